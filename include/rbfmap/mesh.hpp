@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace rbfmap
+{
+
+/// A view of the caller's mesh. A mapping reads it during set-up and keeps no pointer into it.
+struct Mesh {
+  /// Interleaved (x0 y0 z0 x1 ...), in host or device memory.
+  std::span<const double> coordinates{};
+
+  /// Coordinates per vertex: 2 or 3.
+  int dimensions = 3;
+
+  /// Vertex numbers from 0, in host memory; only the scaled-consistent constraints read them.
+  /// `scaled-consistent-surface` takes edges in 2D and triangles in 3D,
+  /// `scaled-consistent-volume` triangles in 2D and tetrahedra in 3D.
+  std::span<const std::int64_t> cells{};
+
+  /// What messages call this mesh, besides "source" or "target".
+  std::string name{};
+};
+
+} // namespace rbfmap

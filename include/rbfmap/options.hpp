@@ -1,0 +1,88 @@
+#pragma once
+
+#include <rbfmap/export.h>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rbfmap
+{
+
+enum class Method { Auto, GlobalDirect, NearestNeighbor };
+
+enum class Constraint { Consistent, Conservative, ScaledConsistentSurface, ScaledConsistentVolume };
+
+enum class BasisFunction {
+  Auto,
+  CompactPolynomialC0,
+  CompactPolynomialC2,
+  CompactPolynomialC4,
+  CompactPolynomialC6,
+  CompactPolynomialC8,
+  CompactTpsC2,
+  Gaussian,
+  InverseMultiquadrics,
+  Multiquadrics,
+  ThinPlateSplines,
+  VolumeSplines,
+  Cubic,
+  Quintic,
+};
+
+enum class Polynomial { Separate, On, Off };
+
+enum class ExecutorKind { Auto, Cpu, Cuda };
+
+enum class ExecutionMode { Auto, MinimalCompute, MinimalMemory };
+
+/// The configuration of one mapping. Members follow the YAML keys; rbfmap chooses what is left empty.
+struct RBFMAP_API Options {
+  Method method = Method::Auto;
+  Constraint constraint = Constraint::Consistent;
+  BasisFunction basis_function = BasisFunction::Auto;
+  std::optional<double> support_radius{};
+  std::optional<double> shape_parameter{};
+  std::optional<Polynomial> polynomial{};
+  std::optional<int> degree{};
+  double smoothing = 0;
+  std::array<bool, 3> dead_axes{}; ///< `x-dead`, `y-dead`, `z-dead`
+  std::optional<int> dimensions{};
+  ExecutionMode execution_mode = ExecutionMode::Auto;
+  ExecutorKind executor = ExecutorKind::Auto;
+  std::optional<int> gpu_device_id{};
+  std::optional<int> n_threads{};
+
+  /// Reads one mapping from a YAML file. `name` picks it from `mappings:`, and may be empty if there is only one.
+  static Options from_file(const std::string &path, const std::string &name = {});
+
+  /// As `from_file`, from YAML text.
+  static Options from_yaml(const std::string &text, const std::string &name = {});
+
+  /// Sets one option by its YAML key and value. A key may have `_` for `-`.
+  void set(std::string_view key, std::string_view value);
+
+  /// Throws if a value is out of range, or does nothing together with the others.
+  void validate() const;
+};
+
+/// A mapping of a configuration file. The name is empty if the file is one flat map.
+struct NamedOptions {
+  std::string name;
+  Options options;
+};
+
+/// Reads and validates every mapping of a YAML file, in the file's order.
+RBFMAP_API std::vector<NamedOptions> read_configuration(const std::string &path);
+
+/// The YAML spelling of a value.
+RBFMAP_API std::string_view to_string(Method value);
+RBFMAP_API std::string_view to_string(Constraint value);
+RBFMAP_API std::string_view to_string(BasisFunction value);
+RBFMAP_API std::string_view to_string(Polynomial value);
+RBFMAP_API std::string_view to_string(ExecutorKind value);
+RBFMAP_API std::string_view to_string(ExecutionMode value);
+
+} // namespace rbfmap

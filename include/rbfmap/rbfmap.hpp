@@ -1,0 +1,6 @@
+#pragma once
+
+// The whole C++ API, except for the parallel-for layer in <rbfmap/parallel.hpp>.
+
+#include <rbfmap/mapping.hpp>
+#include <rbfmap/system.hpp>

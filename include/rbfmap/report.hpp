@@ -1,0 +1,39 @@
+#pragma once
+
+#include <rbfmap/export.h>
+#include <rbfmap/options.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rbfmap
+{
+
+/// What a mapping chose, what it cost and what deserves attention. Empty members do not apply to the method.
+struct RBFMAP_API Report {
+  Method method = Method::Auto;
+  Constraint constraint = Constraint::Consistent;
+  ExecutorKind executor = ExecutorKind::Auto;
+  std::int64_t source_vertices = 0;
+  std::int64_t target_vertices = 0;
+  double setup_seconds = 0;
+  double map_seconds = 0;             ///< of the latest map
+  std::int64_t memory_bytes = 0;      ///< held on the executor now
+  std::int64_t peak_memory_bytes = 0; ///< the most held so far, set-up included
+  std::int64_t merged_vertices = 0;   ///< duplicates merged into another vertex
+
+  std::optional<BasisFunction> basis_function{};
+  std::optional<Polynomial> polynomial{};
+  std::optional<double> support_radius{};
+  std::optional<double> shape_parameter{};
+  std::optional<double> condition{}; ///< a rough lower estimate of the matrix's condition number
+
+  std::vector<std::string> warnings{};
+
+  /// One JSON object, with the members' names as keys.
+  [[nodiscard]] std::string to_json() const;
+};
+
+} // namespace rbfmap

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <rbfmap/export.h>
+#include <rbfmap/options.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace rbfmap
+{
+
+/// The library's version, as "major.minor.patch".
+RBFMAP_API std::string_view version();
+
+struct ExecutorStatus {
+  bool available = false;
+  std::string description; ///< the hardware, or why the executor is missing and what to do about it
+};
+
+/// Whether an executor can run here. Asking about CUDA loads the CUDA module.
+RBFMAP_API ExecutorStatus executor_status(ExecutorKind executor);
+
+} // namespace rbfmap
