@@ -1,0 +1,24 @@
+#pragma once
+
+#include "io/mesh_data.hpp"
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+
+namespace rbfmap::io
+{
+
+struct Format {
+  std::string_view extension;
+  bool holds_cells; ///< and cell fields
+  MeshData (*read)(std::string bytes, const std::string &file_name);
+  void (*write)(const MeshData &mesh, std::ostream &stream);
+};
+
+/// The format that a file's extension stands for, in either case. Throws if there is none.
+const Format &format_of(const std::string &path);
+
+MeshData read_mesh(const std::string &path);
+
+} // namespace rbfmap::io

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "io/mesh_data.hpp"
+
+#include <iosfwd>
+#include <string>
+
+namespace rbfmap::io
+{
+
+/// Reads a legacy ASCII unstructured grid or poly data, in the layout of version 4.2 or 5.1.
+MeshData read_vtk(std::string bytes, const std::string &file_name);
+
+/// Writes a legacy ASCII unstructured grid of version 4.2, which old and new readers both accept.
+void write_vtk(const MeshData &mesh, std::ostream &stream);
+
+} // namespace rbfmap::io

@@ -1,0 +1,306 @@
+#include "io/text.hpp"
+#include "io/vtk.hpp"
+#include "io/vtk_scanner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+namespace rbfmap::io
+{
+namespace
+{
+
+/// In the order in which poly data numbers its cells, whatever the order in the file.
+constexpr std::array<std::string_view, 4> poly_sections{"vertices", "lines", "polygons", "triangle_strips"};
+
+CellType poly_cell_type(std::string_view section, std::size_t size)
+{
+  if (section == "vertices") {
+    return size == 1 ? CellType::Vertex : CellType::PolyVertex;
+  }
+  if (section == "lines") {
+    return size == 2 ? CellType::Line : CellType::PolyLine;
+  }
+  if (section == "polygons") {
+    return size == 3 ? CellType::Triangle : size == 4 ? CellType::Quad : CellType::Polygon;
+  }
+  return CellType::TriangleStrip;
+}
+
+/// The attributes that are written as keyword, name and type, with their components.
+constexpr auto plain_attributes = std::to_array<std::pair<std::string_view, std::size_t>>({
+    {"vectors", 3},
+    {"normals", 3},
+    {"tensors", 9},
+    {"tensors6", 6},
+    {"global_ids", 1},
+    {"pedigree_ids", 1},
+    {"edge_flags", 1},
+});
+
+class VtkReader
+{
+public:
+  VtkReader(std::string text, const std::string &file_name) : scanner_(std::move(text), file_name) {}
+
+  MeshData read()
+  {
+    read_header();
+    std::string_view word = scanner_.word();
+    while (read_geometry(lower_case(word))) {
+      word = scanner_.word();
+    }
+    if (!word.empty() && lower_case(word) != "point_data" && lower_case(word) != "cell_data") {
+      fail_unexpected(word);
+    }
+    finish_geometry();
+    for (; !word.empty(); word = scanner_.word()) {
+      if (!read_data(lower_case(word))) {
+        fail_unexpected(word);
+      }
+    }
+    return std::move(mesh_);
+  }
+
+private:
+  [[noreturn]] void fail_unexpected(std::string_view word) const
+  {
+    scanner_.fail(fmt::format("{} starts no section that can stand here. Check its spelling, and the count of the "
+                              "section before it.",
+                              excerpt(word)));
+  }
+
+  void read_header()
+  {
+    if (!lower_case(scanner_.line()).starts_with("# vtk datafile")) {
+      scanner_.fail("the file does not start with \"# vtk DataFile Version\". Save it as legacy ASCII VTK.");
+    }
+    scanner_.line(); // the title
+    if (scanner_.accept("BINARY")) {
+      scanner_.fail("binary VTK files are not supported. Save it as ASCII (in ParaView: Save Data, File Type Ascii).");
+    }
+    scanner_.expect("ASCII");
+    scanner_.expect("DATASET");
+    poly_data_ = scanner_.accept("POLYDATA");
+    if (!poly_data_ && !scanner_.accept("UNSTRUCTURED_GRID")) {
+      scanner_.fail(fmt::format("the data set {} is not supported. Convert it to UNSTRUCTURED_GRID (in ParaView: "
+                                "Append Datasets) or POLYDATA.",
+                                excerpt(scanner_.word())));
+    }
+  }
+
+  bool read_geometry(const std::string &keyword)
+  {
+    if (keyword == "field") {
+      read_field_block();
+      return true;
+    }
+    if (!seen_.insert(keyword).second) {
+      return false;
+    }
+    const auto poly_section = std::find(poly_sections.begin(), poly_sections.end(), keyword);
+    if (keyword == "points") {
+      mesh_.points = scanner_.typed_numbers<double>(scanner_.count("POINTS"), 3, "POINTS");
+    } else if (poly_data_ && poly_section != poly_sections.end()) {
+      poly_cells_[poly_section - poly_sections.begin()] = read_cells();
+    } else if (!poly_data_ && keyword == "cells") {
+      mesh_.cells = read_cells();
+    } else if (!poly_data_ && keyword == "cell_types") {
+      read_cell_types();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// Leaves the types empty.
+  Cells read_cells()
+  {
+    const std::size_t count = scanner_.count("the cells");
+    const std::size_t size = scanner_.count("the cells");
+    return scanner_.accept("OFFSETS") ? read_cells_with_offsets(count, size) : read_cells_with_sizes(count, size);
+  }
+
+  Cells read_cells_with_offsets(std::size_t count, std::size_t size)
+  {
+    Cells cells;
+    auto offsets = scanner_.typed_numbers<std::int64_t>(count, 1, "OFFSETS");
+    if (!offsets.empty()) {
+      cells.offsets = std::move(offsets);
+    }
+    if (cells.offsets.front() != 0 || !std::is_sorted(cells.offsets.begin(), cells.offsets.end()) ||
+        static_cast<std::size_t>(cells.offsets.back()) != size) {
+      scanner_.fail(fmt::format("OFFSETS do not rise from 0 to {}, the size of CONNECTIVITY. Correct them.", size));
+    }
+    scanner_.expect("CONNECTIVITY");
+    cells.connectivity = scanner_.typed_numbers<std::int64_t>(size, 1, "CONNECTIVITY");
+    return cells;
+  }
+
+  Cells read_cells_with_sizes(std::size_t count, std::size_t size)
+  {
+    Cells cells;
+    const auto list = scanner_.numbers<std::int64_t>(size, 1, "the cells");
+    auto at = list.begin();
+    while (at != list.end() && *at >= 0 && *at < list.end() - at) {
+      cells.connectivity.insert(cells.connectivity.end(), at + 1, at + 1 + *at);
+      cells.offsets.push_back(cells.offsets.back() + *at);
+      at += 1 + *at;
+    }
+    if (at != list.end() || cells.size() != count) {
+      scanner_.fail(fmt::format("the {} numbers that end here do not form {} cells. Write each cell as its number of "
+                                "points, then the points.",
+                                size, count));
+    }
+    return cells;
+  }
+
+  void read_cell_types()
+  {
+    for (const std::int64_t type : scanner_.numbers<std::int64_t>(scanner_.count("CELL_TYPES"), 1, "CELL_TYPES")) {
+      if (type < 0 || type > 255) {
+        scanner_.fail(fmt::format("{} is not a VTK cell type. Correct CELL_TYPES.", type));
+      }
+      cell_types_.push_back(static_cast<CellType>(type));
+    }
+  }
+
+  void finish_geometry()
+  {
+    if (!seen_.contains("points")) {
+      scanner_.fail("there is no POINTS section. Check that the file is complete.");
+    }
+    if (cell_types_.size() != mesh_.cells.size()) {
+      scanner_.fail(fmt::format("there are {} CELLS but {} CELL_TYPES. Give one type per cell.", mesh_.cells.size(),
+                                cell_types_.size()));
+    }
+    mesh_.cells.types = std::move(cell_types_);
+    for (std::size_t section = 0; section < poly_sections.size(); ++section) {
+      const Cells &cells = poly_cells_[section];
+      for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        mesh_.cells.add(poly_cell_type(poly_sections[section], cells[cell].size()), cells[cell]);
+      }
+    }
+  }
+
+  bool read_data(const std::string &keyword)
+  {
+    if (keyword == "point_data") {
+      start_data("POINT_DATA", "points", mesh_.point_count(), mesh_.point_fields);
+    } else if (keyword == "cell_data") {
+      start_data("CELL_DATA", "cells", mesh_.cells.size(), mesh_.cell_fields);
+    } else if (keyword == "field") {
+      read_field_block();
+    } else if (keyword == "scalars") {
+      read_scalars();
+    } else if (keyword == "color_scalars") {
+      const std::string name = scanner_.name();
+      read_values({name, scanner_.count(excerpt(name)), NumberType::Float32}, tuples_);
+    } else if (keyword == "texture_coordinates") {
+      const std::string name = scanner_.name();
+      read_array(name, scanner_.count(excerpt(name)), tuples_);
+    } else if (keyword == "lookup_table") {
+      scanner_.name();
+      scanner_.numbers<double>(scanner_.count("LOOKUP_TABLE"), 4, "LOOKUP_TABLE");
+    } else {
+      const auto attribute = std::find_if(plain_attributes.begin(), plain_attributes.end(),
+                                          [&](const auto &entry) { return entry.first == keyword; });
+      if (attribute == plain_attributes.end()) {
+        return false;
+      }
+      read_array(scanner_.name(), attribute->second, tuples_);
+    }
+    return true;
+  }
+
+  void start_data(std::string_view section, std::string_view items, std::size_t expected, std::vector<Field> &fields)
+  {
+    tuples_ = scanner_.count(section);
+    if (tuples_ != expected) {
+      scanner_.fail(fmt::format("{} has the count {}, but there are {} {}. Give one value for each.", section, tuples_,
+                                expected, items));
+    }
+    fields_ = &fields;
+  }
+
+  void read_scalars()
+  {
+    Field field{scanner_.name()};
+    field.type = scanner_.type(excerpt(field.name));
+    if (!scanner_.at_line_end()) {
+      field.components = scanner_.count("the components of " + excerpt(field.name));
+    }
+    if (scanner_.accept("LOOKUP_TABLE")) {
+      scanner_.word();
+    }
+    read_values(std::move(field), tuples_);
+  }
+
+  void read_field_block()
+  {
+    scanner_.name();
+    for (std::size_t left = scanner_.count("FIELD"); left > 0; --left) {
+      const std::string name = scanner_.name();
+      if (name == "NULL_ARRAY") {
+        continue;
+      }
+      const std::size_t components = scanner_.count("the components of " + excerpt(name));
+      const std::size_t tuples = scanner_.count("the tuples of " + excerpt(name));
+      if (fields_ != &mesh_.global_fields && tuples != tuples_) {
+        scanner_.fail(fmt::format("{} has {} tuples in a section of {}. Give one for each point or cell.",
+                                  excerpt(name), tuples, tuples_));
+      }
+      read_array(name, components, tuples);
+    }
+  }
+
+  /// Reads from the type on.
+  void read_array(const std::string &name, std::size_t components, std::size_t tuples)
+  {
+    if (scanner_.accept("string") || scanner_.accept("utf8_string") || scanner_.accept("variant")) {
+      scanner_.skip_strings(tuples, components, excerpt(name));
+      mesh_.warnings.push_back(fmt::format("the array {} is left out, as it holds text.", excerpt(name)));
+    } else {
+      read_values({name, components, scanner_.type(excerpt(name))}, tuples);
+    }
+  }
+
+  void read_values(Field field, std::size_t tuples)
+  {
+    const std::string what = excerpt(field.name);
+    if (find_field(*fields_, field.name) != nullptr) {
+      scanner_.fail(fmt::format("there are two arrays {}. Rename or remove one.", what));
+    }
+    if (field.type == NumberType::Float32 || field.type == NumberType::Float64) {
+      field.values = scanner_.numbers<double>(tuples, field.components, what);
+    } else if (field.type == NumberType::UInt64) {
+      field.values = scanner_.numbers<std::uint64_t>(tuples, field.components, what);
+    } else {
+      field.values = scanner_.numbers<std::int64_t>(tuples, field.components, what);
+    }
+    fields_->push_back(std::move(field));
+  }
+
+  VtkScanner scanner_;
+  MeshData mesh_;
+  bool poly_data_ = false;
+  std::set<std::string> seen_; ///< the geometry sections so far, none of which may come twice
+  std::vector<CellType> cell_types_;
+  std::array<Cells, poly_sections.size()> poly_cells_;
+  std::vector<Field> *fields_ = &mesh_.global_fields; ///< where the arrays of the current section go
+  std::size_t tuples_ = 0;                            ///< their length, in POINT_DATA and CELL_DATA
+};
+
+} // namespace
+
+MeshData read_vtk(std::string bytes, const std::string &file_name)
+{
+  MeshData mesh = VtkReader(normalize_text(std::move(bytes), file_name), file_name).read();
+  validate_cells(mesh, file_name);
+  return mesh;
+}
+
+} // namespace rbfmap::io

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "io/mesh_data.hpp"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rbfmap::io
+{
+
+/// Reads the words and arrays of a legacy ASCII VTK file. `what` names the section in messages.
+class VtkScanner
+{
+public:
+  VtkScanner(std::string text, std::string file_name);
+
+  /// The next word, on whatever line; empty at the end of the file.
+  std::string_view word();
+
+  /// The rest of the current line.
+  std::string_view line();
+
+  [[nodiscard]] bool at_line_end() const;
+
+  /// Takes the next word if it is this keyword, in either case.
+  bool accept(std::string_view keyword);
+  void expect(std::string_view keyword);
+
+  std::size_t count(std::string_view what);
+
+  /// The name of an array, with its %XX escapes undone.
+  std::string name();
+
+  NumberType type(std::string_view what);
+
+  /// Reads `tuples` times `components` numbers and their metadata, as double, int64_t or uint64_t.
+  template <typename Number>
+  std::vector<Number> numbers(std::size_t tuples, std::size_t components, std::string_view what);
+
+  /// Reads a type and the numbers that follow it.
+  template <typename Number>
+  std::vector<Number> typed_numbers(std::size_t tuples, std::size_t components, std::string_view what)
+  {
+    type(what);
+    return numbers<Number>(tuples, components, what);
+  }
+
+  /// Passes over an array that has one value per line, and over its metadata.
+  void skip_strings(std::size_t tuples, std::size_t components, std::string_view what);
+
+  /// Throws, naming the line that was read last.
+  [[noreturn]] void fail(const std::string &message) const;
+
+private:
+  void require_room(std::size_t tuples, std::size_t components, std::string_view what) const;
+  void skip_metadata(std::size_t components);
+
+  std::string text_;
+  std::string file_name_;
+  std::size_t position_ = 0;
+};
+
+} // namespace rbfmap::io

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "io/mesh_data.hpp"
+
+#include <array>
+#include <string_view>
+#include <utility>
+
+namespace rbfmap::io
+{
+
+/// The type names of legacy VTK files, in lower case. The first name of each type is the one to write.
+inline constexpr auto vtk_types = std::to_array<std::pair<std::string_view, NumberType>>({
+    {"double", NumberType::Float64},
+    {"float", NumberType::Float32},
+    {"char", NumberType::Int8},
+    {"unsigned_char", NumberType::UInt8},
+    {"short", NumberType::Int16},
+    {"unsigned_short", NumberType::UInt16},
+    {"int", NumberType::Int32},
+    {"unsigned_int", NumberType::UInt32},
+    {"vtktypeint64", NumberType::Int64},
+    {"vtktypeuint64", NumberType::UInt64},
+    {"bit", NumberType::UInt8},
+    {"signed_char", NumberType::Int8},
+    {"long", NumberType::Int64},
+    {"unsigned_long", NumberType::UInt64},
+    {"vtkidtype", NumberType::Int64},
+    {"vtktypeint8", NumberType::Int8},
+    {"vtktypeuint8", NumberType::UInt8},
+    {"vtktypeint16", NumberType::Int16},
+    {"vtktypeuint16", NumberType::UInt16},
+    {"vtktypeint32", NumberType::Int32},
+    {"vtktypeuint32", NumberType::UInt32},
+});
+
+} // namespace rbfmap::io
