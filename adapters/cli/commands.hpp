@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace rbfmap::cli
+{
+
+/// A wrong call, as opposed to a failed run: the exit status tells them apart.
+class UsageError : public std::runtime_error
+{
+public:
+  using std::runtime_error::runtime_error;
+};
+
+struct MapArguments {
+  std::string source;
+  std::string target;
+  std::string output;
+  std::optional<std::string> config;
+  std::string mapping;
+  std::vector<std::string> fields; ///< all if empty
+  std::optional<std::string> executor;
+  std::optional<std::string> report;
+};
+
+/// The commands throw on failure.
+void run_map(const MapArguments &arguments);
+void run_check(const std::string &config);
+void run_info();
+
+} // namespace rbfmap::cli

@@ -1,0 +1,20 @@
+#include "commands.hpp"
+
+#include <rbfmap/system.hpp>
+
+#include <fmt/core.h>
+
+namespace rbfmap::cli
+{
+
+void run_info()
+{
+  fmt::print("rbfmap {}\n", version());
+  for (const ExecutorKind executor : {ExecutorKind::Cpu, ExecutorKind::Cuda}) {
+    const ExecutorStatus status = executor_status(executor);
+    fmt::print("{}: {}: {}\n", to_string(executor), status.available ? "available" : "not available",
+               status.description);
+  }
+}
+
+} // namespace rbfmap::cli

@@ -1,0 +1,94 @@
+#include "commands.hpp"
+
+#include <rbfmap/system.hpp>
+
+#include <CLI/CLI.hpp>
+
+#include <iostream>
+#include <new>
+
+namespace
+{
+
+using namespace rbfmap::cli;
+
+constexpr int exit_done = 0;
+constexpr int exit_failed = 1;
+constexpr int exit_wrong_call = 2;
+
+CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
+{
+  CLI::App *map = app.add_subcommand("map", "Map point fields from one mesh file to another");
+  map->add_option("SOURCE", arguments.source, "The mesh that has the fields (.csv or .vtk)")
+      ->required()
+      ->type_name("FILE");
+  map->add_option("TARGET", arguments.target, "The mesh that gets them")->required()->type_name("FILE");
+  map->add_option("-o,--output", arguments.output, "Where to write the target mesh with the mapped fields")
+      ->required()
+      ->type_name("FILE");
+  CLI::Option *config =
+      map->add_option("--config", arguments.config, "YAML configuration (default: all chosen from the meshes)")
+          ->type_name("FILE");
+  map->add_option("--mapping", arguments.mapping, "Which mapping of the configuration to use")
+      ->needs(config)
+      ->type_name("NAME");
+  map->add_option("--field", arguments.fields, "A field to map; may be repeated (default: all point fields)")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  map->add_option("--executor", arguments.executor, "auto, cpu or cuda; overrides the configuration")->type_name("E");
+  map->add_option("--report", arguments.report, "Where to write choices, times and warnings as JSON")
+      ->type_name("FILE");
+  return map;
+}
+
+int run(int argc, char **argv)
+{
+  CLI::App app("Maps fields between non-matching meshes with radial basis functions.", "rbfmap");
+  app.set_version_flag("--version", "rbfmap " + std::string(rbfmap::version()));
+  app.require_subcommand(0, 1); // with one required, a misspelt command would not be named in the message
+  app.footer("Exit status: 0 done, 1 failed, 2 wrong call.");
+
+  MapArguments map_arguments;
+  const CLI::App *map = add_map_command(app, map_arguments);
+  std::string config;
+  CLI::App *check = app.add_subcommand("check", "Check a configuration file");
+  check->add_option("CONFIG", config, "YAML configuration")->required()->type_name("FILE");
+  const CLI::App *info = app.add_subcommand("info", "Show the version and which executors can run here");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success &request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError &error) {
+    throw UsageError(error.what());
+  }
+
+  if (map->parsed()) {
+    run_map(map_arguments);
+  } else if (check->parsed()) {
+    run_check(config);
+  } else if (info->parsed()) {
+    run_info();
+  } else {
+    std::cerr << app.help();
+    return exit_wrong_call;
+  }
+  return exit_done;
+}
+
+} // namespace
+
+int main(int argc, char **argv)
+{
+  try {
+    return run(argc, argv);
+  } catch (const UsageError &error) {
+    std::cerr << "rbfmap: error: " << error.what() << "\nRun with --help for the usage.\n";
+    return exit_wrong_call;
+  } catch (const std::bad_alloc &) {
+    std::cerr << "rbfmap: error: out of memory. Map fewer fields at a time with --field, or use smaller meshes.\n";
+  } catch (const std::exception &error) {
+    std::cerr << "rbfmap: error: " << error.what() << '\n';
+  }
+  return exit_failed;
+}

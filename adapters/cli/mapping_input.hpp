@@ -1,0 +1,58 @@
+#pragma once
+
+#include "io/mesh_data.hpp"
+
+#include <rbfmap/mesh.hpp>
+#include <rbfmap/options.hpp>
+
+#include <string>
+#include <vector>
+
+namespace rbfmap::cli
+{
+
+struct MeshFile {
+  std::string path;
+  io::MeshData data;
+};
+
+/// As configured, or else 2 if every z of both meshes is 0. Throws if 2 is configured and a z is not 0.
+int choose_dimensions(const MeshFile &source, const MeshFile &target, const Options &options);
+
+/// A mesh file's points and cells, in the form that the library takes.
+class Geometry
+{
+public:
+  Geometry(const MeshFile &file, int dimensions, Constraint constraint);
+
+  /// Valid as long as this object.
+  [[nodiscard]] Mesh view() const { return {coordinates_, dimensions_, simplices_, name_}; }
+
+private:
+  std::vector<double> coordinates_;
+  int dimensions_;
+  std::vector<std::int64_t> simplices_;
+  std::string name_;
+};
+
+/// Point fields side by side as the components of one, so that a single pass maps them all.
+class FieldBundle
+{
+public:
+  /// Takes the named fields, or all if there is no name. Throws at an unknown name or a non-finite value.
+  FieldBundle(const MeshFile &source, const std::vector<std::string> &names);
+
+  [[nodiscard]] std::size_t field_count() const { return fields_.size(); }
+  [[nodiscard]] int components() const { return static_cast<int>(components_); }
+  [[nodiscard]] const std::vector<double> &values() const { return values_; }
+
+  /// Takes the mapped `values()` apart into point fields of the target.
+  void unpack(const std::vector<double> &mapped, io::MeshData &target) const;
+
+private:
+  std::vector<const io::Field *> fields_;
+  std::size_t components_ = 0;
+  std::vector<double> values_;
+};
+
+} // namespace rbfmap::cli
