@@ -1,0 +1,34 @@
+# Compares the fields `temperature` and `exact` of a VTK file from rbfmap, and fails if they differ by over `limit`.
+
+# An array starts with "name components tuples type", and then has a line per vertex.
+$1 == "temperature" || $1 == "exact" {
+  name = $1
+  vertices = $3
+  next
+}
+
+name != "" && count[name] < vertices {
+  value[name, count[name]++] = $1
+  if ($1 ~ /nan|inf/) {
+    broken = 1
+  }
+}
+
+END {
+  if (broken || !vertices || count["temperature"] != count["exact"]) {
+    print "The result lacks a finite temperature or its exact values." >"/dev/stderr"
+    exit 1
+  }
+  for (p = 0; p < vertices; p++) {
+    square = (value["temperature", p] - value["exact", p]) ^ 2
+    sum += square
+    if (square > largest) {
+      largest = square
+    }
+  }
+  printf "Error against the exact field: %.1e rms, %.1e at most.\n", sqrt(sum / vertices), sqrt(largest)
+  if (sqrt(largest) > limit + 0) {
+    print "That is more than the expected " limit "." >"/dev/stderr"
+    exit 1
+  }
+}
