@@ -1,0 +1,302 @@
+#pragma once
+
+// The CUDA side of <rbfmap/parallel.hpp>.
+
+#include <rbfmap/parallel/cuda_status.hpp>
+#include <rbfmap/parallel/executor.hpp>
+#include <rbfmap/parallel/team.hpp>
+
+#include <cuda_runtime.h>
+#include <nvtx3/nvToolsExt.h>
+
+namespace rbfmap
+{
+namespace detail::cuda
+{
+
+inline constexpr int block_size = 256;
+/// Reductions and scans use at most this many blocks, each of which leaves one value in the workspace.
+inline constexpr int most_parts = 1024;
+inline constexpr std::size_t largest_part = 64;
+inline constexpr Index longest_grid_x = 2147483647;
+inline constexpr Index longest_grid_y = 65535;
+
+/// Names what is launched during its lifetime, for Nsight.
+struct Label {
+  explicit Label(const char *text) { nvtxRangePushA(text); }
+  Label(const Label &) = delete;
+  ~Label() { nvtxRangePop(); }
+};
+
+template <class... Parameters, class... Arguments>
+void launch(const Executor &exec, const char *label, void (*kernel)(Parameters...), dim3 grid, dim3 block,
+            std::size_t shared, const Arguments &...arguments)
+{
+  const Label range(label);
+  kernel<<<grid, block, shared, exec.stream>>>(arguments...);
+  check(cudaGetLastError(), label);
+}
+
+inline unsigned blocks_for(Index items, Index per_block, Index limit = longest_grid_x)
+{
+  return static_cast<unsigned>(min(divide_up(items, per_block), limit));
+}
+
+__device__ inline Index first_item()
+{
+  return Index{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+__device__ inline Index item_stride()
+{
+  return Index{gridDim.x} * blockDim.x;
+}
+
+template <class Body> __global__ void range_kernel(Index count, const Body body)
+{
+#pragma unroll 1
+  for (Index i = first_item(); i < count; i += item_stride()) {
+    body(i);
+  }
+}
+
+template <class Body> void for_range(const Executor &exec, const char *label, Range1D range, const Body &body)
+{
+  // Small blocks spread long bodies evenly over the multiprocessors.
+  const int threads = range.cost >= 100 ? 64 : block_size;
+  launch(exec, label, range_kernel<Body>, blocks_for(range.size(), threads), threads, 0, range.size(), body);
+}
+
+/// Enough blocks to keep every multiprocessor busy to the end, and few enough to make starting them cheap.
+inline Index plenty_of_blocks(const Executor &exec)
+{
+  return Index{256} * exec.multiprocessors;
+}
+
+template <int Rank, class Word, class Body> __global__ void flat_kernel(Index count, Word nx, Word ny, const Body body)
+{
+#pragma unroll 1
+  for (Index item = first_item(); item < count; item += item_stride()) {
+    const Word rest = static_cast<Word>(item) / nx;
+    const Word k = Rank == 2 ? 0 : rest / ny;
+    call<Rank>(body, static_cast<Word>(item) - rest * nx, rest - k * ny, k);
+  }
+}
+
+template <int Rank, class Body>
+void for_range(const Executor &exec, const char *label, Range<Rank> range, Flat, const Body &body)
+{
+  const Index count = range.size();
+  // A 32-bit division is several times cheaper.
+  const unsigned blocks = blocks_for(count, block_size, plenty_of_blocks(exec));
+  if (count <= UINT32_MAX) {
+    launch(exec, label, flat_kernel<Rank, std::uint32_t, Body>, blocks, block_size, 0, count, range.along(0),
+           range.along(1), body);
+  } else {
+    launch(exec, label, flat_kernel<Rank, std::uint64_t, Body>, blocks, block_size, 0, count, range.along(0),
+           range.along(1), body);
+  }
+}
+
+template <int Rank, class Body> __global__ void tiled_kernel(const Range<Rank> range, const Body body)
+{
+  const Index i = first_item();
+  if (i >= range.along(0)) {
+    return;
+  }
+  for (Index k = Index{blockIdx.z} * blockDim.z + threadIdx.z; k < range.along(2); k += Index{gridDim.z} * blockDim.z) {
+#pragma unroll 1
+    for (Index j = Index{blockIdx.y} * blockDim.y + threadIdx.y; j < range.along(1);
+         j += Index{gridDim.y} * blockDim.y) {
+      call<Rank>(body, i, j, k);
+    }
+  }
+}
+
+template <int Rank, class Body>
+void for_range(const Executor &exec, const char *label, Range<Rank> range, Tiled tile, const Body &body)
+{
+  dim3 grid(blocks_for(range.along(0), tile.x));
+  grid.y = blocks_for(range.along(1), tile.y, min(divide_up<Index>(plenty_of_blocks(exec), grid.x), longest_grid_y));
+  grid.z = blocks_for(range.along(2), tile.z,
+                      min(divide_up(plenty_of_blocks(exec), Index{grid.x} * grid.y), longest_grid_y));
+  launch(exec, label, tiled_kernel<Rank, Body>, grid, dim3(tile.x, tile.y, tile.z), 0, range, body);
+}
+
+/// Tiles as wide as the range allows with few idle threads; flat indices for ranges that no tile fits.
+template <int Rank, class Body>
+void for_range(const Executor &exec, const char *label, Range<Rank> range, const Body &body)
+{
+  for (int x = block_size; x >= 32; x /= 2) {
+    const Tiled tile{x, block_size / x, 1};
+    const Index covered = round_up<Index>(range.along(0), tile.x) * round_up<Index>(range.along(1), tile.y);
+    if (covered * 15 <= range.along(0) * range.along(1) * 16) {
+      return for_range(exec, label, range, tile, body);
+    }
+  }
+  for_range(exec, label, range, Flat{}, body);
+}
+
+template <class Body> __global__ void team_kernel(Index first, const Body body)
+{
+  extern __shared__ __align__(16) std::byte team_scratch[];
+  Team team(first + blockIdx.x, team_scratch);
+  body(team);
+}
+
+template <class Body>
+__global__ void spilled_team_kernel(Index count, std::byte *memory, std::size_t bytes, const Body body)
+{
+  for (Index i = blockIdx.x; i < count; i += gridDim.x) {
+    Team team(i, memory + blockIdx.x * bytes);
+    body(team);
+    __syncthreads();
+  }
+}
+
+template <class Body> void for_teams(const Executor &exec, const char *label, const TeamRange &teams, const Body &body)
+{
+  const std::size_t bytes = teams.scratch.bytes;
+  if (bytes <= static_cast<std::size_t>(exec.shared_memory)) {
+    if (bytes > 48 * 1024) {
+      check(cudaFuncSetAttribute(team_kernel<Body>, cudaFuncAttributeMaxDynamicSharedMemorySize, exec.shared_memory),
+            label);
+    }
+    for (Index first = 0; first < teams.count; first += longest_grid_x) {
+      launch(exec, label, team_kernel<Body>, blocks_for(teams.count - first, 1), teams.threads, bytes, first, body);
+    }
+    return;
+  }
+  // Too much for shared memory: a few resident blocks work in device memory, within 1 GiB where possible.
+  const Index affordable = max<Index>((Index{1} << 30) / static_cast<Index>(bytes), 1);
+  const unsigned blocks = blocks_for(teams.count, 1, min<Index>(4 * exec.multiprocessors, affordable));
+  std::byte *memory = nullptr;
+  check(cudaMallocAsync(&memory, blocks * bytes, exec.stream), label);
+  const auto release = [&](std::byte *pointer) { cudaFreeAsync(pointer, exec.stream); };
+  const std::unique_ptr<std::byte, decltype(release)> owner(memory, release);
+  launch(exec, label, spilled_team_kernel<Body>, blocks, teams.threads, 0, teams.count, memory, bytes, body);
+}
+
+/// Combines one value per thread, in a fixed order. Every thread gets the result.
+template <class T, class Combine> __device__ T reduce_block(T value, const Combine &combine)
+{
+  __shared__ alignas(T) std::byte memory[block_size * sizeof(T)];
+  T *values = reinterpret_cast<T *>(memory);
+  values[threadIdx.x] = value;
+  __syncthreads();
+  for (unsigned half = block_size / 2; half > 0; half /= 2) {
+    if (threadIdx.x < half) {
+      values[threadIdx.x] = combine(values[threadIdx.x], values[threadIdx.x + half]);
+    }
+    __syncthreads();
+  }
+  return values[0];
+}
+
+/// Each block reduces `length` consecutive terms.
+template <class T, class Term, class Combine>
+__global__ void __launch_bounds__(block_size)
+    reduce_kernel(Index count, Index length, T total, const Term term, const Combine combine, T *parts)
+{
+  const Index end = min(count, (blockIdx.x + 1) * length);
+  for (Index i = blockIdx.x * length + threadIdx.x; i < end; i += block_size) {
+    total = combine(total, term(i));
+  }
+  total = reduce_block(total, combine);
+  if (threadIdx.x == 0) {
+    parts[blockIdx.x] = total;
+  }
+}
+
+inline Index part_length(Index count)
+{
+  return round_up<Index>(divide_up<Index>(count, most_parts), block_size);
+}
+
+template <class T, class Term, class Combine>
+T reduce(const Executor &exec, const char *label, Index count, T identity, const Term &term, const Combine &combine)
+{
+  static_assert(sizeof(T) <= largest_part && std::is_trivially_copyable_v<T>);
+  const Index length = part_length(count);
+  const unsigned blocks = blocks_for(count, length);
+  T *parts = static_cast<T *>(exec.workspace.get());
+  launch(exec, label, reduce_kernel<T, Term, Combine>, blocks, block_size, 0, count, length, identity, term, combine,
+         parts);
+  T copies[most_parts];
+  check(cudaMemcpyAsync(copies, parts, blocks * sizeof(T), cudaMemcpyDeviceToHost, exec.stream), label);
+  check(cudaStreamSynchronize(exec.stream), label);
+  for (unsigned block = 0; block < blocks; ++block) {
+    identity = combine(identity, copies[block]);
+  }
+  return identity;
+}
+
+template <class T, class Term, class Write>
+__global__ void __launch_bounds__(block_size)
+    scan_kernel(Index count, Index length, const T *parts, const Term term, const Write write)
+{
+  constexpr int warps = block_size / 32;
+  __shared__ T warp_totals[warps];
+  T before = 0;
+  for (unsigned block = threadIdx.x; block < blockIdx.x; block += block_size) {
+    before += parts[block];
+  }
+  before = reduce_block(before, Sum{});
+  const int lane = threadIdx.x % 32;
+  const int warp = threadIdx.x / 32;
+  const Index end = min(count, (blockIdx.x + 1) * length);
+  for (Index first = blockIdx.x * length; first < end; first += block_size) {
+    const Index i = first + threadIdx.x;
+    const T value = i < end ? static_cast<T>(term(i)) : T{0};
+    T running = value;
+    for (int step = 1; step < 32; step *= 2) {
+      const T other = __shfl_up_sync(~0U, running, step);
+      running += lane >= step ? other : T{0};
+    }
+    if (lane == 31) {
+      warp_totals[warp] = running;
+    }
+    __syncthreads();
+    T own = before + running - value;
+    for (int other = 0; other < warps; ++other) {
+      own += other < warp ? warp_totals[other] : T{0};
+      before += warp_totals[other];
+    }
+    if (i < end) {
+      write(i, own, value);
+    }
+    __syncthreads();
+  }
+}
+
+template <class T, class Term, class Write>
+void scan(const Executor &exec, const char *label, Index count, const Term &term, const Write &write)
+{
+  const Index length = part_length(count);
+  const unsigned blocks = blocks_for(count, length);
+  T *parts = static_cast<T *>(exec.workspace.get());
+  if (blocks > 1) {
+    launch(exec, label, reduce_kernel<T, Term, Sum>, blocks, block_size, 0, count, length, T{0}, term, Sum{}, parts);
+  }
+  launch(exec, label, scan_kernel<T, Term, Write>, blocks, block_size, 0, count, length, parts, term, write);
+}
+
+} // namespace detail::cuda
+
+/// A stream of the current device. That device must be current at every launch.
+inline Executor cuda_executor(cudaStream_t stream = nullptr)
+{
+  using detail::cuda::check;
+  Executor exec{.stream = stream};
+  int device = 0;
+  void *workspace = nullptr;
+  check(cudaGetDevice(&device), "find the device");
+  check(cudaDeviceGetAttribute(&exec.multiprocessors, cudaDevAttrMultiProcessorCount, device), "query the device");
+  check(cudaDeviceGetAttribute(&exec.shared_memory, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+        "query the device");
+  check(cudaMalloc(&workspace, detail::cuda::most_parts * detail::cuda::largest_part), "allocate a workspace");
+  exec.workspace.reset(workspace, [](void *pointer) { cudaFree(pointer); });
+  return exec;
+}
+
+} // namespace rbfmap

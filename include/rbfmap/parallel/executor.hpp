@@ -1,0 +1,63 @@
+#pragma once
+
+#include <rbfmap/error.hpp>
+#include <rbfmap/parallel/config.hpp>
+
+#include <omp.h>
+
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct CUstream_st;
+
+namespace rbfmap
+{
+
+/// The vector instructions that CPU kernels are compiled for.
+enum class Vectors { Baseline, Avx2, Avx512 };
+
+/// The widest vectors that this processor has, or that RBFMAP_VECTORS allows.
+inline Vectors best_vectors()
+{
+  Vectors best = Vectors::Baseline;
+#if defined(__x86_64__) && !defined(__CUDACC__)
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+    best = wide ? Vectors::Avx512 : Vectors::Avx2;
+  }
+#endif
+  const char *variable = std::getenv("RBFMAP_VECTORS");
+  const std::string_view limit = variable == nullptr ? "" : variable;
+  if (limit.empty() || limit == "avx512") {
+    return best;
+  }
+  if (limit == "avx2" || limit == "baseline") {
+    return limit == "avx2" && best != Vectors::Baseline ? Vectors::Avx2 : Vectors::Baseline;
+  }
+  throw Error(ErrorCode::InvalidOption, "The environment variable RBFMAP_VECTORS is \"" + std::string(limit) +
+                                            "\". Set it to baseline, avx2 or avx512, or unset it.");
+}
+
+/// Where launches run. Make one with `cpu_executor` or `cuda_executor`; one thread uses it at a time.
+struct Executor {
+  int threads = 1;
+  Vectors vectors = Vectors::Baseline;
+
+  CUstream_st *stream = nullptr;
+  std::shared_ptr<void> workspace{}; ///< device memory for reductions and scans
+  int multiprocessors = 0;
+  int shared_memory = 0; ///< the most that one block can have
+
+  [[nodiscard]] bool is_cuda() const { return multiprocessors > 0; }
+};
+
+/// OpenMP threads; 0 means as many as OpenMP offers the caller.
+inline Executor cpu_executor(int threads = 0)
+{
+  return {.threads = threads > 0 ? threads : omp_get_max_threads(), .vectors = best_vectors()};
+}
+
+} // namespace rbfmap

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <rbfmap/parallel/ranges.hpp>
+
+#include <cstring>
+
+namespace rbfmap
+{
+
+/// Threads that share scratch memory and can wait for each other: a block on a GPU, one thread on a CPU.
+class Team
+{
+public:
+  RBFMAP_KERNEL Team(Index index, std::byte *scratch) : index_(index), scratch_(scratch) {}
+
+  [[nodiscard]] RBFMAP_KERNEL Index index() const { return index_; }
+
+  /// Takes the next array of the scratch memory, uninitialised. Every thread must take the same arrays.
+  template <class T> RBFMAP_KERNEL T *scratch(Index count)
+  {
+    T *array = reinterpret_cast<T *>(scratch_);
+    scratch_ += ScratchSize{}.add<T>(count).bytes;
+    return array;
+  }
+
+#ifdef __CUDA_ARCH__
+  [[nodiscard]] __device__ static int rank() { return threadIdx.x; }
+  [[nodiscard]] __device__ static int size() { return blockDim.x; }
+  __device__ static void barrier() { __syncthreads(); }
+#else
+  /// This thread's number in the team.
+  [[nodiscard]] RBFMAP_KERNEL static int rank() { return 0; }
+  [[nodiscard]] RBFMAP_KERNEL static int size() { return 1; }
+  /// Waits for the whole team and makes its writes visible. Every thread must get here.
+  RBFMAP_KERNEL static void barrier() {}
+#endif
+
+  /// Spreads `body(i)` for i below `count` over the team. An index goes to the same thread every time.
+  template <class Body> RBFMAP_KERNEL static void for_each(int count, const Body &body)
+  {
+    for (int i = rank(); i < count; i += size()) {
+      body(i);
+    }
+  }
+
+  /// Calls `body(i, j)` for all pairs, in no order. Index i goes to the threads, or to a CPU's vector lanes.
+  template <class Body> RBFMAP_KERNEL static void for_each(int count_i, int count_j, const Body &body)
+  {
+#ifdef __CUDA_ARCH__
+    for (int i = rank(); i < count_i; i += size()) {
+#pragma unroll 2
+      for (int j = 0; j < count_j; ++j) {
+        body(i, j);
+      }
+    }
+#else
+    for (int j = 0; j < count_j; ++j) {
+      RBFMAP_SIMD()
+      for (int i = 0; i < count_i; ++i) {
+        body(i, j);
+      }
+    }
+#endif
+  }
+
+  /// Runs `body()` on one thread.
+  template <class Body> RBFMAP_KERNEL static void single(const Body &body)
+  {
+    if (rank() == 0) {
+      body();
+    }
+  }
+
+  /// The sum of `term(i)` for i below `count`, on every thread. Every thread must get here. No barrier is implied:
+  /// each warp sums all terms, which is faster for the short sums that teams take.
+  template <class Term> RBFMAP_KERNEL static double sum(int count, const Term &term)
+  {
+    double total = 0;
+#ifdef __CUDA_ARCH__
+    for (int i = rank() % 32; i < count; i += 32) {
+      total += term(i);
+    }
+    for (int step = 16; step > 0; step /= 2) {
+      total += __shfl_xor_sync(~0U, total, step);
+    }
+#else
+    RBFMAP_SIMD(reduction(+ : total))
+    for (int i = 0; i < count; ++i) {
+      total += term(i);
+    }
+#endif
+    return total;
+  }
+
+  /// `width` doubles in a register, with arithmetic operators. Bodies that are templates on the team's type get the
+  /// CPU's widest vectors here; a GPU thread has one lane.
+  using Pack = double;
+  static constexpr int width = 1;
+
+  RBFMAP_KERNEL static Pack load(const double *from) { return *from; }
+  RBFMAP_KERNEL static void store(double *to, Pack pack) { *to = pack; }
+
+private:
+  Index index_;
+  std::byte *scratch_;
+};
+
+/// No pack is wider. Pad rows to a multiple of this.
+inline constexpr int widest_pack = 8;
+
+namespace detail
+{
+
+#ifdef __CUDACC__
+template <int Width> using VectorTeam = Team;
+#else
+template <int Width> class VectorTeam : public Team
+{
+public:
+  using Team::Team;
+
+  // An alias declaration would drop the attribute.
+  typedef double Pack __attribute__((vector_size(sizeof(double) * Width)));
+  static constexpr int width = Width;
+
+  static Pack load(const double *from)
+  {
+    Pack pack;
+    std::memcpy(&pack, from, sizeof(pack));
+    return pack;
+  }
+
+  static void store(double *to, const Pack &pack) { std::memcpy(to, &pack, sizeof(pack)); }
+};
+#endif
+
+} // namespace detail
+} // namespace rbfmap

@@ -1,0 +1,80 @@
+/* The C API; see docs/library.md. No function exits, prints or throws. */
+#ifndef RBFMAP_H
+#define RBFMAP_H
+
+#include <rbfmap/export.h>
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum rbfmap_status {
+  RBFMAP_OK = 0,
+  RBFMAP_INVALID_INPUT = 1,
+  RBFMAP_INVALID_OPTION = 2,
+  RBFMAP_SINGULAR_SYSTEM = 3,
+  RBFMAP_OUT_OF_MEMORY = 4,
+  RBFMAP_EXECUTOR_UNAVAILABLE = 5,
+  RBFMAP_INTERNAL = 6
+} rbfmap_status;
+
+typedef struct rbfmap_options rbfmap_options;
+typedef struct rbfmap_mapping rbfmap_mapping;
+
+/** A view of the caller's mesh, read during set-up only. Members that are not needed may be 0. */
+typedef struct rbfmap_mesh {
+  const double *coordinates; /**< x0 y0 z0 x1 ..., in host or device memory */
+  int64_t vertex_count;
+  int dimensions;       /**< 2 or 3 */
+  const int64_t *cells; /**< simplices for the scaled-consistent constraints, as vertex numbers from 0; host memory */
+  int64_t cell_count;
+  const char *name; /**< for messages */
+} rbfmap_mesh;
+
+/** "major.minor.patch". */
+RBFMAP_API const char *rbfmap_version(void);
+
+/** The message of this thread's latest failure, or "". It lasts until the thread's next failure. */
+RBFMAP_API const char *rbfmap_last_error(void);
+
+/** Makes the default options. Like every function that creates, it sets its result to NULL on failure. */
+RBFMAP_API rbfmap_status rbfmap_options_create(rbfmap_options **options);
+
+/** Reads a YAML file or text. `name` picks a mapping from `mappings:`, and may be NULL if there is only one. */
+RBFMAP_API rbfmap_status rbfmap_options_from_file(const char *path, const char *name, rbfmap_options **options);
+RBFMAP_API rbfmap_status rbfmap_options_from_yaml(const char *text, const char *name, rbfmap_options **options);
+
+/** Sets one option by its YAML key and value. */
+RBFMAP_API rbfmap_status rbfmap_options_set(rbfmap_options *options, const char *key, const char *value);
+
+/** Accepts NULL. */
+RBFMAP_API void rbfmap_options_destroy(rbfmap_options *options);
+
+/** Does the whole set-up. `options` may be NULL for the defaults, and may be destroyed afterwards. */
+RBFMAP_API rbfmap_status rbfmap_create(const rbfmap_mesh *source, const rbfmap_mesh *target,
+                                       const rbfmap_options *options, rbfmap_mapping **mapping);
+
+/** Maps `components` interleaved values per vertex. The sizes count doubles. A failure leaves the mapping usable. */
+RBFMAP_API rbfmap_status rbfmap_map(rbfmap_mapping *mapping, const double *source, int64_t source_size, double *target,
+                                    int64_t target_size, int components);
+
+/** Applies the exact transpose of rbfmap_map, from target to source. */
+RBFMAP_API rbfmap_status rbfmap_map_transposed(rbfmap_mapping *mapping, const double *target, int64_t target_size,
+                                               double *source, int64_t source_size, int components);
+
+/** The report as a JSON object. The text lasts until the next report of this mapping, or its end. */
+RBFMAP_API rbfmap_status rbfmap_report(rbfmap_mapping *mapping, const char **json);
+
+/** A warning by its number from 0, or NULL past the last. The text lasts until the next call with this mapping. */
+RBFMAP_API const char *rbfmap_warning(const rbfmap_mapping *mapping, int number);
+
+/** Accepts NULL. */
+RBFMAP_API void rbfmap_destroy(rbfmap_mapping *mapping);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,76 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(LAPACK REQUIRED)
+find_library(RBFMAP_LAPACKE lapacke REQUIRED)
+find_path(RBFMAP_LAPACKE_INCLUDE lapacke.h PATH_SUFFIXES openblas REQUIRED)
+find_path(RBFMAP_CBLAS_INCLUDE cblas.h PATH_SUFFIXES openblas REQUIRED)
+
+# The parallel-for layer: headers, and the flags without which its loops do not vectorise.
+add_library(rbfmap_parallel INTERFACE)
+add_library(rbfmap::parallel ALIAS rbfmap_parallel)
+target_include_directories(rbfmap_parallel INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(rbfmap_parallel INTERFACE OpenMP::OpenMP_CXX)
+target_compile_options(rbfmap_parallel INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math;-ffp-contract=fast;-Wno-psabi>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=-fopenmp>")
+
+# Everything that sees the headers under lib/.
+add_library(rbfmap_internal INTERFACE)
+target_include_directories(rbfmap_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(rbfmap_internal INTERFACE rbfmap::parallel ${CMAKE_DL_LIBS})
+target_compile_definitions(rbfmap_internal INTERFACE RBFMAP_VERSION="${PROJECT_VERSION}")
+
+set(kernels
+  kernels/fields.cpp
+  kernels/global.cpp
+  kernels/tree_build.cpp
+  kernels/tree_queries.cpp)
+
+add_library(rbfmap SHARED
+  ${kernels}
+  api/c_api.cpp
+  api/executors.cpp
+  api/mapping.cpp
+  api/report.cpp
+  backends/cpu/cpu_backend.cpp
+  backends/cpu/host_memory.cpp
+  backends/cpu/lapack.cpp
+  backends/cpu/radix_sort.cpp
+  config/keys.cpp
+  config/rules.cpp
+  config/spelling.cpp
+  config/yaml.cpp
+  mapping/global_direct.cpp
+  mapping/input_mesh.cpp
+  mapping/interpolant.cpp
+  mapping/mapper.cpp
+  mapping/nearest_neighbor.cpp
+  solvers/direct_solver.cpp
+  solvers/polynomial_basis.cpp
+  spatial/centres.cpp)
+add_library(rbfmap::rbfmap ALIAS rbfmap)
+set_target_properties(rbfmap PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_include_directories(rbfmap PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(rbfmap SYSTEM PRIVATE ${RBFMAP_LAPACKE_INCLUDE} ${RBFMAP_CBLAS_INCLUDE})
+target_compile_definitions(rbfmap PRIVATE EIGEN_DONT_PARALLELIZE)
+target_link_libraries(rbfmap PRIVATE
+  rbfmap_internal Eigen3::Eigen fmt::fmt ${RBFMAP_LAPACKE} LAPACK::LAPACK
+  $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+# OpenMP's and OpenBLAS's idle threads would crash in code that dlclose has unmapped.
+target_link_options(rbfmap PRIVATE LINKER:-z,nodelete)
+
+if(RBFMAP_HAS_CUDA)
+  add_library(rbfmap_cuda MODULE
+    backends/cuda/cuda_backend.cu
+    backends/cuda/cusolver.cpp
+    backends/cuda/device.cpp
+    backends/cuda/sort.cu)
+  rbfmap_add_cuda_sources(rbfmap_cuda ${kernels})
+  target_compile_definitions(rbfmap_cuda PRIVATE RBFMAP_CUDA_ONLY)
+  target_compile_options(rbfmap_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+  target_link_libraries(rbfmap_cuda PRIVATE rbfmap_internal CUDA::cudart_static CUDA::cublas CUDA::cusolver)
+  target_link_options(rbfmap_cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  add_dependencies(rbfmap rbfmap_cuda)
+endif()

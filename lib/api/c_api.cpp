@@ -1,0 +1,175 @@
+#include "base/text.hpp"
+
+#include <rbfmap/rbfmap.h>
+#include <rbfmap/rbfmap.hpp>
+
+#include <algorithm>
+#include <limits>
+
+struct rbfmap_options {
+  rbfmap::Options options;
+};
+
+struct rbfmap_mapping {
+  rbfmap::Mapping mapping;
+  std::string report{};
+};
+
+namespace
+{
+
+using rbfmap::ErrorCode;
+using rbfmap::fail;
+
+/// A fixed size, so that keeping a message cannot fail.
+thread_local std::array<char, 4096> last_error{};
+
+rbfmap_status failure(rbfmap_status status, std::string_view message) noexcept
+{
+  last_error[message.copy(last_error.data(), last_error.size() - 1)] = '\0';
+  return status;
+}
+
+template <class Work> rbfmap_status guarded(const Work &work) noexcept
+{
+  try {
+    work();
+    return RBFMAP_OK;
+  } catch (const rbfmap::Error &error) {
+    return failure(static_cast<rbfmap_status>(error.code()), error.what());
+  } catch (const std::bad_alloc &) {
+    return failure(RBFMAP_OUT_OF_MEMORY, "The host is out of memory. Free some, or map smaller meshes.");
+  } catch (const std::exception &error) {
+    return failure(RBFMAP_INTERNAL, error.what());
+  } catch (...) {
+    return failure(RBFMAP_INTERNAL, "An unknown exception was thrown.");
+  }
+}
+
+template <class T> T *required(T *pointer, const char *name)
+{
+  if (pointer == nullptr) {
+    fail(ErrorCode::InvalidInput, "The argument \"{}\" is NULL. Pass a valid pointer.", name);
+  }
+  return pointer;
+}
+
+template <class T> std::span<T> array(T *values, std::int64_t count, int each, const char *name)
+{
+  if (count < 0 || count > std::numeric_limits<std::int64_t>::max() / 64) {
+    fail(ErrorCode::InvalidInput, "The size of \"{}\" is {}. Pass its true size, as a 64-bit integer.", name, count);
+  }
+  return {count > 0 ? required(values, name) : values, static_cast<std::size_t>(count * each)};
+}
+
+std::string text_or_empty(const char *text)
+{
+  return text != nullptr ? text : "";
+}
+
+rbfmap::Mesh to_mesh(const rbfmap_mesh &mesh, rbfmap::Constraint constraint)
+{
+  const int dimensions = std::clamp(mesh.dimensions, 2, 3); // the mapping refuses any other
+  const int corners = dimensions + (constraint == rbfmap::Constraint::ScaledConsistentVolume ? 1 : 0);
+  return {array(mesh.coordinates, mesh.vertex_count, dimensions, "coordinates"), mesh.dimensions,
+          array(mesh.cells, mesh.cell_count, corners, "cells"), text_or_empty(mesh.name)};
+}
+
+template <class Handle, class Make> rbfmap_status create(Handle **result, const char *name, const Make &make) noexcept
+{
+  return guarded([&] {
+    *required(result, name) = nullptr;
+    *result = new Handle{make()};
+  });
+}
+
+} // namespace
+
+const char *rbfmap_version()
+{
+  return RBFMAP_VERSION;
+}
+
+const char *rbfmap_last_error()
+{
+  return last_error.data();
+}
+
+rbfmap_status rbfmap_options_create(rbfmap_options **options)
+{
+  return create(options, "options", [] { return rbfmap::Options{}; });
+}
+
+rbfmap_status rbfmap_options_from_file(const char *path, const char *name, rbfmap_options **options)
+{
+  return create(options, "options",
+                [&] { return rbfmap::Options::from_file(required(path, "path"), text_or_empty(name)); });
+}
+
+rbfmap_status rbfmap_options_from_yaml(const char *text, const char *name, rbfmap_options **options)
+{
+  return create(options, "options",
+                [&] { return rbfmap::Options::from_yaml(required(text, "text"), text_or_empty(name)); });
+}
+
+rbfmap_status rbfmap_options_set(rbfmap_options *options, const char *key, const char *value)
+{
+  return guarded([&] { required(options, "options")->options.set(required(key, "key"), required(value, "value")); });
+}
+
+void rbfmap_options_destroy(rbfmap_options *options)
+{
+  delete options;
+}
+
+rbfmap_status rbfmap_create(const rbfmap_mesh *source, const rbfmap_mesh *target, const rbfmap_options *options,
+                            rbfmap_mapping **mapping)
+{
+  return create(mapping, "mapping", [&] {
+    const rbfmap::Options chosen = options != nullptr ? options->options : rbfmap::Options{};
+    return rbfmap::Mapping(to_mesh(*required(source, "source"), chosen.constraint),
+                           to_mesh(*required(target, "target"), chosen.constraint), chosen);
+  });
+}
+
+rbfmap_status rbfmap_map(rbfmap_mapping *mapping, const double *source, int64_t source_size, double *target,
+                         int64_t target_size, int components)
+{
+  return guarded([&] {
+    required(mapping, "mapping")
+        ->mapping.map(array(source, source_size, 1, "source"), array(target, target_size, 1, "target"), components);
+  });
+}
+
+rbfmap_status rbfmap_map_transposed(rbfmap_mapping *mapping, const double *target, int64_t target_size, double *source,
+                                    int64_t source_size, int components)
+{
+  return guarded([&] {
+    required(mapping, "mapping")
+        ->mapping.map_transposed(array(target, target_size, 1, "target"), array(source, source_size, 1, "source"),
+                                 components);
+  });
+}
+
+rbfmap_status rbfmap_report(rbfmap_mapping *mapping, const char **json)
+{
+  return guarded([&] {
+    *required(json, "json") = nullptr;
+    mapping->report = required(mapping, "mapping")->mapping.report().to_json();
+    *json = mapping->report.c_str();
+  });
+}
+
+const char *rbfmap_warning(const rbfmap_mapping *mapping, int number)
+{
+  if (mapping == nullptr || number < 0) {
+    return nullptr;
+  }
+  const auto &warnings = mapping->mapping.report().warnings;
+  return number < std::ssize(warnings) ? warnings[number].c_str() : nullptr;
+}
+
+void rbfmap_destroy(rbfmap_mapping *mapping)
+{
+  delete mapping;
+}

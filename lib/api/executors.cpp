@@ -1,0 +1,112 @@
+#include "api/executors.hpp"
+
+#include "backends/cpu/cpu_backend.hpp"
+#include "base/text.hpp"
+
+#include <rbfmap/system.hpp>
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+namespace rbfmap
+{
+namespace
+{
+
+std::filesystem::path find_module()
+{
+  Dl_info self{};
+  dladdr(reinterpret_cast<void *>(&find_module), &self);
+  std::error_code ignored;
+  const char *library = self.dli_fname != nullptr ? self.dli_fname : "";
+  return std::filesystem::weakly_canonical(library, ignored).parent_path() / "librbfmap_cuda.so";
+}
+
+/// Found on loading, since the path may be relative and the host may change its directory later.
+const std::filesystem::path module_path = find_module();
+
+struct CudaModule {
+  MakeCudaBackend *make = nullptr;
+  std::string failure;
+
+  CudaModule()
+  {
+    std::error_code ignored;
+    if (!std::filesystem::exists(module_path, ignored)) {
+      failure = fmt::format("There is no {}. Build rbfmap where the CUDA toolkit's nvcc is on the PATH.",
+                            module_path.string());
+    } else if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) { // spares a machine without a GPU the heavy libraries
+      failure = "The NVIDIA driver (libcuda.so.1) is not installed. Run on a machine with a GPU and its driver.";
+    } else if (void *module = dlopen(module_path.c_str(), RTLD_NOW | RTLD_LOCAL); module != nullptr) {
+      make = reinterpret_cast<MakeCudaBackend *>(dlsym(module, "rbfmap_make_cuda_backend"));
+      failure = fmt::format("{} is not rbfmap's CUDA module. Install rbfmap again.", module_path.string());
+    } else {
+      failure = fmt::format("The CUDA module does not load: {}. Put the CUDA toolkit's libraries on LD_LIBRARY_PATH.",
+                            dlerror());
+    }
+  }
+};
+
+std::unique_ptr<Backend> make_cuda_backend(const Options &options)
+{
+  static const CudaModule module;
+  if (module.make == nullptr) {
+    throw Error(ErrorCode::ExecutorUnavailable, module.failure);
+  }
+  return std::unique_ptr<Backend>(
+      module.make(RBFMAP_VERSION, options.gpu_device_id.value_or(-1), options.n_threads.value_or(0)));
+}
+
+ExecutorKind requested_executor(const Options &options)
+{
+  const char *variable = std::getenv("RBFMAP_EXECUTOR");
+  if (options.executor != ExecutorKind::Auto || variable == nullptr || *variable == '\0') {
+    return options.executor;
+  }
+  try {
+    Options parsed;
+    parsed.set("executor", variable);
+    return parsed.executor;
+  } catch (const Error &error) {
+    fail(error.code(), "In the environment variable RBFMAP_EXECUTOR: {}", error.what());
+  }
+}
+
+} // namespace
+
+std::unique_ptr<Backend> make_backend(const Options &options)
+{
+  const ExecutorKind executor = requested_executor(options);
+  if (executor != ExecutorKind::Cpu) {
+    try {
+      return make_cuda_backend(options);
+    } catch (const Error &error) {
+      if (error.code() != ErrorCode::ExecutorUnavailable) {
+        throw;
+      }
+      if (executor == ExecutorKind::Cuda) {
+        fail(error.code(), "The cuda executor is not available. {} Or set \"executor: cpu\".", error.what());
+      }
+    }
+  }
+  return make_cpu_backend(options.n_threads.value_or(0));
+}
+
+ExecutorStatus executor_status(ExecutorKind executor)
+{
+  try {
+    const auto backend = executor == ExecutorKind::Cuda ? make_cuda_backend({}) : make_backend({.executor = executor});
+    return {true, backend->description()};
+  } catch (const Error &error) {
+    return {false, error.what()};
+  }
+}
+
+std::string_view version()
+{
+  return RBFMAP_VERSION;
+}
+
+} // namespace rbfmap

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "backend/buffer.hpp"
+
+#include <array>
+#include <optional>
+
+namespace rbfmap
+{
+
+/// Items listed by group: those of group g are members[offsets[g]] up to members[offsets[g + 1]], in rising order.
+struct Groups {
+  Buffer<Vertex> offsets;
+  Buffer<Vertex> members;
+
+  [[nodiscard]] Index size() const { return offsets.size() - 1; }
+};
+
+struct Integral {
+  double value = 0;
+  double magnitude = 0; ///< the integral of the absolute value
+};
+
+/// Moves and checks fields. A field has `components` interleaved values per item.
+class FieldKernels
+{
+public:
+  virtual ~FieldKernels() = default;
+
+  /// The first value that is not a number, or larger in magnitude than the limit.
+  virtual std::optional<Index> find_beyond(const double *values, Index count, double limit) = 0;
+
+  /// Reads interleaved coordinates, with 0 on dead and missing axes.
+  virtual PointBuffer load_points(const double *coordinates, Index count, int dimensions, std::array<bool, 3> dead) = 0;
+
+  virtual Buffer<Vertex> invert(const Buffer<Vertex> &permutation) = 0;
+
+  /// Replaces each index by its entry in the table.
+  virtual void look_up(const Buffer<Vertex> &table, Buffer<Vertex> &indices) = 0;
+
+  virtual Groups group(const Buffer<Vertex> &group_of, Index groups) = 0;
+
+  /// to[i] = from[indices[i]].
+  virtual void gather(const Buffer<Vertex> &indices, const double *from, double *to, int components) = 0;
+
+  /// The transpose of `gather`: each group's sum, in a fixed order.
+  virtual void sum(const Groups &groups, const double *from, double *to, int components) = 0;
+
+  /// Each group's mean, which is exact if its values are equal.
+  virtual void average(const Groups &groups, const double *from, double *to, int components) = 0;
+
+  /// The transpose of `average`: each member gets an equal share of its group's value.
+  virtual void share(const Groups &groups, const Buffer<Vertex> &group_of, const double *from, double *to,
+                     int components) = 0;
+
+  virtual Integral integrate(const Buffer<double> &weights, const double *values, int components, int component) = 0;
+  virtual void scale(double factor, double *values, Index count, int components, int component) = 0;
+
+  /// Between a field and a matrix with a column per component.
+  virtual void to_columns(const double *field, Matrix columns) = 0;
+  virtual void from_columns(Matrix columns, double *field) = 0;
+};
+
+} // namespace rbfmap

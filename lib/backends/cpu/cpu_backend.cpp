@@ -1,0 +1,104 @@
+#include "backends/cpu/cpu_backend.hpp"
+
+#include "backends/cpu/host_memory.hpp"
+#include "backends/cpu/lapack.hpp"
+#include "backends/cpu/radix_sort.hpp"
+#include "base/text.hpp"
+#include "kernels/kernels.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <algorithm>
+
+namespace rbfmap
+{
+namespace
+{
+
+/// Recognises device memory through the CUDA driver if the process has loaded it. If not, there is none.
+bool is_device_memory(const void *pointer)
+{
+  const auto is_driver = [](dl_phdr_info *library, std::size_t, void *) {
+    return std::string_view(library->dlpi_name).find("/libcuda.so") != std::string_view::npos ? 1 : 0;
+  };
+  void *driver = dl_iterate_phdr(is_driver, nullptr) != 0 ? dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  if (driver == nullptr) {
+    return false;
+  }
+  constexpr int memory_type = 2; // CU_POINTER_ATTRIBUTE_MEMORY_TYPE
+  constexpr int is_managed = 8;  // CU_POINTER_ATTRIBUTE_IS_MANAGED
+  constexpr unsigned device = 2; // CU_MEMORYTYPE_DEVICE
+  auto *query = reinterpret_cast<int (*)(void *, int, const void *)>(dlsym(driver, "cuPointerGetAttribute"));
+  unsigned type = 0;
+  unsigned managed = 0;
+  const bool known =
+      query != nullptr && query(&type, memory_type, pointer) == 0 && query(&managed, is_managed, pointer) == 0;
+  dlclose(driver);
+  return known && type == device && managed == 0;
+}
+
+class CpuBackend final : public Backend
+{
+public:
+  explicit CpuBackend(int threads) : exec_(cpu_executor(threads)), dense_(make_lapack(threads))
+  {
+    kernels_ = kernels::make_all(*this, exec_);
+  }
+
+  [[nodiscard]] ExecutorKind kind() const override { return ExecutorKind::Cpu; }
+
+  [[nodiscard]] std::string description() const override
+  {
+    const char *vectors = exec_.vectors == Vectors::Avx512 ? "AVX-512"
+                          : exec_.vectors == Vectors::Avx2 ? "AVX2"
+                                                           : "baseline";
+    return fmt::format("{} thread{}, {} vectors", exec_.threads, exec_.threads == 1 ? "" : "s", vectors);
+  }
+
+  void enter() noexcept override {}
+  void leave() noexcept override {}
+  void synchronize() override {}
+
+  [[nodiscard]] std::size_t available_memory() const override { return available_host_memory(); }
+
+  [[nodiscard]] bool can_access(const void *pointer) const override
+  {
+    if (is_device_memory(pointer)) {
+      fail(ErrorCode::InvalidInput, "An array lies in device memory, but the mapping runs on the CPU. Set "
+                                    "\"executor: cuda\", or copy the array to the host.");
+    }
+    return true;
+  }
+
+  void upload(void *to, const void *from, std::size_t bytes) override
+  {
+    std::copy_n(static_cast<const std::byte *>(from), bytes, static_cast<std::byte *>(to));
+  }
+
+  void download(void *to, const void *from, std::size_t bytes) override { upload(to, from, bytes); }
+  void zero(void *to, std::size_t bytes) override { std::fill_n(static_cast<std::byte *>(to), bytes, std::byte{0}); }
+
+  void sort(std::uint64_t *keys, Vertex *values, Index count, int /*bits*/) override
+  {
+    radix_sort(*this, exec_, keys, values, count);
+  }
+
+  DenseAlgebra &dense() override { return *dense_; }
+
+private:
+  void *acquire(std::size_t bytes) override { return allocate_host(bytes); }
+  void release(void *pointer, std::size_t /*bytes*/) noexcept override { release_host(pointer); }
+
+  Executor exec_;
+  std::unique_ptr<DenseAlgebra> dense_;
+};
+
+} // namespace
+
+std::unique_ptr<Backend> make_cpu_backend(int threads)
+{
+  return std::make_unique<CpuBackend>(threads);
+}
+
+} // namespace rbfmap

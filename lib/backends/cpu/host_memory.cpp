@@ -1,0 +1,94 @@
+#include "backends/cpu/host_memory.hpp"
+
+#include "base/text.hpp"
+
+#include <rbfmap/parallel/config.hpp>
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+
+namespace rbfmap
+{
+namespace
+{
+
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+/// What follows the key on the first line of a file that starts with it.
+std::optional<std::string> read_entry(const std::filesystem::path &path, std::string_view key)
+{
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(key)) {
+      return line.substr(min(line.find_first_not_of(" \t", key.size()), line.size()));
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::size_t> read_number(const std::filesystem::path &path, std::string_view key = "")
+{
+  const std::string text = read_entry(path, key).value_or("");
+  std::size_t value = 0;
+  const bool parsed = std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc{};
+  return parsed ? std::optional(value) : std::nullopt;
+}
+
+std::size_t left(std::size_t limit, std::size_t used)
+{
+  return limit - min(limit, used);
+}
+
+} // namespace
+
+void *allocate_host(std::size_t bytes)
+{
+  const std::size_t alignment = bytes >= huge_page ? huge_page : cache_line;
+  void *pointer = nullptr;
+  if (posix_memalign(&pointer, alignment, bytes) != 0) {
+    fail(ErrorCode::OutOfMemory, "Cannot allocate {} of host memory. Free some, or map smaller meshes.",
+         format_bytes(static_cast<double>(bytes)));
+  }
+  if (alignment == huge_page) {
+    madvise(pointer, bytes, MADV_HUGEPAGE);
+  }
+  return pointer;
+}
+
+void release_host(void *pointer) noexcept
+{
+  std::free(pointer);
+}
+
+std::size_t available_host_memory()
+{
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const auto kibibytes = read_number("/proc/meminfo", "MemAvailable:");
+  std::size_t available = kibibytes ? *kibibytes * 1024 : static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page;
+
+  // Batch systems and containers set their limit on the control group, or on one above it.
+  std::filesystem::path group = read_entry("/proc/self/cgroup", "0::").value_or("/");
+  for (bool top = false; !top; group = group.parent_path()) {
+    top = !group.has_relative_path();
+    const auto folder = "/sys/fs/cgroup" / group.relative_path();
+    if (const auto limit = read_number(folder / "memory.max")) {
+      available = min(available, left(*limit, read_number(folder / "memory.stat", "anon ").value_or(0)));
+    }
+  }
+
+  rlimit space{};
+  if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY) {
+    available = min(available, left(space.rlim_cur, read_number("/proc/self/statm").value_or(0) * page));
+  }
+  return available;
+}
+
+} // namespace rbfmap

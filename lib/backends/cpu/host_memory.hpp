@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+
+namespace rbfmap
+{
+
+/// Aligned to cache lines; large arrays get huge pages where the system has them.
+void *allocate_host(std::size_t bytes);
+void release_host(void *pointer) noexcept;
+
+/// What the process can allocate without swapping, within the limits of its control group and address space.
+std::size_t available_host_memory();
+
+} // namespace rbfmap

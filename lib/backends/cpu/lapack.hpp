@@ -1,0 +1,13 @@
+#pragma once
+
+#include "backend/dense_algebra.hpp"
+
+#include <memory>
+
+namespace rbfmap
+{
+
+/// With 0 threads, the BLAS library's own setting holds.
+std::unique_ptr<DenseAlgebra> make_lapack(int threads);
+
+} // namespace rbfmap

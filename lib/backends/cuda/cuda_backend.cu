@@ -1,0 +1,181 @@
+#include "backends/cuda/cusolver.hpp"
+#include "backends/cuda/device.hpp"
+#include "backends/cuda/sort.hpp"
+#include "kernels/kernels.hpp"
+
+#include <cuda.h>
+#include <dlfcn.h>
+
+#include <string_view>
+
+namespace rbfmap
+{
+namespace
+{
+
+[[noreturn]] void unavailable(const std::string &reason)
+{
+  cudaGetLastError();
+  throw Error(ErrorCode::ExecutorUnavailable, reason);
+}
+
+/// Saves and restores the calling thread's context. Going back with cudaSetDevice would create a context on GPU 0
+/// for a caller that has none.
+class CallerContext
+{
+public:
+  void save() { driver().get(&context_); }
+  void restore() const noexcept { driver().set(context_); }
+
+private:
+  struct Driver {
+    void *library = dlopen("libcuda.so.1", RTLD_LAZY); // the runtime has loaded it
+    decltype(&cuCtxGetCurrent) get = reinterpret_cast<decltype(get)>(dlsym(library, "cuCtxGetCurrent"));
+    decltype(&cuCtxSetCurrent) set = reinterpret_cast<decltype(set)>(dlsym(library, "cuCtxSetCurrent"));
+  };
+
+  static const Driver &driver()
+  {
+    static const Driver instance;
+    return instance;
+  }
+
+  CUcontext context_ = nullptr;
+};
+
+__global__ void probe_kernel() {}
+
+int choose_device(int wanted)
+{
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess || count == 0) {
+    unavailable(std::string("CUDA finds no GPU (") + cudaGetErrorString(status) +
+                "). Check the NVIDIA driver with nvidia-smi, and CUDA_VISIBLE_DEVICES.");
+  }
+  if (wanted >= count) {
+    throw Error(ErrorCode::InvalidOption, "gpu-device-id is " + std::to_string(wanted) + ", but CUDA finds only " +
+                                              std::to_string(count) + " GPU(s), numbered from 0.");
+  }
+  if (wanted < 0) {
+    check(cudaGetDevice(&wanted), "find the device");
+  }
+  return wanted;
+}
+
+class CudaBackend final : public Backend
+{
+public:
+  CudaBackend(int device, int threads) : number_(choose_device(device)), threads_(cpu_executor(threads).threads)
+  {
+    caller_.save();
+    cudaFuncAttributes attributes{};
+    cudaError_t status = cudaSetDevice(number_);
+    status = status == cudaSuccess ? cudaFuncGetAttributes(&attributes, probe_kernel) : status;
+    caller_.restore();
+    if (status != cudaSuccess) {
+      unavailable("GPU " + std::to_string(number_) + " cannot run rbfmap's kernels (" + cudaGetErrorString(status) +
+                  "). Check that it is free, and that the build's CMAKE_CUDA_ARCHITECTURES covers it.");
+    }
+    const Visit visit(*this);
+    device_ = &Device::get(number_);
+    exec_ = cuda_executor();
+    kernels_ = kernels::make_all(*this, exec_);
+    // A blocking stream, so that it waits for what the caller has launched on the default stream.
+    check(cudaStreamCreate(&exec_.stream), "create a stream");
+  }
+
+  ~CudaBackend() override
+  {
+    caller_.save();
+    cudaSetDevice(number_);
+    dense_.reset();
+    cudaStreamSynchronize(exec_.stream);
+    cudaStreamDestroy(exec_.stream);
+    exec_ = {};
+    caller_.restore();
+  }
+
+  [[nodiscard]] ExecutorKind kind() const override { return ExecutorKind::Cuda; }
+
+  [[nodiscard]] std::string description() const override
+  {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, number_), "query the device");
+    return std::string(properties.name) + " (GPU " + std::to_string(number_) + "), " +
+           std::to_string(properties.totalGlobalMem >> 20) + " MiB";
+  }
+
+  void enter() noexcept override
+  {
+    caller_.save();
+    cudaSetDevice(number_); // if this fails, so does the next call, and that one throws
+  }
+
+  void leave() noexcept override { caller_.restore(); }
+
+  [[nodiscard]] std::size_t available_memory() const override { return device_->available_memory(); }
+
+  [[nodiscard]] bool can_access(const void *pointer) const override
+  {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, pointer), "locate an array");
+    return attributes.type == cudaMemoryTypeManaged ||
+           (attributes.type == cudaMemoryTypeDevice && attributes.device == number_);
+  }
+
+  void upload(void *to, const void *from, std::size_t bytes) override
+  {
+    device_->upload(to, from, bytes, exec_.stream, threads_);
+  }
+
+  void download(void *to, const void *from, std::size_t bytes) override
+  {
+    device_->download(to, from, bytes, exec_.stream, threads_);
+  }
+
+  void zero(void *to, std::size_t bytes) override
+  {
+    if (bytes > 0) {
+      check(cudaMemsetAsync(to, 0, bytes, exec_.stream), "clear memory");
+    }
+  }
+
+  void synchronize() override { rbfmap::synchronize(exec_); }
+
+  void sort(std::uint64_t *keys, Vertex *values, Index count, int bits) override
+  {
+    device_sort(*this, exec_.stream, keys, values, count, bits);
+  }
+
+  DenseAlgebra &dense() override
+  {
+    if (!dense_) {
+      dense_ = make_cusolver(*this, exec_.stream);
+    }
+    return *dense_;
+  }
+
+private:
+  void *acquire(std::size_t bytes) override { return device_->allocate(bytes, exec_.stream); }
+  void release(void *pointer, std::size_t bytes) noexcept override { device_->release(pointer, bytes, exec_.stream); }
+
+  int number_;
+  int threads_;
+  CallerContext caller_;
+  Device *device_ = nullptr;
+  Executor exec_;
+  std::unique_ptr<DenseAlgebra> dense_;
+};
+
+} // namespace
+} // namespace rbfmap
+
+extern "C" RBFMAP_API rbfmap::Backend *rbfmap_make_cuda_backend(const char *version, int device, int threads)
+{
+  if (std::string_view(version) != RBFMAP_VERSION) {
+    rbfmap::unavailable(std::string("librbfmap_cuda.so is version " RBFMAP_VERSION ", but librbfmap.so is version ") +
+                        version + ". Install both from one build.");
+  }
+  return new rbfmap::CudaBackend(device, threads);
+}

@@ -1,0 +1,162 @@
+// Only the 64-bit routines are used: the square of 46,341 overflows an int.
+
+#include "backends/cuda/cusolver.hpp"
+
+#include "backend/buffer.hpp"
+
+#include <rbfmap/error.hpp>
+
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+
+#include <vector>
+
+namespace rbfmap
+{
+namespace
+{
+
+void check(cublasStatus_t status, const char *routine)
+{
+  if (status != CUBLAS_STATUS_SUCCESS) {
+    throw Error(status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorCode::OutOfMemory : ErrorCode::Internal,
+                std::string("cuBLAS failed in ") + routine + ": " + cublasGetStatusString(status) + ".");
+  }
+}
+
+void check(cusolverStatus_t status, const char *routine)
+{
+  if (status != CUSOLVER_STATUS_SUCCESS) {
+    throw Error(status == CUSOLVER_STATUS_ALLOC_FAILED ? ErrorCode::OutOfMemory : ErrorCode::Internal,
+                std::string("cuSOLVER failed in ") + routine + " with status " + std::to_string(status) + ".");
+  }
+}
+
+struct Handles {
+  Handles() = default;
+  Handles(const Handles &) = delete;
+  Handles &operator=(const Handles &) = delete;
+
+  ~Handles()
+  {
+    if (parameters != nullptr) {
+      cusolverDnDestroyParams(parameters);
+    }
+    if (solver != nullptr) {
+      cusolverDnDestroy(solver);
+    }
+    if (blas != nullptr) {
+      cublasDestroy(blas);
+    }
+  }
+
+  cublasHandle_t blas = nullptr;
+  cusolverDnHandle_t solver = nullptr;
+  cusolverDnParams_t parameters = nullptr;
+};
+
+constexpr cudaDataType real = CUDA_R_64F;
+constexpr cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
+
+class DeviceFactors final : public Factors
+{
+public:
+  DeviceFactors(Backend &backend, const Handles &handles, Matrix a, bool definite)
+      : handles_(handles), a_(a), pivots_(backend, definite ? 0 : a.rows), info_(Buffer<int>::zeros(backend, 1))
+  {
+    std::size_t device_bytes = 0;
+    std::size_t host_bytes = 0;
+    check(definite ? cusolverDnXpotrf_bufferSize(handles.solver, handles.parameters, lower, a.rows, real, a.data,
+                                                 a.stride, real, &device_bytes, &host_bytes)
+                   : cusolverDnXgetrf_bufferSize(handles.solver, handles.parameters, a.rows, a.rows, real, a.data,
+                                                 a.stride, real, &device_bytes, &host_bytes),
+          "the workspace query");
+    const Buffer<std::byte> device(backend, static_cast<Index>(device_bytes));
+    std::vector<std::byte> host(host_bytes);
+    check(definite ? cusolverDnXpotrf(handles.solver, handles.parameters, lower, a.rows, real, a.data, a.stride, real,
+                                      device.data(), device_bytes, host.data(), host_bytes, info_.data())
+                   : cusolverDnXgetrf(handles.solver, handles.parameters, a.rows, a.rows, real, a.data, a.stride,
+                                      pivots_.data(), real, device.data(), device_bytes, host.data(), host_bytes,
+                                      info_.data()),
+          "the factorisation");
+    failure_ = info_.read(0);
+    if (failure_ < 0) {
+      throw Error(ErrorCode::Internal, "cuSOLVER refused argument " + std::to_string(-failure_) + " of a factorisation.");
+    }
+  }
+
+  [[nodiscard]] std::optional<Index> failed_row() const override
+  {
+    return failure_ > 0 ? std::optional<Index>(failure_ - 1) : std::nullopt;
+  }
+
+  void solve(Matrix b) override
+  {
+    if (!pivots_.empty()) {
+      check(cusolverDnXgetrs(handles_.solver, handles_.parameters, CUBLAS_OP_N, a_.rows, b.columns, real, a_.data,
+                             a_.stride, pivots_.data(), real, b.data, b.stride, info_.data()),
+            "Xgetrs");
+    } else if (b.columns == 1) {
+      for (const auto operation : {CUBLAS_OP_N, CUBLAS_OP_T}) {
+        check(cublasDtrsv_64(handles_.blas, lower, operation, CUBLAS_DIAG_NON_UNIT, a_.rows, a_.data, a_.stride, b.data,
+                             1),
+              "Dtrsv");
+      }
+    } else {
+      check(cusolverDnXpotrs(handles_.solver, handles_.parameters, lower, a_.rows, b.columns, real, a_.data, a_.stride,
+                             real, b.data, b.stride, info_.data()),
+            "Xpotrs");
+    }
+  }
+
+private:
+  const Handles &handles_;
+  Matrix a_;
+  Buffer<std::int64_t> pivots_;
+  Buffer<int> info_;
+  int failure_ = 0;
+};
+
+class Cusolver final : public DenseAlgebra
+{
+public:
+  Cusolver(Backend &backend, cudaStream_t stream) : backend_(backend)
+  {
+    check(cublasCreate(&handles_.blas), "Create");
+    check(cublasSetStream(handles_.blas, stream), "SetStream");
+    check(cusolverDnCreate(&handles_.solver), "Create");
+    check(cusolverDnSetStream(handles_.solver, stream), "SetStream");
+    check(cusolverDnCreateParams(&handles_.parameters), "CreateParams");
+  }
+
+  void multiply(double alpha, Operand a, Operand b, double beta, Matrix c) override
+  {
+    check(cublasDgemm_64(handles_.blas, a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+                         b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, c.rows, c.columns, a.columns(), &alpha,
+                         a.matrix.data, a.matrix.stride, b.matrix.data, b.matrix.stride, &beta, c.data, c.stride),
+          "Dgemm");
+  }
+
+  std::unique_ptr<Factors> cholesky(Matrix matrix) override
+  {
+    return std::make_unique<DeviceFactors>(backend_, handles_, matrix, true);
+  }
+
+  std::unique_ptr<Factors> lu(Matrix matrix) override
+  {
+    return std::make_unique<DeviceFactors>(backend_, handles_, matrix, false);
+  }
+
+private:
+  Backend &backend_;
+  Handles handles_;
+};
+
+} // namespace
+
+std::unique_ptr<DenseAlgebra> make_cusolver(Backend &backend, cudaStream_t stream)
+{
+  return std::make_unique<Cusolver>(backend, stream);
+}
+
+} // namespace rbfmap

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "backend/dense_algebra.hpp"
+
+#include <cuda_runtime_api.h>
+
+namespace rbfmap
+{
+
+std::unique_ptr<DenseAlgebra> make_cusolver(Backend &backend, cudaStream_t stream);
+
+} // namespace rbfmap

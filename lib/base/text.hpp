@@ -1,0 +1,26 @@
+#pragma once
+
+// Helpers for messages. They use fmt, so sources that nvcc compiles do without them.
+
+#include <rbfmap/error.hpp>
+
+#include <fmt/format.h>
+
+#include <string>
+#include <utility>
+
+namespace rbfmap
+{
+
+template <class... Arguments>
+[[noreturn]] void fail(ErrorCode code, fmt::format_string<Arguments...> text, Arguments &&...arguments)
+{
+  throw Error(code, fmt::format(text, std::forward<Arguments>(arguments)...));
+}
+
+inline std::string format_bytes(double bytes)
+{
+  return bytes < 1e9 ? fmt::format("{:.1f} MB", bytes / 1e6) : fmt::format("{:.1f} GB", bytes / 1e9);
+}
+
+} // namespace rbfmap

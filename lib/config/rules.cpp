@@ -1,0 +1,99 @@
+#include "config/rules.hpp"
+
+#include "base/text.hpp"
+#include "basis/basis.hpp"
+#include "basis/monomials.hpp"
+
+namespace rbfmap
+{
+namespace
+{
+
+/// Keeps the first rule that is broken.
+struct Rules {
+  std::optional<Violation> first;
+
+  void forbid(bool broken, std::string_view key, std::string_view reason)
+  {
+    if (broken && !first) {
+      first = {key, fmt::format("{} {}.", key, reason)};
+    }
+  }
+
+  template <class Number> void within(std::optional<Number> value, std::string_view key, Number low, Number high)
+  {
+    if (value && !(*value >= low && *value <= high)) {
+      forbid(true, key, fmt::format("is {}, but must lie between {} and {}", *value, low, high));
+    }
+  }
+};
+
+void check_ranges(const Options &o, Rules &rules)
+{
+  rules.within(o.support_radius, "support-radius", 1e-100, 1e100);
+  rules.within(o.shape_parameter, "shape-parameter", 1e-100, 1e100);
+  rules.within(std::optional(o.smoothing), "smoothing", 0.0, 1e100);
+  rules.within(o.degree, "degree", 0, highest_degree);
+  rules.within(o.dimensions, "dimensions", 2, 3);
+  rules.within(o.gpu_device_id, "gpu-device-id", 0, 1023);
+  rules.within(o.n_threads, "n-threads", 1, 4096);
+  rules.forbid(o.dead_axes[0] && o.dead_axes[1] && o.dead_axes[2], "z-dead",
+               "leaves no axis, together with x-dead and y-dead. Keep at least one alive");
+}
+
+void check_method(const Options &o, Rules &rules)
+{
+  const std::string unused = fmt::format("does nothing for method {}. Remove it, or change the method", to_string(o.method));
+  if (o.method == Method::NearestNeighbor) {
+    rules.forbid(o.basis_function != BasisFunction::Auto, "basis-function", unused);
+    rules.forbid(o.support_radius.has_value(), "support-radius", unused);
+    rules.forbid(o.shape_parameter.has_value(), "shape-parameter", unused);
+    rules.forbid(o.polynomial.has_value(), "polynomial", unused);
+    rules.forbid(o.degree.has_value(), "degree", unused);
+    rules.forbid(o.smoothing != 0, "smoothing", unused);
+  }
+  rules.forbid(o.execution_mode != ExecutionMode::Auto, "execution-mode", unused);
+}
+
+void check_function(const Options &o, Rules &rules)
+{
+  const BasisFunction function = o.basis_function;
+  const auto unused = [&](std::string_view instead) {
+    return fmt::format("does nothing for basis-function {}. {}", to_string(function), instead);
+  };
+  rules.forbid(o.support_radius && function != BasisFunction::Auto && !has_support_radius(function), "support-radius",
+               unused(has_shape_parameter(function) ? "Use shape-parameter" : "Remove it"));
+  rules.forbid(o.shape_parameter && !has_shape_parameter(function), "shape-parameter",
+               unused("Remove it, or choose gaussian, multiquadrics or inverse-multiquadrics"));
+  rules.forbid(o.shape_parameter && o.support_radius, "shape-parameter",
+               "and support-radius both set the Gaussian's width. Give only one");
+  rules.forbid(o.smoothing != 0 && function == BasisFunction::Auto, "smoothing",
+               "is measured against the basis function's values. Name a basis-function too");
+  rules.forbid(o.degree && o.polynomial == Polynomial::Off, "degree", "does nothing with \"polynomial: off\". Remove one");
+}
+
+} // namespace
+
+std::optional<Violation> find_violation(const Options &options)
+{
+  // These throw for a number that was cast to the enumeration.
+  to_string(options.constraint);
+  to_string(options.executor);
+  to_string(options.execution_mode);
+  to_string(options.polynomial.value_or(Polynomial::On));
+
+  Rules rules;
+  check_ranges(options, rules);
+  check_method(options, rules);
+  check_function(options, rules);
+  return rules.first;
+}
+
+void Options::validate() const
+{
+  if (const auto violation = find_violation(*this)) {
+    throw Error(ErrorCode::InvalidOption, violation->message);
+  }
+}
+
+} // namespace rbfmap

@@ -1,0 +1,168 @@
+#include "base/text.hpp"
+#include "config/rules.hpp"
+#include "config/spelling.hpp"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <map>
+
+namespace rbfmap
+{
+namespace
+{
+
+constexpr std::size_t longest_file = std::size_t{1} << 20;
+
+/// One YAML text, and what messages call it.
+class Document
+{
+public:
+  explicit Document(std::string origin) : origin_(std::move(origin)) {}
+
+  [[nodiscard]] std::vector<NamedOptions> read(const std::string &text) const
+  {
+    std::vector<YAML::Node> documents;
+    try {
+      documents = YAML::LoadAll(text);
+    } catch (const YAML::Exception &error) {
+      refuse(error.mark, fmt::format("This is not valid YAML: {}. Check the indentation, colons and quotes.", error.msg));
+    }
+    std::erase_if(documents, [](const YAML::Node &node) { return node.IsNull(); });
+    if (documents.size() > 1) {
+      refuse(documents[1].Mark(), "A second YAML document starts here. Put several mappings under \"mappings:\".");
+    }
+    const YAML::Node root = documents.empty() ? YAML::Node() : documents[0];
+    for (const auto &[key, value] : entries(root, true)) {
+      if (normalised(key.Scalar()) == "mappings") {
+        if (root.size() > 1) {
+          refuse(key.Mark(), "Options stand beside \"mappings\". Move them into the mappings that they are for.");
+        }
+        return read_named(key, value);
+      }
+    }
+    return {{"", read_options(root)}};
+  }
+
+  [[nodiscard]] Options pick(const std::vector<NamedOptions> &mappings, const std::string &name) const
+  {
+    std::vector<std::string_view> names;
+    for (const NamedOptions &mapping : mappings) {
+      if (mapping.name == name || (name.empty() && mappings.size() == 1)) {
+        return mapping.options;
+      }
+      names.push_back(mapping.name);
+    }
+    if (names[0].empty()) {
+      fail(ErrorCode::InvalidOption, "{} has one mapping without a name, so there is no \"{}\". Ask for no name.", origin_,
+           name);
+    }
+    fail(ErrorCode::InvalidOption, "{} has {}. {}", origin_,
+         name.empty() ? "several mappings, so one must be named" : fmt::format("no mapping \"{}\"", name),
+         suggest(name, names));
+  }
+
+private:
+  [[noreturn]] void refuse(const YAML::Mark &mark, std::string_view message) const
+  {
+    fail(ErrorCode::InvalidOption, "{}:{}: {}", origin_, std::max(mark.line, 0) + 1, message);
+  }
+
+  /// The entries of a map, with plain keys that do not repeat. `loose` compares keys as option names are compared.
+  [[nodiscard]] std::vector<std::pair<YAML::Node, YAML::Node>> entries(const YAML::Node &map, bool loose) const
+  {
+    if (!map.IsMap() && !map.IsNull()) {
+      refuse(map.Mark(), "Expected lines of the form \"key: value\", with a space after the colon.");
+    }
+    std::vector<std::pair<YAML::Node, YAML::Node>> result;
+    std::map<std::string, int> lines;
+    for (const auto &entry : map) {
+      const YAML::Node key = entry.first;
+      if (!key.IsScalar() || key.Scalar().empty()) {
+        refuse(key.Mark(), "A key must be a word.");
+      }
+      const auto [earlier, is_new] = lines.emplace(loose ? normalised(key.Scalar()) : key.Scalar(), key.Mark().line + 1);
+      if (!is_new) {
+        refuse(key.Mark(), fmt::format("\"{}\" is already on line {}. Keep one.", key.Scalar(), earlier->second));
+      }
+      result.emplace_back(key, entry.second);
+    }
+    return result;
+  }
+
+  [[nodiscard]] std::vector<NamedOptions> read_named(const YAML::Node &heading, const YAML::Node &map) const
+  {
+    std::vector<NamedOptions> result;
+    for (const auto &[key, value] : entries(map, false)) {
+      result.push_back({key.Scalar(), read_options(value)});
+    }
+    if (result.empty()) {
+      refuse(heading.Mark(), "\"mappings\" is empty. Add a name under it, such as \"displacement: {}\".");
+    }
+    return result;
+  }
+
+  [[nodiscard]] Options read_options(const YAML::Node &map) const
+  {
+    Options options;
+    std::map<std::string, YAML::Mark, std::less<>> marks;
+    for (const auto &[key, value] : entries(map, true)) {
+      if (value.IsMap()) {
+        refuse(key.Mark(), fmt::format("\"{}\" holds a map, but an option takes one value. Named mappings go under "
+                                       "\"mappings:\".",
+                                       key.Scalar()));
+      }
+      try {
+        options.set(key.Scalar(), value.IsSequence() ? "[...]" : value.IsNull() ? "" : value.Scalar());
+      } catch (const Error &error) {
+        refuse(key.Mark(), error.what());
+      }
+      marks[normalised(key.Scalar())] = key.Mark();
+    }
+    if (const auto violation = find_violation(options)) {
+      const auto mark = marks.find(violation->key);
+      refuse(mark != marks.end() ? mark->second : map.Mark(), violation->message);
+    }
+    return options;
+  }
+
+  std::string origin_;
+};
+
+std::string read_file(const std::string &path)
+{
+  std::ifstream file(path, std::ios::binary);
+  std::string text(longest_file + 1, '\0');
+  file.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (!file.is_open() || file.bad()) {
+    fail(ErrorCode::InvalidOption, "Cannot read the configuration \"{}\": {}. Check the path.", path, std::strerror(errno));
+  }
+  text.resize(file.gcount());
+  if (text.size() > longest_file) {
+    fail(ErrorCode::InvalidOption, "\"{}\" is longer than 1 MiB, the limit for a configuration. Check the path.", path);
+  }
+  return text;
+}
+
+} // namespace
+
+std::vector<NamedOptions> read_configuration(const std::string &path)
+{
+  return Document(path).read(read_file(path));
+}
+
+Options Options::from_file(const std::string &path, const std::string &name)
+{
+  return Document(path).pick(read_configuration(path), name);
+}
+
+Options Options::from_yaml(const std::string &text, const std::string &name)
+{
+  const Document document("<YAML text>");
+  return document.pick(document.read(text), name);
+}
+
+} // namespace rbfmap

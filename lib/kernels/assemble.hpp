@@ -1,0 +1,19 @@
+#pragma once
+
+#include "base/matrix.hpp"
+#include "base/points.hpp"
+
+namespace rbfmap::kernels
+{
+
+/// The body that fills a kernel matrix.
+template <class Phi> struct MatrixEntry {
+  Phi phi;
+  Points rows;
+  Points columns;
+  Matrix matrix;
+
+  RBFMAP_KERNEL void operator()(Index i, Index j) const { matrix(i, j) = phi(squared_distance(rows[i], columns[j])); }
+};
+
+} // namespace rbfmap::kernels

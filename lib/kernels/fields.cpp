@@ -1,0 +1,180 @@
+#include "backend/field_kernels.hpp"
+#include "kernels/kernels.hpp"
+
+#include <bit>
+
+namespace rbfmap::kernels
+{
+namespace
+{
+
+/// The cost of a body that reads from a scattered address.
+constexpr Index scattered = 4;
+
+struct AddIntegrals {
+  RBFMAP_KERNEL Integral operator()(Integral a, Integral b) const
+  {
+    return {a.value + b.value, a.magnitude + b.magnitude};
+  }
+};
+
+class Fields final : public On<FieldKernels>
+{
+public:
+  using On::On;
+
+  std::optional<Index> find_beyond(const double *values, Index count, double limit) override
+  {
+    const Index first = parallel_reduce(
+        exec_, "check values", Range1D(count), count,
+        [=] RBFMAP_KERNEL(Index i) { return std::fabs(values[i]) <= limit ? count : i; }, Min{});
+    return first < count ? std::optional(first) : std::nullopt;
+  }
+
+  PointBuffer load_points(const double *coordinates, Index count, int dimensions, std::array<bool, 3> dead) override
+  {
+    PointBuffer result(backend_, count);
+    const MutablePoints points = result.mutable_view();
+    const bool has_x = !dead[0];
+    const bool has_y = !dead[1];
+    const bool has_z = !dead[2] && dimensions == 3;
+    parallel_for(exec_, "load points", Range1D(count).costing(3), [=] RBFMAP_KERNEL(Index i) {
+      const double *from = coordinates + i * dimensions;
+      points.set(i, {has_x ? from[0] : 0.0, has_y ? from[1] : 0.0, has_z ? from[2] : 0.0});
+    });
+    return result;
+  }
+
+  Buffer<Vertex> invert(const Buffer<Vertex> &permutation) override
+  {
+    Buffer<Vertex> result(backend_, permutation.size());
+    const Vertex *from = permutation.data();
+    Vertex *to = result.data();
+    parallel_for(exec_, "invert", Range1D(result.size()).costing(scattered),
+                 [=] RBFMAP_KERNEL(Index i) { to[from[i]] = static_cast<Vertex>(i); });
+    return result;
+  }
+
+  void look_up(const Buffer<Vertex> &table, Buffer<Vertex> &indices) override
+  {
+    const Vertex *entries = table.data();
+    Vertex *values = indices.data();
+    parallel_for(exec_, "look up", Range1D(indices.size()).costing(scattered),
+                 [=] RBFMAP_KERNEL(Index i) { values[i] = entries[values[i]]; });
+  }
+
+  Groups group(const Buffer<Vertex> &group_of, Index groups) override
+  {
+    const Index count = group_of.size();
+    Groups result{{backend_, groups + 1}, {backend_, count}};
+    const Buffer<std::uint64_t> sorted(backend_, count);
+    const Vertex *labels = group_of.data();
+    std::uint64_t *keys = sorted.data();
+    Vertex *members = result.members.data();
+    Vertex *offsets = result.offsets.data();
+    parallel_for(exec_, "list members", Range1D(count), [=] RBFMAP_KERNEL(Index i) {
+      keys[i] = labels[i];
+      members[i] = static_cast<Vertex>(i);
+    });
+    backend_.sort(keys, members, count, std::bit_width(static_cast<std::uint64_t>(groups)));
+    parallel_for(exec_, "find groups", Range1D(count + 1).costing(2), [=] RBFMAP_KERNEL(Index i) {
+      const Index last = i < count ? static_cast<Index>(keys[i]) : groups;
+      for (Index g = i > 0 ? static_cast<Index>(keys[i - 1]) + 1 : 0; g <= last; ++g) {
+        offsets[g] = static_cast<Vertex>(i);
+      }
+    });
+    return result;
+  }
+
+  void gather(const Buffer<Vertex> &indices, const double *from, double *to, int components) override
+  {
+    const Vertex *source = indices.data();
+    parallel_for(exec_, "gather", Range1D(indices.size()).costing(scattered), [=] RBFMAP_KERNEL(Index i) {
+      const double *item = from + Index{source[i]} * components;
+      for (int c = 0; c < components; ++c) {
+        to[i * components + c] = item[c];
+      }
+    });
+  }
+
+  void sum(const Groups &groups, const double *from, double *to, int components) override
+  {
+    const Vertex *offsets = groups.offsets.data();
+    const Vertex *members = groups.members.data();
+    parallel_for(exec_, "sum groups", Range1D(groups.size()).costing(3 * scattered), [=] RBFMAP_KERNEL(Index g) {
+      for (int c = 0; c < components; ++c) {
+        double total = 0;
+        for (Vertex k = offsets[g]; k < offsets[g + 1]; ++k) {
+          total += from[Index{members[k]} * components + c];
+        }
+        to[g * components + c] = total;
+      }
+    });
+  }
+
+  void average(const Groups &groups, const double *from, double *to, int components) override
+  {
+    const Vertex *offsets = groups.offsets.data();
+    const Vertex *members = groups.members.data();
+    parallel_for(exec_, "average groups", Range1D(groups.size()).costing(2 * scattered), [=] RBFMAP_KERNEL(Index g) {
+      for (int c = 0; c < components; ++c) {
+        const double first = from[Index{members[offsets[g]]} * components + c];
+        double excess = 0;
+        for (Vertex k = offsets[g] + 1; k < offsets[g + 1]; ++k) {
+          excess += from[Index{members[k]} * components + c] - first;
+        }
+        to[g * components + c] = first + excess / (offsets[g + 1] - offsets[g]);
+      }
+    });
+  }
+
+  void share(const Groups &groups, const Buffer<Vertex> &group_of, const double *from, double *to,
+             int components) override
+  {
+    const Vertex *offsets = groups.offsets.data();
+    const Vertex *labels = group_of.data();
+    parallel_for(exec_, "share groups", Range1D(group_of.size()).costing(2 * scattered), [=] RBFMAP_KERNEL(Index i) {
+      const Index g = labels[i];
+      for (int c = 0; c < components; ++c) {
+        to[i * components + c] = from[g * components + c] / (offsets[g + 1] - offsets[g]);
+      }
+    });
+  }
+
+  Integral integrate(const Buffer<double> &weights, const double *values, int components, int component) override
+  {
+    const double *weight = weights.data();
+    const auto term = [=] RBFMAP_KERNEL(Index i) {
+      const double value = weight[i] * values[i * components + component];
+      return Integral{value, std::fabs(value)};
+    };
+    return parallel_reduce(exec_, "integrate", Range1D(weights.size()), Integral{}, term, AddIntegrals{});
+  }
+
+  void scale(double factor, double *values, Index count, int components, int component) override
+  {
+    parallel_for(exec_, "scale", Range1D(count),
+                 [=] RBFMAP_KERNEL(Index i) { values[i * components + component] *= factor; });
+  }
+
+  void to_columns(const double *field, Matrix columns) override
+  {
+    parallel_for(exec_, "to columns", Range2D(columns.rows, columns.columns),
+                 [=] RBFMAP_KERNEL(Index i, Index c) { columns(i, c) = field[i * columns.columns + c]; });
+  }
+
+  void from_columns(Matrix columns, double *field) override
+  {
+    parallel_for(exec_, "from columns", Range2D(columns.rows, columns.columns),
+                 [=] RBFMAP_KERNEL(Index i, Index c) { field[i * columns.columns + c] = columns(i, c); });
+  }
+};
+
+} // namespace
+
+std::shared_ptr<FieldKernels> make_fields(Backend &backend, const Executor &exec)
+{
+  return std::make_shared<Fields>(backend, exec);
+}
+
+} // namespace rbfmap::kernels

@@ -1,0 +1,168 @@
+#include "backend/global_kernels.hpp"
+#include "base/hash.hpp"
+#include "kernels/assemble.hpp"
+#include "kernels/kernels.hpp"
+
+namespace rbfmap::kernels
+{
+namespace
+{
+
+/// Components that share one evaluation of the basis function.
+constexpr int bundle = 4;
+
+/// Sums one segment of one row of the kernel matrix times up to `Width` columns of weights.
+template <class Phi, int Width> struct RowSegment {
+  Phi phi;
+  Points rows;
+  Points columns;
+  Matrix weights;
+  Index length;
+  double *sums; ///< by row, then component, then segment
+
+  RBFMAP_KERNEL void operator()(Index i, Index segment) const
+  {
+    const Point row = rows[i];
+    const Index begin = segment * length;
+    const int count = static_cast<int>(min(length, columns.size - begin));
+    const Points part{columns.data + begin, count, columns.stride};
+    // Missing columns repeat the last one.
+    const auto column = [&](Index c) { return &weights(begin, min(c, weights.columns - 1)); };
+    const double *w0 = column(0);
+    const double *w1 = column(1);
+    const double *w2 = column(2);
+    const double *w3 = column(3);
+    double s0 = 0;
+    double s1 = 0;
+    double s2 = 0;
+    double s3 = 0;
+    RBFMAP_SIMD(reduction(+ : s0, s1, s2, s3))
+    for (int j = 0; j < count; ++j) {
+      const double value = phi(squared_distance(row, part[j]));
+      s0 += value * w0[j];
+      if constexpr (Width > 1) {
+        s1 += value * w1[j];
+        s2 += value * w2[j];
+        s3 += value * w3[j];
+      }
+    }
+    const double totals[bundle] = {s0, s1, s2, s3};
+    for (int c = 0; c < Width; ++c) {
+      if (c < weights.columns) {
+        sums[i + rows.size * (c + weights.columns * segment)] = totals[c];
+      }
+    }
+  }
+};
+
+class Global final : public On<GlobalKernels>
+{
+public:
+  using On::On;
+
+  void assemble(Basis basis, Points rows, Points columns, Matrix matrix) override
+  {
+    visit(basis, [&]<class Phi>(Phi phi) {
+      parallel_for(exec_, "assemble", Range2D(rows.size, columns.size).costing(2),
+                   MatrixEntry<Phi>{phi, rows, columns, matrix});
+    });
+  }
+
+  void evaluate(Basis basis, Points rows, Points columns, Matrix weights, Matrix result,
+                Buffer<double> &workspace) override
+  {
+    // Rows are cut into segments until there are enough to fill the executor several times over.
+    const Index wanted = exec_.is_cuda() ? Index{8192} * exec_.multiprocessors : 1024;
+    const Index length = round_up<Index>(divide_up(columns.size, divide_up(wanted, rows.size)), 128);
+    const Index segments = divide_up(columns.size, length);
+    const Range2D range = Range2D(rows.size, segments).costing(length);
+    double *sums = workspace.reserve(backend_, range.size() * min<Index>(weights.columns, bundle));
+    for (Index first = 0; first < weights.columns; first += bundle) {
+      Matrix part = weights.column(first);
+      part.columns = min<Index>(bundle, weights.columns - first);
+      visit(basis, [&]<class Phi>(Phi phi) {
+        if (part.columns == 1) {
+          parallel_for(exec_, "evaluate", range, Flat{}, RowSegment<Phi, 1>{phi, rows, columns, part, length, sums});
+        } else {
+          parallel_for(exec_, "evaluate", range, Flat{},
+                       RowSegment<Phi, bundle>{phi, rows, columns, part, length, sums});
+        }
+      });
+      add_segments(sums, segments, {result.column(first).data, rows.size, part.columns, result.stride});
+    }
+  }
+
+  void add_segments(const double *sums, Index segments, Matrix result)
+  {
+    const Range2D range = Range2D(result.rows, result.columns).costing(segments);
+    parallel_for(exec_, "add segments", range, [=] RBFMAP_KERNEL(Index i, Index c) {
+      double total = 0;
+      for (Index segment = 0; segment < segments; ++segment) {
+        total += sums[i + result.rows * (c + result.columns * segment)];
+      }
+      result(i, c) = total;
+    });
+  }
+
+  void add_to_diagonal(Matrix matrix, double value, const Vertex *offsets) override
+  {
+    parallel_for(exec_, "add to diagonal", Range1D(matrix.rows), [=] RBFMAP_KERNEL(Index i) {
+      matrix(i, i) += offsets == nullptr ? value : value / (offsets[i + 1] - offsets[i]);
+    });
+  }
+
+  void subtract_symmetric(Matrix matrix, Matrix a, Matrix b, bool lower_only) override
+  {
+    const Range2D range = Range2D(matrix.rows, matrix.columns).costing(a.columns);
+    parallel_for(exec_, "project", range, [=] RBFMAP_KERNEL(Index i, Index j) {
+      if (i >= j || !lower_only) {
+        double entry = matrix(i, j);
+        for (Index k = 0; k < a.columns; ++k) {
+          entry -= a(i, k) * b(j, k) + b(i, k) * a(j, k);
+        }
+        matrix(i, j) = entry;
+      }
+    });
+  }
+
+  void assemble_monomials(const Frame &frame, int degree, Points points, Matrix matrix) override
+  {
+    parallel_for(exec_, "assemble monomials", Range1D(points.size).costing(3 * matrix.columns),
+                 [=] RBFMAP_KERNEL(Index i) {
+                   write_monomials(frame.local(points[i]), frame.rank, degree, &matrix(i, 0), matrix.stride);
+                 });
+  }
+
+  void combine(double alpha, Matrix from, double beta, Matrix to) override
+  {
+    parallel_for(exec_, "combine", Range2D(to.rows, to.columns), [=] RBFMAP_KERNEL(Index i, Index j) {
+      to(i, j) = alpha * from(i, j) + (beta == 0 ? 0.0 : beta * to(i, j));
+    });
+  }
+
+  void fill_noise(Matrix column) override
+  {
+    parallel_for(exec_, "noise", Range1D(column.rows), [=] RBFMAP_KERNEL(Index i) {
+      column(i, 0) = (scramble(static_cast<std::uint32_t>(i)) + 0.5) * 0x1p-31 - 1;
+    });
+  }
+
+  double norm(Matrix column) override
+  {
+    // Scaled, since the matrices of very small meshes have entries whose squares underflow.
+    const Range1D range(column.rows);
+    const double largest = parallel_reduce(
+        exec_, "largest", range, 0x1p-1022, [=] RBFMAP_KERNEL(Index i) { return std::fabs(column(i, 0)); }, Max{});
+    const auto square = [=] RBFMAP_KERNEL(Index i) { return column(i, 0) / largest * (column(i, 0) / largest); };
+    return largest * std::sqrt(parallel_reduce(exec_, "norm", range, 0.0, square, Sum{}));
+  }
+};
+
+} // namespace
+
+std::shared_ptr<GlobalKernels> make_global(Backend &backend, const Executor &exec)
+{
+  return std::make_shared<Global>(backend, exec);
+}
+
+} // namespace rbfmap::kernels

@@ -1,0 +1,35 @@
+#pragma once
+
+// The sources of this folder are compiled twice: into librbfmap.so for OpenMP, and into the CUDA module by nvcc.
+
+#include "backend/backend.hpp"
+
+#include <rbfmap/parallel.hpp>
+
+#include <memory>
+
+namespace rbfmap::kernels
+{
+
+/// What every group of kernels holds. Kernel bodies must not capture it, nor any other member.
+template <class Interface> class On : public Interface
+{
+public:
+  On(Backend &backend, const Executor &exec) : backend_(backend), exec_(exec) {}
+
+protected:
+  Backend &backend_;
+  const Executor &exec_;
+};
+
+std::shared_ptr<FieldKernels> make_fields(Backend &backend, const Executor &exec);
+std::shared_ptr<TreeKernels> make_trees(Backend &backend, const Executor &exec);
+std::shared_ptr<GlobalKernels> make_global(Backend &backend, const Executor &exec);
+
+/// Both arguments must outlive the kernels.
+inline Kernels make_all(Backend &backend, const Executor &exec)
+{
+  return {make_fields(backend, exec), make_trees(backend, exec), make_global(backend, exec)};
+}
+
+} // namespace rbfmap::kernels

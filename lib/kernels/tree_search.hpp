@@ -1,0 +1,153 @@
+#pragma once
+
+// Searches of a tree by one thread, for use inside kernels.
+
+#include "backend/tree_kernels.hpp"
+
+namespace rbfmap::kernels
+{
+
+/// A tree of 2^31 points has fewer levels.
+inline constexpr int deepest_tree = 30;
+
+template <class Visitor> RBFMAP_INLINE void visit_leaf(const TreeView &tree, Vertex node, const Visitor &visitor)
+{
+  const Index begin = Index{node - tree.first_leaf} * TreeView::leaf_size;
+  visitor(static_cast<Vertex>(begin), static_cast<Vertex>(min(begin + TreeView::leaf_size, tree.points.size)));
+}
+
+/// Calls `visitor(begin, end)` for the leaves whose box `wanted` accepts, in order, until it sets `done`.
+template <class Wanted, class Visitor>
+RBFMAP_INLINE void visit_in_order(const TreeView &tree, const Wanted &wanted, const bool &done, const Visitor &visitor)
+{
+  for (Vertex node = 1; !done;) {
+    if (wanted(tree.boxes[node])) {
+      if (node < tree.first_leaf) {
+        node *= 2;
+        continue;
+      }
+      visit_leaf(tree, node, visitor);
+    }
+    // Climb while this is a right child, then step to the sibling.
+    ++node;
+#ifdef __CUDA_ARCH__
+    node >>= __ffs(node) - 1;
+#else
+    node >>= __builtin_ctz(node);
+#endif
+    if (node == 1) {
+      return;
+    }
+  }
+}
+
+/// Calls `visitor(begin, end)` for the leaves nearer than a squared distance, the nearer side of each split first.
+/// The visitor may lower that bound.
+template <class Visitor>
+RBFMAP_INLINE void visit_nearest_first(const TreeView &tree, Point query, const double &bound, const Visitor &visitor)
+{
+  Vertex postponed[deepest_tree];
+  double gaps[deepest_tree];
+  int count = 0;
+  Vertex node = 1;
+  double gap = 0;
+  while (true) {
+    while (gap < bound && node < tree.first_leaf) {
+      const double left = squared_distance(tree.boxes[2 * node], query);
+      const double right = squared_distance(tree.boxes[2 * node + 1], query);
+      node = 2 * node + (right < left ? 1 : 0);
+      gap = min(left, right);
+      postponed[count] = node ^ 1;
+      gaps[count++] = max(left, right);
+    }
+    if (gap < bound) {
+      visit_leaf(tree, node, visitor);
+    }
+    do {
+      if (count == 0) {
+        return;
+      }
+      gap = gaps[--count];
+    } while (gap >= bound);
+    node = postponed[count];
+  }
+}
+
+struct Neighbor {
+  Vertex point = -1;
+  double squared_distance = infinity;
+};
+
+/// The nearest point other than `excluded`.
+RBFMAP_INLINE Neighbor find_nearest(const TreeView &tree, Point query, Vertex excluded = -1)
+{
+  Neighbor best;
+  visit_nearest_first(tree, query, best.squared_distance, [&](Vertex begin, Vertex end) {
+    for (Vertex j = begin; j < end; ++j) {
+      const double r2 = squared_distance(tree.points[j], query);
+      if (r2 < best.squared_distance && j != excluded) {
+        best = {j, r2};
+      }
+    }
+  });
+  return best;
+}
+
+/// The nearest points seen so far, as a heap in the caller's arrays with the farthest on top.
+class NeighborHeap
+{
+public:
+  RBFMAP_KERNEL NeighborHeap(Vertex *points, double *squares, int size) : points_(points), squares_(squares), size_(size)
+  {
+  }
+
+  /// Fills the heap with the points nearest to the query. The tree must have enough of them.
+  RBFMAP_KERNEL void search(const TreeView &tree, Point query)
+  {
+    int filled = 0;
+    double bound = infinity;
+    visit_nearest_first(tree, query, bound, [&](Vertex begin, Vertex end) {
+      for (Vertex j = begin; j < end; ++j) {
+        const double r2 = squared_distance(tree.points[j], query);
+        if (r2 < bound) {
+          // The heap fills from its end, so that each point sinks into heaps that are already in order.
+          sink(filled < size_ ? size_ - ++filled : 0, size_, j, r2);
+          bound = filled < size_ ? infinity : squares_[0];
+        }
+      }
+    });
+  }
+
+  /// Orders the arrays by rising distance, after which they are no heap.
+  RBFMAP_KERNEL void sort()
+  {
+    for (int last = size_ - 1; last > 0; --last) {
+      const Neighbor moved{points_[last], squares_[last]};
+      points_[last] = points_[0];
+      squares_[last] = squares_[0];
+      sink(0, last, moved.point, moved.squared_distance);
+    }
+  }
+
+private:
+  RBFMAP_KERNEL void sink(int hole, int size, Vertex point, double r2)
+  {
+    for (int child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
+      child += squares_[min(child + 1, size - 1)] > squares_[child] ? 1 : 0;
+      if (squares_[child] <= r2) {
+        break;
+      }
+      points_[hole] = points_[child];
+      squares_[hole] = squares_[child];
+      hole = child;
+    }
+    points_[hole] = point;
+    squares_[hole] = r2;
+  }
+
+  Vertex *points_;
+  double *squares_;
+  int size_;
+};
+
+} // namespace rbfmap::kernels

@@ -1,0 +1,60 @@
+#include "mapping/interpolant.hpp"
+
+namespace rbfmap
+{
+
+Interpolant::Interpolant(const Options &options, BasisFunction parameter_free)
+    : function(options.basis_function), length(options.support_radius),
+      polynomial(options.polynomial.value_or(Polynomial::Separate)), degree(options.degree.value_or(1))
+{
+  if (function == BasisFunction::Auto) {
+    const bool free = !length && options.polynomial.value_or(Polynomial::On) == Polynomial::On && degree >= 1;
+    function = free ? parameter_free : BasisFunction::CompactPolynomialC6;
+    polynomial = free ? Polynomial::On : polynomial;
+  }
+  if (options.shape_parameter) {
+    length = function == BasisFunction::Gaussian ? gaussian_cutoff / *options.shape_parameter : options.shape_parameter;
+  }
+  if (!has_support_radius(function) && !has_shape_parameter(function)) {
+    length = 1;
+  }
+  if (polynomial == Polynomial::Off) {
+    degree = -1;
+  }
+}
+
+bool Interpolant::is_definite() const
+{
+  return definite_from_degree(function) <= (polynomial == Polynomial::On ? degree : -1);
+}
+
+double Interpolant::length_per_spacing() const
+{
+  switch (function) {
+  case BasisFunction::Gaussian:
+    return 12;
+  case BasisFunction::Multiquadrics:
+  case BasisFunction::InverseMultiquadrics:
+    return 5;
+  case BasisFunction::CompactPolynomialC8:
+    return 40;
+  case BasisFunction::CompactPolynomialC6:
+    return 60;
+  default:
+    return 120;
+  }
+}
+
+void Interpolant::describe(Report &report) const
+{
+  report.basis_function = function;
+  report.polynomial = polynomial;
+  if (length && has_support_radius(function)) {
+    report.support_radius = length;
+  }
+  if (length && has_shape_parameter(function)) {
+    report.shape_parameter = function == BasisFunction::Gaussian ? gaussian_cutoff / *length : *length;
+  }
+}
+
+} // namespace rbfmap

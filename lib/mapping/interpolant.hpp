@@ -1,0 +1,31 @@
+#pragma once
+
+#include "basis/basis.hpp"
+
+#include <rbfmap/report.hpp>
+
+namespace rbfmap
+{
+
+/// The function and polynomial that the options ask for, with the defaults filled in.
+struct Interpolant {
+  BasisFunction function;
+  /// `Basis::length`; empty if the function needs one and it is ours to choose.
+  std::optional<double> length;
+  Polynomial polynomial;
+  /// -1 without a polynomial.
+  int degree;
+
+  /// `parameter_free` stands in for `basis-function: auto` where the options allow side conditions.
+  Interpolant(const Options &options, BasisFunction parameter_free);
+
+  /// Whether theory promises a positive definite system.
+  [[nodiscard]] bool is_definite() const;
+
+  /// A length that is accurate, and usually solvable, for evenly spaced centres.
+  [[nodiscard]] double length_per_spacing() const;
+
+  void describe(Report &report) const;
+};
+
+} // namespace rbfmap

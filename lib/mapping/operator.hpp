@@ -1,0 +1,39 @@
+#pragma once
+
+#include "spatial/centres.hpp"
+
+#include <rbfmap/report.hpp>
+
+#include <memory>
+#include <string>
+
+namespace rbfmap
+{
+
+/// A method, set up: a linear map from values at the centres to values at the sites. Both arrays are interleaved,
+/// distinct and in the executor's memory.
+class Operator
+{
+public:
+  virtual ~Operator() = default;
+  virtual void apply(const double *at_centres, double *at_sites, int components) = 0;
+  virtual void apply_transposed(const double *at_sites, double *at_centres, int components) = 0;
+};
+
+/// What a method sets up from. Neither point set is empty. Only the backend and the centres outlive the set-up.
+struct Problem {
+  Backend &backend;
+  const Options &options;
+  const Centres &centres;
+  PointBuffer sites;
+  /// What messages call the meshes of the centres and of the sites, such as `source mesh "fluid"`.
+  std::string centre_mesh;
+  std::string site_mesh;
+  /// Takes the method's choices and warnings.
+  Report &report;
+};
+
+std::unique_ptr<Operator> make_nearest_neighbor(Problem &problem);
+std::unique_ptr<Operator> make_global_direct(Problem &problem);
+
+} // namespace rbfmap

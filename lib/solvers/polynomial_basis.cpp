@@ -1,0 +1,119 @@
+#include "solvers/polynomial_basis.hpp"
+
+#include "backend/dense_algebra.hpp"
+#include "backend/global_kernels.hpp"
+
+#include <Eigen/Core>
+#include <Eigen/Eigenvalues>
+
+namespace rbfmap
+{
+namespace
+{
+
+/// An axis is flat if the centres' spread along it is below this part of their widest ...
+constexpr double flat = 1e-5;
+/// ... or below this part, while the sites lie so many spreads away that the slope would amplify noise.
+constexpr double thin = 1e-3;
+constexpr double farthest_extrapolation = 100;
+/// A term depends on the earlier ones if they leave less than this of its squared norm.
+constexpr double dependent = 1e-11;
+
+MatrixBuffer monomials(Backend &backend, const Frame &frame, int degree, Points points)
+{
+  MatrixBuffer result(backend, points.size, monomial_count(frame.rank, degree));
+  backend.global().assemble_monomials(frame, degree, points, result.view());
+  return result;
+}
+
+Eigen::MatrixXd gram(Backend &backend, Matrix a)
+{
+  const Buffer<double> product(backend, a.columns * a.columns);
+  backend.dense().multiply(1, transposed(a), a, 0, {product.data(), a.columns, a.columns, a.columns});
+  return Eigen::Map<const Eigen::MatrixXd>(product.read().data(), a.columns, a.columns);
+}
+
+MatrixBuffer times(Backend &backend, Matrix a, const Eigen::MatrixXd &b)
+{
+  const Buffer<double> copy(backend, std::span(b.data(), b.size()));
+  MatrixBuffer product(backend, a.rows, b.cols());
+  backend.dense().multiply(1, a, Matrix{copy.data(), b.rows(), b.cols(), b.rows()}, 0, product.view());
+  return product;
+}
+
+/// Gram-Schmidt on the columns behind a Gram matrix: the combinations of them that are orthonormal.
+Eigen::MatrixXd orthonormalise(const Eigen::MatrixXd &gram, Index most)
+{
+  Eigen::MatrixXd combinations(gram.rows(), gram.cols());
+  Index kept = 0;
+  for (Index term = 0; term < gram.cols() && kept < most; ++term) {
+    Eigen::VectorXd next = Eigen::VectorXd::Unit(gram.rows(), term);
+    for (Index earlier = 0; earlier < kept; ++earlier) {
+      next -= combinations.col(earlier).dot(gram * next) * combinations.col(earlier);
+    }
+    const double remainder = next.dot(gram * next);
+    if (remainder > dependent * gram(term, term)) {
+      combinations.col(kept++) = next / std::sqrt(remainder);
+    }
+  }
+  return combinations.leftCols(kept);
+}
+
+Point to_point(const Eigen::Vector3d &vector)
+{
+  return {vector.x(), vector.y(), vector.z()};
+}
+
+struct Span {
+  Frame frame;
+  double unspanned_distance = 0;
+};
+
+Span find_span(Backend &backend, Points centres, const Box &bounds, Points sites)
+{
+  const double size = centres.size > 1 ? std::sqrt(bounds.squared_diagonal()) : 1;
+  Frame box{0.5 * (bounds.low + bounds.high), {{1 / size, 0, 0}, {0, 1 / size, 0}, {0, 0, 1 / size}}, 3};
+  const auto moments = [&](Points points) -> Eigen::Matrix4d {
+    return gram(backend, monomials(backend, box, 1, points).view()) / static_cast<double>(points.size);
+  };
+  const Eigen::Matrix4d own = moments(centres);
+  const Eigen::Matrix4d others = moments(sites);
+  const Eigen::Vector3d mean = own.col(0).tail<3>();
+  const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> axes(own.bottomRightCorner<3, 3>() - mean * mean.transpose());
+
+  Span span{{.origin = box.origin + size * to_point(mean)}};
+  const double widest = std::sqrt(std::max(axes.eigenvalues()[2], 0.0));
+  for (int axis = 2; axis >= 0; --axis) {
+    const Eigen::Vector3d direction = axes.eigenvectors().col(axis);
+    const Eigen::Vector4d offset(-direction.dot(mean), direction.x(), direction.y(), direction.z());
+    const double spread = std::sqrt(std::max(axes.eigenvalues()[axis], 0.0));
+    const double reach = std::sqrt(std::max(offset.dot(others * offset), 0.0));
+    if (spread > thin * widest || (spread > flat * widest && reach < farthest_extrapolation * spread)) {
+      span.frame.axes[span.frame.rank++] = to_point(direction / (spread * size));
+    } else if (reach > 10 * flat * widest) {
+      span.unspanned_distance = std::hypot(span.unspanned_distance, reach * size);
+    }
+  }
+  return span;
+}
+
+} // namespace
+
+PolynomialBasis::PolynomialBasis(Backend &backend, Points centres, const Box &bounds, Points sites, int degree)
+{
+  if (degree < 0) {
+    return;
+  }
+  const Span span = degree > 0 ? find_span(backend, centres, bounds, sites) : Span{};
+  unspanned_distance_ = span.unspanned_distance;
+  at_centres_ = monomials(backend, span.frame, degree, centres);
+  at_sites_ = monomials(backend, span.frame, degree, sites);
+  // The Gram matrix squares the condition number; a second round mends that.
+  for (int round = 0; round < 2; ++round) {
+    const Eigen::MatrixXd combinations = orthonormalise(gram(backend, at_centres()), centres.size);
+    at_centres_ = times(backend, at_centres(), combinations);
+    at_sites_ = times(backend, at_sites(), combinations);
+  }
+}
+
+} // namespace rbfmap

@@ -1,0 +1,56 @@
+#include "spatial/centres.hpp"
+
+namespace rbfmap
+{
+
+Centres::Centres(Backend &backend, const double *coordinates, Index vertices, int dimensions, std::array<bool, 3> dead)
+    : backend_(backend)
+{
+  FieldKernels &fields = backend.fields();
+  TreeKernels &trees = backend.trees();
+  tree_ = trees.build(fields.load_points(coordinates, vertices, dimensions, dead).view());
+  centre_of_ = fields.invert(tree_.order);
+
+  // Identical vertices go first, since any number of them would hide the gap that marks twins.
+  for (const Closeness closeness : {Closeness::Identical, Closeness::Twins}) {
+    if (!trees.may_have_duplicates(tree_)) {
+      break;
+    }
+    const Labels labels = trees.label_duplicates(tree_, closeness);
+    if (labels.count < size()) {
+      fields.look_up(labels.of_point, centre_of_);
+      const Buffer<double> means(backend, labels.count * dimensions);
+      fields.average(fields.group(centre_of_, labels.count), coordinates, means.data(), dimensions);
+      tree_ = trees.build(fields.load_points(means.data(), labels.count, dimensions, dead).view());
+      fields.look_up(fields.invert(tree_.order), centre_of_);
+    }
+  }
+  if (merged() > 0) {
+    members_ = fields.group(centre_of_, size());
+  }
+}
+
+Vertex Centres::vertex_at(Index centre) const
+{
+  return merged() > 0 ? members_.members.read(members_.offsets.read(centre)) : tree_.order.read(centre);
+}
+
+void Centres::collect(const double *at_vertices, double *at_centres, int components) const
+{
+  if (merged() > 0) {
+    backend_.fields().average(members_, at_vertices, at_centres, components);
+  } else {
+    backend_.fields().gather(tree_.order, at_vertices, at_centres, components);
+  }
+}
+
+void Centres::distribute(const double *at_centres, double *at_vertices, int components) const
+{
+  if (merged() > 0) {
+    backend_.fields().share(members_, centre_of_, at_centres, at_vertices, components);
+  } else {
+    backend_.fields().gather(centre_of_, at_centres, at_vertices, components);
+  }
+}
+
+} // namespace rbfmap

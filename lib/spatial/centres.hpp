@@ -1,0 +1,39 @@
+#pragma once
+
+#include "backend/field_kernels.hpp"
+#include "backend/tree_kernels.hpp"
+
+namespace rbfmap
+{
+
+/// The distinct vertices of a mesh, in the order of their search tree. Duplicates become one centre at their mean
+/// position, which has their mean value; so linear fields stay exact, and transposed maps keep sum and moment.
+class Centres
+{
+public:
+  /// `coordinates` is interleaved, in the executor's memory, and has at least one vertex.
+  Centres(Backend &backend, const double *coordinates, Index vertices, int dimensions, std::array<bool, 3> dead);
+
+  [[nodiscard]] const Tree &tree() const { return tree_; }
+  [[nodiscard]] Points points() const { return tree_.points.view(); }
+  [[nodiscard]] Index size() const { return tree_.size(); }
+  [[nodiscard]] Index merged() const { return centre_of_.size() - size(); }
+
+  /// The differences of these are the numbers of vertices per centre. Null if nothing was merged.
+  [[nodiscard]] const Vertex *member_offsets() const { return members_.offsets.data(); }
+
+  /// A vertex of the mesh that lies at a centre, for messages.
+  [[nodiscard]] Vertex vertex_at(Index centre) const;
+
+  /// From values at the vertices to values at the centres, and the transpose of that.
+  void collect(const double *at_vertices, double *at_centres, int components) const;
+  void distribute(const double *at_centres, double *at_vertices, int components) const;
+
+private:
+  Backend &backend_;
+  Tree tree_;
+  Buffer<Vertex> centre_of_;
+  Groups members_;
+};
+
+} // namespace rbfmap
