@@ -1,8 +1,71 @@
 find_path(RBFMAP_BOOST_INCLUDE boost/test/included/unit_test.hpp REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 
 add_library(rbfmap_test_main STATIC support/main.cpp)
 target_include_directories(rbfmap_test_main SYSTEM PUBLIC ${RBFMAP_BOOST_INCLUDE})
 target_include_directories(rbfmap_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(rbfmap_test_main PRIVATE -O0)
+
+# Runs a suite on one executor, with further environment variables. A missing GPU shows as skipped.
+function(rbfmap_add_test name program suite executor)
+  add_test(NAME ${name} COMMAND ${program} --run_test=${suite} --report_level=short)
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "RBFMAP_EXECUTOR=${executor};${ARGN}" LABELS ${executor} SKIP_RETURN_CODE 77)
+endfunction()
+
+add_library(rbfmap_test_support OBJECT support/skip_without_gpu.cpp)
+target_link_libraries(rbfmap_test_support PUBLIC rbfmap_test_main rbfmap::rbfmap rbfmap_internal)
+target_compile_options(rbfmap_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+
+add_library(rbfmap_parallel_checks OBJECT parallel/parallel_test.cpp)
+target_link_libraries(rbfmap_parallel_checks PUBLIC rbfmap_test_support)
+
+add_library(rbfmap_probes OBJECT parallel/probes.cpp)
+target_link_libraries(rbfmap_probes PRIVATE rbfmap::parallel)
+target_include_directories(rbfmap_probes PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+
+add_executable(rbfmap_tests
+  api/input_test.cpp
+  basis/basis_test.cpp
+  config/config_test.cpp
+  mapping/geometry_test.cpp
+  mapping/global_direct_test.cpp
+  mapping/properties_test.cpp
+  mapping/scaled_test.cpp
+  spatial/spatial_test.cpp)
+target_link_libraries(rbfmap_tests PRIVATE rbfmap_test_support rbfmap_parallel_checks rbfmap_probes Eigen3::Eigen)
+target_compile_definitions(rbfmap_tests PRIVATE RBFMAP_CONFIG_FOLDER="${PROJECT_SOURCE_DIR}/config")
+
+foreach(suite basis config parallel)
+  rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
+endforeach()
+foreach(suite geometry global_direct input properties scaled spatial)
+  rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
+  rbfmap_add_test(${suite}.cuda rbfmap_tests ${suite} cuda)
+endforeach()
+foreach(vectors baseline avx2)
+  rbfmap_add_test(vectors.${vectors} rbfmap_tests parallel,properties cpu RBFMAP_VECTORS=${vectors})
+endforeach()
+
+if(RBFMAP_HAS_CUDA)
+  target_sources(rbfmap_tests PRIVATE api/device_memory_test.cpp)
+  target_link_libraries(rbfmap_tests PRIVATE CUDA::cudart_static)
+  rbfmap_add_test(device_memory.cuda rbfmap_tests device_memory cuda)
+
+  # Compiled by nvcc, one object runs on either executor.
+  add_executable(rbfmap_nvcc_tests)
+  rbfmap_add_cuda_sources(rbfmap_nvcc_tests parallel/probes.cpp)
+  target_link_libraries(rbfmap_nvcc_tests PRIVATE rbfmap_test_support rbfmap_parallel_checks)
+  rbfmap_add_test(parallel.cuda rbfmap_nvcc_tests parallel cuda)
+  rbfmap_add_test(parallel.nvcc_on_cpu rbfmap_nvcc_tests "parallel:!parallel/indices_have_64_bits" cpu)
+endif()
+
+add_executable(rbfmap_c_host api/c_host.c)
+target_include_directories(rbfmap_c_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(rbfmap_c_host PRIVATE ${CMAKE_DL_LIBS} m)
+add_test(NAME c_host COMMAND rbfmap_c_host $<TARGET_FILE:rbfmap>)
+
+add_test(NAME links_no_cuda COMMAND ${CMAKE_READELF} --dynamic $<TARGET_FILE:rbfmap>)
+set_tests_properties(links_no_cuda PROPERTIES PASS_REGULAR_EXPRESSION "libyaml-cpp" FAIL_REGULAR_EXPRESSION "libcu|libnv")
 
 add_subdirectory(cli)

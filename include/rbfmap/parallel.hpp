@@ -45,7 +45,8 @@ inline namespace RBFMAP_LAUNCHES
 {
 
 /// Calls `body(i)` for every index of the range.
-template <class Body> void parallel_for(const Executor &exec, const char *label, Range1D range, const Body &body)
+template <class Body>
+void parallel_for(const Executor &exec, const char *label, Range1D range, const Body &body)
 {
   if (range.size() > 0) {
     RBFMAP_DISPATCH(detail::host::for_range(exec, range, body), detail::cuda::for_range(exec, label, range, body));

@@ -30,7 +30,8 @@ rbfmap_status failure(rbfmap_status status, std::string_view message) noexcept
   return status;
 }
 
-template <class Work> rbfmap_status guarded(const Work &work) noexcept
+template <class Work>
+rbfmap_status guarded(const Work &work) noexcept
 {
   try {
     work();
@@ -46,7 +47,8 @@ template <class Work> rbfmap_status guarded(const Work &work) noexcept
   }
 }
 
-template <class T> T *required(T *pointer, const char *name)
+template <class T>
+T *required(T *pointer, const char *name)
 {
   if (pointer == nullptr) {
     fail(ErrorCode::InvalidInput, "The argument \"{}\" is NULL. Pass a valid pointer.", name);
@@ -54,7 +56,8 @@ template <class T> T *required(T *pointer, const char *name)
   return pointer;
 }
 
-template <class T> std::span<T> array(T *values, std::int64_t count, int each, const char *name)
+template <class T>
+std::span<T> array(T *values, std::int64_t count, int each, const char *name)
 {
   if (count < 0 || count > std::numeric_limits<std::int64_t>::max() / 64) {
     fail(ErrorCode::InvalidInput, "The size of \"{}\" is {}. Pass its true size, as a 64-bit integer.", name, count);
@@ -75,7 +78,8 @@ rbfmap::Mesh to_mesh(const rbfmap_mesh &mesh, rbfmap::Constraint constraint)
           array(mesh.cells, mesh.cell_count, corners, "cells"), text_or_empty(mesh.name)};
 }
 
-template <class Handle, class Make> rbfmap_status create(Handle **result, const char *name, const Make &make) noexcept
+template <class Handle, class Make>
+rbfmap_status create(Handle **result, const char *name, const Make &make) noexcept
 {
   return guarded([&] {
     *required(result, name) = nullptr;
@@ -155,7 +159,8 @@ rbfmap_status rbfmap_report(rbfmap_mapping *mapping, const char **json)
 {
   return guarded([&] {
     *required(json, "json") = nullptr;
-    mapping->report = required(mapping, "mapping")->mapping.report().to_json();
+    required(mapping, "mapping");
+    mapping->report = mapping->mapping.report().to_json();
     *json = mapping->report.c_str();
   });
 }

@@ -45,7 +45,8 @@ struct Mapping::Implementation {
   }
 
   /// Returns the seconds that the work took, and brings the memory figures up to date.
-  template <class Work> double timed(const Work &work)
+  template <class Work>
+  double timed(const Work &work)
   {
     const auto start = std::chrono::steady_clock::now();
     try {

@@ -20,7 +20,8 @@ std::string json(std::string_view text)
   return quoted + '"';
 }
 
-template <class Value> std::string json(Value value) requires std::is_scalar_v<Value>
+template <class Value>
+std::string json(Value value) requires std::is_scalar_v<Value>
 {
   if constexpr (std::is_enum_v<Value>) {
     return json(to_string(value));
@@ -29,7 +30,8 @@ template <class Value> std::string json(Value value) requires std::is_scalar_v<V
   }
 }
 
-template <class Value> std::string json(const std::vector<Value> &values)
+template <class Value>
+std::string json(const std::vector<Value> &values)
 {
   std::vector<std::string> items;
   items.reserve(values.size());
@@ -42,12 +44,14 @@ template <class Value> std::string json(const std::vector<Value> &values)
 struct Object {
   std::vector<std::string> lines;
 
-  template <class Value> void add(std::string_view key, const Value &value)
+  template <class Value>
+  void add(std::string_view key, const Value &value)
   {
     lines.push_back(fmt::format("  {}: {}", json(key), json(value)));
   }
 
-  template <class Value> void add(std::string_view key, const std::optional<Value> &value)
+  template <class Value>
+  void add(std::string_view key, const std::optional<Value> &value)
   {
     if (value) {
       add(key, *value);

@@ -11,13 +11,15 @@ namespace rbfmap
 {
 
 /// An uninitialised array in the executor's memory.
-template <class T> class Buffer
+template <class T>
+class Buffer
 {
 public:
   Buffer() = default;
 
   Buffer(Backend &backend, Index size)
-      : backend_(&backend), data_(size > 0 ? static_cast<T *>(backend.allocate(size * sizeof(T))) : nullptr), size_(size)
+      : backend_(&backend), data_(size > 0 ? static_cast<T *>(backend.allocate(size * sizeof(T))) : nullptr),
+        size_(size)
   {
   }
 

@@ -51,7 +51,8 @@ RBFMAP_INLINE double squared_distance(Point a, Point b)
 }
 
 /// A view of points with one array per axis, `stride` apart.
-template <class Real> struct BasicPoints {
+template <class Real>
+struct BasicPoints {
   Real *data = nullptr;
   Index size = 0;
   Index stride = 0;

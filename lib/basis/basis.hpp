@@ -46,7 +46,8 @@ constexpr int definite_from_degree(BasisFunction function)
 
 /// One basis function, as a function of the squared distance. The multiquadric and the volume spline are negated:
 /// that leaves the interpolant as it is, and makes every function conditionally *positive* definite.
-template <BasisFunction Function> class Radial
+template <BasisFunction Function>
+class Radial
 {
 public:
   RBFMAP_KERNEL explicit Radial(double length) : square_(length * length), inverse_(1 / length) {}
@@ -106,7 +107,8 @@ private:
 #ifdef __CUDACC__
 #pragma nv_exec_check_disable
 #endif
-template <class Visitor> RBFMAP_INLINE void visit(Basis basis, const Visitor &visitor)
+template <class Visitor>
+RBFMAP_INLINE void visit(Basis basis, const Visitor &visitor)
 {
 #define RBFMAP_CASE(name)                                                                                              \
   case BasisFunction::name:                                                                                            \

@@ -12,7 +12,8 @@ namespace rbfmap
 {
 
 /// c0 + x (c1 + x (...)).
-template <class... Rest> RBFMAP_INLINE double horner([[maybe_unused]] double x, double first, Rest... rest)
+template <class... Rest>
+RBFMAP_INLINE double horner([[maybe_unused]] double x, double first, Rest... rest)
 {
   if constexpr (sizeof...(Rest) == 0) {
     return first;

@@ -37,7 +37,8 @@ constexpr std::string_view polynomials[] = {"separate", "on", "off"};
 constexpr std::string_view executors[] = {"auto", "cpu", "cuda"};
 constexpr std::string_view execution_modes[] = {"auto", "minimal-compute", "minimal-memory"};
 
-template <class Enum> std::string_view name_of(Enum value, Names names)
+template <class Enum>
+std::string_view name_of(Enum value, Names names)
 {
   const auto position = static_cast<std::size_t>(value);
   if (position >= names.size()) {
@@ -51,7 +52,8 @@ struct Value {
   std::string_view key;
   std::string_view text;
 
-  template <class Enum> void read(Enum &to, Names names) const
+  template <class Enum>
+  void read(Enum &to, Names names) const
   {
     const auto found = std::find(names.begin(), names.end(), normalised(text));
     if (found == names.end()) {
@@ -78,7 +80,8 @@ struct Value {
     to = *value;
   }
 
-  template <class Number> [[nodiscard]] Number number(std::string_view alternative = "") const
+  template <class Number>
+  [[nodiscard]] Number number(std::string_view alternative = "") const
   {
     Number value{};
     const char *end = text.data() + text.size();
@@ -90,7 +93,8 @@ struct Value {
     return value;
   }
 
-  template <class Number> void read(std::optional<Number> &to) const
+  template <class Number>
+  void read(std::optional<Number> &to) const
   {
     to = normalised(text) == "auto" ? std::nullopt : std::optional(number<Number>(", or auto"));
   }

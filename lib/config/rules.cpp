@@ -20,7 +20,8 @@ struct Rules {
     }
   }
 
-  template <class Number> void within(std::optional<Number> value, std::string_view key, Number low, Number high)
+  template <class Number>
+  void within(std::optional<Number> value, std::string_view key, Number low, Number high)
   {
     if (value && !(*value >= low && *value <= high)) {
       forbid(true, key, fmt::format("is {}, but must lie between {} and {}", *value, low, high));
@@ -43,7 +44,8 @@ void check_ranges(const Options &o, Rules &rules)
 
 void check_method(const Options &o, Rules &rules)
 {
-  const std::string unused = fmt::format("does nothing for method {}. Remove it, or change the method", to_string(o.method));
+  const std::string unused =
+      fmt::format("does nothing for method {}. Remove it, or change the method", to_string(o.method));
   if (o.method == Method::NearestNeighbor) {
     rules.forbid(o.basis_function != BasisFunction::Auto, "basis-function", unused);
     rules.forbid(o.support_radius.has_value(), "support-radius", unused);
@@ -69,7 +71,8 @@ void check_function(const Options &o, Rules &rules)
                "and support-radius both set the Gaussian's width. Give only one");
   rules.forbid(o.smoothing != 0 && function == BasisFunction::Auto, "smoothing",
                "is measured against the basis function's values. Name a basis-function too");
-  rules.forbid(o.degree && o.polynomial == Polynomial::Off, "degree", "does nothing with \"polynomial: off\". Remove one");
+  rules.forbid(o.degree && o.polynomial == Polynomial::Off, "degree",
+               "does nothing with \"polynomial: off\". Remove one");
 }
 
 } // namespace

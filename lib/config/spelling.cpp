@@ -31,7 +31,10 @@ std::size_t edit_distance(std::string_view a, std::string_view b)
 
 std::string suggest(std::string_view given, std::span<const std::string_view> choices)
 {
-  const std::string text = normalised(given.substr(0, 100));
+  std::string text = normalised(given.substr(0, 100));
+  if (text == "gpu") { // one edit from the opposite of what is meant
+    text = "cuda";
+  }
   // A choice that contains the text, as "compact-polynomial-c6" does "c6", counts as one edit away.
   const auto distance = [&](std::string_view choice) {
     return std::min<std::size_t>(edit_distance(text, choice), choice.find(text) != std::string_view::npos ? 1 : 1000);

@@ -29,7 +29,8 @@ public:
     try {
       documents = YAML::LoadAll(text);
     } catch (const YAML::Exception &error) {
-      refuse(error.mark, fmt::format("This is not valid YAML: {}. Check the indentation, colons and quotes.", error.msg));
+      refuse(error.mark,
+             fmt::format("This is not valid YAML: {}. Check the indentation, colons and quotes.", error.msg));
     }
     std::erase_if(documents, [](const YAML::Node &node) { return node.IsNull(); });
     if (documents.size() > 1) {
@@ -57,8 +58,8 @@ public:
       names.push_back(mapping.name);
     }
     if (names[0].empty()) {
-      fail(ErrorCode::InvalidOption, "{} has one mapping without a name, so there is no \"{}\". Ask for no name.", origin_,
-           name);
+      fail(ErrorCode::InvalidOption, "{} has one mapping without a name, so there is no \"{}\". Ask for no name.",
+           origin_, name);
     }
     fail(ErrorCode::InvalidOption, "{} has {}. {}", origin_,
          name.empty() ? "several mappings, so one must be named" : fmt::format("no mapping \"{}\"", name),
@@ -84,7 +85,8 @@ private:
       if (!key.IsScalar() || key.Scalar().empty()) {
         refuse(key.Mark(), "A key must be a word.");
       }
-      const auto [earlier, is_new] = lines.emplace(loose ? normalised(key.Scalar()) : key.Scalar(), key.Mark().line + 1);
+      const auto [earlier, is_new] =
+          lines.emplace(loose ? normalised(key.Scalar()) : key.Scalar(), key.Mark().line + 1);
       if (!is_new) {
         refuse(key.Mark(), fmt::format("\"{}\" is already on line {}. Keep one.", key.Scalar(), earlier->second));
       }
@@ -138,7 +140,8 @@ std::string read_file(const std::string &path)
   std::string text(longest_file + 1, '\0');
   file.read(text.data(), static_cast<std::streamsize>(text.size()));
   if (!file.is_open() || file.bad()) {
-    fail(ErrorCode::InvalidOption, "Cannot read the configuration \"{}\": {}. Check the path.", path, std::strerror(errno));
+    fail(ErrorCode::InvalidOption, "Cannot read the configuration \"{}\": {}. Check the path.", path,
+         std::strerror(errno));
   }
   text.resize(file.gcount());
   if (text.size() > longest_file) {

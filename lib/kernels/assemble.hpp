@@ -7,7 +7,8 @@ namespace rbfmap::kernels
 {
 
 /// The body that fills a kernel matrix.
-template <class Phi> struct MatrixEntry {
+template <class Phi>
+struct MatrixEntry {
   Phi phi;
   Points rows;
   Points columns;

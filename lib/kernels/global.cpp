@@ -12,7 +12,8 @@ namespace
 constexpr int bundle = 4;
 
 /// Sums one segment of one row of the kernel matrix times up to `Width` columns of weights.
-template <class Phi, int Width> struct RowSegment {
+template <class Phi, int Width>
+struct RowSegment {
   Phi phi;
   Points rows;
   Points columns;

@@ -12,7 +12,8 @@ namespace rbfmap::kernels
 {
 
 /// What every group of kernels holds. Kernel bodies must not capture it, nor any other member.
-template <class Interface> class On : public Interface
+template <class Interface>
+class On : public Interface
 {
 public:
   On(Backend &backend, const Executor &exec) : backend_(backend), exec_(exec) {}

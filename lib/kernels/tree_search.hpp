@@ -10,7 +10,8 @@ namespace rbfmap::kernels
 /// A tree of 2^31 points has fewer levels.
 inline constexpr int deepest_tree = 30;
 
-template <class Visitor> RBFMAP_INLINE void visit_leaf(const TreeView &tree, Vertex node, const Visitor &visitor)
+template <class Visitor>
+RBFMAP_INLINE void visit_leaf(const TreeView &tree, Vertex node, const Visitor &visitor)
 {
   const Index begin = Index{node - tree.first_leaf} * TreeView::leaf_size;
   visitor(static_cast<Vertex>(begin), static_cast<Vertex>(min(begin + TreeView::leaf_size, tree.points.size)));
@@ -97,7 +98,8 @@ RBFMAP_INLINE Neighbor find_nearest(const TreeView &tree, Point query, Vertex ex
 class NeighborHeap
 {
 public:
-  RBFMAP_KERNEL NeighborHeap(Vertex *points, double *squares, int size) : points_(points), squares_(squares), size_(size)
+  RBFMAP_KERNEL NeighborHeap(Vertex *points, double *squares, int size)
+      : points_(points), squares_(squares), size_(size)
   {
   }
 

@@ -33,7 +33,8 @@ void check_memory(const Problem &problem, int degree)
   if (needed > available) {
     fail(ErrorCode::OutOfMemory,
          "rbf-global-direct needs {} for the {} distinct vertices of the {}, but the {} executor has {} free, enough "
-         "for about {:.0f} vertices. Set \"method: nearest-neighbor\", whose memory grows only in proportion to the meshes.",
+         "for about {:.0f} vertices. Set \"method: nearest-neighbor\", whose memory grows only in proportion to the "
+         "meshes.",
          format_bytes(needed), problem.centres.size(), problem.centre_mesh, to_string(problem.backend.kind()),
          format_bytes(available), centres * std::sqrt(available / needed));
   }
@@ -46,10 +47,12 @@ std::string remedy(const Interpolant &interpolant, const Report &report)
                        interpolant.function == BasisFunction::Gaussian ? "Raise" : "Lower", *report.shape_parameter);
   }
   if (report.support_radius) {
-    return fmt::format("Lower support-radius (now {:g}) or leave it at auto, or add smoothing.", *report.support_radius);
+    return fmt::format("Lower support-radius (now {:g}) or leave it at auto, or add smoothing.",
+                       *report.support_radius);
   }
   if (!interpolant.is_definite()) {
-    return fmt::format("Set \"polynomial: on\" with a degree of at least {}.", definite_from_degree(interpolant.function));
+    return fmt::format("Set \"polynomial: on\" with a degree of at least {}.",
+                       definite_from_degree(interpolant.function));
   }
   return "Choose a rougher basis-function such as volume-splines, or add smoothing.";
 }
@@ -154,11 +157,10 @@ private:
     }
     problem.report.condition = condition;
     if (condition > nearly_singular) {
-      problem.report.warnings.push_back(
-          fmt::format("The matrix of {} on the {} is nearly singular (condition number about {:.0e}), so noise in a "
-                      "field may grow a lot. {}",
-                      to_string(interpolant.function), problem.centre_mesh, condition,
-                      remedy(interpolant, problem.report)));
+      problem.report.warnings.push_back(fmt::format(
+          "The matrix of {} on the {} is nearly singular (condition number about {:.0e}), so noise in a "
+          "field may grow a lot. {}",
+          to_string(interpolant.function), problem.centre_mesh, condition, remedy(interpolant, problem.report)));
     }
   }
 
@@ -174,7 +176,8 @@ private:
   /// A column per component: at the centres, at the sites, and twice for the polynomial's terms.
   std::array<Matrix, 4> workspace(int components)
   {
-    return {work_[0].reshape(backend_, centres_.size, components), work_[1].reshape(backend_, sites_.size(), components),
+    return {work_[0].reshape(backend_, centres_.size, components),
+            work_[1].reshape(backend_, sites_.size(), components),
             work_[2].reshape(backend_, polynomial_.terms(), components),
             work_[3].reshape(backend_, polynomial_.terms(), components)};
   }

@@ -64,7 +64,8 @@ Buffer<double> InputMesh::integration_weights(Constraint constraint) const
   const int corners = constraint == Constraint::ScaledConsistentSurface ? dimensions : dimensions + 1;
   const char *cells = corners == 2 ? "edges" : corners == 3 ? "triangles" : "tetrahedra";
   if (size_ > 0 && mesh_.cells.empty()) {
-    fail(ErrorCode::InvalidInput, "{} in {}D integrates over {}, and the {} has none. Give it cells, or map consistently.",
+    fail(ErrorCode::InvalidInput,
+         "{} in {}D integrates over {}, and the {} has none. Give it cells, or map consistently.",
          to_string(constraint), dimensions, cells, label_);
   }
   if (mesh_.cells.size() % corners != 0) {

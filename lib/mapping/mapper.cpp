@@ -12,6 +12,8 @@ namespace
 {
 
 constexpr double largest_value = std::numeric_limits<double>::max();
+/// Squared distances, and the squares of their round-off, do not underflow.
+constexpr double smallest_extent = 1e-100;
 /// An integral below this part of the integral of the magnitude is mostly interpolation error.
 constexpr double nearly_zero = 1e-3;
 
@@ -64,10 +66,15 @@ Mapper::Mapper(Backend &backend, const Mesh &source, const Mesh &target, const O
          conservative ? "nowhere to put their loads" : "no values to take");
   }
   if (conservative && options.polynomial == Polynomial::Off) {
-    warn("A conservative mapping with \"polynomial: off\" does not conserve the sum. Set polynomial to separate or on.");
+    warn(
+        "A conservative mapping with \"polynomial: off\" does not conserve the sum. Set polynomial to separate or on.");
   }
 
   centres_.emplace(backend, centres.coordinates(), centres.size(), source.dimensions, options.dead_axes);
+  if (const double extent = centres_->extent(); extent > 0 && extent < smallest_extent) {
+    fail(ErrorCode::InvalidInput, "The {} is {:g} wide, and the limit is {:g}. Give its coordinates in a smaller unit.",
+         centres.label(), extent, smallest_extent);
+  }
   report.merged_vertices = centres_->merged();
   Problem problem{backend,
                   options,
@@ -111,7 +118,8 @@ void Mapper::map(Direction direction, std::span<const double> input, std::span<d
   check_size(from, input.size(), components);
   check_size(to, output.size(), components);
   if (!forward && is_scaled()) {
-    fail(ErrorCode::InvalidInput, "{} is not linear, so it has no transpose. Use a consistent mapping for map_transposed.",
+    fail(ErrorCode::InvalidInput,
+         "{} is not linear, so it has no transpose. Use a consistent mapping for map_transposed.",
          to_string(constraint_));
   }
   if (output.empty()) {
@@ -125,8 +133,9 @@ void Mapper::map(Direction direction, std::span<const double> input, std::span<d
     backend_.upload(from.staging.data(), input.data(), input.size_bytes());
   }
   if (const auto bad = fields.find_beyond(values, std::ssize(input), largest_value)) {
-    fail(ErrorCode::InvalidInput, "The value at vertex {} (component {}) of the {} is not finite. Nothing was mapped; "
-                                  "check what computed the field.",
+    fail(ErrorCode::InvalidInput,
+         "The value at vertex {} (component {}) of the {} is not finite. Nothing was mapped; "
+         "check what computed the field.",
          *bad / components, *bad % components, from.label);
   }
   std::vector<Integral> integrals;

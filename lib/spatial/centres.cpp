@@ -10,6 +10,9 @@ Centres::Centres(Backend &backend, const double *coordinates, Index vertices, in
   TreeKernels &trees = backend.trees();
   tree_ = trees.build(fields.load_points(coordinates, vertices, dimensions, dead).view());
   centre_of_ = fields.invert(tree_.order);
+  const Box bounds = tree_.bounds();
+  const Point sides = bounds.high - bounds.low;
+  extent_ = std::hypot(sides.x, sides.y, sides.z);
 
   // Identical vertices go first, since any number of them would hide the gap that marks twins.
   for (const Closeness closeness : {Closeness::Identical, Closeness::Twins}) {

@@ -19,6 +19,9 @@ public:
   [[nodiscard]] Index size() const { return tree_.size(); }
   [[nodiscard]] Index merged() const { return centre_of_.size() - size(); }
 
+  /// The diagonal of the vertices' bounding box.
+  [[nodiscard]] double extent() const { return extent_; }
+
   /// The differences of these are the numbers of vertices per centre. Null if nothing was merged.
   [[nodiscard]] const Vertex *member_offsets() const { return members_.offsets.data(); }
 
@@ -34,6 +37,7 @@ private:
   Tree tree_;
   Buffer<Vertex> centre_of_;
   Groups members_;
+  double extent_ = 0;
 };
 
 } // namespace rbfmap

@@ -17,7 +17,8 @@ namespace detail
 {
 
 /// Replaces the target by `value` if that is larger, or else smaller, and returns the old value.
-template <bool Larger, AtomicValue T> RBFMAP_INLINE T atomic_extreme(T *target, T value)
+template <bool Larger, AtomicValue T>
+RBFMAP_INLINE T atomic_extreme(T *target, T value)
 {
 #ifdef __CUDA_ARCH__
   if constexpr (std::same_as<T, double>) {
@@ -51,7 +52,8 @@ template <bool Larger, AtomicValue T> RBFMAP_INLINE T atomic_extreme(T *target, 
 
 // Each of these returns the old value, and orders no other access to memory.
 
-template <AtomicValue T> RBFMAP_INLINE T atomic_add(T *target, std::type_identity_t<T> value)
+template <AtomicValue T>
+RBFMAP_INLINE T atomic_add(T *target, std::type_identity_t<T> value)
 {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
@@ -64,12 +66,14 @@ template <AtomicValue T> RBFMAP_INLINE T atomic_add(T *target, std::type_identit
 #endif
 }
 
-template <AtomicValue T> RBFMAP_INLINE T atomic_min(T *target, std::type_identity_t<T> value)
+template <AtomicValue T>
+RBFMAP_INLINE T atomic_min(T *target, std::type_identity_t<T> value)
 {
   return detail::atomic_extreme<false>(target, value);
 }
 
-template <AtomicValue T> RBFMAP_INLINE T atomic_max(T *target, std::type_identity_t<T> value)
+template <AtomicValue T>
+RBFMAP_INLINE T atomic_max(T *target, std::type_identity_t<T> value)
 {
   return detail::atomic_extreme<true>(target, value);
 }

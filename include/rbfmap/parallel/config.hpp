@@ -32,22 +32,26 @@ namespace rbfmap
 /// 64 bits, because the square of 46,341 overflows an int.
 using Index = std::int64_t;
 
-template <class T> RBFMAP_INLINE constexpr T min(T a, T b)
+template <class T>
+RBFMAP_INLINE constexpr T min(T a, T b)
 {
   return b < a ? b : a;
 }
 
-template <class T> RBFMAP_INLINE constexpr T max(T a, T b)
+template <class T>
+RBFMAP_INLINE constexpr T max(T a, T b)
 {
   return a < b ? b : a;
 }
 
-template <class T> RBFMAP_INLINE constexpr T divide_up(T value, T divisor)
+template <class T>
+RBFMAP_INLINE constexpr T divide_up(T value, T divisor)
 {
   return (value + divisor - 1) / divisor;
 }
 
-template <class T> RBFMAP_INLINE constexpr T round_up(T value, T multiple)
+template <class T>
+RBFMAP_INLINE constexpr T round_up(T value, T multiple)
 {
   return divide_up(value, multiple) * multiple;
 }

@@ -52,7 +52,8 @@ __device__ inline Index item_stride()
   return Index{gridDim.x} * blockDim.x;
 }
 
-template <class Body> __global__ void range_kernel(Index count, const Body body)
+template <class Body>
+__global__ void range_kernel(Index count, const Body body)
 {
 #pragma unroll 1
   for (Index i = first_item(); i < count; i += item_stride()) {
@@ -60,7 +61,8 @@ template <class Body> __global__ void range_kernel(Index count, const Body body)
   }
 }
 
-template <class Body> void for_range(const Executor &exec, const char *label, Range1D range, const Body &body)
+template <class Body>
+void for_range(const Executor &exec, const char *label, Range1D range, const Body &body)
 {
   // Small blocks spread long bodies evenly over the multiprocessors.
   const int threads = range.cost >= 100 ? 64 : block_size;
@@ -73,7 +75,8 @@ inline Index plenty_of_blocks(const Executor &exec)
   return Index{256} * exec.multiprocessors;
 }
 
-template <int Rank, class Word, class Body> __global__ void flat_kernel(Index count, Word nx, Word ny, const Body body)
+template <int Rank, class Word, class Body>
+__global__ void flat_kernel(Index count, Word nx, Word ny, const Body body)
 {
 #pragma unroll 1
   for (Index item = first_item(); item < count; item += item_stride()) {
@@ -98,7 +101,8 @@ void for_range(const Executor &exec, const char *label, Range<Rank> range, Flat,
   }
 }
 
-template <int Rank, class Body> __global__ void tiled_kernel(const Range<Rank> range, const Body body)
+template <int Rank, class Body>
+__global__ void tiled_kernel(const Range<Rank> range, const Body body)
 {
   const Index i = first_item();
   if (i >= range.along(0)) {
@@ -137,7 +141,8 @@ void for_range(const Executor &exec, const char *label, Range<Rank> range, const
   for_range(exec, label, range, Flat{}, body);
 }
 
-template <class Body> __global__ void team_kernel(Index first, const Body body)
+template <class Body>
+__global__ void team_kernel(Index first, const Body body)
 {
   extern __shared__ __align__(16) std::byte team_scratch[];
   Team team(first + blockIdx.x, team_scratch);
@@ -154,7 +159,8 @@ __global__ void spilled_team_kernel(Index count, std::byte *memory, std::size_t 
   }
 }
 
-template <class Body> void for_teams(const Executor &exec, const char *label, const TeamRange &teams, const Body &body)
+template <class Body>
+void for_teams(const Executor &exec, const char *label, const TeamRange &teams, const Body &body)
 {
   const std::size_t bytes = teams.scratch.bytes;
   if (bytes <= static_cast<std::size_t>(exec.shared_memory)) {
@@ -178,7 +184,8 @@ template <class Body> void for_teams(const Executor &exec, const char *label, co
 }
 
 /// Combines one value per thread, in a fixed order. Every thread gets the result.
-template <class T, class Combine> __device__ T reduce_block(T value, const Combine &combine)
+template <class T, class Combine>
+__device__ T reduce_block(T value, const Combine &combine)
 {
   __shared__ alignas(T) std::byte memory[block_size * sizeof(T)];
   T *values = reinterpret_cast<T *>(memory);

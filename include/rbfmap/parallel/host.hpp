@@ -16,18 +16,21 @@ inline constexpr Index chunk_cost = 8192;
 /// Below this cost, waking threads takes longer than they save.
 inline constexpr Index parallel_cost = 131072;
 
-template <int Width> using Lanes = std::integral_constant<int, Width>;
+template <int Width>
+using Lanes = std::integral_constant<int, Width>;
 
 // A loop is inlined whole into one function per instruction set, so the rest of the program needs no compiler flag.
 // It works on its own copy of what it captured, which the body's stores cannot alias.
-template <class Loop> [[gnu::flatten]] auto run_baseline(const Loop &shared, Index begin, Index end)
+template <class Loop>
+[[gnu::flatten]] auto run_baseline(const Loop &shared, Index begin, Index end)
 {
   const Loop loop = shared;
   return loop(begin, end, Lanes<2>{});
 }
 
 #if defined(__x86_64__) && !defined(__CUDACC__)
-template <class Loop> [[gnu::flatten, gnu::target("avx2,fma")]] auto run_avx2(const Loop &shared, Index begin, Index end)
+template <class Loop>
+[[gnu::flatten, gnu::target("avx2,fma")]] auto run_avx2(const Loop &shared, Index begin, Index end)
 {
   const Loop loop = shared;
   return loop(begin, end, Lanes<4>{});
@@ -47,7 +50,8 @@ template <class Loop>
 }
 #endif
 
-template <class Loop> auto run([[maybe_unused]] const Executor &exec, const Loop &loop, Index begin, Index end)
+template <class Loop>
+auto run([[maybe_unused]] const Executor &exec, const Loop &loop, Index begin, Index end)
 {
 #if defined(__x86_64__) && !defined(__CUDACC__)
   if (exec.vectors == Vectors::Avx512) {
@@ -75,7 +79,8 @@ struct Chunks {
   }
 
   /// Calls `task(chunk, begin, end)` for every chunk.
-  template <class Task> void each(const Executor &exec, const Task &task) const
+  template <class Task>
+  void each(const Executor &exec, const Task &task) const
   {
     if (items * cost <= chunk_cost) {
       task(Index{0}, Index{0}, items);
@@ -103,12 +108,14 @@ struct Chunks {
   }
 };
 
-template <class Loop> void run_chunks(const Executor &exec, Chunks chunks, const Loop &loop)
+template <class Loop>
+void run_chunks(const Executor &exec, Chunks chunks, const Loop &loop)
 {
   chunks.each(exec, [&](Index, Index begin, Index end) { run(exec, loop, begin, end); });
 }
 
-template <class Body> void for_range(const Executor &exec, Range1D range, const Body &body)
+template <class Body>
+void for_range(const Executor &exec, Range1D range, const Body &body)
 {
   run_chunks(exec, {range.size(), range.cost}, [body](Index begin, Index end, auto) {
     for (Index i = begin; i < end; ++i) {
@@ -117,7 +124,8 @@ template <class Body> void for_range(const Executor &exec, Range1D range, const 
   });
 }
 
-template <int Rank, class Body> void for_range(const Executor &exec, Range<Rank> range, Flat, const Body &body)
+template <int Rank, class Body>
+void for_range(const Executor &exec, Range<Rank> range, Flat, const Body &body)
 {
   run_chunks(exec, {range.size(), range.cost}, [body, range](Index begin, Index end, auto) {
     const Index nx = range.along(0);
@@ -139,7 +147,8 @@ template <int Rank, class Body> void for_range(const Executor &exec, Range<Rank>
   });
 }
 
-template <int Rank, class Body> void for_range(const Executor &exec, Range<Rank> range, Tiled tile, const Body &body)
+template <int Rank, class Body>
+void for_range(const Executor &exec, Range<Rank> range, Tiled tile, const Body &body)
 {
   const Range3D grid(divide_up<Index>(range.along(0), tile.x), divide_up<Index>(range.along(1), tile.y),
                      divide_up<Index>(range.along(2), tile.z));
@@ -155,7 +164,8 @@ template <int Rank, class Body> void for_range(const Executor &exec, Range<Rank>
   });
 }
 
-template <class Body> void for_teams(const Executor &exec, const TeamRange &teams, const Body &body)
+template <class Body>
+void for_teams(const Executor &exec, const TeamRange &teams, const Body &body)
 {
   struct alignas(ScratchSize::alignment) Line {
     std::byte bytes[ScratchSize::alignment];
@@ -174,7 +184,8 @@ template <class Body> void for_teams(const Executor &exec, const TeamRange &team
   });
 }
 
-template <class T, class Term, class Combine> auto folding(const T &identity, const Term &term, const Combine &combine)
+template <class T, class Term, class Combine>
+auto folding(const T &identity, const Term &term, const Combine &combine)
 {
   return [=](Index begin, Index end, auto) {
     T total = identity;
@@ -186,7 +197,8 @@ template <class T, class Term, class Combine> auto folding(const T &identity, co
 }
 
 /// The result of `fold` for each chunk.
-template <class T, class Fold> std::unique_ptr<T[]> fold_chunks(const Executor &exec, Chunks chunks, const Fold &fold)
+template <class T, class Fold>
+std::unique_ptr<T[]> fold_chunks(const Executor &exec, Chunks chunks, const Fold &fold)
 {
   auto parts = std::make_unique<T[]>(chunks.count());
   chunks.each(exec, [&](Index chunk, Index begin, Index end) { parts[chunk] = run(exec, fold, begin, end); });

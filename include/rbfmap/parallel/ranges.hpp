@@ -9,7 +9,8 @@ namespace rbfmap
 {
 
 /// The indices from 0 up to an extent along each axis. The first index is the contiguous one.
-template <int Rank> struct Range {
+template <int Rank>
+struct Range {
   Index extent[Rank];
   /// About how many nanoseconds one call of the body takes on a CPU. Threads start only where they pay.
   Index cost = 1;
@@ -45,13 +46,15 @@ using Range2D = Range<2>;
 using Range3D = Range<3>;
 
 /// The indices listed in an array in the executor's memory.
-template <class Integer> struct Subset {
+template <class Integer>
+struct Subset {
   const Integer *indices;
   Index count;
   Index cost = 1; ///< as in `Range`
 };
 
-template <class Integer> Subset(const Integer *, Index) -> Subset<Integer>;
+template <class Integer>
+Subset(const Integer *, Index) -> Subset<Integer>;
 
 /// One running index, split into its parts by division: no thread idles.
 struct Flat {
@@ -71,7 +74,8 @@ struct ScratchSize {
   /// Arrays start on cache lines on a CPU, and on 16-byte loads on a GPU.
   static constexpr std::size_t alignment = 64;
 
-  template <class T> [[nodiscard]] RBFMAP_KERNEL constexpr ScratchSize add(Index count) const
+  template <class T>
+  [[nodiscard]] RBFMAP_KERNEL constexpr ScratchSize add(Index count) const
   {
     return {bytes + round_up(static_cast<std::size_t>(count) * sizeof(T), alignment)};
   }
@@ -88,22 +92,35 @@ struct TeamRange {
 // Operations for reductions.
 
 struct Sum {
-  template <class T> RBFMAP_KERNEL T operator()(T a, T b) const { return a + b; }
+  template <class T>
+  RBFMAP_KERNEL T operator()(T a, T b) const
+  {
+    return a + b;
+  }
 };
 
 struct Min {
-  template <class T> RBFMAP_KERNEL T operator()(T a, T b) const { return min(a, b); }
+  template <class T>
+  RBFMAP_KERNEL T operator()(T a, T b) const
+  {
+    return min(a, b);
+  }
 };
 
 struct Max {
-  template <class T> RBFMAP_KERNEL T operator()(T a, T b) const { return max(a, b); }
+  template <class T>
+  RBFMAP_KERNEL T operator()(T a, T b) const
+  {
+    return max(a, b);
+  }
 };
 
 namespace detail
 {
 
 /// Calls a body with as many indices as the range has axes.
-template <int Rank, class Body> RBFMAP_INLINE void call(const Body &body, Index i, Index j, Index k)
+template <int Rank, class Body>
+RBFMAP_INLINE void call(const Body &body, Index i, Index j, Index k)
 {
   if constexpr (Rank == 2) {
     body(i, j);
@@ -112,7 +129,8 @@ template <int Rank, class Body> RBFMAP_INLINE void call(const Body &body, Index 
   }
 }
 
-template <class Integer, class Body> struct OverSubset {
+template <class Integer, class Body>
+struct OverSubset {
   const Integer *indices;
   Body body;
 

@@ -16,7 +16,8 @@ public:
   [[nodiscard]] RBFMAP_KERNEL Index index() const { return index_; }
 
   /// Takes the next array of the scratch memory, uninitialised. Every thread must take the same arrays.
-  template <class T> RBFMAP_KERNEL T *scratch(Index count)
+  template <class T>
+  RBFMAP_KERNEL T *scratch(Index count)
   {
     T *array = reinterpret_cast<T *>(scratch_);
     scratch_ += ScratchSize{}.add<T>(count).bytes;
@@ -24,19 +25,35 @@ public:
   }
 
 #ifdef __CUDA_ARCH__
-  [[nodiscard]] __device__ static int rank() { return threadIdx.x; }
-  [[nodiscard]] __device__ static int size() { return blockDim.x; }
-  __device__ static void barrier() { __syncthreads(); }
+  [[nodiscard]] __device__ static int rank()
+  {
+    return threadIdx.x;
+  }
+  [[nodiscard]] __device__ static int size()
+  {
+    return blockDim.x;
+  }
+  __device__ static void barrier()
+  {
+    __syncthreads();
+  }
 #else
   /// This thread's number in the team.
-  [[nodiscard]] RBFMAP_KERNEL static int rank() { return 0; }
-  [[nodiscard]] RBFMAP_KERNEL static int size() { return 1; }
+  [[nodiscard]] RBFMAP_KERNEL static int rank()
+  {
+    return 0;
+  }
+  [[nodiscard]] RBFMAP_KERNEL static int size()
+  {
+    return 1;
+  }
   /// Waits for the whole team and makes its writes visible. Every thread must get here.
   RBFMAP_KERNEL static void barrier() {}
 #endif
 
   /// Spreads `body(i)` for i below `count` over the team. An index goes to the same thread every time.
-  template <class Body> RBFMAP_KERNEL static void for_each(int count, const Body &body)
+  template <class Body>
+  RBFMAP_KERNEL static void for_each(int count, const Body &body)
   {
     for (int i = rank(); i < count; i += size()) {
       body(i);
@@ -44,7 +61,8 @@ public:
   }
 
   /// Calls `body(i, j)` for all pairs, in no order. Index i goes to the threads, or to a CPU's vector lanes.
-  template <class Body> RBFMAP_KERNEL static void for_each(int count_i, int count_j, const Body &body)
+  template <class Body>
+  RBFMAP_KERNEL static void for_each(int count_i, int count_j, const Body &body)
   {
 #ifdef __CUDA_ARCH__
     for (int i = rank(); i < count_i; i += size()) {
@@ -64,7 +82,8 @@ public:
   }
 
   /// Runs `body()` on one thread.
-  template <class Body> RBFMAP_KERNEL static void single(const Body &body)
+  template <class Body>
+  RBFMAP_KERNEL static void single(const Body &body)
   {
     if (rank() == 0) {
       body();
@@ -73,7 +92,8 @@ public:
 
   /// The sum of `term(i)` for i below `count`, on every thread. Every thread must get here. No barrier is implied:
   /// each warp sums all terms, which is faster for the short sums that teams take.
-  template <class Term> RBFMAP_KERNEL static double sum(int count, const Term &term)
+  template <class Term>
+  RBFMAP_KERNEL static double sum(int count, const Term &term)
   {
     double total = 0;
 #ifdef __CUDA_ARCH__
@@ -97,8 +117,14 @@ public:
   using Pack = double;
   static constexpr int width = 1;
 
-  RBFMAP_KERNEL static Pack load(const double *from) { return *from; }
-  RBFMAP_KERNEL static void store(double *to, Pack pack) { *to = pack; }
+  RBFMAP_KERNEL static Pack load(const double *from)
+  {
+    return *from;
+  }
+  RBFMAP_KERNEL static void store(double *to, Pack pack)
+  {
+    *to = pack;
+  }
 
 private:
   Index index_;
@@ -112,9 +138,11 @@ namespace detail
 {
 
 #ifdef __CUDACC__
-template <int Width> using VectorTeam = Team;
+template <int Width>
+using VectorTeam = Team;
 #else
-template <int Width> class VectorTeam : public Team
+template <int Width>
+class VectorTeam : public Team
 {
 public:
   using Team::Team;

@@ -123,7 +123,8 @@ void split(const Executor &exec, const Bucket &whole, Index longest, std::vector
   const Index count = whole.count;
   const auto differing = [=](Index i) { return data.keys[i] ^ data.keys[0]; };
   const std::uint64_t differences =
-      count > longest ? parallel_reduce(exec, "compare keys", Range1D(count), std::uint64_t{0}, differing, Either{}) : 0;
+      count > longest ? parallel_reduce(exec, "compare keys", Range1D(count), std::uint64_t{0}, differing, Either{})
+                      : 0;
   if (differences == 0) {
     parts.push_back(whole);
     return;
@@ -132,9 +133,8 @@ void split(const Executor &exec, const Bucket &whole, Index longest, std::vector
   std::vector<Counts> table(divide_up(count, block_length));
   const Range1D blocks = Range1D(table.size()).costing(4 * block_length);
   const auto length = [=](Index block) { return min(block_length, count - block * block_length); };
-  parallel_for(exec, "count digits", blocks, [&](Index block) {
-    count_digits(data.from(block * block_length), length(block), digit, table[block]);
-  });
+  parallel_for(exec, "count digits", blocks,
+               [&](Index block) { count_digits(data.from(block * block_length), length(block), digit, table[block]); });
   Index total = 0;
   for (Index bucket = 0; bucket < digits; ++bucket) {
     for (Counts &counts : table) {
@@ -162,9 +162,8 @@ void radix_sort(Backend &backend, const Executor &exec, std::uint64_t *keys, Ver
   split(exec, {data, {spare_keys.data(), spare_values.data()}, count, data},
         max(2 * block_length, count / (2 * exec.threads - 1)), parts);
   const auto buckets = static_cast<Index>(parts.size());
-  parallel_for(exec, "sort buckets", Range1D(buckets).costing(20 * count / buckets), [&](Index i) {
-    sort_serially(parts[i].data, parts[i].spare, parts[i].count, parts[i].result);
-  });
+  parallel_for(exec, "sort buckets", Range1D(buckets).costing(20 * count / buckets),
+               [&](Index i) { sort_serially(parts[i].data, parts[i].spare, parts[i].count, parts[i].result); });
 }
 
 } // namespace rbfmap

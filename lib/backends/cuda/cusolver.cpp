@@ -81,7 +81,8 @@ public:
           "the factorisation");
     failure_ = info_.read(0);
     if (failure_ < 0) {
-      throw Error(ErrorCode::Internal, "cuSOLVER refused argument " + std::to_string(-failure_) + " of a factorisation.");
+      throw Error(ErrorCode::Internal,
+                  "cuSOLVER refused argument " + std::to_string(-failure_) + " of a factorisation.");
     }
   }
 

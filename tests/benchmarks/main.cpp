@@ -1,0 +1,71 @@
+#include "benchmark.hpp"
+
+#include <rbfmap/rbfmap.hpp>
+
+#include <cmath>
+#include <iostream>
+#include <sstream>
+
+namespace
+{
+
+struct Suite {
+  std::string name;
+  bool needs_gpu;
+  void (*run)();
+};
+
+const std::vector<Suite> suites = {
+    {"loops", false, benchmark_loops},      {"direct-cpu", false, benchmark_direct_cpu},
+#ifdef RBFMAP_HAS_CUDA
+    {"policies", true, benchmark_policies}, {"assembly", true, benchmark_assembly},
+    {"direct", true, benchmark_direct},     {"direct-large", true, benchmark_direct_large},
+#endif
+};
+
+} // namespace
+
+std::vector<double> run_peer(const std::string &arguments, std::size_t count)
+{
+  std::vector<double> numbers(count, NAN);
+  if (FILE *pipe = popen(("python3 '" RBFMAP_PEERS "' " + arguments).c_str(), "r")) {
+    char line[256] = "";
+    std::istringstream text(std::fgets(line, sizeof(line), pipe) != nullptr ? line : "");
+    double number = 0;
+    for (std::size_t i = 0; i < count && text >> number; ++i) {
+      numbers[i] = number;
+    }
+    pclose(pipe);
+  }
+  return numbers;
+}
+
+int main(int argc, char **argv)
+try {
+  const std::vector<std::string> wanted(argv + 1, argv + argc);
+  for (const std::string &name : wanted) {
+    if (std::ranges::find(suites, name, &Suite::name) == suites.end()) {
+      std::cerr << "Usage: rbfmap_benchmark [SUITE]...\nWithout a suite, all run. The suites are:\n";
+      for (const Suite &suite : suites) {
+        std::cerr << "  " << suite.name << '\n';
+      }
+      return 2;
+    }
+  }
+  const auto gpu = rbfmap::executor_status(rbfmap::ExecutorKind::Cuda);
+  std::cout << "cpu: " << rbfmap::executor_status(rbfmap::ExecutorKind::Cpu).description
+            << "\ncuda: " << gpu.description << std::endl;
+  for (const Suite &suite : suites) {
+    if (wanted.empty() || std::ranges::count(wanted, suite.name) > 0) {
+      const bool runs = gpu.available || !suite.needs_gpu;
+      std::cout << "\n== " << suite.name << (runs ? "" : ": skipped, no GPU") << std::endl;
+      if (runs) {
+        suite.run();
+      }
+    }
+  }
+  return 0;
+} catch (const std::exception &error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

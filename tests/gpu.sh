@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Everything that needs a GPU, in one call: tests/gpu.sh [STEP]...
+#
+#   build              for this machine's GPU only
+#   test               the suites on the GPU; a missing GPU is a failure
+#   sanitize[=TOOL]    the same under compute-sanitizer (memcheck by default)
+#   accept=FOLDER      the suites of FOLDER/acceptance.py, on both executors
+#   bench[=A,B]        all benchmarks, or those named
+#
+# Without a step it builds, tests, sanitizes and benchmarks. It goes on after a failed step, except a failed build.
+set -uo pipefail
+source "$(dirname "${BASH_SOURCE[0]}")/../config/setup.sh"
+cd "$rbfmap_root" || exit
+bin=build/release/bin
+
+run_step() {
+  local value=
+  [[ $1 == *=* ]] && value=${1#*=}
+  case ${1%%=*} in
+  build) RBFMAP_CMAKE_ARGS="-DRBFMAP_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=native ${RBFMAP_CMAKE_ARGS:-}" rbfmap_build || exit ;;
+  test) RBFMAP_EXECUTOR=cuda $bin/rbfmap_tests --run_test=basis && ctest --preset release -L cuda -j 4 ;;
+  sanitize)
+    local sanitizer=(env RBFMAP_EXECUTOR=cuda compute-sanitizer --tool "${value:-memcheck}" --error-exitcode 1)
+    "${sanitizer[@]}" $bin/rbfmap_nvcc_tests --run_test='!parallel/indices_have_64_bits' &&
+      "${sanitizer[@]}" $bin/rbfmap_tests --run_test='!parallel'
+    ;;
+  accept) tests/acceptance.sh "$value" cuda && tests/acceptance.sh "$value" cpu ;;
+  bench) $bin/rbfmap_benchmark ${value//,/ } ;;
+  *) echo "Unknown step \"$1\"; the steps are listed at the top of $0." >&2 && return 2 ;;
+  esac
+}
+
+(($#)) || set -- build test sanitize bench
+status=0
+for step in "$@"; do
+  run_step "$step" || { status=1 && echo "FAILED: $step"; }
+  echo "-- $step ended at $SECONDS s"
+done
+exit $status
