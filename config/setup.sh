@@ -4,35 +4,36 @@
 
 rbfmap_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# Installs each package unless its witness exists. Arguments are PACKAGE:COMMAND or PACKAGE:HEADER.
-rbfmap_require() {
-  local entry witness missing=() as_root=()
-  for entry in "$@"; do
-    witness=${entry#*:}
-    if [[ $witness == *.h* || $witness == */* ]]; then
-      compgen -G "/usr/include/$witness" >/dev/null || compgen -G "/usr/*/include/$witness" >/dev/null ||
-        compgen -G "/usr/include/*/$witness" >/dev/null || missing+=("${entry%%:*}")
-    else
-      command -v "$witness" >/dev/null || missing+=("${entry%%:*}")
-    fi
-  done
-  ((${#missing[@]})) || return 0
-  echo "Missing packages: ${missing[*]}" >&2
+rbfmap_install() {
+  local as_root=()
+  echo "Missing packages: $*" >&2
   if ! command -v apt-get >/dev/null; then
     echo "Install this system's equivalents of these Debian packages, then run this script again." >&2
     return 1
   fi
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 }
 
-# Configures build/release and builds the given targets, or all. Whatever needs the CUDA module gets it if nvcc is
-# found. RBFMAP_CMAKE_ARGS adds arguments to the configuration.
+# Installs each package unless its witness exists. Arguments are PACKAGE:COMMAND or PACKAGE:HEADER.
+rbfmap_require() {
+  local entry witness missing=()
+  for entry in "$@"; do
+    witness=${entry#*:}
+    command -v "$witness" >/dev/null || [[ -e /usr/include/$witness || -e /usr/local/include/$witness ]] ||
+      compgen -G "/usr/include/*-linux-gnu/$witness" >/dev/null || missing+=("${entry%%:*}")
+  done
+  ((${#missing[@]} == 0)) || rbfmap_install "${missing[@]}"
+}
+
+# Configures build/release and builds the given targets, or all; with the CUDA module if nvcc is found.
+# RBFMAP_CMAKE_ARGS adds arguments to the configuration.
 rbfmap_build() {
   local extra
   read -ra extra <<<"${RBFMAP_CMAKE_ARGS:-}"
-  (cd "$rbfmap_root" && cmake --preset release "${extra[@]}" && cmake --build --preset release ${1:+--target "$@"})
+  (cd "$rbfmap_root" && cmake --preset release "${extra[@]}" &&
+    cmake --build --preset release -j "$(nproc)" ${1:+--target "$@"})
 }
 
 rbfmap_require g++:g++ cmake:cmake ninja-build:ninja python3:python3 libeigen3-dev:eigen3/Eigen/Core \

@@ -14,7 +14,17 @@ struct MatrixEntry {
   Points columns;
   Matrix matrix;
 
-  RBFMAP_KERNEL void operator()(Index i, Index j) const { matrix(i, j) = phi(squared_distance(rows[i], columns[j])); }
+  struct InRow {
+    Phi phi;
+    Point row;
+    Points columns;
+    Matrix matrix;
+
+    RBFMAP_KERNEL void operator()(Index i, Index j) const { matrix(i, j) = phi(squared_distance(row, columns[j])); }
+  };
+
+  [[nodiscard]] RBFMAP_KERNEL InRow fixed(Index i) const { return {phi, rows[i], columns, matrix}; }
+  RBFMAP_KERNEL void operator()(Index i, Index j) const { fixed(i)(i, j); }
 };
 
 } // namespace rbfmap::kernels

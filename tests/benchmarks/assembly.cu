@@ -84,10 +84,11 @@ void benchmark_assembly()
   const Assembly assembly(n, n);
   const auto &entry = assembly.entry;
   double plain = infinity;
-  for (const int columns : {1, 8, 32, 128}) {
+  for (const int columns : {1, 4, 8, 16, 32, 128}) {
     const dim3 grid(divide_up<Index>(n, 256), divide_up<Index>(n, columns));
     const double ms = assembly.time(
         [&] { plain_kernel<<<grid, 256>>>(entry.phi, entry.rows, entry.columns, entry.matrix.data, columns); });
+    std::printf("plain kernel, %d column(s) per thread: %.4g ms\n", columns, ms);
     plain = std::min(plain, ms);
   }
   const double fill = assembly.time([&] { check(cudaMemsetAsync(entry.matrix.data, 0x5a, assembly.bytes()), "fill"); });

@@ -101,18 +101,38 @@ void for_range(const Executor &exec, const char *label, Range<Rank> range, Flat,
   }
 }
 
-template <int Rank, class Body>
-__global__ void tiled_kernel(const Range<Rank> range, const Body body)
+/// The compiler cannot move a body's loads past its stores, so a body may do that itself: `fixed(i)` returns a body
+/// for that first index alone.
+template <class Body> __device__ auto fix_first_index(const Body &body, Index i)
+{
+  if constexpr (requires { body.fixed(i); }) {
+    return body.fixed(i);
+  } else {
+    return body;
+  }
+}
+
+/// A block works through `run` tiles that follow each other along the second axis.
+template <int Rank, class Body> __global__ void tiled_kernel(const Range<Rank> range, Index run, const Body general)
 {
   const Index i = first_item();
+  const Index begin = blockIdx.y * run * blockDim.y + threadIdx.y;
+  const Index end = min(range.along(1), (blockIdx.y + 1) * run * blockDim.y);
   if (i >= range.along(0)) {
     return;
   }
+  const auto body = fix_first_index(general, i);
   for (Index k = Index{blockIdx.z} * blockDim.z + threadIdx.z; k < range.along(2); k += Index{gridDim.z} * blockDim.z) {
+    if (blockDim.y == 1) { // With a known step, addresses become constant offsets.
+#pragma unroll 4
+      for (Index j = begin; j < end; ++j) {
+        call<Rank>(body, i, j, k);
+      }
+    } else {
 #pragma unroll 1
-    for (Index j = Index{blockIdx.y} * blockDim.y + threadIdx.y; j < range.along(1);
-         j += Index{gridDim.y} * blockDim.y) {
-      call<Rank>(body, i, j, k);
+      for (Index j = begin; j < end; j += blockDim.y) {
+        call<Rank>(body, i, j, k);
+      }
     }
   }
 }
@@ -120,11 +140,13 @@ __global__ void tiled_kernel(const Range<Rank> range, const Body body)
 template <int Rank, class Body>
 void for_range(const Executor &exec, const char *label, Range<Rank> range, Tiled tile, const Body &body)
 {
-  dim3 grid(blocks_for(range.along(0), tile.x));
-  grid.y = blocks_for(range.along(1), tile.y, min(divide_up<Index>(plenty_of_blocks(exec), grid.x), longest_grid_y));
-  grid.z = blocks_for(range.along(2), tile.z,
-                      min(divide_up(plenty_of_blocks(exec), Index{grid.x} * grid.y), longest_grid_y));
-  launch(exec, label, tiled_kernel<Rank, Body>, grid, dim3(tile.x, tile.y, tile.z), 0, range, body);
+  constexpr Index longest_run = 16;
+  dim3 grid(blocks_for(range.along(0), tile.x), 1, blocks_for(range.along(2), tile.z, longest_grid_y));
+  const Index tiles = divide_up<Index>(range.along(1), tile.y);
+  const Index affordable = tiles * grid.x * grid.z / (plenty_of_blocks(exec) / 4);
+  const Index run = max(min(affordable, longest_run), divide_up(tiles, longest_grid_y));
+  grid.y = blocks_for(tiles, run);
+  launch(exec, label, tiled_kernel<Rank, Body>, grid, dim3(tile.x, tile.y, tile.z), 0, range, run, body);
 }
 
 /// Tiles as wide as the range allows with few idle threads; flat indices for ranges that no tile fits.

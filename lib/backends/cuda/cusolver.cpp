@@ -97,11 +97,13 @@ public:
       check(cusolverDnXgetrs(handles_.solver, handles_.parameters, CUBLAS_OP_N, a_.rows, b.columns, real, a_.data,
                              a_.stride, pivots_.data(), real, b.data, b.stride, info_.data()),
             "Xgetrs");
-    } else if (b.columns == 1) {
-      for (const auto operation : {CUBLAS_OP_N, CUBLAS_OP_T}) {
-        check(cublasDtrsv_64(handles_.blas, lower, operation, CUBLAS_DIAG_NON_UNIT, a_.rows, a_.data, a_.stride, b.data,
-                             1),
-              "Dtrsv");
+    } else if (b.columns <= 3) { // Xpotrs takes longer for two columns than for three single ones
+      for (Index column = 0; column < b.columns; ++column) {
+        for (const auto operation : {CUBLAS_OP_N, CUBLAS_OP_T}) {
+          check(cublasDtrsv_64(handles_.blas, lower, operation, CUBLAS_DIAG_NON_UNIT, a_.rows, a_.data, a_.stride,
+                               b.column(column).data, 1),
+                "Dtrsv");
+        }
       }
     } else {
       check(cusolverDnXpotrs(handles_.solver, handles_.parameters, lower, a_.rows, b.columns, real, a_.data, a_.stride,
