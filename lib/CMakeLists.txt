@@ -23,8 +23,13 @@ target_link_libraries(rbfmap_internal INTERFACE rbfmap::parallel ${CMAKE_DL_LIBS
 target_compile_definitions(rbfmap_internal INTERFACE RBFMAP_VERSION="${PROJECT_VERSION}")
 
 set(kernels
+  kernels/block_apply.cpp
+  kernels/block_solve.cpp
+  kernels/cluster_sets.cpp
+  kernels/cover.cpp
   kernels/fields.cpp
   kernels/global.cpp
+  kernels/guard.cpp
   kernels/tree_build.cpp
   kernels/tree_queries.cpp)
 
@@ -47,6 +52,8 @@ add_library(rbfmap SHARED
   mapping/interpolant.cpp
   mapping/mapper.cpp
   mapping/nearest_neighbor.cpp
+  mapping/partition_of_unity.cpp
+  solvers/cluster_blocks.cpp
   solvers/direct_solver.cpp
   solvers/polynomial_basis.cpp
   spatial/centres.cpp)

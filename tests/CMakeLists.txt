@@ -30,6 +30,8 @@ add_executable(rbfmap_tests
   config/config_test.cpp
   mapping/geometry_test.cpp
   mapping/global_direct_test.cpp
+  mapping/guard_test.cpp
+  mapping/partition_test.cpp
   mapping/properties_test.cpp
   mapping/scaled_test.cpp
   spatial/spatial_test.cpp)
@@ -39,7 +41,7 @@ target_compile_definitions(rbfmap_tests PRIVATE RBFMAP_CONFIG_FOLDER="${PROJECT_
 foreach(suite basis config parallel)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
 endforeach()
-foreach(suite geometry global_direct input properties scaled spatial)
+foreach(suite geometry global_direct guard input partition properties scaled spatial)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
   rbfmap_add_test(${suite}.cuda rbfmap_tests ${suite} cuda)
 endforeach()

@@ -7,7 +7,7 @@ accept=(python3 "$1/acceptance.py" "$root/build/release/bin/rbfmap" --executor "
 # The reference cases of rbf-global-iterative are left out, since that method does not exist yet.
 jobs=()
 for selection in "reference --only direct_" "reference --only nearest-neighbor_" "reference --only scipy_" \
-  "blade --only direct"; do
+  blade hard; do
   read -ra arguments <<<"$selection"
   "${accept[@]}" "${arguments[@]}" &
   jobs+=($!)

@@ -11,7 +11,7 @@
 namespace rbfmap
 {
 
-enum class Method { Auto, GlobalDirect, NearestNeighbor };
+enum class Method { Auto, GlobalDirect, NearestNeighbor, PumDirect };
 
 enum class Constraint { Consistent, Conservative, ScaledConsistentSurface, ScaledConsistentVolume };
 
@@ -54,6 +54,10 @@ struct RBFMAP_API Options {
   ExecutorKind executor = ExecutorKind::Auto;
   std::optional<int> gpu_device_id{};
   std::optional<int> n_threads{};
+  std::optional<int> vertices_per_cluster{};
+  std::optional<double> relative_overlap{};
+  std::optional<bool> project_to_input{};
+  std::optional<double> max_amplification{};
 
   /// Reads one mapping from a YAML file. `name` picks it from `mappings:`, and may be empty if there is only one.
   static Options from_file(const std::string &path, const std::string &name = {});

@@ -30,6 +30,14 @@ struct RBFMAP_API Report {
   std::optional<double> shape_parameter{};
   std::optional<double> condition{}; ///< a rough lower estimate of the matrix's condition number
 
+  std::optional<ExecutionMode> execution_mode{};
+  std::optional<double> amplification{}; ///< noise in a field grows by at most this factor
+  std::optional<std::int64_t> clusters{};
+  std::optional<std::int64_t> rough_clusters{};   ///< those that got a rougher function
+  std::optional<std::int64_t> widened_clusters{}; ///< those that got a wider neighbourhood
+  /// The target's vertices that lie far from all of the source's; the other way round for a conservative mapping.
+  std::optional<std::vector<std::int64_t>> far_sites{};
+
   std::vector<std::string> warnings{};
 
   /// One JSON object, with the members' names as keys.

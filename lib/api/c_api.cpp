@@ -79,7 +79,7 @@ rbfmap::Mesh to_mesh(const rbfmap_mesh &mesh, rbfmap::Constraint constraint)
 }
 
 template <class Handle, class Make>
-rbfmap_status create(Handle **result, const char *name, const Make &make) noexcept
+rbfmap_status create(Handle **result, const char *name, const Make &make)
 {
   return guarded([&] {
     *required(result, name) = nullptr;

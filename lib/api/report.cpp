@@ -80,6 +80,12 @@ std::string Report::to_json() const
   RBFMAP_ADD(support_radius);
   RBFMAP_ADD(shape_parameter);
   RBFMAP_ADD(condition);
+  RBFMAP_ADD(execution_mode);
+  RBFMAP_ADD(amplification);
+  RBFMAP_ADD(clusters);
+  RBFMAP_ADD(rough_clusters);
+  RBFMAP_ADD(widened_clusters);
+  RBFMAP_ADD(far_sites);
   RBFMAP_ADD(warnings);
 #undef RBFMAP_ADD
   return fmt::format("{{\n{}\n}}", fmt::join(object.lines, ",\n"));

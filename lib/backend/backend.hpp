@@ -12,6 +12,8 @@
 namespace rbfmap
 {
 
+class BlockKernels;
+class ClusterKernels;
 class DenseAlgebra;
 class FieldKernels;
 class GlobalKernels;
@@ -22,6 +24,8 @@ struct Kernels {
   std::shared_ptr<FieldKernels> fields;
   std::shared_ptr<TreeKernels> trees;
   std::shared_ptr<GlobalKernels> global;
+  std::shared_ptr<ClusterKernels> clusters;
+  std::shared_ptr<BlockKernels> blocks;
 };
 
 /// What an executor offers to one mapping: memory and coarse operations. Operations run in the order of their calls;
@@ -76,6 +80,8 @@ public:
   [[nodiscard]] FieldKernels &fields() const { return *kernels_.fields; }
   [[nodiscard]] TreeKernels &trees() const { return *kernels_.trees; }
   [[nodiscard]] GlobalKernels &global() const { return *kernels_.global; }
+  [[nodiscard]] ClusterKernels &clusters() const { return *kernels_.clusters; }
+  [[nodiscard]] BlockKernels &blocks() const { return *kernels_.blocks; }
 
 protected:
   virtual void *acquire(std::size_t bytes) = 0;

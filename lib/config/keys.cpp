@@ -16,7 +16,7 @@ namespace
 using Names = std::span<const std::string_view>;
 
 // Each list is in the order of its enumeration.
-constexpr std::string_view methods[] = {"rbf", "rbf-global-direct", "nearest-neighbor"};
+constexpr std::string_view methods[] = {"rbf", "rbf-global-direct", "nearest-neighbor", "rbf-pum-direct"};
 constexpr std::string_view constraints[] = {"consistent", "conservative", "scaled-consistent-surface",
                                             "scaled-consistent-volume"};
 constexpr std::string_view basis_functions[] = {"auto",
@@ -80,6 +80,13 @@ struct Value {
     to = *value;
   }
 
+  void read(std::optional<bool> &to) const
+  {
+    bool value = false;
+    read(value);
+    to = value;
+  }
+
   template <class Number>
   [[nodiscard]] Number number(std::string_view alternative = "") const
   {
@@ -129,6 +136,10 @@ constexpr Key keys[] = {
     {"y-dead", [](Options &o, const Value &v) { v.read(o.dead_axes[1]); }},
     {"z-dead", [](Options &o, const Value &v) { v.read(o.dead_axes[2]); }},
     {"dimensions", [](Options &o, const Value &v) { v.read(o.dimensions); }},
+    {"vertices-per-cluster", [](Options &o, const Value &v) { v.read(o.vertices_per_cluster); }},
+    {"relative-overlap", [](Options &o, const Value &v) { v.read(o.relative_overlap); }},
+    {"project-to-input", [](Options &o, const Value &v) { v.read(o.project_to_input); }},
+    {"max-amplification", [](Options &o, const Value &v) { v.read(o.max_amplification); }},
     {"execution-mode", [](Options &o, const Value &v) { v.read(o.execution_mode, execution_modes); }},
     {"executor", [](Options &o, const Value &v) { v.read(o.executor, executors); }},
     {"gpu-device-id", [](Options &o, const Value &v) { v.read(o.gpu_device_id); }},

@@ -35,6 +35,9 @@ void check_ranges(const Options &o, Rules &rules)
   rules.within(o.shape_parameter, "shape-parameter", 1e-100, 1e100);
   rules.within(std::optional(o.smoothing), "smoothing", 0.0, 1e100);
   rules.within(o.degree, "degree", 0, highest_degree);
+  rules.within(o.vertices_per_cluster, "vertices-per-cluster", 4, 2000);
+  rules.within(o.relative_overlap, "relative-overlap", 0.01, 1.0);
+  rules.within(o.max_amplification, "max-amplification", 2.0, 1e100);
   rules.within(o.dimensions, "dimensions", 2, 3);
   rules.within(o.gpu_device_id, "gpu-device-id", 0, 1023);
   rules.within(o.n_threads, "n-threads", 1, 4096);
@@ -54,7 +57,13 @@ void check_method(const Options &o, Rules &rules)
     rules.forbid(o.degree.has_value(), "degree", unused);
     rules.forbid(o.smoothing != 0, "smoothing", unused);
   }
-  rules.forbid(o.execution_mode != ExecutionMode::Auto, "execution-mode", unused);
+  if (o.method != Method::Auto && o.method != Method::PumDirect) {
+    rules.forbid(o.vertices_per_cluster.has_value(), "vertices-per-cluster", unused);
+    rules.forbid(o.relative_overlap.has_value(), "relative-overlap", unused);
+    rules.forbid(o.project_to_input.has_value(), "project-to-input", unused);
+    rules.forbid(o.max_amplification.has_value(), "max-amplification", unused);
+    rules.forbid(o.execution_mode != ExecutionMode::Auto, "execution-mode", unused);
+  }
 }
 
 void check_function(const Options &o, Rules &rules)

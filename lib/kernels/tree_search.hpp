@@ -17,6 +17,34 @@ RBFMAP_INLINE void visit_leaf(const TreeView &tree, Vertex node, const Visitor &
   visitor(static_cast<Vertex>(begin), static_cast<Vertex>(min(begin + TreeView::leaf_size, tree.points.size)));
 }
 
+/// Calls `visitor(point, squared distance)` for the points of a leaf that are nearer than the bound was on entry.
+/// Distances are taken first, in one vector loop, and branches depend only on the points that pass.
+template <class Visitor>
+RBFMAP_INLINE void visit_points(const TreeView &tree, Point query, Vertex begin, Vertex end, double bound,
+                                const Visitor &visitor)
+{
+#ifdef __CUDA_ARCH__
+  for (Vertex j = begin; j < end; ++j) {
+    const double r2 = squared_distance(tree.points[j], query);
+    if (r2 < bound) {
+      visitor(j, r2);
+    }
+  }
+#else
+  double squares[TreeView::leaf_size];
+  std::uint64_t passed = 0;
+  RBFMAP_SIMD(reduction(| : passed))
+  for (Index j = 0; j < end - begin; ++j) {
+    squares[j] = squared_distance(tree.points[begin + j], query);
+    passed |= static_cast<std::uint64_t>(squares[j] < bound) << j;
+  }
+  for (; passed != 0; passed &= passed - 1) {
+    const int j = __builtin_ctzll(passed);
+    visitor(begin + j, squares[j]);
+  }
+#endif
+}
+
 /// Calls `visitor(begin, end)` for the leaves whose box `wanted` accepts, in order, until it sets `done`.
 template <class Wanted, class Visitor>
 RBFMAP_INLINE void visit_in_order(const TreeView &tree, const Wanted &wanted, const bool &done, const Visitor &visitor)
@@ -40,6 +68,15 @@ RBFMAP_INLINE void visit_in_order(const TreeView &tree, const Wanted &wanted, co
       return;
     }
   }
+}
+
+/// Calls `visitor(point, squared distance)` for the points nearer than a squared distance, in order.
+template <class Visitor>
+RBFMAP_INLINE void visit_within(const TreeView &tree, Point query, double bound, const Visitor &visitor)
+{
+  const auto near = [&](const Box &box) { return squared_distance(box, query) < bound; };
+  visit_in_order(tree, near, false,
+                 [&](Vertex begin, Vertex end) { visit_points(tree, query, begin, end, bound, visitor); });
 }
 
 /// Calls `visitor(begin, end)` for the leaves nearer than a squared distance, the nearer side of each split first.
@@ -103,20 +140,21 @@ public:
   {
   }
 
-  /// Fills the heap with the points nearest to the query. The tree must have enough of them.
-  RBFMAP_KERNEL void search(const TreeView &tree, Point query)
+  /// Fills the heap with the points nearest to the query, of which the tree must have enough. Returns the largest
+  /// squared distance.
+  RBFMAP_KERNEL double search(const TreeView &tree, Point query)
   {
-    int filled = 0;
-    double bound = infinity;
-    visit_nearest_first(tree, query, bound, [&](Vertex begin, Vertex end) {
-      for (Vertex j = begin; j < end; ++j) {
-        const double r2 = squared_distance(tree.points[j], query);
-        if (r2 < bound) {
-          // The heap fills from its end, so that each point sinks into heaps that are already in order.
-          sink(filled < size_ ? size_ - ++filled : 0, size_, j, r2);
-          bound = filled < size_ ? infinity : squares_[0];
-        }
-      }
+    visit_nearest_first(tree, query, bound_, [&](Vertex begin, Vertex end) {
+      visit_points(tree, query, begin, end, bound_, [&](Vertex point, double r2) { offer(point, r2); });
+    });
+    return bound_;
+  }
+
+  /// The same for leaves, each named by its first point.
+  RBFMAP_KERNEL void search_leaves(const TreeView &tree, Point query)
+  {
+    visit_nearest_first(tree, query, bound_, [&](Vertex begin, Vertex) {
+      offer(begin, squared_distance(tree.boxes[tree.first_leaf + begin / TreeView::leaf_size], query));
     });
   }
 
@@ -132,6 +170,15 @@ public:
   }
 
 private:
+  RBFMAP_KERNEL void offer(Vertex point, double r2)
+  {
+    if (r2 < bound_) {
+      // The heap fills from its end, so that each point sinks into heaps that are already in order.
+      sink(filled_ < size_ ? size_ - ++filled_ : 0, size_, point, r2);
+      bound_ = filled_ < size_ ? infinity : squares_[0];
+    }
+  }
+
   RBFMAP_KERNEL void sink(int hole, int size, Vertex point, double r2)
   {
     for (int child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
@@ -150,6 +197,8 @@ private:
   Vertex *points_;
   double *squares_;
   int size_;
+  int filled_ = 0;
+  double bound_ = infinity;
 };
 
 } // namespace rbfmap::kernels

@@ -34,7 +34,14 @@ void check_dimensions(const Mesh &source, const Mesh &target, const Options &opt
 
 std::unique_ptr<Operator> make_operator(Method method, Problem &problem)
 {
-  return method == Method::NearestNeighbor ? make_nearest_neighbor(problem) : make_global_direct(problem);
+  switch (method) {
+  case Method::NearestNeighbor:
+    return make_nearest_neighbor(problem);
+  case Method::GlobalDirect:
+    return make_global_direct(problem);
+  default:
+    return make_partition_of_unity(problem);
+  }
 }
 
 } // namespace
@@ -47,7 +54,7 @@ Mapper::Mapper(Backend &backend, const Mesh &source, const Mesh &target, const O
   check_dimensions(source, target, options);
   source_ = {from.label(), from.size(), is_scaled() ? from.integration_weights(constraint_) : Buffer<double>{}, {}};
   target_ = {to.label(), to.size(), is_scaled() ? to.integration_weights(constraint_) : Buffer<double>{}, {}};
-  report.method = options.method == Method::Auto ? Method::GlobalDirect : options.method;
+  report.method = options.method == Method::Auto ? Method::PumDirect : options.method;
   report.constraint = constraint_;
   report.executor = backend.kind();
   report.source_vertices = from.size();

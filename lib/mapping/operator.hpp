@@ -35,5 +35,6 @@ struct Problem {
 
 std::unique_ptr<Operator> make_nearest_neighbor(Problem &problem);
 std::unique_ptr<Operator> make_global_direct(Problem &problem);
+std::unique_ptr<Operator> make_partition_of_unity(Problem &problem);
 
 } // namespace rbfmap

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define LOAD(name)                                                                                                     \
-  __typeof__(&rbfmap_##name) name = NULL;                                                                              \
+  __typeof__ (&rbfmap_##name)(name) = NULL;                                                                            \
   *(void **)&(name) = dlsym(library, "rbfmap_" #name)
 
 #define CHECK(condition)                                                                                               \

@@ -1,24 +1,50 @@
 #pragma once
 
+#include "support/workloads.hpp"
+
+#include <rbfmap/rbfmap.hpp>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <optional>
 #include <string>
 #include <vector>
+
+template <class Work>
+double elapsed_ms(const Work &work)
+{
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
+inline double median(std::vector<double> values)
+{
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
 
 /// The median time of some work in milliseconds, after one run to warm up. The work must wait for the device.
 template <class Work>
 double median_ms(int runs, const Work &work)
 {
   work();
+  std::vector<double> times(runs);
+  std::generate(times.begin(), times.end(), [&] { return elapsed_ms(work); });
+  return median(times);
+}
+
+/// The median time of the constructor, from host coordinates. The last mapping is kept.
+inline double median_set_up_ms(int runs, std::optional<rbfmap::Mapping> &mapping, const workloads::Pair &meshes,
+                               const rbfmap::Options &options)
+{
   std::vector<double> times;
   for (int run = 0; run < runs; ++run) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+    mapping.reset();
+    times.push_back(elapsed_ms([&] { mapping.emplace(meshes.source, meshes.target, options); }));
   }
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
+  return median(times);
 }
 
 /// Prints a figure beside its baseline, and their ratio.
@@ -35,9 +61,13 @@ std::vector<double> run_peer(const std::string &arguments, std::size_t count);
 
 void benchmark_loops();
 void benchmark_direct_cpu();
+void benchmark_default_cpu();
+void benchmark_default_scipy();
 
 // These exist only in a build with CUDA.
 void benchmark_policies();
 void benchmark_assembly();
 void benchmark_direct();
 void benchmark_direct_large();
+void benchmark_default();
+void benchmark_default_large();

@@ -64,13 +64,8 @@ void benchmark_direct()
   const DirectCase problem(30000, ExecutorKind::Cuda);
   problem.compare_with("cupy");
   std::optional<Mapping> mapping;
-  std::vector<double> set_ups;
-  for (int run = 0; run < 5; ++run) {
-    mapping.reset();
-    set_ups.push_back(1e3 * mapping.emplace(problem.set_up()).report().setup_seconds);
-  }
-  std::sort(set_ups.begin(), set_ups.end());
-  print_row("set-up", set_ups[2], "ms", "bare Xpotrf", bare_potrf_ms(30000));
+  print_row("set-up", median_set_up_ms(5, mapping, problem.meshes, problem.options), "ms", "bare Xpotrf",
+            bare_potrf_ms(30000));
   for (const int components : {1, 3}) {
     const auto input = workloads::noise(components * 30000);
     auto output = input;

@@ -16,10 +16,17 @@ struct Suite {
 };
 
 const std::vector<Suite> suites = {
-    {"loops", false, benchmark_loops},      {"direct-cpu", false, benchmark_direct_cpu},
+    {"loops", false, benchmark_loops},
+    {"direct-cpu", false, benchmark_direct_cpu},
+    {"default-cpu", false, benchmark_default_cpu},
+    {"default-scipy", false, benchmark_default_scipy},
 #ifdef RBFMAP_HAS_CUDA
-    {"policies", true, benchmark_policies}, {"assembly", true, benchmark_assembly},
-    {"direct", true, benchmark_direct},     {"direct-large", true, benchmark_direct_large},
+    {"policies", true, benchmark_policies},
+    {"assembly", true, benchmark_assembly},
+    {"direct", true, benchmark_direct},
+    {"direct-large", true, benchmark_direct_large},
+    {"default", true, benchmark_default},
+    {"default-large", true, benchmark_default_large},
 #endif
 };
 

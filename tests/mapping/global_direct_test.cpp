@@ -61,8 +61,8 @@ BOOST_AUTO_TEST_CASE(smoothing_weighs_every_duplicate_and_has_the_sign_that_smoo
 
 BOOST_AUTO_TEST_CASE(an_automatic_parameter_is_accurate_and_reported)
 {
-  for (const std::string function : {"compact-polynomial-c6", "compact-tps-c2", "gaussian", "inverse-multiquadrics"}) {
-    const std::string method = direct + ("basis-function: " + function);
+  for (const char *function : {"compact-polynomial-c6", "compact-tps-c2", "gaussian", "inverse-multiquadrics"}) {
+    const std::string method = direct + "basis-function: " + function;
     const Pair even = sphere(1000);
     Mapping mapping = mapping_of(even, method);
     BOOST_TEST(rms_error(mapping, even, franke) < 1e-4);

@@ -19,11 +19,13 @@ inline const std::vector<std::string> basis_functions = {
     "basis-function: quintic",
 };
 
-inline const std::vector<std::string> rbf_methods = {"method: rbf-global-direct"};
+inline const std::vector<std::string> rbf_methods = {"method: rbf-global-direct", "method: rbf-pum-direct"};
 
 /// One configuration per path through the code; each reproduces linear fields.
 inline const std::vector<std::string> linear_methods = {
     "method: rbf",
+    "method: rbf, execution-mode: minimal-memory",
+    "method: rbf-pum-direct, basis-function: thin-plate-splines",
     "method: rbf-global-direct",
     "method: rbf-global-direct, basis-function: thin-plate-splines, polynomial: on",
     "method: rbf-global-direct, basis-function: volume-splines, polynomial: separate",

@@ -146,6 +146,13 @@ inline Pair graded(std::size_t count)
   });
 }
 
+/// A 2D grid whose cells are a thousand times wider than high at the wall, and scattered sites in it.
+inline Pair boundary_layer(std::size_t sites)
+{
+  const auto stretch = [](Position p) { return Position{p[0], 0.1 * std::expm1(5.5 * p[1]) / std::expm1(5.5), 0}; };
+  return Pair{grid(29, 55), square(sites).target}.moved(stretch, 2);
+}
+
 /// Uniform between -1 and 1.
 inline Values noise(std::size_t count, unsigned seed = 1)
 {

@@ -21,5 +21,5 @@ awk -v columns=43 -v rows=57 -v field=exact -f "$here/surface.awk" >"$folder/tar
 
 "$RBFMAP" map "$folder/source.vtk" "$folder/target.vtk" -o "$folder/result.vtk"
 
-awk -v limit=1e-3 -f "$here/error.awk" "$folder/result.vtk"
+awk -v limit=1e-4 -f "$here/error.awk" "$folder/result.vtk"
 echo "The result is in $folder/result.vtk, which ParaView opens."

@@ -103,7 +103,8 @@ void for_range(const Executor &exec, const char *label, Range<Rank> range, Flat,
 
 /// The compiler cannot move a body's loads past its stores, so a body may do that itself: `fixed(i)` returns a body
 /// for that first index alone.
-template <class Body> __device__ auto fix_first_index(const Body &body, Index i)
+template <class Body>
+__device__ auto fix_first_index(const Body &body, Index i)
 {
   if constexpr (requires { body.fixed(i); }) {
     return body.fixed(i);
@@ -113,7 +114,8 @@ template <class Body> __device__ auto fix_first_index(const Body &body, Index i)
 }
 
 /// A block works through `run` tiles that follow each other along the second axis.
-template <int Rank, class Body> __global__ void tiled_kernel(const Range<Rank> range, Index run, const Body general)
+template <int Rank, class Body>
+__global__ void tiled_kernel(const Range<Rank> range, Index run, const Body general)
 {
   const Index i = first_item();
   const Index begin = blockIdx.y * run * blockDim.y + threadIdx.y;

@@ -2,6 +2,7 @@
 
 #include <rbfmap/parallel/ranges.hpp>
 
+#include <cmath>
 #include <cstring>
 
 namespace rbfmap
@@ -110,6 +111,77 @@ public:
     }
 #endif
     return total;
+  }
+
+  /// The largest `term(i)`, on the terms of `sum`. No term may be NaN.
+  template <class Term>
+  RBFMAP_KERNEL static double largest(int count, const Term &term)
+  {
+    double best = -HUGE_VAL;
+#ifdef __CUDA_ARCH__
+    for (int i = rank() % 32; i < count; i += 32) {
+      best = max<double>(best, term(i));
+    }
+    for (int step = 16; step > 0; step /= 2) {
+      best = max(best, __shfl_xor_sync(~0U, best, step));
+    }
+#else
+    RBFMAP_SIMD(reduction(max : best))
+    for (int i = 0; i < count; ++i) {
+      best = max<double>(best, term(i));
+    }
+#endif
+    return best;
+  }
+
+  /// For each row and each c below `Sums`, adds `term(row, j, c)` over j and calls `finish(row, c, total)` on one
+  /// thread. Terms are packs that start at j, and `length` is a multiple of `widest_pack`. Every thread must get here.
+  template <int Sums, class Term, class Finish>
+  RBFMAP_KERNEL static void sum_rows(int rows, int length, const Term &term, const Finish &finish)
+  {
+#ifdef __CUDA_ARCH__
+    // Eight threads share a row, so that they read whole sectors of memory and need only three shuffles.
+    const int lane = rank() % 8;
+    for (int first = rank() / 32 * 4; first < rows; first += size() / 8) {
+      const int row = first + rank() % 32 / 8;
+      double totals[Sums] = {};
+#pragma unroll 5
+      for (int j = lane; j < length; j += 8) {
+        for (int c = 0; c < Sums; ++c) {
+          totals[c] += term(min(row, rows - 1), j, c);
+        }
+      }
+      for (int c = 0; c < Sums; ++c) {
+        for (int step = 4; step > 0; step /= 2) {
+          totals[c] += __shfl_xor_sync(~0U, totals[c], step);
+        }
+        if (lane == c % 8 && row < rows) {
+          finish(row, c, totals[c]);
+        }
+      }
+    }
+#else
+    using Lanes = decltype(term(0, 0, 0));
+    constexpr int lanes = sizeof(Lanes) / sizeof(double);
+    for (int row = 0; row < rows; ++row) {
+      Lanes totals[Sums] = {};
+      for (int j = 0; j < length; j += lanes) {
+        for (int c = 0; c < Sums; ++c) {
+          totals[c] += term(row, j, c);
+        }
+      }
+      for (int c = 0; c < Sums; ++c) {
+        double parts[lanes];
+        std::memcpy(parts, &totals[c], sizeof(parts));
+        for (int half = lanes / 2; half > 0; half /= 2) {
+          for (int lane = 0; lane < half; ++lane) {
+            parts[lane] += parts[lane + half];
+          }
+        }
+        finish(row, c, parts[0]);
+      }
+    }
+#endif
   }
 
   /// `width` doubles in a register, with arithmetic operators. Bodies that are templates on the team's type get the

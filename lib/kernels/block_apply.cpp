@@ -1,0 +1,142 @@
+// A map reads every block once. Up to three components share each read; further ones find the block in the cache.
+
+#include "kernels/clusters.hpp"
+
+namespace rbfmap::kernels
+{
+namespace
+{
+
+struct PatchWork {
+  Batch batch;
+  const Patch *patches;
+  int size;
+  int stride;
+  int components;
+
+  [[nodiscard]] RBFMAP_KERNEL const double *block(const Patch &patch) const
+  {
+    return batch.blocks + (patch.first_row - batch.first_row) * stride;
+  }
+};
+
+template <int Bundle>
+struct Forward : PatchWork {
+  const Vertex *centres;
+  const double *at_centres;
+  double *at_slots;
+
+  [[nodiscard]] ScratchSize scratch() const { return ScratchSize{}.add<double>(Bundle * stride); }
+
+  template <class AnyTeam>
+  RBFMAP_KERNEL void operator()(AnyTeam &team) const
+  {
+    const Patch patch = patches[batch.first + team.index()];
+    const Vertex *list = centres + Index{patch.cluster} * size;
+    const double *g = block(patch);
+    auto *values = team.template scratch<double>(Bundle * stride);
+    for (int done = 0; done < components; done += Bundle) {
+      const int first = min(done, components - Bundle); // the last bundle overlaps the one before
+      if (done > 0) {
+        team.barrier();
+      }
+      team.for_each(stride, [&](int j) {
+        const double *from = at_centres + Index{list[min(j, size - 1)]} * components + first;
+        for (int c = 0; c < Bundle; ++c) {
+          values[c * stride + j] = from[c];
+        }
+      });
+      team.barrier();
+      double *to = at_slots + Index{patch.first_slot} * components + first;
+      team.template sum_rows<Bundle>(
+          patch.rows, stride,
+          [&](int row, int j, int c) { return team.load(g + row * stride + j) * team.load(values + c * stride + j); },
+          [&](int row, int c, double sum) { to[Index{row} * components + c] = sum; });
+    }
+  }
+};
+
+template <int Bundle>
+struct Backward : PatchWork {
+  const Vertex *slot_sites;
+  const double *at_sites;
+  double *parts;
+
+  [[nodiscard]] static ScratchSize scratch() { return ScratchSize{}.add<double>(Bundle * Patch::most_rows); }
+
+  template <class AnyTeam>
+  RBFMAP_KERNEL void operator()(AnyTeam &team) const
+  {
+    constexpr int width = AnyTeam::width;
+    const Index number = batch.first + team.index();
+    const Patch patch = patches[number];
+    const double *g = block(patch);
+    auto *values = team.template scratch<double>(Bundle * Patch::most_rows);
+    for (int done = 0; done < components; done += Bundle) {
+      const int first = min(done, components - Bundle);
+      if (done > 0) {
+        team.barrier();
+      }
+      team.for_each(patch.rows, [&](int row) {
+        const double *from = at_sites + Index{slot_sites[patch.first_slot + row]} * components + first;
+        for (int c = 0; c < Bundle; ++c) {
+          values[row * Bundle + c] = from[c];
+        }
+      });
+      team.barrier();
+      double *to = parts + number * size * components + first;
+      team.for_each(stride / width, [&](int pack) {
+        const int j = pack * width;
+        typename AnyTeam::Pack sums[Bundle] = {};
+#ifdef __CUDA_ARCH__
+#pragma unroll 8
+#endif
+        for (int row = 0; row < patch.rows; ++row) {
+          const auto entries = team.load(g + row * stride + j);
+          for (int c = 0; c < Bundle; ++c) {
+            sums[c] += values[row * Bundle + c] * entries;
+          }
+        }
+        for (int c = 0; c < Bundle; ++c) {
+          double lanes[width];
+          team.store(lanes, sums[c]);
+          for (int lane = 0; lane < width && j + lane < size; ++lane) {
+            to[Index{j + lane} * components + c] = lanes[lane];
+          }
+        }
+      });
+    }
+  }
+};
+
+template <template <int> class Work, class... Arrays>
+void launch(const Executor &exec, const char *label, const ClusterSet &set, Batch batch, int components,
+            Arrays... arrays)
+{
+  const PatchWork common{batch, set.patches.data(), set.size, set.stride(), components};
+  const auto run = [&](const auto &work) {
+    parallel_for(exec, label, TeamRange{batch.count, work.scratch(), 64, Index{set.size} * set.size / 2}, work);
+  };
+  if (components == 1) {
+    run(Work<1>{common, arrays...});
+  } else if (components == 2 || components == 4) {
+    run(Work<2>{common, arrays...});
+  } else {
+    run(Work<3>{common, arrays...});
+  }
+}
+
+} // namespace
+
+void Blocks::apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots, int components)
+{
+  launch<Forward>(exec_, "apply blocks", set, batch, components, set.centres.data(), at_centres, at_slots);
+}
+
+void Blocks::apply_transposed(const ClusterSet &set, Batch batch, const Vertex *slot_sites, const double *at_sites,
+                              double *parts, int components)
+{
+  launch<Backward>(exec_, "apply blocks transposed", set, batch, components, slot_sites, at_sites, parts);
+}
+
+} // namespace rbfmap::kernels

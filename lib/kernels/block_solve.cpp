@@ -1,0 +1,66 @@
+#include "kernels/clusters.hpp"
+#include "kernels/local_interpolant.hpp"
+
+namespace rbfmap::kernels
+{
+namespace
+{
+
+struct SolvePatch {
+  Recipe recipe;
+  LocalSizes sizes;
+  Batch batch;
+  const Patch *patches;
+  Cluster *clusters;
+  const Vertex *centres;
+
+  template <class AnyTeam>
+  RBFMAP_KERNEL void operator()(AnyTeam &team) const
+  {
+    const Patch patch = patches[batch.patch(team.index())];
+    Cluster &cluster = clusters[patch.cluster];
+    LocalInterpolant<AnyTeam> interpolant(team, sizes, recipe, cluster);
+    if (!interpolant.set_up(centres + Index{patch.cluster} * sizes.centres)) {
+      team.single([&] { atomic_max(&cluster.verdict.amplification, infinity); });
+      return;
+    }
+    for (int done = 0; done < patch.rows; done += LocalSizes::sites) {
+      const int count = min(patch.rows - done, +LocalSizes::sites);
+      const Vertex first_slot = patch.first_slot + done;
+      interpolant.evaluate(recipe.slot_sites + first_slot, count);
+      if (batch.blocks != nullptr) {
+        const int stride = sizes.padded;
+        double *block = batch.blocks + (patch.first_row + done - batch.first_row) * stride;
+        const double *weights = recipe.slot_weights + first_slot;
+        team.for_each(stride, count,
+                      [&](int j, int i) { block[i * stride + j] = weights[i] * interpolant.entry(i, j); });
+      }
+      const Verdict verdict = interpolant.verdict(count);
+      team.single([&] {
+        atomic_max(&cluster.verdict.amplification, verdict.amplification);
+        atomic_max(&cluster.verdict.doubt, verdict.doubt);
+        atomic_max(&cluster.verdict.squared_gap, verdict.squared_gap);
+      });
+      team.barrier();
+    }
+  }
+};
+
+} // namespace
+
+void Blocks::solve(const ClusterSet &set, const Recipe &recipe, Batch batch)
+{
+  const LocalSizes sizes(set.size, recipe.degree);
+  const TeamRange teams{batch.count, sizes.scratch(),
+                        std::min(round_up(max(sizes.padded, +LocalSizes::sites), 32), 256),
+                        8 * Index{sizes.padded} * sizes.padded};
+  parallel_for(exec_, "solve blocks", teams,
+               SolvePatch{recipe, sizes, batch, set.patches.data(), set.clusters.data(), set.centres.data()});
+}
+
+std::shared_ptr<BlockKernels> make_blocks(Backend &backend, const Executor &exec)
+{
+  return std::make_shared<Blocks>(backend, exec);
+}
+
+} // namespace rbfmap::kernels

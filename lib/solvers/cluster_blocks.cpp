@@ -1,0 +1,63 @@
+#include "solvers/cluster_blocks.hpp"
+
+namespace rbfmap
+{
+namespace
+{
+
+/// Doubles per batch: enough patches to fill a GPU several times.
+constexpr Index batch_entries = Index{8} << 20;
+
+} // namespace
+
+ClusterBlocks::ClusterBlocks(Backend &backend, ClusterSet clusters, const Recipe &recipe, bool stored, bool may_widen)
+    : backend_(backend), set_(std::move(clusters)), recipe_(recipe), stored_(stored),
+      blocks_(backend, stored ? set_.rows * set_.stride() : 0)
+{
+  backend.blocks().solve(set_, recipe, {.count = set_.patches.size(), .blocks = blocks_.data()});
+  for (Buffer<Vertex> again; !(again = backend.clusters().review(set_, recipe, may_widen)).empty();) {
+    backend.blocks().solve(set_, recipe, {.subset = again.data(), .count = again.size(), .blocks = blocks_.data()});
+  }
+}
+
+ClusterSet ClusterBlocks::take_widened(const Tree &centres)
+{
+  const Index before = set_.clusters.size();
+  ClusterSet wide = backend_.clusters().widen(set_, centres, recipe_);
+  if (wide.clusters.size() == before) {
+    blocks_ = {};
+  }
+  return wide;
+}
+
+void ClusterBlocks::for_each_batch(const std::function<void(Batch)> &use)
+{
+  if (stored_) {
+    return use({.count = set_.patches.size(), .blocks = blocks_.data()});
+  }
+  if (batches_.empty()) {
+    plan_batches();
+  }
+  for (const Batch &batch : batches_) {
+    backend_.blocks().solve(set_, recipe_, batch);
+    use(batch);
+  }
+}
+
+void ClusterBlocks::plan_batches()
+{
+  const Index rows = min(set_.rows, max<Index>(batch_entries / set_.stride(), Patch::most_rows));
+  blocks_ = Buffer<double>(backend_, rows * set_.stride());
+  std::vector<Batch> batches;
+  Index number = 0;
+  for (const Patch &patch : set_.patches.read()) {
+    if (batches.empty() || patch.first_row + patch.rows > batches.back().first_row + rows) {
+      batches.push_back({.first = number, .blocks = blocks_.data(), .first_row = patch.first_row});
+    }
+    ++batches.back().count;
+    ++number;
+  }
+  batches_ = std::move(batches);
+}
+
+} // namespace rbfmap

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "backend/cluster_kernels.hpp"
+
+#include <functional>
+
+namespace rbfmap
+{
+
+/// The blocks of a set of clusters: stored whole, or computed again at each use in batches of bounded size.
+/// Both give the same bits.
+class ClusterBlocks
+{
+public:
+  /// Solves each cluster until the guard is content with it, or marks it as one to widen.
+  ClusterBlocks(Backend &backend, ClusterSet clusters, const Recipe &recipe, bool stored, bool may_widen);
+
+  static double bytes_to_store(const ClusterSet &set) { return 8.0 * set.stride() * static_cast<double>(set.rows); }
+
+  [[nodiscard]] const ClusterSet &set() const { return set_; }
+  [[nodiscard]] bool stored() const { return stored_; }
+
+  /// Hands over the clusters that were marked.
+  ClusterSet take_widened(const Tree &centres);
+
+  /// Calls `use` with batches that hold all blocks between them.
+  void for_each_batch(const std::function<void(Batch)> &use);
+
+private:
+  void plan_batches();
+
+  Backend &backend_;
+  ClusterSet set_;
+  Recipe recipe_;
+  bool stored_;
+  Buffer<double> blocks_;
+  std::vector<Batch> batches_;
+};
+
+} // namespace rbfmap
