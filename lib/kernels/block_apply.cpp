@@ -7,6 +7,29 @@ namespace rbfmap::kernels
 namespace
 {
 
+/// On a GPU, requests a whole block, so that it is on its way while the team gathers the field.
+template <class AnyTeam>
+RBFMAP_INLINE void request_block([[maybe_unused]] AnyTeam &team, [[maybe_unused]] const double *block,
+                                 [[maybe_unused]] int entries)
+{
+#ifdef __CUDA_ARCH__
+  team.for_each(divide_up(entries, 16),
+                [&](int line) { asm volatile("prefetch.global.L2 [%0];" ::"l"(block + 16 * line)); });
+#endif
+}
+
+/// Loads entries of a block. A CPU also requests those some pages ahead: its own prefetcher stops at every page, and
+/// while the field is gathered.
+template <class AnyTeam>
+RBFMAP_INLINE auto stream(AnyTeam &team, const double *entries)
+{
+#ifndef __CUDA_ARCH__
+  constexpr int ahead = 1024;
+  __builtin_prefetch(entries + ahead, 0, 2);
+#endif
+  return team.load(entries);
+}
+
 struct PatchWork {
   Batch batch;
   const Patch *patches;
@@ -34,6 +57,7 @@ struct Forward : PatchWork {
     const Patch patch = patches[batch.first + team.index()];
     const Vertex *list = centres + Index{patch.cluster} * size;
     const double *g = block(patch);
+    request_block(team, g, patch.rows * stride);
     auto *values = team.template scratch<double>(Bundle * stride);
     for (int done = 0; done < components; done += Bundle) {
       const int first = min(done, components - Bundle); // the last bundle overlaps the one before
@@ -50,7 +74,9 @@ struct Forward : PatchWork {
       double *to = at_slots + Index{patch.first_slot} * components + first;
       team.template sum_rows<Bundle>(
           patch.rows, stride,
-          [&](int row, int j, int c) { return team.load(g + row * stride + j) * team.load(values + c * stride + j); },
+          [&](int row, int j, int c) {
+            return stream(team, g + row * stride + j) * team.load(values + c * stride + j);
+          },
           [&](int row, int c, double sum) { to[Index{row} * components + c] = sum; });
     }
   }
@@ -71,6 +97,7 @@ struct Backward : PatchWork {
     const Index number = batch.first + team.index();
     const Patch patch = patches[number];
     const double *g = block(patch);
+    request_block(team, g, patch.rows * stride);
     auto *values = team.template scratch<double>(Bundle * Patch::most_rows);
     for (int done = 0; done < components; done += Bundle) {
       const int first = min(done, components - Bundle);
@@ -92,7 +119,7 @@ struct Backward : PatchWork {
 #pragma unroll 8
 #endif
         for (int row = 0; row < patch.rows; ++row) {
-          const auto entries = team.load(g + row * stride + j);
+          const auto entries = stream(team, g + row * stride + j);
           for (int c = 0; c < Bundle; ++c) {
             sums[c] += values[row * Bundle + c] * entries;
           }

@@ -17,7 +17,7 @@ namespace
 
 /// A ball's radius over the distance to its cluster's farthest centre. Sites beyond it would get the least accurate
 /// values, at weights too small to be worth their rows.
-constexpr double ball_radius = 0.9;
+constexpr double ball_radius = 0.88;
 /// Heaps up to this size live in a thread's own memory.
 constexpr int local_heap = 64;
 

@@ -14,7 +14,7 @@ namespace
 {
 
 constexpr int default_cluster_size = 40;
-constexpr double default_overlap = 0.2;
+constexpr double default_overlap = 0.12;
 /// About this many spacings make a cluster's radius.
 constexpr double spacings_per_radius = 4;
 /// `execution-mode: auto` stores blocks if they take at most this part of the free memory.

@@ -142,7 +142,7 @@ __global__ void tiled_kernel(const Range<Rank> range, Index run, const Body gene
 template <int Rank, class Body>
 void for_range(const Executor &exec, const char *label, Range<Rank> range, Tiled tile, const Body &body)
 {
-  constexpr Index longest_run = 16;
+  constexpr Index longest_run = 8;
   dim3 grid(blocks_for(range.along(0), tile.x), 1, blocks_for(range.along(2), tile.z, longest_grid_y));
   const Index tiles = divide_up<Index>(range.along(1), tile.y);
   const Index affordable = tiles * grid.x * grid.z / (plenty_of_blocks(exec) / 4);

@@ -77,7 +77,11 @@ public:
   }
 
   void download(void *to, const void *from, std::size_t bytes) override { upload(to, from, bytes); }
-  void zero(void *to, std::size_t bytes) override { std::fill_n(static_cast<std::byte *>(to), bytes, std::byte{0}); }
+  void zero(void *to, std::size_t bytes) override
+  {
+    parallel_for(exec_, "clear", Range1D(bytes),
+                 [first = static_cast<std::byte *>(to)](Index i) { first[i] = std::byte{0}; });
+  }
 
   void sort(std::uint64_t *keys, Vertex *values, Index count, int /*bits*/) override
   {
@@ -87,7 +91,7 @@ public:
   DenseAlgebra &dense() override { return *dense_; }
 
 private:
-  void *acquire(std::size_t bytes) override { return allocate_host(bytes); }
+  void *acquire(std::size_t bytes) override { return allocate_host(exec_, bytes); }
   void release(void *pointer, std::size_t /*bytes*/) noexcept override { release_host(pointer); }
 
   Executor exec_;

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 
-#include <rbfmap/parallel/config.hpp>
+#include <rbfmap/parallel.hpp>
 
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -49,7 +49,7 @@ std::size_t left(std::size_t limit, std::size_t used)
 
 } // namespace
 
-void *allocate_host(std::size_t bytes)
+void *allocate_host(const Executor &exec, std::size_t bytes)
 {
   const std::size_t alignment = bytes >= huge_page ? huge_page : cache_line;
   void *pointer = nullptr;
@@ -59,6 +59,11 @@ void *allocate_host(std::size_t bytes)
   }
   if (alignment == huge_page) {
     madvise(pointer, bytes, MADV_HUGEPAGE);
+    // One thread maps each page. Threads that met on it later would each clear a page of their own, all but one in
+    // vain.
+    const Range1D pages(exec.threads > 1 ? divide_up(bytes, huge_page) : 0);
+    parallel_for(exec, "map pages", pages.costing(200000),
+                 [=](Index page) { static_cast<char *>(pointer)[page * huge_page] = 0; });
   }
   return pointer;
 }

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <rbfmap/parallel/executor.hpp>
+
 #include <cstddef>
 
 namespace rbfmap
 {
 
 /// Aligned to cache lines; large arrays get huge pages where the system has them.
-void *allocate_host(std::size_t bytes);
+void *allocate_host(const Executor &exec, std::size_t bytes);
 void release_host(void *pointer) noexcept;
 
 /// What the process can allocate without swapping, within the limits of its control group and address space.
