@@ -47,6 +47,7 @@ add_library(rbfmap SHARED
   config/rules.cpp
   config/spelling.cpp
   config/yaml.cpp
+  kernels/tree_build_cpu.cpp
   mapping/global_direct.cpp
   mapping/input_mesh.cpp
   mapping/interpolant.cpp

@@ -77,7 +77,20 @@ struct alignas(16) Box {
   Point high{-infinity, -infinity, -infinity};
 
   [[nodiscard]] RBFMAP_KERNEL double squared_diagonal() const { return squared_distance(low, high); }
+
+  [[nodiscard]] RBFMAP_KERNEL int widest_axis() const
+  {
+    const Point size = high - low;
+    return size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+  }
 };
+
+/// The box around both.
+RBFMAP_INLINE Box operator+(const Box &a, const Box &b)
+{
+  return {{min(a.low.x, b.low.x), min(a.low.y, b.low.y), min(a.low.z, b.low.z)},
+          {max(a.high.x, b.high.x), max(a.high.y, b.high.y), max(a.high.z, b.high.z)}};
+}
 
 RBFMAP_INLINE double squared_distance(const Box &a, const Box &b)
 {

@@ -18,14 +18,14 @@ RBFMAP_INLINE void request_block([[maybe_unused]] AnyTeam &team, [[maybe_unused]
 #endif
 }
 
-/// Loads entries of a block. A CPU also requests those some pages ahead: its own prefetcher stops at every page, and
+/// Loads entries of a block. A CPU also requests those 2 KiB ahead: its own prefetcher stops at every page, and
 /// while the field is gathered.
 template <class AnyTeam>
 RBFMAP_INLINE auto stream(AnyTeam &team, const double *entries)
 {
 #ifndef __CUDA_ARCH__
-  constexpr int ahead = 1024;
-  __builtin_prefetch(entries + ahead, 0, 2);
+  constexpr int ahead = 256;
+  __builtin_prefetch(entries + ahead);
 #endif
   return team.load(entries);
 }

@@ -1,5 +1,5 @@
 #include "backend/field_kernels.hpp"
-#include "kernels/kernels.hpp"
+#include "kernels/select.hpp"
 
 #include <bit>
 
@@ -10,6 +10,8 @@ namespace
 
 /// The cost of a body that reads from a scattered address.
 constexpr Index scattered = 4;
+/// Up to this size, ordering each group by insertion beats sorting all items.
+constexpr Vertex largest_small_group = 64;
 
 struct AddIntegrals {
   RBFMAP_KERNEL Integral operator()(Integral a, Integral b) const
@@ -65,25 +67,45 @@ public:
 
   Groups group(const Buffer<Vertex> &group_of, Index groups) override
   {
-    const Index count = group_of.size();
-    Groups result{{backend_, groups + 1}, {backend_, count}};
-    const Buffer<std::uint64_t> sorted(backend_, count);
+    const Range1D items = Range1D(group_of.size()).costing(2 * scattered);
+    const auto size_buffer = Buffer<Vertex>::zeros(backend_, groups);
     const Vertex *labels = group_of.data();
-    std::uint64_t *keys = sorted.data();
+    Vertex *sizes = size_buffer.data();
+    parallel_for(exec_, "count members", items, [=] RBFMAP_KERNEL(Index i) { atomic_add(sizes + labels[i], 1); });
+    const auto size_of = [=] RBFMAP_KERNEL(Index g) { return sizes[g]; };
+    Groups result{prefix_sums<Vertex>(backend_, exec_, groups, size_of), {backend_, items.size()}};
+    const Vertex *offsets = result.offsets.data();
     Vertex *members = result.members.data();
-    Vertex *offsets = result.offsets.data();
-    parallel_for(exec_, "list members", Range1D(count), [=] RBFMAP_KERNEL(Index i) {
-      keys[i] = labels[i];
-      members[i] = static_cast<Vertex>(i);
+    if (parallel_reduce(exec_, "largest group", Range1D(groups), 0, size_of, Max{}) > largest_small_group) {
+      sort_members(group_of, groups, members);
+      return result;
+    }
+    parallel_for(exec_, "list members", items, [=] RBFMAP_KERNEL(Index i) {
+      members[offsets[labels[i] + 1] - atomic_add(sizes + labels[i], -1)] = static_cast<Vertex>(i);
     });
-    backend_.sort(keys, members, count, std::bit_width(static_cast<std::uint64_t>(groups)));
-    parallel_for(exec_, "find groups", Range1D(count + 1).costing(2), [=] RBFMAP_KERNEL(Index i) {
-      const Index last = i < count ? static_cast<Index>(keys[i]) : groups;
-      for (Index g = i > 0 ? static_cast<Index>(keys[i - 1]) + 1 : 0; g <= last; ++g) {
-        offsets[g] = static_cast<Vertex>(i);
+    parallel_for(exec_, "order members", Range1D(groups).costing(2 * scattered), [=] RBFMAP_KERNEL(Index g) {
+      for (Vertex k = offsets[g] + 1; k < offsets[g + 1]; ++k) {
+        const Vertex member = members[k];
+        Vertex place = k;
+        for (; place > offsets[g] && members[place - 1] > member; --place) {
+          members[place] = members[place - 1];
+        }
+        members[place] = member;
       }
     });
     return result;
+  }
+
+  void sort_members(const Buffer<Vertex> &group_of, Index groups, Vertex *members)
+  {
+    const Buffer<std::uint64_t> buffer(backend_, group_of.size());
+    const Vertex *labels = group_of.data();
+    std::uint64_t *keys = buffer.data();
+    parallel_for(exec_, "group keys", Range1D(buffer.size()), [=] RBFMAP_KERNEL(Index i) {
+      keys[i] = labels[i];
+      members[i] = static_cast<Vertex>(i);
+    });
+    backend_.sort(keys, members, buffer.size(), std::bit_width(static_cast<std::uint64_t>(groups)));
   }
 
   void gather(const Buffer<Vertex> &indices, const double *from, double *to, int components) override

@@ -16,6 +16,7 @@ namespace
 RBFMAP_INLINE std::uint64_t sort_key(double value)
 {
   std::uint64_t bits = 0;
+  value += 0.0; // -0 becomes 0
   memcpy(&bits, &value, sizeof(bits));
   return bits >> 63 != 0 ? ~bits : bits | std::uint64_t{1} << 63;
 }
@@ -55,9 +56,9 @@ void measure_nodes(const Executor &exec, Points points, Lists lists, int shift, 
       };
       box = {corner(begin), corner(end - 1)};
     }
-    const Point size = box.high - box.low;
+
     boxes[node] = box;
-    axes[node] = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+    axes[node] = box.widest_axis();
   });
 }
 
@@ -95,6 +96,13 @@ Tree Trees::build(Points points)
   const Index count = points.size;
   const auto leaves = static_cast<Index>(std::bit_ceil<std::uint64_t>(divide_up<Index>(count, TreeView::leaf_size)));
   Tree tree{{backend_, count}, {backend_, count}, {backend_, 2 * leaves}};
+
+#ifndef __CUDACC__
+  if (count > smallest_tuned_tree) {
+    fill_tree_on_cpu(backend_, exec_, points, tree);
+    return tree;
+  }
+#endif
 
   const Buffer<Vertex> entries(backend_, 6 * count);
   const Buffer<std::uint8_t> axes(backend_, leaves);

@@ -6,6 +6,12 @@
 namespace rbfmap::kernels
 {
 
+/// Up to this size, the generic construction fits a core's cache and is as fast.
+inline constexpr Index smallest_tuned_tree = 16384;
+
+/// Gives the same tree as the generic construction.
+void fill_tree_on_cpu(Backend &backend, const Executor &exec, Points points, const Tree &tree);
+
 class Trees final : public On<TreeKernels>
 {
 public:

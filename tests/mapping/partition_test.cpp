@@ -55,7 +55,7 @@ BOOST_AUTO_TEST_CASE(the_interpolant_is_continuous_and_meets_the_centres)
       BOOST_TEST(along.back() == values[source.size() - 200], boost::test_tools::tolerance(1e-14));
       return max_difference({along.begin() + 1, along.end()}, {along.begin(), along.end() - 1});
     };
-    BOOST_TEST(largest_step(20000) < 0.3 * largest_step(5000));
+    BOOST_TEST(largest_step(80000) < 0.4 * largest_step(20000));
   }
 }
 

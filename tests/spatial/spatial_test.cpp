@@ -42,6 +42,16 @@ BOOST_AUTO_TEST_CASE(the_nearest_vertex_is_found)
   BOOST_TEST(misses({Cloud{noise(3 * 150000)}, Cloud{noise(3 * 60, 2)}}) == 0);
 }
 
+BOOST_AUTO_TEST_CASE(every_construction_gives_the_same_tree)
+{
+  // Each site is equally far from four vertices of the grid, so the tree's order decides which it gets.
+  const Cloud source = grid(257, 513);
+  const Pair meshes{source, source.moved([](Position p) { return Position{p[0] + 0x1p-9, p[1] + 0x1p-10, 0}; }, 2)};
+  const Values values = noise(source.size());
+  const Values serial = mapping_of(meshes, nearest + ", executor: cpu, n-threads: 1").map(values);
+  BOOST_TEST((mapping_of(meshes, nearest + ", n-threads: 9").map(values) == serial));
+}
+
 BOOST_AUTO_TEST_CASE(a_far_outlier_merges_nothing)
 {
   Pair meshes = cube(3000);

@@ -120,29 +120,23 @@ __global__ void tiled_kernel(const Range<Rank> range, Index run, const Body gene
   const Index i = first_item();
   const Index begin = blockIdx.y * run * blockDim.y + threadIdx.y;
   const Index end = min(range.along(1), (blockIdx.y + 1) * run * blockDim.y);
-  if (i >= range.along(0)) {
+  Index k = Index{blockIdx.z} * blockDim.z + threadIdx.z;
+  if (i >= range.along(0) || k >= range.along(2)) {
     return;
   }
   const auto body = fix_first_index(general, i);
-  for (Index k = Index{blockIdx.z} * blockDim.z + threadIdx.z; k < range.along(2); k += Index{gridDim.z} * blockDim.z) {
-    if (blockDim.y == 1) { // With a known step, addresses become constant offsets.
-#pragma unroll 4
-      for (Index j = begin; j < end; ++j) {
-        call<Rank>(body, i, j, k);
-      }
-    } else {
+  do {
 #pragma unroll 1
-      for (Index j = begin; j < end; j += blockDim.y) {
-        call<Rank>(body, i, j, k);
-      }
+    for (Index j = begin; j < end; j += blockDim.y) {
+      call<Rank>(body, i, j, k);
     }
-  }
+  } while (Rank == 3 && (k += Index{gridDim.z} * blockDim.z) < range.along(2));
 }
 
 template <int Rank, class Body>
 void for_range(const Executor &exec, const char *label, Range<Rank> range, Tiled tile, const Body &body)
 {
-  constexpr Index longest_run = 8;
+  constexpr Index longest_run = 12;
   dim3 grid(blocks_for(range.along(0), tile.x), 1, blocks_for(range.along(2), tile.z, longest_grid_y));
   const Index tiles = divide_up<Index>(range.along(1), tile.y);
   const Index affordable = tiles * grid.x * grid.z / (plenty_of_blocks(exec) / 4);
