@@ -43,7 +43,7 @@ struct Shape {
   Point spread;  ///< root mean square of the centres' local coordinates
   Point extent;  ///< their largest magnitudes
   Point reach;   ///< the same for the sites
-  int rank;      ///< the axes from this one on are flat
+  Index rank;    ///< the axes from this one on are flat
 };
 
 /// The worst that any site of a cluster met in its latest solve.
@@ -55,6 +55,7 @@ struct Verdict {
 
 enum class Stage : std::uint8_t { Pending, Done, NeedsWidening };
 
+/// It has no padding, whose copying compute-sanitizer would report as a read of uninitialised memory.
 struct Cluster {
   Point seed;
   Vertex first_slot;
@@ -62,7 +63,7 @@ struct Cluster {
   Vertex first_row; ///< of its block, among the rows of its set
   Stage stage;
   Family family;
-  std::uint8_t rung;
+  std::int16_t rung;
   Shape shape;
   Verdict verdict;
 };

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <span>
 #include <vector>
 
 namespace rbfmap::kernels
@@ -50,6 +50,7 @@ struct Level {
   Box *boxes; ///< of the whole tree
 
   [[nodiscard]] Record *at(Index position) const { return records + min(position, count); }
+  [[nodiscard]] std::span<Record> node(Index number) const { return {at(number * span), at((number + 1) * span)}; }
 };
 
 [[gnu::noinline]] void finish_subtree(Record *begin, Record *end, Index span, Box *boxes, Index node)
@@ -73,10 +74,11 @@ struct Bracket {
 
   Bracket() = default;
 
-  Bracket(const Record *records, Index count, Index split, int axis) : less{axis}
+  Bracket(std::span<const Record> records, Index split, int axis) : less{axis}
   {
-    constexpr Index samples = 1024;
-    constexpr Index margin = 48; // three standard deviations
+    const Index count = std::ssize(records);
+    constexpr Index samples = 4096;
+    constexpr Index margin = 96; // three standard deviations
     std::vector<Record> sample(samples);
     for (Index i = 0; i < samples; ++i) {
       sample[i] = records[scramble(i) % count];
@@ -93,57 +95,75 @@ struct Bracket {
   [[nodiscard]] int zone(const Record &record) const { return int{less(low, record)} + int{less(high, record)}; }
 };
 
-/// Halves every node of a level on all threads, into `to`.
-void split_level(const Executor &exec, const Level &level, Record *to)
+/// What is left of a block once its records below and above the bracket have been moved.
+struct Remainder {
+  std::array<Box, 2> outer; ///< around those records
+  std::vector<Record> bracketed;
+};
+
+/// `moved` counts the records that stand at either end of the node. Their order there depends on the threads' timing,
+/// but the finished tree depends on ranks alone.
+Remainder move_block(std::span<const Record> block, const Bracket &bracket, std::span<Record> node,
+                     std::array<Index, 2> &moved)
 {
-  const Index per_node = level.span / block_length;
-  const Range1D blocks = Range1D(level.nodes * per_node).costing(4 * block_length);
-  const Range1D nodes = Range1D(level.nodes).costing(level.span);
-  std::vector<Box> block_boxes(blocks.size());
-  parallel_for(exec, "tree block boxes", blocks, [&](Index block) {
-    block_boxes[block] = bounding_box(level.at(block * block_length), level.at((block + 1) * block_length));
-  });
-  std::vector<Bracket> brackets(level.nodes);
+  std::array<std::uint8_t, block_length> zones;
+  Index below = 0;
+  Index above = 0;
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    zones[i] = bracket.zone(block[i]);
+    below += zones[i] == 0 ? 1 : 0;
+    above += zones[i] == 2 ? 1 : 0;
+  }
+  Remainder rest{{}, std::vector<Record>(block.size() - below - above)};
+  std::array next{node.data() + atomic_add(&moved[0], below), rest.bracketed.data(),
+                  node.data() + node.size() - atomic_add(&moved[1], above) - above};
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    *next[zones[i]]++ = block[i];
+  }
+  rest.outer = {bounding_box(next[0] - below, next[0]), bounding_box(next[2] - above, next[2])};
+  return rest;
+}
+
+/// Halves every node of a level on all threads, into `to`, and finds the halves' boxes.
+void split_level(const Executor &exec, const Level &from, const Level &to)
+{
+  const Index per_node = from.span / block_length;
+  const Range1D nodes = Range1D(from.nodes).costing(from.span);
+  std::vector<Bracket> brackets(from.nodes);
   parallel_for(exec, "tree brackets", nodes, [&](Index node) {
-    const auto first = block_boxes.begin() + node * per_node;
-    const Box box = level.boxes[level.nodes + node] = std::accumulate(first, first + per_node, Box{});
-    const Record *begin = level.at(node * level.span);
-    if (const Index count = level.at((node + 1) * level.span) - begin; count > 0) {
-      brackets[node] = Bracket(begin, count, level.span / 2, box.widest_axis());
+    if (const auto records = from.node(node); !records.empty()) {
+      brackets[node] = Bracket(records, from.span / 2, from.boxes[from.nodes + node].widest_axis());
     }
   });
 
-  // Per block and zone: first the count, then where the next record goes.
-  std::vector<std::array<Index, 3>> places(blocks.size());
-  const auto through_zones = [&](const char *label, const auto &visit) {
-    parallel_for(exec, label, blocks, [&](Index block) {
-      const Bracket bracket = brackets[block / per_node];
-      auto own = places[block];
-      std::for_each(level.at(block * block_length), level.at((block + 1) * block_length),
-                    [&](const Record &record) { visit(record, own[bracket.zone(record)]++); });
-      places[block] = own;
-    });
-  };
-  through_zones("tree zones", [](const Record &, Index) {});
-  for (Index node = 0, total = 0; node < level.nodes; ++node) {
-    for (int zone = 0; zone < 3; ++zone) {
-      for (Index block = node * per_node; block < (node + 1) * per_node; ++block) {
-        const Index count = std::exchange(places[block][zone], total);
-        total += count;
-      }
-    }
-  }
-  through_zones("tree scatter", [to](const Record &record, Index place) { to[place] = record; });
+  std::vector<std::array<Index, 2>> moved(from.nodes);
+  std::vector<Remainder> remainders(from.nodes * per_node);
+  parallel_for(exec, "tree scatter", Range1D(remainders.size()).costing(8 * block_length), [&](Index block) {
+    const Index node = block / per_node;
+    remainders[block] = move_block({from.at(block * block_length), from.at((block + 1) * block_length)}, brackets[node],
+                                   to.node(node), moved[node]);
+  });
 
   parallel_for(exec, "tree splits", nodes, [&](Index node) {
-    const Index split = node * level.span + level.span / 2;
-    Index begin = node * level.span;
-    for (const Index end : places[(node + 1) * per_node - 1]) {
-      if (begin <= split && split < end) {
-        std::nth_element(to + begin, to + split, to + end, brackets[node].less);
-      }
-      begin = end;
+    const std::span<Record> records = to.node(node);
+    Record *begin = records.data() + moved[node][0];
+    Record *end = begin;
+    Box lower;
+    Box upper;
+    for (const Remainder &rest : std::span(remainders).subspan(node * per_node, per_node)) {
+      end = std::copy(rest.bracketed.begin(), rest.bracketed.end(), end);
+      lower = lower + rest.outer[0];
+      upper = upper + rest.outer[1];
     }
+    Record *split = to.at(node * to.span + to.span / 2);
+    if (split < begin || split > end) { // the sample misled
+      begin = records.data();
+      end = begin + records.size();
+      lower = upper = {};
+    }
+    std::nth_element(begin, split, end, brackets[node].less);
+    to.boxes[2 * (to.nodes + node)] = lower + bounding_box(begin, split);
+    to.boxes[2 * (to.nodes + node) + 1] = upper + bounding_box(split, end);
   });
 }
 
@@ -154,14 +174,19 @@ void fill_tree_on_cpu(Backend &backend, const Executor &exec, Points points, con
   const Buffer<Record> buffer(backend, points.size);
   Buffer<Record> spare_buffer;
   Level level{buffer.data(), points.size, 1, tree.boxes.size() / 2 * TreeView::leaf_size, tree.boxes.data()};
-  parallel_for(exec, "tree records", Range1D(points.size).costing(4), [=](Index i) {
+  const auto load = [=](Index i) {
     level.records[i] = {{points[i].x, points[i].y, points[i].z}, i};
-  });
-  for (Record *spare = nullptr; exec.threads > 1 && level.span > max(4 * block_length, level.count / exec.threads);
-       level.nodes *= 2, level.span /= 2) {
-    spare = spare != nullptr ? spare : spare_buffer.reserve(backend, points.size);
-    split_level(exec, level, spare);
-    std::swap(level.records, spare);
+    return Box{points[i], points[i]};
+  };
+  level.boxes[1] = parallel_reduce(exec, "tree records", Range1D(points.size).costing(4), Box{}, load, Sum{});
+  // Subtrees may be a little larger than a thread's share, if that saves a level.
+  const Index largest_subtree =
+      exec.threads > 1 ? max(4 * block_length, level.count / exec.threads * 9 / 8) : level.span;
+  for (Record *spare = nullptr; level.span > largest_subtree; level.nodes *= 2, level.span /= 2) {
+    Level next = level;
+    next.records = spare != nullptr ? spare : spare_buffer.reserve(backend, points.size);
+    split_level(exec, level, next);
+    spare = std::exchange(level.records, next.records);
   }
   const MutablePoints ordered = tree.points.mutable_view();
   parallel_for(exec, "tree subtrees", Range1D(level.nodes).costing(100 * level.span), [&](Index node) {

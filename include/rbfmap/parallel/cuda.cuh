@@ -119,16 +119,23 @@ __global__ void tiled_kernel(const Range<Rank> range, Index run, const Body gene
 {
   const Index i = first_item();
   const Index begin = blockIdx.y * run * blockDim.y + threadIdx.y;
-  const Index end = min(range.along(1), (blockIdx.y + 1) * run * blockDim.y);
+  const auto count = static_cast<int>(min(range.along(1), (blockIdx.y + 1) * run * blockDim.y) - begin);
   Index k = Index{blockIdx.z} * blockDim.z + threadIdx.z;
   if (i >= range.along(0) || k >= range.along(2)) {
     return;
   }
   const auto body = fix_first_index(general, i);
   do {
+    if (blockDim.y == 1) { // With a known step, addresses become constant offsets.
+#pragma unroll 4
+      for (int j = 0; j < count; ++j) {
+        call<Rank>(body, i, begin + j, k);
+      }
+    } else {
 #pragma unroll 1
-    for (Index j = begin; j < end; j += blockDim.y) {
-      call<Rank>(body, i, j, k);
+      for (int j = 0; j < count; j += blockDim.y) {
+        call<Rank>(body, i, begin + j, k);
+      }
     }
   } while (Rank == 3 && (k += Index{gridDim.z} * blockDim.z) < range.along(2));
 }

@@ -5,6 +5,7 @@
 #include <rbfmap/parallel/executor.hpp>
 #include <rbfmap/parallel/team.hpp>
 
+#include <atomic>
 #include <type_traits>
 #include <utility>
 
@@ -93,16 +94,23 @@ struct Chunks {
       for (Index chunk = 0; chunk < chunks; ++chunk) {
         one(chunk);
       }
-    } else if (cost < 16) { // Cheap bodies take equal time, and keep their data in one core's cache.
+    } else if (cost < 16 && items * cost < 16 * parallel_cost) { // Equal parts keep their data in one core's cache.
 #pragma omp parallel for schedule(static) num_threads(exec.threads)
       for (Index chunk = 0; chunk < chunks; ++chunk) {
         one(chunk);
       }
     } else {
-      const Index batch = max<Index>(chunks / (64 * exec.threads), 1);
-#pragma omp parallel for schedule(dynamic, batch) num_threads(exec.threads)
-      for (Index chunk = 0; chunk < chunks; ++chunk) {
-        one(chunk);
+      // Threads take a small share of what is left: long runs keep them on pages of their own, and short ones let all
+      // end together. OpenMP's guided schedule starts with runs so long that one slow core holds up the rest.
+      std::atomic<Index> next = 0;
+#pragma omp parallel num_threads(exec.threads)
+      for (Index first = 0; first < chunks;) {
+        const Index end = first + max<Index>((chunks - first) / (3 * exec.threads), 1);
+        if (next.compare_exchange_weak(first, end, std::memory_order_relaxed)) {
+          for (; first < end; ++first) {
+            one(first);
+          }
+        }
       }
     }
   }

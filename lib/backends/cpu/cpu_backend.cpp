@@ -26,14 +26,14 @@ bool is_device_memory(const void *pointer)
   if (driver == nullptr) {
     return false;
   }
-  constexpr int memory_type = 2; // CU_POINTER_ATTRIBUTE_MEMORY_TYPE
-  constexpr int is_managed = 8;  // CU_POINTER_ATTRIBUTE_IS_MANAGED
-  constexpr unsigned device = 2; // CU_MEMORYTYPE_DEVICE
-  auto *query = reinterpret_cast<int (*)(void *, int, const void *)>(dlsym(driver, "cuPointerGetAttribute"));
+  constexpr int attributes[] = {2, 8}; // CU_POINTER_ATTRIBUTE_MEMORY_TYPE and _IS_MANAGED
+  constexpr unsigned device = 2;       // CU_MEMORYTYPE_DEVICE
+  using Query = int(unsigned, const int *, void **, const void *);
+  auto *query = reinterpret_cast<Query *>(dlsym(driver, "cuPointerGetAttributes"));
   unsigned type = 0;
   unsigned managed = 0;
-  const bool known =
-      query != nullptr && query(&type, memory_type, pointer) == 0 && query(&managed, is_managed, pointer) == 0;
+  void *results[] = {&type, &managed};
+  const bool known = query != nullptr && query(2, attributes, results, pointer) == 0;
   dlclose(driver);
   return known && type == device && managed == 0;
 }
