@@ -30,6 +30,8 @@ set(kernels
   kernels/fields.cpp
   kernels/global.cpp
   kernels/guard.cpp
+  kernels/sparse.cpp
+  kernels/stencils.cpp
   kernels/tree_build.cpp
   kernels/tree_queries.cpp)
 
@@ -48,15 +50,25 @@ add_library(rbfmap SHARED
   config/spelling.cpp
   config/yaml.cpp
   kernels/tree_build_cpu.cpp
+  mapping/export.cpp
+  mapping/global.cpp
   mapping/global_direct.cpp
+  mapping/global_iterative.cpp
   mapping/input_mesh.cpp
   mapping/interpolant.cpp
+  mapping/local_methods.cpp
+  mapping/local_stencils.cpp
   mapping/mapper.cpp
   mapping/nearest_neighbor.cpp
   mapping/partition_of_unity.cpp
   solvers/cluster_blocks.cpp
   solvers/direct_solver.cpp
+  solvers/kernel_matrix.cpp
+  solvers/krylov.cpp
   solvers/polynomial_basis.cpp
+  solvers/preconditioner.cpp
+  solvers/sparse_operator.cpp
+  solvers/stencil_matrix.cpp
   spatial/centres.cpp)
 add_library(rbfmap::rbfmap ALIAS rbfmap)
 set_target_properties(rbfmap PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)

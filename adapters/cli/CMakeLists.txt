@@ -16,6 +16,7 @@ add_library(rbfmap_mesh_io STATIC
 target_include_directories(rbfmap_mesh_io PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rbfmap_mesh_io PRIVATE fmt::fmt)
 
-add_executable(rbfmap_cli check_command.cpp info_command.cpp main.cpp map_command.cpp mapping_input.cpp)
+add_executable(rbfmap_cli check_command.cpp info_command.cpp main.cpp map_command.cpp mapping_input.cpp
+               io/matrix_market.cpp)
 target_link_libraries(rbfmap_cli PRIVATE rbfmap::rbfmap rbfmap_mesh_io CLI11::CLI11 fmt::fmt)
 set_target_properties(rbfmap_cli PROPERTIES OUTPUT_NAME rbfmap)

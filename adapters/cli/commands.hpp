@@ -24,6 +24,7 @@ struct MapArguments {
   std::vector<std::string> fields; ///< all if empty
   std::optional<std::string> executor;
   std::optional<std::string> report;
+  std::optional<std::string> matrix;
 };
 
 /// The commands throw on failure.

@@ -38,6 +38,8 @@ CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
   map->add_option("--executor", arguments.executor, "auto, cpu or cuda; overrides the configuration")->type_name("E");
   map->add_option("--report", arguments.report, "Where to write choices, times and warnings as JSON")
       ->type_name("FILE");
+  map->add_option("--matrix", arguments.matrix, "Where to write a local mapping's matrix, as Matrix Market")
+      ->type_name("FILE");
   return map;
 }
 

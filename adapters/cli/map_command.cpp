@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "io/files.hpp"
 #include "io/formats.hpp"
+#include "io/matrix_market.hpp"
 #include "mapping_input.hpp"
 
 #include <rbfmap/mapping.hpp>
@@ -27,15 +28,16 @@ std::filesystem::path resolve(const std::string &path)
   return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
 }
 
-void check_report_path(const std::string &report, const MapArguments &arguments)
+/// Refuses a further output that is one of the files taken so far, and takes it.
+void claim_path(const std::string &what, const std::string &path, std::vector<std::string> &taken)
 {
-  const std::filesystem::path resolved = resolve(report);
-  for (const std::string &other :
-       {arguments.source, arguments.target, arguments.output, arguments.config.value_or("")}) {
+  const std::filesystem::path resolved = resolve(path);
+  for (const std::string &other : taken) {
     if (!resolved.empty() && resolved == resolve(other)) {
-      throw UsageError(fmt::format("--report would overwrite {}. Give the report a file of its own.", other));
+      throw UsageError(fmt::format("--{0} would overwrite {1}. Give the {0} a file of its own.", what, other));
     }
   }
+  taken.push_back(path);
 }
 
 Options read_options(const MapArguments &arguments)
@@ -89,10 +91,16 @@ void print_summary(const Report &report, std::size_t field_count, const std::str
 void run_map(const MapArguments &arguments)
 {
   const Options options = read_options(arguments);
+  std::vector<std::string> taken{arguments.source, arguments.target, arguments.output, arguments.config.value_or("")};
   std::optional<io::OutputFile> report_file;
   if (arguments.report) {
-    check_report_path(*arguments.report, arguments);
+    claim_path("report", *arguments.report, taken);
     report_file.emplace(*arguments.report);
+  }
+  std::optional<io::OutputFile> matrix_file;
+  if (arguments.matrix) {
+    claim_path("matrix", *arguments.matrix, taken);
+    matrix_file.emplace(*arguments.matrix);
   }
   const io::Format &format = io::format_of(arguments.output);
   io::OutputFile output_file(arguments.output);
@@ -113,12 +121,19 @@ void run_map(const MapArguments &arguments)
     fields.unpack(mapping.map(fields.values(), fields.components()), target.data);
   }
 
-  // Nothing is replaced until both files are complete.
+  // Nothing is replaced until all files are complete.
   output_file.write([&](std::ostream &stream) { format.write(target.data, stream); });
+  if (matrix_file) {
+    const SparseMatrix matrix = mapping.matrix();
+    matrix_file->write([&](std::ostream &stream) { io::write_matrix_market(matrix, stream); });
+  }
   if (report_file) {
     const std::string json = mapping.report().to_json();
     report_file->write([&](std::ostream &stream) { stream << json << (json.ends_with('\n') ? "" : "\n"); });
     report_file->commit();
+  }
+  if (matrix_file) {
+    matrix_file->commit();
   }
   output_file.commit();
   print_summary(mapping.report(), fields.field_count(), arguments.output);

@@ -16,6 +16,7 @@ enum class ErrorCode {
   OutOfMemory = 4,
   ExecutorUnavailable = 5,
   Internal = 6, ///< a failure of the device or of a library that rbfmap calls
+  NotConverged = 7,
 };
 
 /// What rbfmap throws. The message names the cause and a remedy.

@@ -5,6 +5,7 @@
 #include <rbfmap/mesh.hpp>
 #include <rbfmap/options.hpp>
 #include <rbfmap/report.hpp>
+#include <rbfmap/sparse_matrix.hpp>
 
 #include <memory>
 #include <span>
@@ -35,6 +36,10 @@ public:
   /// As above, into a new vector.
   [[nodiscard]] std::vector<double> map(std::span<const double> source, int components = 1);
   [[nodiscard]] std::vector<double> map_transposed(std::span<const double> target, int components = 1);
+
+  /// The matrix that `map` applies, with a row per target vertex. The global methods and the scaled-consistent
+  /// constraints have none.
+  [[nodiscard]] SparseMatrix matrix();
 
   /// Kept up to date by every map.
   [[nodiscard]] const Report &report() const;

@@ -11,7 +11,7 @@
 namespace rbfmap
 {
 
-enum class Method { Auto, GlobalDirect, NearestNeighbor, PumDirect };
+enum class Method { Auto, GlobalDirect, NearestNeighbor, PumDirect, GlobalIterative, Local };
 
 enum class Constraint { Consistent, Conservative, ScaledConsistentSurface, ScaledConsistentVolume };
 
@@ -58,6 +58,11 @@ struct RBFMAP_API Options {
   std::optional<double> relative_overlap{};
   std::optional<bool> project_to_input{};
   std::optional<double> max_amplification{};
+  std::optional<int> neighbors{};
+  std::optional<double> solver_rtol{};
+  std::optional<int> max_iterations{};
+  std::optional<bool> warm_start{};
+  std::optional<bool> preconditioner{};
 
   /// Reads one mapping from a YAML file. `name` picks it from `mappings:`, and may be empty if there is only one.
   static Options from_file(const std::string &path, const std::string &name = {});

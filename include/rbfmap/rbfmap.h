@@ -17,7 +17,8 @@ typedef enum rbfmap_status {
   RBFMAP_SINGULAR_SYSTEM = 3,
   RBFMAP_OUT_OF_MEMORY = 4,
   RBFMAP_EXECUTOR_UNAVAILABLE = 5,
-  RBFMAP_INTERNAL = 6
+  RBFMAP_INTERNAL = 6,
+  RBFMAP_NOT_CONVERGED = 7
 } rbfmap_status;
 
 typedef struct rbfmap_options rbfmap_options;
@@ -32,6 +33,15 @@ typedef struct rbfmap_mesh {
   int64_t cell_count;
   const char *name; /**< for messages */
 } rbfmap_mesh;
+
+/** Compressed sparse rows: row i has the entries from offsets[i] up to offsets[i + 1], by rising column. */
+typedef struct rbfmap_csr {
+  int64_t rows;
+  int64_t columns;
+  const int64_t *offsets;
+  const int64_t *indices;
+  const double *values;
+} rbfmap_csr;
 
 /** "major.minor.patch". */
 RBFMAP_API const char *rbfmap_version(void);
@@ -63,6 +73,9 @@ RBFMAP_API rbfmap_status rbfmap_map(rbfmap_mapping *mapping, const double *sourc
 /** Applies the exact transpose of rbfmap_map, from target to source. */
 RBFMAP_API rbfmap_status rbfmap_map_transposed(rbfmap_mapping *mapping, const double *target, int64_t target_size,
                                                double *source, int64_t source_size, int components);
+
+/** The matrix of a local method, from source to target. Its arrays are in host memory and last as the mapping does. */
+RBFMAP_API rbfmap_status rbfmap_matrix(rbfmap_mapping *mapping, rbfmap_csr *matrix);
 
 /** The report as a JSON object. The text lasts until the next report of this mapping, or its end. */
 RBFMAP_API rbfmap_status rbfmap_report(rbfmap_mapping *mapping, const char **json);

@@ -38,6 +38,9 @@ struct RBFMAP_API Report {
   /// The target's vertices that lie far from all of the source's; the other way round for a conservative mapping.
   std::optional<std::vector<std::int64_t>> far_sites{};
 
+  std::optional<int> iterations{};  ///< of the latest map
+  std::optional<double> residual{}; ///< its true relative residual, the largest over the components
+
   std::vector<std::string> warnings{};
 
   /// One JSON object, with the members' names as keys.

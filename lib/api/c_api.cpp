@@ -13,6 +13,7 @@ struct rbfmap_options {
 struct rbfmap_mapping {
   rbfmap::Mapping mapping;
   std::string report{};
+  std::optional<rbfmap::SparseMatrix> matrix{};
 };
 
 namespace
@@ -152,6 +153,16 @@ rbfmap_status rbfmap_map_transposed(rbfmap_mapping *mapping, const double *targe
     required(mapping, "mapping")
         ->mapping.map_transposed(array(target, target_size, 1, "target"), array(source, source_size, 1, "source"),
                                  components);
+  });
+}
+
+rbfmap_status rbfmap_matrix(rbfmap_mapping *mapping, rbfmap_csr *matrix)
+{
+  return guarded([&] {
+    *required(matrix, "matrix") = {};
+    auto &kept = required(mapping, "mapping")->matrix;
+    const rbfmap::SparseMatrix &own = kept ? *kept : kept.emplace(mapping->mapping.matrix());
+    *matrix = {own.rows, own.columns, own.offsets.data(), own.indices.data(), own.values.data()};
   });
 }
 

@@ -97,6 +97,17 @@ std::vector<double> Mapping::map_transposed(std::span<const double> target, int 
   return implementation().map(Direction::TargetToSource, target, components);
 }
 
+SparseMatrix Mapping::matrix()
+{
+  Implementation &self = implementation();
+  SparseMatrix result;
+  self.timed([&] {
+    const Visit visit(*self.backend);
+    result = self.mapper->matrix();
+  });
+  return result;
+}
+
 const Report &Mapping::report() const
 {
   return implementation().report;

@@ -86,6 +86,8 @@ std::string Report::to_json() const
   RBFMAP_ADD(rough_clusters);
   RBFMAP_ADD(widened_clusters);
   RBFMAP_ADD(far_sites);
+  RBFMAP_ADD(iterations);
+  RBFMAP_ADD(residual);
   RBFMAP_ADD(warnings);
 #undef RBFMAP_ADD
   return fmt::format("{{\n{}\n}}", fmt::join(object.lines, ",\n"));

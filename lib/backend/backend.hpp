@@ -17,6 +17,8 @@ class ClusterKernels;
 class DenseAlgebra;
 class FieldKernels;
 class GlobalKernels;
+class SparseKernels;
+class StencilKernels;
 class TreeKernels;
 
 /// The kernels of lib/kernels, compiled for one executor.
@@ -26,6 +28,8 @@ struct Kernels {
   std::shared_ptr<GlobalKernels> global;
   std::shared_ptr<ClusterKernels> clusters;
   std::shared_ptr<BlockKernels> blocks;
+  std::shared_ptr<SparseKernels> sparse;
+  std::shared_ptr<StencilKernels> stencils;
 };
 
 /// What an executor offers to one mapping: memory and coarse operations. Operations run in the order of their calls;
@@ -82,6 +86,8 @@ public:
   [[nodiscard]] GlobalKernels &global() const { return *kernels_.global; }
   [[nodiscard]] ClusterKernels &clusters() const { return *kernels_.clusters; }
   [[nodiscard]] BlockKernels &blocks() const { return *kernels_.blocks; }
+  [[nodiscard]] SparseKernels &sparse() const { return *kernels_.sparse; }
+  [[nodiscard]] StencilKernels &stencils() const { return *kernels_.stencils; }
 
 protected:
   virtual void *acquire(std::size_t bytes) = 0;

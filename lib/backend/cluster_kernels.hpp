@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/field_kernels.hpp"
+#include "backend/global_kernels.hpp"
 #include "backend/tree_kernels.hpp"
 #include "basis/basis.hpp"
 #include "basis/ladder.hpp"
@@ -85,6 +86,7 @@ struct ClusterSet {
   Buffer<Vertex> centres;
   Buffer<Patch> patches; ///< by rising row
   Index rows = 0;
+  bool single_sites = false; ///< whether each cluster has one
 
   /// The length of a row, with zeros after the last centre.
   [[nodiscard]] int stride() const { return round_up(size, 8); }
@@ -94,20 +96,23 @@ struct ClusterSet {
 struct Recipe {
   Points centres;
   Points sites;
-  const Vertex *slot_sites;
-  const double *slot_weights;
+  const Vertex *slot_sites = nullptr;   ///< if null, the slots are the sites
+  const double *slot_weights = nullptr; ///< if null, all are 1
 
-  Family family;
-  Basis basis;          ///< for Family::Explicit
-  bool relative_length; ///< whether that length is in cluster radii
-  bool definite;
-  double smoothing;
-  const Vertex *member_offsets; ///< see Centres
-  bool side_conditions;
-  int degree; ///< -1 without a polynomial
+  Family family = Family::Flat;
+  Basis basis{};                ///< for Family::Explicit
+  bool relative_length = false; ///< whether that length is in cluster radii
+  bool definite = true;
+  double smoothing = 0;
+  const Vertex *member_offsets = nullptr; ///< see Centres
+  bool side_conditions = true;
+  int degree = 1; ///< -1 without a polynomial
 
-  double mesh_extent;
-  double max_amplification;
+  double mesh_extent = 0;
+  double max_amplification = 0;
+  bool widen_if_doubtful = true;
+
+  [[nodiscard]] RBFMAP_KERNEL Vertex site(Vertex slot) const { return slot_sites != nullptr ? slot_sites[slot] : slot; }
 };
 
 /// Some patches of a set, and where their rows are.
@@ -146,6 +151,8 @@ public:
 
   /// A pending cluster for each ball that has a site.
   virtual ClusterSet form(const Cover &cover, const Slots &slots, const Recipe &recipe) = 0;
+
+  virtual void find_shapes(const ClusterSet &set, const Recipe &recipe) = 0;
 
   /// Moves the clusters that need it to a set of their own, where each has as many centres again, spread over a wider
   /// neighbourhood. The clusters that stay keep their rows.

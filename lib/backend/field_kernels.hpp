@@ -33,6 +33,9 @@ public:
   /// Reads interleaved coordinates, with 0 on dead and missing axes.
   virtual PointBuffer load_points(const double *coordinates, Index count, int dimensions, std::array<bool, 3> dead) = 0;
 
+  /// The points at multiples of `step`.
+  virtual PointBuffer sample_points(Points points, Index step) = 0;
+
   virtual Buffer<Vertex> invert(const Buffer<Vertex> &permutation) = 0;
 
   /// Replaces each index by its entry in the table.

@@ -50,6 +50,8 @@ template <BasisFunction Function>
 class Radial
 {
 public:
+  static constexpr BasisFunction function = Function;
+
   RBFMAP_KERNEL explicit Radial(double length) : square_(length * length), inverse_(1 / length) {}
 
   RBFMAP_KERNEL double operator()(double r2) const

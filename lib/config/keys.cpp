@@ -16,7 +16,8 @@ namespace
 using Names = std::span<const std::string_view>;
 
 // Each list is in the order of its enumeration.
-constexpr std::string_view methods[] = {"rbf", "rbf-global-direct", "nearest-neighbor", "rbf-pum-direct"};
+constexpr std::string_view methods[] = {
+    "rbf", "rbf-global-direct", "nearest-neighbor", "rbf-pum-direct", "rbf-global-iterative", "rbf-local"};
 constexpr std::string_view constraints[] = {"consistent", "conservative", "scaled-consistent-surface",
                                             "scaled-consistent-volume"};
 constexpr std::string_view basis_functions[] = {"auto",
@@ -140,6 +141,11 @@ constexpr Key keys[] = {
     {"relative-overlap", [](Options &o, const Value &v) { v.read(o.relative_overlap); }},
     {"project-to-input", [](Options &o, const Value &v) { v.read(o.project_to_input); }},
     {"max-amplification", [](Options &o, const Value &v) { v.read(o.max_amplification); }},
+    {"neighbors", [](Options &o, const Value &v) { v.read(o.neighbors); }},
+    {"solver-rtol", [](Options &o, const Value &v) { v.read(o.solver_rtol); }},
+    {"max-iterations", [](Options &o, const Value &v) { v.read(o.max_iterations); }},
+    {"warm-start", [](Options &o, const Value &v) { v.read(o.warm_start); }},
+    {"preconditioner", [](Options &o, const Value &v) { v.read(o.preconditioner); }},
     {"execution-mode", [](Options &o, const Value &v) { v.read(o.execution_mode, execution_modes); }},
     {"executor", [](Options &o, const Value &v) { v.read(o.executor, executors); }},
     {"gpu-device-id", [](Options &o, const Value &v) { v.read(o.gpu_device_id); }},

@@ -38,6 +38,9 @@ void check_ranges(const Options &o, Rules &rules)
   rules.within(o.vertices_per_cluster, "vertices-per-cluster", 4, 2000);
   rules.within(o.relative_overlap, "relative-overlap", 0.01, 1.0);
   rules.within(o.max_amplification, "max-amplification", 2.0, 1e100);
+  rules.within(o.neighbors, "neighbors", 1, 2000);
+  rules.within(o.solver_rtol, "solver-rtol", 1e-16, 0.5);
+  rules.within(o.max_iterations, "max-iterations", 1, 1000000000);
   rules.within(o.dimensions, "dimensions", 2, 3);
   rules.within(o.gpu_device_id, "gpu-device-id", 0, 1023);
   rules.within(o.n_threads, "n-threads", 1, 4096);
@@ -57,13 +60,19 @@ void check_method(const Options &o, Rules &rules)
     rules.forbid(o.degree.has_value(), "degree", unused);
     rules.forbid(o.smoothing != 0, "smoothing", unused);
   }
-  if (o.method != Method::Auto && o.method != Method::PumDirect) {
-    rules.forbid(o.vertices_per_cluster.has_value(), "vertices-per-cluster", unused);
-    rules.forbid(o.relative_overlap.has_value(), "relative-overlap", unused);
-    rules.forbid(o.project_to_input.has_value(), "project-to-input", unused);
-    rules.forbid(o.max_amplification.has_value(), "max-amplification", unused);
-    rules.forbid(o.execution_mode != ExecutionMode::Auto, "execution-mode", unused);
-  }
+  const bool clusters = o.method == Method::Auto || o.method == Method::PumDirect;
+  const bool stencils = o.method == Method::Local;
+  const bool iterates = o.method == Method::GlobalIterative;
+  rules.forbid(o.vertices_per_cluster && !clusters, "vertices-per-cluster", unused);
+  rules.forbid(o.relative_overlap && !clusters, "relative-overlap", unused);
+  rules.forbid(o.project_to_input && !clusters, "project-to-input", unused);
+  rules.forbid(o.max_amplification && !clusters && !stencils, "max-amplification", unused);
+  rules.forbid(o.execution_mode != ExecutionMode::Auto && !clusters && !iterates, "execution-mode", unused);
+  rules.forbid(o.neighbors && !stencils, "neighbors", unused);
+  rules.forbid(o.solver_rtol && !iterates, "solver-rtol", unused);
+  rules.forbid(o.max_iterations && !iterates, "max-iterations", unused);
+  rules.forbid(o.warm_start && !iterates, "warm-start", unused);
+  rules.forbid(o.preconditioner && !iterates, "preconditioner", unused);
 }
 
 void check_function(const Options &o, Rules &rules)

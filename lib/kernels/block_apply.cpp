@@ -1,5 +1,6 @@
 // A map reads every block once. Up to three components share each read; further ones find the block in the cache.
 
+#include "kernels/bundles.hpp"
 #include "kernels/clusters.hpp"
 
 namespace rbfmap::kernels
@@ -59,9 +60,8 @@ struct Forward : PatchWork {
     const double *g = block(patch);
     request_block(team, g, patch.rows * stride);
     auto *values = team.template scratch<double>(Bundle * stride);
-    for (int done = 0; done < components; done += Bundle) {
-      const int first = min(done, components - Bundle); // the last bundle overlaps the one before
-      if (done > 0) {
+    for_each_bundle<Bundle>(components, [&](int first) {
+      if (first > 0) {
         team.barrier();
       }
       team.for_each(stride, [&](int j) {
@@ -78,7 +78,7 @@ struct Forward : PatchWork {
             return stream(team, g + row * stride + j) * team.load(values + c * stride + j);
           },
           [&](int row, int c, double sum) { to[Index{row} * components + c] = sum; });
-    }
+    });
   }
 };
 
@@ -99,9 +99,8 @@ struct Backward : PatchWork {
     const double *g = block(patch);
     request_block(team, g, patch.rows * stride);
     auto *values = team.template scratch<double>(Bundle * Patch::most_rows);
-    for (int done = 0; done < components; done += Bundle) {
-      const int first = min(done, components - Bundle);
-      if (done > 0) {
+    for_each_bundle<Bundle>(components, [&](int first) {
+      if (first > 0) {
         team.barrier();
       }
       team.for_each(patch.rows, [&](int row) {
@@ -132,7 +131,7 @@ struct Backward : PatchWork {
           }
         }
       });
-    }
+    });
   }
 };
 
@@ -141,16 +140,10 @@ void launch(const Executor &exec, const char *label, const ClusterSet &set, Batc
             Arrays... arrays)
 {
   const PatchWork common{batch, set.patches.data(), set.size, set.stride(), components};
-  const auto run = [&](const auto &work) {
+  with_bundle(components, [&](auto bundle) {
+    const Work<bundle> work{common, arrays...};
     parallel_for(exec, label, TeamRange{batch.count, work.scratch(), 64, Index{set.size} * set.size / 2}, work);
-  };
-  if (components == 1) {
-    run(Work<1>{common, arrays...});
-  } else if (components == 2 || components == 4) {
-    run(Work<2>{common, arrays...});
-  } else {
-    run(Work<3>{common, arrays...});
-  }
+  });
 }
 
 } // namespace

@@ -24,16 +24,17 @@ struct SolvePatch {
       team.single([&] { atomic_max(&cluster.verdict.amplification, infinity); });
       return;
     }
-    for (int done = 0; done < patch.rows; done += LocalSizes::sites) {
-      const int count = min(patch.rows - done, +LocalSizes::sites);
+    for (int done = 0; done < patch.rows; done += sizes.sites) {
+      const int count = min(patch.rows - done, sizes.sites);
       const Vertex first_slot = patch.first_slot + done;
-      interpolant.evaluate(recipe.slot_sites + first_slot, count);
+      interpolant.evaluate(first_slot, count);
       if (batch.blocks != nullptr) {
         const int stride = sizes.padded;
         double *block = batch.blocks + (patch.first_row + done - batch.first_row) * stride;
-        const double *weights = recipe.slot_weights + first_slot;
-        team.for_each(stride, count,
-                      [&](int j, int i) { block[i * stride + j] = weights[i] * interpolant.entry(i, j); });
+        const double *weights = recipe.slot_weights;
+        team.for_each(stride, count, [&](int j, int i) {
+          block[i * stride + j] = (weights != nullptr ? weights[first_slot + i] : 1.0) * interpolant.entry(i, j);
+        });
       }
       const Verdict verdict = interpolant.verdict(count);
       team.single([&] {
@@ -50,9 +51,8 @@ struct SolvePatch {
 
 void Blocks::solve(const ClusterSet &set, const Recipe &recipe, Batch batch)
 {
-  const LocalSizes sizes(set.size, recipe.degree);
-  const TeamRange teams{batch.count, sizes.scratch(),
-                        std::min(round_up(max(sizes.padded, +LocalSizes::sites), 32), 256),
+  const LocalSizes sizes(set.size, recipe.degree, set.single_sites);
+  const TeamRange teams{batch.count, sizes.scratch(), std::min(round_up(max(sizes.padded, sizes.sites), 32), 256),
                         8 * Index{sizes.padded} * sizes.padded};
   parallel_for(exec_, "solve blocks", teams,
                SolvePatch{recipe, sizes, batch, set.patches.data(), set.clusters.data(), set.centres.data()});

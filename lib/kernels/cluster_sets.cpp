@@ -26,16 +26,6 @@ void cut_into_patches(Backend &backend, const Executor &exec, ClusterSet &set)
   });
 }
 
-void find_shapes(const Executor &exec, const ClusterSet &set, const Recipe &recipe)
-{
-  Cluster *clusters = set.clusters.data();
-  const Vertex *centres = set.centres.data();
-  const int size = set.size;
-  parallel_for(exec, "find shapes", Range1D(set.clusters.size()).costing(25 * size), [=] RBFMAP_KERNEL(Index i) {
-    clusters[i].shape = find_shape(recipe, centres + i * size, size, clusters[i]);
-  });
-}
-
 /// The clusters that do, or do not, need widening; with room for `size` centres each, and without patches.
 ClusterSet extract(Backend &backend, const Executor &exec, const ClusterSet &set, bool wide, int size)
 {
@@ -43,7 +33,7 @@ ClusterSet extract(Backend &backend, const Executor &exec, const ClusterSet &set
   const Buffer<Vertex> chosen = select(backend, exec, set.clusters.size(), [=] RBFMAP_KERNEL(Index i) {
     return (clusters[i].stage == Stage::NeedsWidening) == wide;
   });
-  ClusterSet result{size, {backend, chosen.size()}, {backend, chosen.size() * size}, {}, 0};
+  ClusterSet result{size, {backend, chosen.size()}, {backend, chosen.size() * size}, {}, 0, set.single_sites};
   copy_rows(exec, chosen, clusters, 1, result.clusters.data(), 1);
   copy_rows(exec, chosen, set.centres.data(), set.size, result.centres.data(), size);
   return result;
@@ -115,9 +105,19 @@ ClusterSet Clusters::form(const Cover &cover, const Slots &slots, const Recipe &
     clusters[i] = {
         balls[ball].seed, first[ball], first[ball + 1] - first[ball], first[ball], Stage::Pending, family, 0, {}, {}};
   });
-  find_shapes(exec_, set, recipe);
+  find_shapes(set, recipe);
   cut_into_patches(backend_, exec_, set);
   return set;
+}
+
+void Clusters::find_shapes(const ClusterSet &set, const Recipe &recipe)
+{
+  Cluster *clusters = set.clusters.data();
+  const Vertex *centres = set.centres.data();
+  const int size = set.size;
+  parallel_for(exec_, "find shapes", Range1D(set.clusters.size()).costing(25 * size), [=] RBFMAP_KERNEL(Index i) {
+    clusters[i].shape = find_shape(recipe, centres + i * size, size, clusters[i]);
+  });
 }
 
 ClusterSet Clusters::widen(ClusterSet &set, const Tree &centres, const Recipe &recipe)
@@ -147,7 +147,7 @@ ClusterSet Clusters::widen(ClusterSet &set, const Tree &centres, const Recipe &r
   const Index leaves = min<Index>(set.size + set.size / 4, divide_up<Index>(centres.size(), TreeView::leaf_size));
   const SpreadCentres spread{centres.view(), clusters, wide.centres.data(), set.size, static_cast<int>(leaves)};
   parallel_for(exec_, "spread centres", TeamRange{count, spread.scratch(), 32, 20 * leaves * set.size}, spread);
-  find_shapes(exec_, wide, recipe);
+  find_shapes(wide, recipe);
   cut_into_patches(backend_, exec_, wide);
   return wide;
 }

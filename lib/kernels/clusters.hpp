@@ -17,6 +17,7 @@ public:
 
   // cluster_sets.cpp
   ClusterSet form(const Cover &cover, const Slots &slots, const Recipe &recipe) override;
+  void find_shapes(const ClusterSet &set, const Recipe &recipe) override;
   ClusterSet widen(ClusterSet &set, const Tree &centres, const Recipe &recipe) override;
   void list_patch_centres(const ClusterSet &set, Vertex *centres) override;
 

@@ -18,8 +18,6 @@ namespace
 /// A ball's radius over the distance to its cluster's farthest centre. Sites beyond it would get the least accurate
 /// values, at weights too small to be worth their rows.
 constexpr double ball_radius = 0.88;
-/// Heaps up to this size live in a thread's own memory.
-constexpr int local_heap = 64;
 
 /// Per point: `covered`, or the highest priority that has claimed it. Later rounds outrank earlier ones.
 using Claim = std::uint64_t;
@@ -141,16 +139,7 @@ public:
       const Point seed = claimer.points.points[seeds[i]];
       Vertex *list = lists + i * size;
       double farthest = 0;
-      if (size <= local_heap) {
-        Vertex found[local_heap];
-        double squares[local_heap];
-        farthest = NeighborHeap(found, squares, size).search(centres, seed);
-        for (int j = 0; j < size; ++j) {
-          list[j] = found[j];
-        }
-      } else {
-        farthest = NeighborHeap(list, heaps + i * size, size).search(centres, seed);
-      }
+      fill_list(list, heaps, i, size, [&](NeighborHeap &heap) { farthest = heap.search(centres, seed); });
       balls[i] = {seed, ball_radius * std::sqrt(farthest)};
       claimer(balls[i], list, priority(number, seeds[i]));
     });

@@ -47,6 +47,15 @@ public:
     return result;
   }
 
+  PointBuffer sample_points(Points points, Index step) override
+  {
+    PointBuffer result(backend_, divide_up(points.size, step));
+    const MutablePoints sample = result.mutable_view();
+    parallel_for(exec_, "sample points", Range1D(sample.size),
+                 [=] RBFMAP_KERNEL(Index i) { sample.set(i, points[i * step]); });
+    return result;
+  }
+
   Buffer<Vertex> invert(const Buffer<Vertex> &permutation) override
   {
     Buffer<Vertex> result(backend_, permutation.size());

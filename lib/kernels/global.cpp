@@ -107,9 +107,14 @@ public:
 
   void add_to_diagonal(Matrix matrix, double value, const Vertex *offsets) override
   {
-    parallel_for(exec_, "add to diagonal", Range1D(matrix.rows), [=] RBFMAP_KERNEL(Index i) {
-      matrix(i, i) += offsets == nullptr ? value : value / (offsets[i + 1] - offsets[i]);
-    });
+    parallel_for(exec_, "add to diagonal", Range1D(matrix.rows),
+                 [=] RBFMAP_KERNEL(Index i) { matrix(i, i) += smoothing_at(value, offsets, i); });
+  }
+
+  void add_smoothing(double value, const Vertex *offsets, Matrix x, Matrix y) override
+  {
+    parallel_for(exec_, "add smoothing", Range2D(x.rows, x.columns),
+                 [=] RBFMAP_KERNEL(Index i, Index c) { y(i, c) += smoothing_at(value, offsets, i) * x(i, c); });
   }
 
   void subtract_symmetric(Matrix matrix, Matrix a, Matrix b, bool lower_only) override
@@ -139,6 +144,24 @@ public:
     parallel_for(exec_, "combine", Range2D(to.rows, to.columns), [=] RBFMAP_KERNEL(Index i, Index j) {
       to(i, j) = alpha * from(i, j) + (beta == 0 ? 0.0 : beta * to(i, j));
     });
+  }
+
+  void take_rows(Matrix all, Index step, Matrix some) override
+  {
+    parallel_for(exec_, "take rows", Range2D(some.rows, some.columns),
+                 [=] RBFMAP_KERNEL(Index i, Index c) { some(i, c) = all(i * step, c); });
+  }
+
+  void add_to_rows(Matrix some, Index step, Matrix all) override
+  {
+    parallel_for(exec_, "add to rows", Range2D(some.rows, some.columns),
+                 [=] RBFMAP_KERNEL(Index i, Index c) { all(i * step, c) += some(i, c); });
+  }
+
+  double dot(Matrix column, Matrix other) override
+  {
+    const auto product = [=] RBFMAP_KERNEL(Index i) { return column(i, 0) * other(i, 0); };
+    return parallel_reduce(exec_, "dot", Range1D(column.rows), 0.0, product, Sum{});
   }
 
   void fill_noise(Matrix column) override

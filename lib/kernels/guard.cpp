@@ -34,9 +34,10 @@ RBFMAP_INLINE void judge(Cluster &cluster, const Recipe &recipe, const Vertex *c
   const Verdict verdict = cluster.verdict;
   // Rough functions have doubts on any cluster.
   const bool undetermined = cluster.rung <= 1 && verdict.doubt > doubtful;
-  if (may_widen && (unspanned(cluster, recipe.max_amplification) > 0 ||
-                    (undetermined && std::sqrt(verdict.squared_gap) >
-                                         sparse * spacing(recipe.centres, centres, size, cluster.shape)))) {
+  if (may_widen &&
+      (unspanned(cluster, recipe.max_amplification) > 0 ||
+       (undetermined && recipe.widen_if_doubtful &&
+        std::sqrt(verdict.squared_gap) > sparse * spacing(recipe.centres, centres, size, cluster.shape)))) {
     cluster.stage = Stage::NeedsWidening;
     return;
   }
@@ -101,12 +102,12 @@ Buffer<Vertex> Clusters::far_sites(const ClusterSet &set, const Tree &centres, c
   const Vertex *chosen = suspects.data();
   const TreeView tree = centres.view();
   Vertex *far = flags.data();
-  parallel_for(exec_, "find far sites", Range2D(Patch::most_rows, suspects.size()).costing(100),
+  parallel_for(exec_, "find far sites", Range2D(set.single_sites ? 1 : Patch::most_rows, suspects.size()).costing(100),
                [=] RBFMAP_KERNEL(Index row, Index i) {
                  const Patch patch = patches[chosen[i]];
                  if (row < patch.rows) {
                    const Shape &shape = clusters[patch.cluster].shape;
-                   const Vertex site = recipe.slot_sites[patch.first_slot + row];
+                   const Vertex site = recipe.site(patch.first_slot + static_cast<Vertex>(row));
                    const double size = shape.rank > 0 ? shape.scale : 0;
                    atomic_max(far + site,
                               find_nearest(tree, recipe.sites[site]).squared_distance > size * size ? 1 : 0);

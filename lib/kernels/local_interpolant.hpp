@@ -1,6 +1,6 @@
 #pragma once
 
-// One cluster's interpolant, in a team's scratch memory. The algebra is that of mapping/global_direct.cpp: with a the
+// One cluster's interpolant, in a team's scratch memory. The algebra is that of mapping/global.hpp: with a the
 // kernel between a site and the centres, and v the polynomials there, the site's row is g + Q (v - Qᵀg), where
 // g = C⁻¹a without side conditions and g = M⁻¹(a - CQv) with them. That last step makes the row exact for the
 // polynomials, however badly conditioned the solve was.
@@ -14,14 +14,15 @@ namespace rbfmap::kernels
 
 /// The sizes of a local system, with the padding that packs and blocks of four need.
 struct LocalSizes {
-  static constexpr int sites = 48; ///< evaluated at once
+  int sites; ///< evaluated at once
 
   int centres;
   int padded;
   int terms;
 
-  LocalSizes(int size, int degree)
-      : centres(size), padded(round_up(size, widest_pack)), terms(round_up(monomial_count(3, degree), 4))
+  LocalSizes(int size, int degree, bool single_site)
+      : sites(single_site ? widest_pack : 48), centres(size), padded(round_up(size, widest_pack)),
+        terms(round_up(monomial_count(3, degree), 4))
   {
   }
 
@@ -50,7 +51,7 @@ public:
         q_(centres_.from(3)),
         cq_(q_.from(sizes.terms)), triangle_{team.template scratch<double>(sizes.terms * sizes.terms), sizes.terms},
         // An odd stride lets a GPU read a site's row without bank conflicts.
-        sites_{team.template scratch<double>(0), LocalSizes::sites + (AnyTeam::width == 1 ? 1 : 0)},
+        sites_{team.template scratch<double>(0), sizes.sites + (AnyTeam::width == 1 ? 1 : 0)},
         measures_(sites_.from(3)), v_(sites_.from(6)), rows_(v_.from(sizes.terms))
   {
   }
@@ -78,13 +79,14 @@ public:
     return solver_.factorise(recipe_.definite || cluster_.family != Family::Explicit);
   }
 
-  /// Computes the rows of up to `LocalSizes::sites` sites, and ends with a barrier.
-  RBFMAP_KERNEL void evaluate(const Vertex *sites, int count)
+  /// Computes the rows of up to `LocalSizes::sites` slots, and ends with a barrier.
+  RBFMAP_KERNEL void evaluate(Vertex first_slot, int count)
   {
     const int lanes = round_up(count, +AnyTeam::width);
     const Point bound = bounds(cluster_, recipe_.max_amplification);
     team_.for_each(lanes, [&](int i) {
-      place(sites_, v_, i, clamp(local(cluster_.shape, recipe_.sites[sites[min(i, count - 1)]]), bound));
+      place(sites_, v_, i,
+            clamp(local(cluster_.shape, recipe_.sites[recipe_.site(first_slot + min(i, count - 1))]), bound));
       for (int k = terms_; k < padded_terms_; ++k) {
         v_[k][i] = 0;
       }
@@ -187,9 +189,8 @@ private:
         c[j][i] = i == j ? 1 : 0;
       }
       if (i < size_ && is_explicit) {
-        const Vertex *offsets = recipe_.member_offsets;
-        const int members = offsets != nullptr ? offsets[centres[i] + 1] - offsets[centres[i]] : 1;
-        c[i][i] += recipe_.smoothing / members;
+
+        c[i][i] += smoothing_at(recipe_.smoothing, recipe_.member_offsets, centres[i]);
       } else if (i < size_) {
         c[i][i] += nugget;
       }

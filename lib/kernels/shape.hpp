@@ -117,7 +117,7 @@ RBFMAP_INLINE Shape find_shape(const Recipe &recipe, const Vertex *centres, int 
   const double thinnest = flat * shape.spread.x;
   shape.rank = farthest == 0 ? 0 : shape.spread.y <= thinnest ? 1 : shape.spread.z <= thinnest ? 2 : 3;
   for (Vertex slot = cluster.first_slot; slot < cluster.first_slot + cluster.sites; ++slot) {
-    shape.reach = larger_magnitudes(shape.reach, local(shape, recipe.sites[recipe.slot_sites[slot]]));
+    shape.reach = larger_magnitudes(shape.reach, local(shape, recipe.sites[recipe.site(slot)]));
   }
   return shape;
 }

@@ -10,6 +10,15 @@ namespace rbfmap::kernels
 /// A tree of 2^31 points has fewer levels.
 inline constexpr int deepest_tree = 30;
 
+RBFMAP_INLINE int trailing_zeros(Vertex value)
+{
+#ifdef __CUDA_ARCH__
+  return __ffs(value) - 1;
+#else
+  return __builtin_ctz(value);
+#endif
+}
+
 template <class Visitor>
 RBFMAP_INLINE void visit_leaf(const TreeView &tree, Vertex node, const Visitor &visitor)
 {
@@ -59,11 +68,7 @@ RBFMAP_INLINE void visit_in_order(const TreeView &tree, const Wanted &wanted, co
     }
     // Climb while this is a right child, then step to the sibling.
     ++node;
-#ifdef __CUDA_ARCH__
-    node >>= __ffs(node) - 1;
-#else
-    node >>= __builtin_ctz(node);
-#endif
+    node >>= trailing_zeros(node);
     if (node == 1) {
       return;
     }
@@ -169,7 +174,9 @@ public:
     }
   }
 
-private:
+  /// The squared distance that a point must beat.
+  [[nodiscard]] RBFMAP_KERNEL const double &bound() const { return bound_; }
+
   RBFMAP_KERNEL void offer(Vertex point, double r2)
   {
     if (r2 < bound_) {
@@ -179,6 +186,7 @@ private:
     }
   }
 
+private:
   RBFMAP_KERNEL void sink(int hole, int size, Vertex point, double r2)
   {
     for (int child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
@@ -200,5 +208,25 @@ private:
   int filled_ = 0;
   double bound_ = infinity;
 };
+
+/// Heaps up to this size live in a thread's own memory.
+inline constexpr int local_heap = 64;
+
+/// Lets `search(heap)` fill a list of points. A larger heap takes its `size` doubles as part `number` of `spare`.
+template <class Search>
+RBFMAP_INLINE void fill_list(Vertex *list, double *spare, Index number, int size, const Search &search)
+{
+  if (size > local_heap) {
+    NeighborHeap heap(list, spare + number * size, size);
+    return search(heap);
+  }
+  Vertex found[local_heap];
+  double squares[local_heap];
+  NeighborHeap heap(found, squares, size);
+  search(heap);
+  for (int j = 0; j < size; ++j) {
+    list[j] = found[j];
+  }
+}
 
 } // namespace rbfmap::kernels

@@ -22,6 +22,12 @@ public:
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] const double *coordinates() const { return coordinates_; }
 
+  void release_coordinates()
+  {
+    copy_ = {};
+    coordinates_ = nullptr;
+  }
+
   /// The weights that turn values at the vertices into the integral that a scaled-consistent constraint keeps.
   [[nodiscard]] Buffer<double> integration_weights(Constraint constraint) const;
 

@@ -1,9 +1,9 @@
 #include "mapping/mapper.hpp"
 
 #include "base/text.hpp"
+#include "mapping/export.hpp"
 #include "mapping/input_mesh.hpp"
 
-#include <algorithm>
 #include <limits>
 
 namespace rbfmap
@@ -39,6 +39,10 @@ std::unique_ptr<Operator> make_operator(Method method, Problem &problem)
     return make_nearest_neighbor(problem);
   case Method::GlobalDirect:
     return make_global_direct(problem);
+  case Method::GlobalIterative:
+    return make_global_iterative(problem);
+  case Method::Local:
+    return make_local_stencils(problem);
   default:
     return make_partition_of_unity(problem);
   }
@@ -49,8 +53,8 @@ std::unique_ptr<Operator> make_operator(Method method, Problem &problem)
 Mapper::Mapper(Backend &backend, const Mesh &source, const Mesh &target, const Options &options, Report &report)
     : backend_(backend), report_(report), constraint_(options.constraint)
 {
-  const InputMesh from(backend, source, "source");
-  const InputMesh to(backend, target, "target");
+  InputMesh from(backend, source, "source");
+  InputMesh to(backend, target, "target");
   check_dimensions(source, target, options);
   source_ = {from.label(), from.size(), is_scaled() ? from.integration_weights(constraint_) : Buffer<double>{}, {}};
   target_ = {to.label(), to.size(), is_scaled() ? to.integration_weights(constraint_) : Buffer<double>{}, {}};
@@ -74,6 +78,7 @@ Mapper::Mapper(Backend &backend, const Mesh &source, const Mesh &target, const O
   }
   if (conservative && options.polynomial == Polynomial::Off) {
     warn(
+        report_,
         "A conservative mapping with \"polynomial: off\" does not conserve the sum. Set polynomial to separate or on.");
   }
 
@@ -90,6 +95,8 @@ Mapper::Mapper(Backend &backend, const Mesh &source, const Mesh &target, const O
                   centres.label(),
                   sites.label(),
                   report};
+  from.release_coordinates();
+  to.release_coordinates();
   operator_ = make_operator(report.method, problem);
   backend.synchronize();
 }
@@ -188,7 +195,8 @@ void Mapper::rescale(double *output, const std::vector<Integral> &wanted)
     const Integral want = wanted[component];
     if (std::abs(have.value) < nearly_zero * have.magnitude || std::abs(want.value) < nearly_zero * want.magnitude ||
         (have.value == 0 && want.value != 0)) {
-      warn(fmt::format("The integral of component {} is nearly 0, so {} may scale it by an arbitrary factor. Map such "
+      warn(report_,
+           fmt::format("The integral of component {} is nearly 0, so {} may scale it by an arbitrary factor. Map such "
                        "a field consistently.",
                        component, to_string(constraint_)));
     }
@@ -198,11 +206,23 @@ void Mapper::rescale(double *output, const std::vector<Integral> &wanted)
   }
 }
 
-void Mapper::warn(std::string message)
+SparseMatrix Mapper::matrix()
 {
-  if (std::find(report_.warnings.begin(), report_.warnings.end(), message) == report_.warnings.end()) {
-    report_.warnings.push_back(std::move(message));
+  if (report_.method == Method::GlobalDirect || report_.method == Method::GlobalIterative) {
+    fail(ErrorCode::InvalidOption,
+         "The matrix of {} is dense and is never formed. Choose rbf-local, rbf-pum-direct or "
+         "nearest-neighbor to export one.",
+         to_string(report_.method));
   }
+  if (is_scaled()) {
+    fail(ErrorCode::InvalidOption, "{} is not linear, so it has no matrix. Export the consistent mapping.",
+         to_string(constraint_));
+  }
+  SparseMatrix result{target_.size, source_.size, std::vector<std::int64_t>(target_.size + 1)};
+  if (operator_) {
+    export_entries(*operator_, *centres_, constraint_ == Constraint::Conservative, result);
+  }
+  return result;
 }
 
 } // namespace rbfmap

@@ -3,6 +3,7 @@
 #include "mapping/operator.hpp"
 
 #include <rbfmap/mesh.hpp>
+#include <rbfmap/sparse_matrix.hpp>
 
 #include <optional>
 #include <span>
@@ -21,6 +22,8 @@ public:
 
   void map(Direction direction, std::span<const double> input, std::span<double> output, int components);
 
+  [[nodiscard]] SparseMatrix matrix();
+
   /// How many values `map` writes, after checking the size of its input.
   [[nodiscard]] std::size_t output_size(Direction direction, std::size_t input_size, int components) const;
 
@@ -36,7 +39,6 @@ private:
   void check_size(const Side &side, std::size_t size, int components) const;
   void apply(bool from_centres, const double *input, double *output, int components);
   void rescale(double *output, const std::vector<Integral> &wanted);
-  void warn(std::string message);
 
   Backend &backend_;
   Report &report_;

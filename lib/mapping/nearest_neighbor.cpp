@@ -28,6 +28,14 @@ public:
     fields_.sum(sites_by_centre_, at_sites, at_centres, components);
   }
 
+  void list_entries(const EntrySink &sink) override
+  {
+    Vertex site = 0;
+    for (const Vertex centre : nearest_.read()) {
+      sink(site++, centre, 1);
+    }
+  }
+
 private:
   void prepare_transpose()
   {

@@ -4,6 +4,8 @@
 
 #include <rbfmap/report.hpp>
 
+#include <algorithm>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -18,6 +20,10 @@ public:
   virtual ~Operator() = default;
   virtual void apply(const double *at_centres, double *at_sites, int components) = 0;
   virtual void apply_transposed(const double *at_sites, double *at_centres, int components) = 0;
+
+  /// Lists the matrix's entries, in any order; repeats add up. Only for the local methods.
+  using EntrySink = std::function<void(Vertex site, Vertex centre, double value)>;
+  virtual void list_entries(const EntrySink & /*sink*/) {}
 };
 
 /// What a method sets up from. Neither point set is empty. Only the backend and the centres outlive the set-up.
@@ -36,5 +42,15 @@ struct Problem {
 std::unique_ptr<Operator> make_nearest_neighbor(Problem &problem);
 std::unique_ptr<Operator> make_global_direct(Problem &problem);
 std::unique_ptr<Operator> make_partition_of_unity(Problem &problem);
+std::unique_ptr<Operator> make_global_iterative(Problem &problem);
+std::unique_ptr<Operator> make_local_stencils(Problem &problem);
+
+/// Adds a warning unless it is there already, as it may be after an earlier map.
+inline void warn(Report &report, std::string message)
+{
+  if (std::find(report.warnings.begin(), report.warnings.end(), message) == report.warnings.end()) {
+    report.warnings.push_back(std::move(message));
+  }
+}
 
 } // namespace rbfmap

@@ -44,6 +44,23 @@ void ClusterBlocks::for_each_batch(const std::function<void(Batch)> &use)
   }
 }
 
+void ClusterBlocks::list_entries(const std::function<void(Vertex, Vertex, double)> &sink)
+{
+  const std::vector<Patch> patches = set_.patches.read();
+  const std::vector<Vertex> centres = set_.centres.read();
+  for_each_batch([&](Batch batch) {
+    const std::vector<double> values = blocks_.read();
+    for (const Patch &patch : std::span(patches).subspan(batch.first, batch.count)) {
+      for (int row = 0; row < patch.rows; ++row) {
+        for (int j = 0; j < set_.size; ++j) {
+          sink(patch.first_slot + row, centres[Index{patch.cluster} * set_.size + j],
+               values[(patch.first_row + row - batch.first_row) * set_.stride() + j]);
+        }
+      }
+    }
+  });
+}
+
 void ClusterBlocks::plan_batches()
 {
   const Index rows = min(set_.rows, max<Index>(batch_entries / set_.stride(), Patch::most_rows));

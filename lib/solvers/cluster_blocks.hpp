@@ -18,13 +18,15 @@ public:
   static double bytes_to_store(const ClusterSet &set) { return 8.0 * set.stride() * static_cast<double>(set.rows); }
 
   [[nodiscard]] const ClusterSet &set() const { return set_; }
-  [[nodiscard]] bool stored() const { return stored_; }
 
   /// Hands over the clusters that were marked.
   ClusterSet take_widened(const Tree &centres);
 
   /// Calls `use` with batches that hold all blocks between them.
   void for_each_batch(const std::function<void(Batch)> &use);
+
+  /// Calls `sink(slot, centre, value)` on the host for every entry.
+  void list_entries(const std::function<void(Vertex, Vertex, double)> &sink);
 
 private:
   void plan_batches();

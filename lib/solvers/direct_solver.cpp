@@ -5,16 +5,16 @@
 namespace rbfmap
 {
 
-DirectSolver::DirectSolver(Backend &backend, const Centres &centres, Basis basis, double smoothing, Matrix conditions,
-                           bool definite)
-    : matrix_(backend, centres.size(), centres.size())
+DirectSolver::DirectSolver(Backend &backend, Points centres, const Vertex *member_offsets, Basis basis,
+                           double smoothing, Matrix conditions, bool definite)
+    : matrix_(backend, centres.size, centres.size)
 {
   GlobalKernels &kernels = backend.global();
   const Matrix c = matrix_.view();
-  kernels.assemble(basis, centres.points(), centres.points(), c);
+  kernels.assemble(basis, centres, centres, c);
   if (smoothing > 0) {
-    // A centre that stands for several vertices pulls as hard as all of them would.
-    kernels.add_to_diagonal(c, smoothing, centres.member_offsets());
+
+    kernels.add_to_diagonal(c, smoothing, member_offsets);
   }
 
   // One pass over C gives CQ and, from a vector of noise, the size of a typical eigenvalue.

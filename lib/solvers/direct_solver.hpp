@@ -1,8 +1,8 @@
 #pragma once
 
+#include "backend/buffer.hpp"
 #include "backend/dense_algebra.hpp"
 #include "basis/basis.hpp"
-#include "spatial/centres.hpp"
 
 namespace rbfmap
 {
@@ -16,8 +16,8 @@ class DirectSolver
 {
 public:
   /// `conditions` is Q, or has no columns. `definite` says that theory promises a positive definite matrix.
-  DirectSolver(Backend &backend, const Centres &centres, Basis basis, double smoothing, Matrix conditions,
-               bool definite);
+  DirectSolver(Backend &backend, Points centres, const Vertex *member_offsets, Basis basis, double smoothing,
+               Matrix conditions, bool definite);
 
   /// The centre at which the factorisation broke down, if it did. Nothing else may be called then.
   [[nodiscard]] std::optional<Index> failed_centre() const { return factors_->failed_row(); }

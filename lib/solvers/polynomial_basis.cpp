@@ -100,6 +100,7 @@ Span find_span(Backend &backend, Points centres, const Box &bounds, Points sites
 } // namespace
 
 PolynomialBasis::PolynomialBasis(Backend &backend, Points centres, const Box &bounds, Points sites, int degree)
+    : backend_(backend)
 {
   if (degree < 0) {
     return;
@@ -113,6 +114,14 @@ PolynomialBasis::PolynomialBasis(Backend &backend, Points centres, const Box &bo
     const Eigen::MatrixXd combinations = orthonormalise(gram(backend, at_centres()), centres.size);
     at_centres_ = times(backend, at_centres(), combinations);
     at_sites_ = times(backend, at_sites(), combinations);
+  }
+}
+
+void PolynomialBasis::remove_from(Matrix columns, Matrix coefficients) const
+{
+  if (terms() > 0) {
+    backend_.dense().multiply(1, transposed(at_centres()), columns, 0, coefficients);
+    backend_.dense().multiply(-1, at_centres(), coefficients, 1, columns);
   }
 }
 

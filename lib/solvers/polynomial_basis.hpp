@@ -23,7 +23,13 @@ public:
   /// that is a negligible part of the centres' extent.
   [[nodiscard]] double unspanned_distance() const { return unspanned_distance_; }
 
+  /// Subtracts the columns' least-squares polynomial; the first form keeps its coefficients.
+  void remove_from(Matrix columns, Matrix coefficients) const;
+  void remove_from(Matrix columns) { remove_from(columns, spare_.reshape(backend_, terms(), columns.columns)); }
+
 private:
+  Backend &backend_;
+  MatrixBuffer spare_;
   MatrixBuffer at_centres_;
   MatrixBuffer at_sites_;
   double unspanned_distance_ = 0;

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "backend/cluster_kernels.hpp"
+#include "backend/sparse_kernels.hpp"
+
+namespace rbfmap
+{
+
+/// Which centres a site's stencil may use.
+struct Eligibility {
+  /// If negative, all. Otherwise the sites are the centres themselves, ranked from coarse to fine, and each uses only
+  /// those before it. The coarsest are the tree's positions that are multiples of 2^coarse_shift; they use each other.
+  int coarse_shift = -1;
+};
+
+/// Builds sparse matrices from the neighbourhoods in a tree.
+class StencilKernels
+{
+public:
+  virtual ~StencilKernels() = default;
+
+  /// A pending cluster for each of `count` sites from `first` on, with the `size` nearest eligible centres.
+  /// The slots are the sites.
+  virtual ClusterSet form(const Tree &centres, const Recipe &recipe, Index first, Index count, int size,
+                          Eligibility eligibility) = 0;
+
+  /// Copies solved clusters to their sites' rows: `size` entries each, and returns the rest.
+  virtual Coo store(const ClusterSet &set, const double *blocks, int size, const Hybrid &matrix) = 0;
+
+  /// Turns each row g of stencils of earlier centres into (e - g) / σ, where e stands for the row's own centre, in the
+  /// last place, and σ² = (e - g)ᵀ C (e - g). The rows of the coarsest centres become 0.
+  virtual void normalise(const Hybrid &matrix, const Recipe &recipe, Eligibility eligibility) = 0;
+
+  /// The row offsets of a tree's kernel matrix, for a function with a support radius.
+  virtual Buffer<Index> count_entries(Basis basis, const Tree &tree) = 0;
+  virtual Csr assemble(Basis basis, const Tree &tree, Buffer<Index> offsets) = 0;
+
+  /// `GlobalKernels::evaluate` for such a function, searching the columns' tree instead of visiting them all.
+  virtual void evaluate(Basis basis, Points rows, const Tree &columns, InputVectors weights, OutputVectors result) = 0;
+};
+
+} // namespace rbfmap

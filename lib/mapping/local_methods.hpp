@@ -1,0 +1,39 @@
+#pragma once
+
+// What the partition of unity and the local stencils share.
+
+#include "backend/cluster_kernels.hpp"
+#include "mapping/operator.hpp"
+
+namespace rbfmap
+{
+
+/// Also tells the report what was chosen. The slots are the sites, without weights, until the caller says otherwise.
+Recipe make_recipe(const Problem &problem, const Tree &sites);
+
+/// Collects what the guard did with sets of clusters, for the report.
+class GuardLog
+{
+public:
+  GuardLog(const Problem &problem, const Tree &sites, const Recipe &recipe, int ordinary_size)
+      : problem_(problem), sites_(sites), recipe_(recipe), ordinary_size_(ordinary_size)
+  {
+  }
+
+  void add(const ClusterSet &set);
+
+  /// Writes figures and warnings, or throws if a cluster could not be solved.
+  void finish();
+
+private:
+  const Problem &problem_;
+  const Tree &sites_;
+  const Recipe &recipe_;
+  int ordinary_size_;
+  ClusterSummary total_;
+  Index clusters_ = 0;
+  Index widened_ = 0;
+  std::vector<std::int64_t> far_;
+};
+
+} // namespace rbfmap

@@ -1,0 +1,87 @@
+// Each site interpolates from its own nearest centres, so the operator is one sparse matrix.
+
+#include "mapping/local_methods.hpp"
+#include "solvers/sparse_operator.hpp"
+#include "solvers/stencil_matrix.hpp"
+
+namespace rbfmap
+{
+namespace
+{
+
+constexpr int default_neighbors = 32;
+
+class LocalStencils final : public Operator
+{
+public:
+  explicit LocalStencils(Problem &problem) : backend_(problem.backend)
+  {
+    // In their tree's order, neighbouring sites search and read the same centres.
+    Tree sites = backend_.trees().build(problem.sites.view());
+    problem.sites = {};
+    sites.boxes = {};
+    Recipe recipe = make_recipe(problem, sites);
+    // A named function keeps exactly its neighbours wherever they give an interpolant, as it does in SciPy.
+    recipe.widen_if_doubtful = recipe.family != Family::Explicit;
+    const auto size =
+        static_cast<int>(min<Index>(problem.options.neighbors.value_or(default_neighbors), problem.centres.size()));
+    GuardLog log(problem, sites, recipe, size);
+    forward_.emplace(backend_, build_stencils(backend_, problem.centres.tree(), recipe,
+                                              {.size = size, .inspect = [&](const ClusterSet &set) { log.add(set); }}));
+    log.finish();
+    site_order_ = std::move(sites.order);
+    if (problem.options.constraint == Constraint::Conservative) {
+      matrix(backward_, forward_);
+      forward_.reset();
+    }
+  }
+
+  void apply(const double *at_centres, double *at_sites, int components) override
+  {
+    matrix(forward_, backward_).multiply({at_centres, components}, {at_sites, components, site_order_.data()});
+  }
+
+  void apply_transposed(const double *at_sites, double *at_centres, int components) override
+  {
+    double *ordered = ordered_.reserve(backend_, site_order_.size() * components);
+    backend_.fields().gather(site_order_, at_sites, ordered, components);
+    matrix(backward_, forward_).multiply({ordered, components}, {at_centres, components});
+  }
+
+  void list_entries(const EntrySink &sink) override
+  {
+    const std::vector<Vertex> sites = site_order_.read();
+    matrix(forward_, backward_).as_csr([&](const Csr &csr) {
+      const std::vector<Index> offsets = csr.offsets.read();
+      const std::vector<Vertex> centres = csr.indices.read();
+      const std::vector<double> values = csr.values.read();
+      for (Index row = 0; row < csr.rows(); ++row) {
+        for (Index k = offsets[row]; k < offsets[row + 1]; ++k) {
+          sink(sites[row], centres[k], values[k]);
+        }
+      }
+    });
+  }
+
+private:
+  /// A direction's matrix is made from the other's on first use.
+  static const SparseOperator &matrix(std::optional<SparseOperator> &wanted, const std::optional<SparseOperator> &other)
+  {
+    return wanted ? *wanted : wanted.emplace(other.value().transposed());
+  }
+
+  Backend &backend_;
+  Buffer<Vertex> site_order_;
+  std::optional<SparseOperator> forward_;
+  std::optional<SparseOperator> backward_;
+  Buffer<double> ordered_;
+};
+
+} // namespace
+
+std::unique_ptr<Operator> make_local_stencils(Problem &problem)
+{
+  return std::make_unique<LocalStencils>(problem);
+}
+
+} // namespace rbfmap

@@ -1,0 +1,75 @@
+#include "solvers/preconditioner.hpp"
+
+#include "backend/global_kernels.hpp"
+#include "solvers/stencil_matrix.hpp"
+
+#include <bit>
+
+namespace rbfmap
+{
+namespace
+{
+
+constexpr int usual_stencil = 48;
+constexpr Index most_coarse = 2048;
+
+} // namespace
+
+Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const SystemKind &kind) : backend_(backend)
+{
+  const int degree = max(kind.side_degree, definite_from_degree(kind.basis.function));
+  const int size = max(usual_stencil, 3 * monomial_count(3, degree));
+  while (divide_up(centres.size(), step_) > max<Index>(4 * size, min(centres.size() / 16, most_coarse))) {
+    step_ *= 2;
+  }
+  coarse_size_ = divide_up(centres.size(), step_);
+
+  const PointBuffer coarse = backend.fields().sample_points(centres.points(), step_);
+  coarse_polynomial_.emplace(backend, coarse.view(), centres.tree().bounds(), coarse.view(), kind.side_degree);
+  if (coarse_polynomial_->terms() < coarse_size_) {
+    coarse_solver_.emplace(backend, coarse.view(), step_ == 1 ? centres.member_offsets() : nullptr, kind.basis,
+                           kind.smoothing, coarse_polynomial_->at_centres(), kind.is_definite());
+  }
+  if (step_ == 1 || coarse_condition() == infinity) {
+    return;
+  }
+
+  // Any weights give a valid row, so the guard steps in only where a solve breaks down.
+  const Recipe recipe{.centres = centres.points(),
+                      .sites = centres.points(),
+                      .family = Family::Explicit,
+                      .basis = kind.basis,
+                      .definite = true,
+                      .smoothing = kind.smoothing,
+                      .member_offsets = centres.member_offsets(),
+                      .side_conditions = degree >= 0,
+                      .degree = degree,
+                      .mesh_extent = centres.extent(),
+                      .max_amplification = 1e6};
+  const Eligibility earlier{std::countr_zero(static_cast<std::uint64_t>(step_))};
+  Hybrid rows = build_stencils(backend, centres.tree(), recipe, {size, earlier});
+  backend.stencils().normalise(rows, recipe, earlier);
+  transposed_factor_ = factor_.emplace(backend, std::move(rows)).transposed();
+}
+
+void Preconditioner::apply(Matrix residual, Matrix result)
+{
+  GlobalKernels &kernels = backend_.global();
+  if (factor_ && transposed_factor_) {
+    const Matrix fine = fine_.reshape(backend_, residual.rows, residual.columns);
+    factor_->multiply(residual, fine);
+    transposed_factor_->multiply(fine, result);
+  } else {
+    kernels.combine(0, residual, 0, result);
+  }
+  if (coarse_solver_ && coarse_polynomial_) {
+    const Matrix coarse = coarse_.reshape(backend_, coarse_size_, residual.columns);
+    kernels.take_rows(residual, step_, coarse);
+    coarse_polynomial_->remove_from(coarse);
+    coarse_solver_->solve(coarse);
+    coarse_polynomial_->remove_from(coarse);
+    kernels.add_to_rows(coarse, step_, result);
+  }
+}
+
+} // namespace rbfmap

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "base/text.hpp"
+
+namespace rbfmap
+{
+
+/// Whether `execution-mode` and the free memory say to store something that could also be computed at each use.
+inline bool should_store(const Backend &backend, ExecutionMode mode, double bytes, std::string_view what)
+{
+  constexpr double affordable = 0.7;
+  // Asking the system takes longer than mapping a small mesh.
+  if (mode == ExecutionMode::MinimalMemory || bytes < 16e6) {
+    return mode != ExecutionMode::MinimalMemory;
+  }
+  const auto available = static_cast<double>(backend.available_memory());
+  if (mode == ExecutionMode::MinimalCompute && bytes > available) {
+    fail(ErrorCode::OutOfMemory,
+         "Storing {} needs {}, but the {} executor has {} free. Set execution-mode to auto or minimal-memory, which "
+         "computes the entries at each map.",
+         what, format_bytes(bytes), to_string(backend.kind()), format_bytes(available));
+  }
+  return mode == ExecutionMode::MinimalCompute || bytes <= affordable * available;
+}
+
+} // namespace rbfmap
