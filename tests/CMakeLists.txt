@@ -31,6 +31,8 @@ add_executable(rbfmap_tests
   mapping/geometry_test.cpp
   mapping/global_direct_test.cpp
   mapping/guard_test.cpp
+  mapping/iterative_test.cpp
+  mapping/local_test.cpp
   mapping/partition_test.cpp
   mapping/properties_test.cpp
   mapping/scaled_test.cpp
@@ -41,7 +43,7 @@ target_compile_definitions(rbfmap_tests PRIVATE RBFMAP_CONFIG_FOLDER="${PROJECT_
 foreach(suite basis config parallel)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
 endforeach()
-foreach(suite geometry global_direct guard input partition properties scaled spatial)
+foreach(suite geometry global_direct guard input iterative_method local partition properties scaled spatial)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
   rbfmap_add_test(${suite}.cuda rbfmap_tests ${suite} cuda)
 endforeach()

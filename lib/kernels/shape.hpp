@@ -119,6 +119,10 @@ RBFMAP_INLINE Shape find_shape(const Recipe &recipe, const Vertex *centres, int 
   for (Vertex slot = cluster.first_slot; slot < cluster.first_slot + cluster.sites; ++slot) {
     shape.reach = larger_magnitudes(shape.reach, local(shape, recipe.sites[recipe.site(slot)]));
   }
+  if (recipe.degree < 1) { // Without a slope to extrapolate with, no axis is flat and no site out of bounds.
+    shape.rank = 3;
+    shape.extent = larger_magnitudes(shape.extent, shape.reach);
+  }
   return shape;
 }
 

@@ -82,12 +82,11 @@ void GlobalOperator::evaluate_transposed(Matrix values, Matrix weights)
 std::string conditioning_remedy(const Interpolant &interpolant, const Report &report)
 {
   if (report.shape_parameter) {
-    return fmt::format("{} shape-parameter (now {:g}) or leave it at auto, or add smoothing.",
+    return fmt::format("{} shape-parameter (now {:g}) , or add smoothing.",
                        interpolant.function == BasisFunction::Gaussian ? "Raise" : "Lower", *report.shape_parameter);
   }
   if (report.support_radius) {
-    return fmt::format("Lower support-radius (now {:g}) or leave it at auto, or add smoothing.",
-                       *report.support_radius);
+    return fmt::format("Lower support-radius (now {:g}) , or add smoothing.", *report.support_radius);
   }
   if (!interpolant.is_definite()) {
     return fmt::format("Set \"polynomial: on\" with a degree of at least {}.",

@@ -43,12 +43,11 @@ public:
       return;
     }
     const Options &options = problem.options;
-    if (options.preconditioner.value_or(true)) {
-      preconditioner_.emplace(backend_, centres_,
-                              SystemKind{basis_, options.smoothing, side_conditions_ ? interpolant.degree : -1});
-      refuse_singular(problem, interpolant, preconditioner_->coarse_condition(), "");
-    }
     matrix_.emplace(backend_, centres_, basis_, options.smoothing, options.execution_mode);
+    if (options.preconditioner.value_or(true)) {
+      const SystemKind kind{basis_, options.smoothing, side_conditions_ ? interpolant.degree : -1, matrix_->is_local()};
+      refuse_singular(problem, interpolant, preconditioner_.emplace(backend_, centres_, kind).coarse_condition(), "");
+    }
     report_.execution_mode = matrix_->stored() ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
     if (matrix_->is_local()) {
       site_tree_ = backend_.trees().build(sites_.view());

@@ -10,7 +10,9 @@ namespace rbfmap
 namespace
 {
 
-constexpr int usual_stencil = 48;
+/// Longer stencils take longer to find and apply, and save steps; that pays where a step visits every pair of centres.
+constexpr int sparse_stencil = 48;
+constexpr int dense_stencil = 96;
 constexpr Index most_coarse = 2048;
 
 } // namespace
@@ -18,7 +20,7 @@ constexpr Index most_coarse = 2048;
 Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const SystemKind &kind) : backend_(backend)
 {
   const int degree = max(kind.side_degree, definite_from_degree(kind.basis.function));
-  const int size = max(usual_stencil, 3 * monomial_count(3, degree));
+  const int size = max(kind.is_sparse ? sparse_stencil : dense_stencil, 3 * monomial_count(3, degree));
   while (divide_up(centres.size(), step_) > max<Index>(4 * size, min(centres.size() / 16, most_coarse))) {
     step_ *= 2;
   }

@@ -13,6 +13,7 @@ struct SystemKind {
   Basis basis;
   double smoothing = 0;
   int side_degree = -1;
+  bool is_sparse = false;
 
   [[nodiscard]] bool is_definite() const { return definite_from_degree(basis.function) <= side_degree; }
 };

@@ -34,6 +34,7 @@ int main(int argc, char **argv)
   LOAD(create);
   LOAD(map);
   LOAD(map_transposed);
+  LOAD(matrix);
   LOAD(report);
   LOAD(warning);
   LOAD(destroy);
@@ -47,6 +48,7 @@ int main(int argc, char **argv)
   rbfmap_options *options = NULL;
   rbfmap_mapping *mapping = NULL;
   const char *json = NULL;
+  rbfmap_csr csr;
 
   CHECK(strchr(version(), '.') != NULL)
   CHECK(create(&source, &target, NULL, &mapping) == RBFMAP_OK)
@@ -57,6 +59,8 @@ int main(int argc, char **argv)
   CHECK(map(mapping, values, 4, &result, 1, 1) == RBFMAP_OK && fabs(result - 3) < 1e-12)
   CHECK(map_transposed(mapping, &result, 1, values, 4, 1) == RBFMAP_OK)
   CHECK(fabs(values[0] + values[1] + values[2] + values[3] - 3) < 1e-12)
+  CHECK(matrix(mapping, &csr) == RBFMAP_OK && csr.rows == 1 && csr.columns == 4 && csr.offsets[1] == 4)
+  CHECK(csr.indices[3] == 3 && fabs(3 * csr.values[3] - values[3]) < 1e-12)
   CHECK(report(mapping, &json) == RBFMAP_OK && strstr(json, "\"source_vertices\": 4") != NULL)
   CHECK(report(NULL, &json) == RBFMAP_INVALID_INPUT && json == NULL)
   CHECK(warning(mapping, 0) == NULL)

@@ -47,6 +47,9 @@ inline double median_set_up_ms(int runs, std::optional<rbfmap::Mapping> &mapping
   return median(times);
 }
 
+inline const std::pair<std::string, workloads::Pair (*)(std::size_t)> named_workloads[] = {
+    {"sphere", workloads::sphere}, {"cube", workloads::cube}};
+
 /// Prints a figure beside its baseline, and their ratio.
 inline void print_row(const std::string &what, double value, const char *unit, const std::string &baseline,
                       double other)
@@ -63,6 +66,8 @@ void benchmark_loops();
 void benchmark_direct_cpu();
 void benchmark_default_cpu();
 void benchmark_default_scipy();
+void benchmark_iterative();
+void benchmark_storage(rbfmap::ExecutorKind executor, std::size_t size);
 
 // These exist only in a build with CUDA.
 void benchmark_policies();
@@ -71,3 +76,5 @@ void benchmark_direct();
 void benchmark_direct_large();
 void benchmark_default();
 void benchmark_default_large();
+void benchmark_local();
+void benchmark_sparse();

@@ -101,9 +101,25 @@ void benchmark_default()
   measure("graded", graded(million), {2e-9, 1.5 * on_sphere.set_up, 1.5 * on_sphere.map, 2000});
 }
 
+void benchmark_local()
+{
+  for (const auto &[name, make] : named_workloads) {
+    Workload work{make(million)};
+    print_row(name + ": set-up", work.set_up_ms({.method = Method::Local}), "ms", "target", 75);
+    const double map = work.device_map_ms();
+    print_row(name + ": scalar map, on the device", map, "ms", "target", 0.25);
+    print_row(name + ": peak memory", work.peak_mebibytes(), "MiB", "target", 500);
+    const double error = work.error();
+    work.set_up_ms({.method = Method::Local, .constraint = Constraint::Conservative});
+    print_row(name + ": conservative map", work.device_map_ms(), "ms", "consistent", map);
+    work.set_up_ms();
+    print_row(name + ": RMS error", error, "", "the default method", work.error());
+  }
+}
+
 void benchmark_default_large()
 {
-  for (const auto &[name, make] : {std::pair<std::string, Pair (*)(std::size_t)>{"sphere", sphere}, {"cube", cube}}) {
+  for (const auto &[name, make] : named_workloads) {
     Workload small{make(million)};
     const double set_up = small.set_up_ms();
     const double map = small.device_map_ms();

@@ -20,6 +20,7 @@ const std::vector<Suite> suites = {
     {"direct-cpu", false, benchmark_direct_cpu},
     {"default-cpu", false, benchmark_default_cpu},
     {"default-scipy", false, benchmark_default_scipy},
+    {"storage-cpu", false, [] { benchmark_storage(rbfmap::ExecutorKind::Cpu, 10000); }},
 #ifdef RBFMAP_HAS_CUDA
     {"policies", true, benchmark_policies},
     {"assembly", true, benchmark_assembly},
@@ -27,6 +28,10 @@ const std::vector<Suite> suites = {
     {"direct-large", true, benchmark_direct_large},
     {"default", true, benchmark_default},
     {"default-large", true, benchmark_default_large},
+    {"storage", true, [] { benchmark_storage(rbfmap::ExecutorKind::Cuda, 40000); }},
+    {"iterative", true, benchmark_iterative},
+    {"local", true, benchmark_local},
+    {"sparse", true, benchmark_sparse},
 #endif
 };
 

@@ -143,3 +143,23 @@ class Files(CommandTest):
 
     def test_the_report_may_go_to_a_pipe(self):
         self.assertEqual(json.loads(self.map("--report", "/dev/stdout").stdout)["source_vertices"], 25)
+
+
+class Matrix(CommandTest):
+    def test_the_matrix_market_file_maps_as_the_command_does(self):
+        self.map("--matrix", "h.mtx", config="method: rbf-local\nneighbors: 9\n")
+        banner, size, *entries = self.read("h.mtx").splitlines()
+        self.assertEqual(banner, "%%MatrixMarket matrix coordinate real general")
+        self.assertEqual(size, f"3 25 {len(entries)}")
+        values, product = self.read_table("source.csv")["f"], [0.0] * 3
+        for row, column, weight in map(str.split, entries):
+            product[int(row) - 1] += float(weight) * values[int(column) - 1]
+        self.assert_close(product, self.read_table("out.csv")["f"])
+
+    def test_a_global_method_has_none_and_nothing_is_written(self):
+        run = self.map("--matrix", "h.mtx", config="method: rbf-global-direct\n", status=1)
+        self.assertIn("rbf-local", run.stderr)
+        self.assertFalse((self.folder / "h.mtx").exists() or (self.folder / "out.csv").exists())
+
+    def test_it_may_not_replace_an_input(self):
+        self.assertIn("would overwrite", self.map("--matrix", "source.csv", status=2).stderr)

@@ -85,6 +85,8 @@ BOOST_AUTO_TEST_CASE(a_key_that_does_nothing_is_refused)
   BOOST_TEST(refused("basis-function: gaussian\nsupport-radius: 1\nshape-parameter: 1", {"only one"}));
   BOOST_TEST(refused("polynomial: off\ndegree: 2", {":2:", "degree does nothing"}));
   BOOST_TEST(refused("method: rbf-global-direct\nmax-amplification: 5", {":2:", "does nothing"}));
+  BOOST_TEST(refused("neighbors: 5", {"neighbors does nothing"}));
+  BOOST_TEST(refused("method: rbf-local\nsolver-rtol: 1e-6", {"solver-rtol does nothing"}));
   BOOST_TEST(refused("smoothing: 1", {"Name a basis-function"}));
 }
 

@@ -19,11 +19,14 @@ inline const std::vector<std::string> basis_functions = {
     "basis-function: quintic",
 };
 
-inline const std::vector<std::string> rbf_methods = {"method: rbf-global-direct", "method: rbf-pum-direct"};
+inline const std::vector<std::string> rbf_methods = {"method: rbf-global-direct", "method: rbf-pum-direct",
+                                                     "method: rbf-local"};
 
 /// One configuration per path through the code; each reproduces linear fields.
 inline const std::vector<std::string> linear_methods = {
     "method: rbf",
+    "method: rbf-local",
+    "method: rbf-global-iterative, solver-rtol: 1e-13, basis-function: volume-splines, polynomial: on",
     "method: rbf, execution-mode: minimal-memory",
     "method: rbf-pum-direct, basis-function: thin-plate-splines",
     "method: rbf-global-direct",

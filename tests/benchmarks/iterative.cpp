@@ -1,0 +1,63 @@
+#include "benchmark.hpp"
+
+using namespace rbfmap;
+using namespace workloads;
+
+namespace
+{
+
+struct Solve {
+  double map_ms;
+  double error;
+  Report report;
+
+  [[nodiscard]] double steps() const { return report.iterations.value_or(0); }
+};
+
+Solve solve(const Pair &meshes, const std::string &entries, int runs, ExecutorKind executor = ExecutorKind::Cuda)
+{
+  Options options = Options::from_yaml("{method: rbf-global-iterative, " + entries + "}");
+  options.executor = executor;
+  Mapping mapping(meshes.source, meshes.target, options);
+  const Values values = meshes.source.sample(franke);
+  Values result(meshes.target.size());
+  const auto map = [&] { mapping.map(values, result); };
+  const double ms = runs > 1 ? median_ms(runs, map) : elapsed_ms(map);
+  return {ms, rms_difference(result, meshes.target.sample(franke)), mapping.report()};
+}
+
+} // namespace
+
+void benchmark_iterative()
+{
+  for (const auto &[name, make] : named_workloads) {
+    const Solve wide = solve(make(8000), "basis-function: compact-polynomial-c6, support-radius: 0.3", 1);
+    print_row(name + " 8,000, C6: steps", wide.steps(), "", "target", 100);
+    const Solve splines = solve(make(200000), "basis-function: thin-plate-splines, polynomial: on", 1);
+    const std::string what = name + " 200,000, thin-plate splines: ";
+    print_row(what + "steps", splines.steps(), "", "target", 30);
+    print_row(what + "set-up and map", splines.report.setup_seconds + splines.map_ms / 1e3, "s", "target", 5);
+    print_row(what + "peak memory", 1e-9 * static_cast<double>(splines.report.peak_memory_bytes), "GB", "target", 3);
+    std::printf("%sRMS error %.2g\n", what.c_str(), splines.error);
+  }
+  // A ball of this radius holds 100 of the million centres.
+  const std::string compact = "basis-function: compact-polynomial-c2, support-radius: 0.0288";
+  const Pair meshes = cube(1000000);
+  const Solve with = solve(meshes, compact, 3);
+  const Solve without = solve(meshes, compact + ", preconditioner: off", 3);
+  print_row("cube 1,000,000, C2: steps", with.steps(), "", "unpreconditioned CG", without.steps());
+  print_row("cube 1,000,000, C2: map", with.map_ms, "ms", "unpreconditioned CG", without.map_ms);
+  print_row("cube 1,000,000, C2: set-up", 1e3 * with.report.setup_seconds, "ms", "unpreconditioned CG",
+            1e3 * without.report.setup_seconds);
+}
+
+void benchmark_storage(ExecutorKind executor, std::size_t size)
+{
+  const Pair meshes = sphere(size);
+  for (const std::string function : {"thin-plate-splines", "cubic", "multiquadrics"}) {
+    const std::string entries = "polynomial: on, basis-function: " + function;
+    print_row("sphere " + std::to_string(size) + ", " + function + ": map, stored",
+              solve(meshes, entries + ", execution-mode: minimal-compute", 3, executor).map_ms, "ms", "matrix-free",
+              solve(meshes, entries + ", execution-mode: minimal-memory", 3, executor).map_ms);
+  }
+}
