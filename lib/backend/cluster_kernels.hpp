@@ -115,27 +115,34 @@ struct Recipe {
   [[nodiscard]] RBFMAP_KERNEL Vertex site(Vertex slot) const { return slot_sites != nullptr ? slot_sites[slot] : slot; }
 };
 
-/// Some patches of a set, and where their rows are.
-struct Batch {
-  const Vertex *subset = nullptr; ///< if null, the patches from `first` on
+/// `count` numbers from `first` on; or the entries of a list at those places.
+struct Selection {
+  const Vertex *subset = nullptr;
   Index first = 0;
   Index count = 0;
-  double *blocks = nullptr;
-  Index first_row = 0; ///< the row that `blocks` starts with
 
-  [[nodiscard]] RBFMAP_KERNEL Index patch(Index i) const { return subset != nullptr ? subset[i] : first + i; }
+  RBFMAP_KERNEL Index operator[](Index i) const { return subset != nullptr ? subset[first + i] : first + i; }
 };
 
+/// Some patches of a set, and where their rows are.
+struct Batch {
+  Selection patches;
+  double *blocks = nullptr;
+  Index first_row = 0; ///< the row that `blocks` starts with
+};
+
+/// Of the clusters that are done.
 struct ClusterSummary {
   double amplification = 0;
   double unspanned_distance = 0; ///< the farthest that a site was moved towards its centres
   Index unspanned = 0;           ///< clusters in which one was
   Index rough = 0;
+  Index clusters = 0;
 
   RBFMAP_KERNEL ClusterSummary operator+(const ClusterSummary &other) const
   {
     return {max(amplification, other.amplification), max(unspanned_distance, other.unspanned_distance),
-            unspanned + other.unspanned, rough + other.rough};
+            unspanned + other.unspanned, rough + other.rough, clusters + other.clusters};
   }
 };
 

@@ -19,13 +19,17 @@ class StencilKernels
 public:
   virtual ~StencilKernels() = default;
 
-  /// A pending cluster for each of `count` sites from `first` on, with the `size` nearest eligible centres.
+  /// A pending cluster for each of some sites, with the `size` nearest eligible centres.
   /// The slots are the sites.
-  virtual ClusterSet form(const Tree &centres, const Recipe &recipe, Index first, Index count, int size,
+  virtual ClusterSet form(const Tree &centres, const Recipe &recipe, Selection sites, int size,
                           Eligibility eligibility) = 0;
 
-  /// Copies solved clusters to their sites' rows: `size` entries each, and returns the rest.
+  /// Copies the clusters that are done to their sites' rows: `size` entries each, and returns the rest.
   virtual Coo store(const ClusterSet &set, const double *blocks, int size, const Hybrid &matrix) = 0;
+
+  /// Sets a flag per site of the set: whether its cluster is not done.
+  virtual void mark_unsettled(const ClusterSet &set, std::uint8_t *flags) = 0;
+  virtual Buffer<Vertex> list_marked(const Buffer<std::uint8_t> &flags) = 0;
 
   /// Turns each row g of stencils of earlier centres into (e - g) / σ, where e stands for the row's own centre, in the
   /// last place, and σ² = (e - g)ᵀ C (e - g). The rows of the coarsest centres become 0.

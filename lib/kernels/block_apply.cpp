@@ -55,7 +55,7 @@ struct Forward : PatchWork {
   template <class AnyTeam>
   RBFMAP_KERNEL void operator()(AnyTeam &team) const
   {
-    const Patch patch = patches[batch.first + team.index()];
+    const Patch patch = patches[batch.patches[team.index()]];
     const Vertex *list = centres + Index{patch.cluster} * size;
     const double *g = block(patch);
     request_block(team, g, patch.rows * stride);
@@ -94,7 +94,7 @@ struct Backward : PatchWork {
   RBFMAP_KERNEL void operator()(AnyTeam &team) const
   {
     constexpr int width = AnyTeam::width;
-    const Index number = batch.first + team.index();
+    const Index number = batch.patches[team.index()];
     const Patch patch = patches[number];
     const double *g = block(patch);
     request_block(team, g, patch.rows * stride);
@@ -142,7 +142,7 @@ void launch(const Executor &exec, const char *label, const ClusterSet &set, Batc
   const PatchWork common{batch, set.patches.data(), set.size, set.stride(), components};
   with_bundle(components, [&](auto bundle) {
     const Work<bundle> work{common, arrays...};
-    parallel_for(exec, label, TeamRange{batch.count, work.scratch(), 64, Index{set.size} * set.size / 2}, work);
+    parallel_for(exec, label, TeamRange{batch.patches.count, work.scratch(), 64, Index{set.size} * set.size / 2}, work);
   });
 }
 

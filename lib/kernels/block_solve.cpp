@@ -17,7 +17,7 @@ struct SolvePatch {
   template <class AnyTeam>
   RBFMAP_KERNEL void operator()(AnyTeam &team) const
   {
-    const Patch patch = patches[batch.patch(team.index())];
+    const Patch patch = patches[batch.patches[team.index()]];
     Cluster &cluster = clusters[patch.cluster];
     LocalInterpolant<AnyTeam> interpolant(team, sizes, recipe, cluster);
     if (!interpolant.set_up(centres + Index{patch.cluster} * sizes.centres)) {
@@ -52,7 +52,8 @@ struct SolvePatch {
 void Blocks::solve(const ClusterSet &set, const Recipe &recipe, Batch batch)
 {
   const LocalSizes sizes(set.size, recipe.degree, set.single_sites);
-  const TeamRange teams{batch.count, sizes.scratch(), std::min(round_up(max(sizes.padded, sizes.sites), 32), 256),
+  const TeamRange teams{batch.patches.count, sizes.scratch(),
+                        std::min(round_up(max(sizes.padded, sizes.sites), 32), 256),
                         8 * Index{sizes.padded} * sizes.padded};
   parallel_for(exec_, "solve blocks", teams,
                SolvePatch{recipe, sizes, batch, set.patches.data(), set.clusters.data(), set.centres.data()});

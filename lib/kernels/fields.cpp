@@ -1,4 +1,5 @@
 #include "backend/field_kernels.hpp"
+#include "base/insertion_sort.hpp"
 #include "kernels/select.hpp"
 
 #include <bit>
@@ -92,16 +93,8 @@ public:
     parallel_for(exec_, "list members", items, [=] RBFMAP_KERNEL(Index i) {
       members[offsets[labels[i] + 1] - atomic_add(sizes + labels[i], -1)] = static_cast<Vertex>(i);
     });
-    parallel_for(exec_, "order members", Range1D(groups).costing(2 * scattered), [=] RBFMAP_KERNEL(Index g) {
-      for (Vertex k = offsets[g] + 1; k < offsets[g + 1]; ++k) {
-        const Vertex member = members[k];
-        Vertex place = k;
-        for (; place > offsets[g] && members[place - 1] > member; --place) {
-          members[place] = members[place - 1];
-        }
-        members[place] = member;
-      }
-    });
+    parallel_for(exec_, "order members", Range1D(groups).costing(2 * scattered),
+                 [=] RBFMAP_KERNEL(Index g) { insertion_sort(members + offsets[g], offsets[g + 1] - offsets[g]); });
     return result;
   }
 

@@ -80,7 +80,9 @@ ClusterSummary Clusters::summarise(const ClusterSet &set, const Recipe &recipe)
     const Cluster &cluster = clusters[i];
     const double distance = unspanned(cluster, recipe.max_amplification) * cluster.shape.scale;
     const bool rough = cluster.rung > 0 || cluster.family != recipe.family;
-    return ClusterSummary{cluster.verdict.amplification, distance, distance > 0 ? 1 : 0, rough ? 1 : 0};
+    return cluster.stage == Stage::Done
+               ? ClusterSummary{cluster.verdict.amplification, distance, distance > 0 ? 1 : 0, rough ? 1 : 0, 1}
+               : ClusterSummary{};
   };
   return parallel_reduce(exec_, "summarise clusters", Range1D(set.clusters.size()).costing(30), ClusterSummary{},
                          summary, Sum{});
@@ -93,7 +95,7 @@ Buffer<Vertex> Clusters::far_sites(const ClusterSet &set, const Tree &centres, c
   const Buffer<Vertex> suspects = select(backend_, exec_, set.patches.size(), [=] RBFMAP_KERNEL(Index i) {
     const Cluster &cluster = clusters[patches[i].cluster];
     const double gap = std::sqrt(cluster.verdict.squared_gap) + unspanned(cluster, recipe.max_amplification);
-    return gap > 1 || cluster.shape.rank == 0;
+    return cluster.stage == Stage::Done && (gap > 1 || cluster.shape.rank == 0);
   });
   if (suspects.empty()) {
     return {};

@@ -126,9 +126,10 @@ class Stencils final : public On<StencilKernels>
 public:
   using On::On;
 
-  ClusterSet form(const Tree &centres, const Recipe &recipe, Index first, Index count, int size,
+  ClusterSet form(const Tree &centres, const Recipe &recipe, Selection sites, int size,
                   Eligibility eligibility) override
   {
+    const Index count = sites.count;
     ClusterSet set{size, {backend_, count}, {backend_, count * size}, {backend_, count}, count, true};
     const Buffer<double> large_heaps(backend_, size > local_heap ? count * size : 0);
     const TreeView tree = centres.view();
@@ -137,7 +138,7 @@ public:
     Patch *patches = set.patches.data();
     double *heaps = large_heaps.data();
     parallel_for(exec_, "find stencils", Range1D(count).costing(80 * size), [=] RBFMAP_KERNEL(Index i) {
-      const auto site = static_cast<Vertex>(first + i);
+      const auto site = static_cast<Vertex>(sites[i]);
       const auto number = static_cast<Vertex>(i);
       fill_list(lists + i * size, heaps, i, size, [&](NeighborHeap &heap) {
         if (eligibility.coarse_shift < 0) {
@@ -145,6 +146,7 @@ public:
         } else {
           search_earlier(heap, tree, site, eligibility);
         }
+        heap.sort_by_position();
       });
       clusters[i] = {recipe.sites[site], site, 1, number, Stage::Pending, recipe.family, 0, {}, {}};
       patches[i] = {number, site, number, 1};
@@ -158,6 +160,7 @@ public:
     const Index extra = set.size - size;
     Coo overflow(backend_, set.patches.size() * extra);
     const EllView ell = matrix.ell();
+    const Cluster *clusters = set.clusters.data();
     const Patch *patches = set.patches.data();
     const Vertex *lists = set.centres.data();
     const Index length = set.size;
@@ -168,6 +171,9 @@ public:
     parallel_for(exec_, "store stencils", Range2D(length, set.patches.size()).costing(2),
                  [=] RBFMAP_KERNEL(Index k, Index i) {
                    const Patch patch = patches[i];
+                   if (clusters[patch.cluster].stage != Stage::Done) {
+                     return;
+                   }
                    const bool fits = k < size;
                    const Index at = fits ? ell.position(patch.first_slot, static_cast<int>(k)) : i * extra + k - size;
                    (fits ? ell.indices : indices)[at] = lists[patch.cluster * length + k];
@@ -177,6 +183,20 @@ public:
                    }
                  });
     return overflow;
+  }
+
+  void mark_unsettled(const ClusterSet &set, std::uint8_t *flags) override
+  {
+    const Cluster *clusters = set.clusters.data();
+    parallel_for(exec_, "mark unsettled", Range1D(set.clusters.size()).costing(4), [=] RBFMAP_KERNEL(Index i) {
+      flags[clusters[i].first_slot] = clusters[i].stage != Stage::Done ? 1 : 0;
+    });
+  }
+
+  Buffer<Vertex> list_marked(const Buffer<std::uint8_t> &flags) override
+  {
+    const std::uint8_t *marks = flags.data();
+    return select(backend_, exec_, flags.size(), [=] RBFMAP_KERNEL(Index i) { return marks[i]; });
   }
 
   void normalise(const Hybrid &matrix, const Recipe &recipe, Eligibility eligibility) override

@@ -3,6 +3,7 @@
 // Searches of a tree by one thread, for use inside kernels.
 
 #include "backend/tree_kernels.hpp"
+#include "base/insertion_sort.hpp"
 
 namespace rbfmap::kernels
 {
@@ -173,6 +174,10 @@ public:
       sink(0, last, moved.point, moved.squared_distance);
     }
   }
+
+  /// Orders the points by their position in the tree, so that neighbouring lists read memory alike. The distances are
+  /// no longer theirs.
+  RBFMAP_KERNEL void sort_by_position() { insertion_sort(points_, size_); }
 
   /// The squared distance that a point must beat.
   [[nodiscard]] RBFMAP_KERNEL const double &bound() const { return bound_; }

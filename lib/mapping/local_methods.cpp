@@ -42,8 +42,8 @@ void GuardLog::add(const ClusterSet &set)
   Backend &backend = problem_.backend;
   const ClusterSummary summary = backend.clusters().summarise(set, recipe_);
   total_ = total_ + summary;
-  clusters_ += set.clusters.size();
-  widened_ += set.size > ordinary_size_ ? set.clusters.size() : 0;
+
+  widened_ += set.size > ordinary_size_ ? summary.clusters : 0;
   Buffer<Vertex> positions = backend.clusters().far_sites(set, problem_.centres.tree(), recipe_);
   backend.fields().look_up(sites_.order, positions);
   const std::vector<Vertex> numbers = positions.read();
@@ -63,14 +63,14 @@ void GuardLog::finish()
 
   Report &report = problem_.report;
   report.amplification = total_.amplification;
-  report.clusters = clusters_;
+  report.clusters = total_.clusters;
   report.rough_clusters = total_.rough;
   report.widened_clusters = widened_;
   if (total_.rough > 0 && recipe_.family == Family::Explicit) {
     report.warnings.push_back(fmt::format(
         "In {} of {} clusters, {} was singular or exceeded max-amplification ({:g}), and a rougher function took its "
         "place. Leave basis-function at auto, choose a narrower one, or raise max-amplification.",
-        total_.rough, clusters_, to_string(recipe_.basis.function), recipe_.max_amplification));
+        total_.rough, total_.clusters, to_string(recipe_.basis.function), recipe_.max_amplification));
   }
   if (total_.amplification > recipe_.max_amplification) {
     report.warnings.push_back(fmt::format("The amplification is {:.3g} even with the roughest function. Raise "
@@ -82,7 +82,7 @@ void GuardLog::finish()
                                           "to vertices of the {} up to {:.2g} "
                                           "away. Fields are taken as constant across that gap, and a conservative "
                                           "mapping loses the moment of that lever.",
-                                          total_.unspanned, clusters_, problem_.centre_mesh, problem_.site_mesh,
+                                          total_.unspanned, total_.clusters, problem_.centre_mesh, problem_.site_mesh,
                                           total_.unspanned_distance));
   }
   if (!far_.empty()) {

@@ -31,7 +31,7 @@ private:
   const Recipe &recipe_;
   int ordinary_size_;
   ClusterSummary total_;
-  Index clusters_ = 0;
+
   Index widened_ = 0;
   std::vector<std::int64_t> far_;
 };

@@ -14,9 +14,9 @@ ClusterBlocks::ClusterBlocks(Backend &backend, ClusterSet clusters, const Recipe
     : backend_(backend), set_(std::move(clusters)), recipe_(recipe), stored_(stored),
       blocks_(backend, stored ? set_.rows * set_.stride() : 0)
 {
-  backend.blocks().solve(set_, recipe, {.count = set_.patches.size(), .blocks = blocks_.data()});
+  backend.blocks().solve(set_, recipe, {{.count = set_.patches.size()}, blocks_.data()});
   for (Buffer<Vertex> again; !(again = backend.clusters().review(set_, recipe, may_widen)).empty();) {
-    backend.blocks().solve(set_, recipe, {.subset = again.data(), .count = again.size(), .blocks = blocks_.data()});
+    backend.blocks().solve(set_, recipe, {{.subset = again.data(), .count = again.size()}, blocks_.data()});
   }
 }
 
@@ -33,7 +33,7 @@ ClusterSet ClusterBlocks::take_widened(const Tree &centres)
 void ClusterBlocks::for_each_batch(const std::function<void(Batch)> &use)
 {
   if (stored_) {
-    return use({.count = set_.patches.size(), .blocks = blocks_.data()});
+    return use({{.count = set_.patches.size()}, blocks_.data()});
   }
   if (batches_.empty()) {
     plan_batches();
@@ -50,7 +50,7 @@ void ClusterBlocks::list_entries(const std::function<void(Vertex, Vertex, double
   const std::vector<Vertex> centres = set_.centres.read();
   for_each_batch([&](Batch batch) {
     const std::vector<double> values = blocks_.read();
-    for (const Patch &patch : std::span(patches).subspan(batch.first, batch.count)) {
+    for (const Patch &patch : std::span(patches).subspan(batch.patches.first, batch.patches.count)) {
       for (int row = 0; row < patch.rows; ++row) {
         for (int j = 0; j < set_.size; ++j) {
           sink(patch.first_slot + row, centres[Index{patch.cluster} * set_.size + j],
@@ -69,9 +69,9 @@ void ClusterBlocks::plan_batches()
   Index number = 0;
   for (const Patch &patch : set_.patches.read()) {
     if (batches.empty() || patch.first_row + patch.rows > batches.back().first_row + rows) {
-      batches.push_back({.first = number, .blocks = blocks_.data(), .first_row = patch.first_row});
+      batches.push_back({{.first = number}, blocks_.data(), patch.first_row});
     }
-    ++batches.back().count;
+    ++batches.back().patches.count;
     ++number;
   }
   batches_ = std::move(batches);

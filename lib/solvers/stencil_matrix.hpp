@@ -10,7 +10,7 @@ namespace rbfmap
 struct StencilOptions {
   int size = 0;
   Eligibility eligibility{};
-  /// Sees each set of solved clusters.
+  /// Sees each set of solved clusters. Those that are not done come again in a later set.
   std::function<void(const ClusterSet &)> inspect{};
 };
 

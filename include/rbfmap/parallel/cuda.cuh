@@ -15,7 +15,7 @@ namespace detail::cuda
 {
 
 inline constexpr int block_size = 256;
-/// Reductions and scans use at most this many blocks, each of which leaves one value in the workspace.
+/// Reductions and scans use at most this many blocks, each of which leaves one value.
 inline constexpr int most_parts = 1024;
 inline constexpr std::size_t largest_part = 64;
 inline constexpr Index longest_grid_x = 2147483647;
@@ -240,6 +240,19 @@ __global__ void __launch_bounds__(block_size)
   }
 }
 
+/// Host memory that every GPU can write, one per thread. Copying a reduction's parts would take as long as reducing.
+inline void *pinned_parts()
+{
+  thread_local std::unique_ptr<void, decltype(&cudaFreeHost)> memory(nullptr, cudaFreeHost);
+  if (!memory) {
+    void *pointer = nullptr;
+    check(cudaHostAlloc(&pointer, most_parts * largest_part, cudaHostAllocPortable | cudaHostAllocMapped),
+          "allocate a workspace");
+    memory.reset(pointer);
+  }
+  return memory.get();
+}
+
 inline Index part_length(Index count)
 {
   return round_up<Index>(divide_up<Index>(count, most_parts), block_size);
@@ -251,14 +264,12 @@ T reduce(const Executor &exec, const char *label, Index count, T identity, const
   static_assert(sizeof(T) <= largest_part && std::is_trivially_copyable_v<T>);
   const Index length = part_length(count);
   const unsigned blocks = blocks_for(count, length);
-  T *parts = static_cast<T *>(exec.workspace.get());
+  T *parts = static_cast<T *>(pinned_parts());
   launch(exec, label, reduce_kernel<T, Term, Combine>, blocks, block_size, 0, count, length, identity, term, combine,
          parts);
-  T copies[most_parts];
-  check(cudaMemcpyAsync(copies, parts, blocks * sizeof(T), cudaMemcpyDeviceToHost, exec.stream), label);
   check(cudaStreamSynchronize(exec.stream), label);
   for (unsigned block = 0; block < blocks; ++block) {
-    identity = combine(identity, copies[block]);
+    identity = combine(identity, parts[block]);
   }
   return identity;
 }
@@ -326,7 +337,7 @@ inline Executor cuda_executor(cudaStream_t stream = nullptr)
   check(cudaDeviceGetAttribute(&exec.multiprocessors, cudaDevAttrMultiProcessorCount, device), "query the device");
   check(cudaDeviceGetAttribute(&exec.shared_memory, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
         "query the device");
-  check(cudaMalloc(&workspace, detail::cuda::most_parts * detail::cuda::largest_part), "allocate a workspace");
+  check(cudaMalloc(&workspace, detail::cuda::most_parts * sizeof(Index)), "allocate a workspace");
   exec.workspace.reset(workspace, [](void *pointer) { cudaFree(pointer); });
   return exec;
 }

@@ -47,7 +47,7 @@ struct Executor {
   Vectors vectors = Vectors::Baseline;
 
   CUstream_st *stream = nullptr;
-  std::shared_ptr<void> workspace{}; ///< device memory for reductions and scans
+  std::shared_ptr<void> workspace{}; ///< device memory for scans
   int multiprocessors = 0;
   int shared_memory = 0; ///< the most that one block can have
 
