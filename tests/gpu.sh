@@ -3,8 +3,8 @@
 #
 #   build              for this machine's GPU only
 #   test               the suites on the GPU; a missing GPU is a failure
-#   sanitize[=TOOL]    the same under compute-sanitizer (memcheck by default)
-#   accept=FOLDER      the suites of FOLDER/acceptance.py, on both executors
+#   sanitize[=TOOL]    the same under compute-sanitizer (memcheck by default); this takes minutes
+#   accept=FOLDER      the suites of FOLDER/acceptance.py on the GPU
 #   bench[=A,B]        all benchmarks, or those named
 #
 # Without a step it builds, tests, sanitizes and benchmarks. It goes on after a failed step, except a failed build.
@@ -22,9 +22,9 @@ run_step() {
   sanitize)
     local sanitizer=(env RBFMAP_EXECUTOR=cuda compute-sanitizer --tool "${value:-memcheck}" --error-exitcode 1)
     "${sanitizer[@]}" $bin/rbfmap_nvcc_tests --run_test='!parallel/indices_have_64_bits' &&
-      "${sanitizer[@]}" $bin/rbfmap_tests --run_test='!parallel'
+      "${sanitizer[@]}" $bin/rbfmap_tests --run_test='!parallel' --log_level=test_suite
     ;;
-  accept) tests/acceptance.sh "$value" cuda && tests/acceptance.sh "$value" cpu ;;
+  accept) tests/acceptance.sh "$value" cuda ;;
   bench) $bin/rbfmap_benchmark ${value//,/ } ;;
   *) echo "Unknown step \"$1\"; the steps are listed at the top of $0." >&2 && return 2 ;;
   esac

@@ -29,13 +29,37 @@ RBFMAP_INLINE double spacing(Points points, const Vertex *centres, int size, con
   return sum / size / shape.scale;
 }
 
+/// Whether a sample of all centres lies in the line or plane of a flat cluster.
+RBFMAP_INLINE bool is_mesh_as_flat(Points points, const Shape &shape)
+{
+  constexpr Index samples = 64;
+  bool flat = shape.rank == 1 || shape.rank == 2;
+  for (Index i = 0; flat && i < samples; ++i) {
+    const Point u = local(shape, points[i * points.size / samples]);
+    flat = u.z * u.z + (shape.rank == 1 ? u.y * u.y : 0) <= 1e-8 * (1 + dot(u, u));
+  }
+  return flat;
+}
+
+/// Whether sites lie in a direction that the cluster does not span, and more centres might.
+RBFMAP_INLINE bool lacks_a_direction(const Cluster &cluster, const Recipe &recipe)
+{
+  if (unspanned(cluster, recipe.max_amplification) == 0) {
+    return false;
+  }
+  Cluster projected = cluster;
+  projected.shape.reach.z = 0;
+  projected.shape.reach.y = cluster.shape.rank == 1 ? 0 : cluster.shape.reach.y;
+  return unspanned(projected, recipe.max_amplification) > 0 || !is_mesh_as_flat(recipe.centres, cluster.shape);
+}
+
 RBFMAP_INLINE void judge(Cluster &cluster, const Recipe &recipe, const Vertex *centres, int size, bool may_widen)
 {
   const Verdict verdict = cluster.verdict;
   // Rough functions have doubts on any cluster.
   const bool undetermined = cluster.rung <= 1 && verdict.doubt > doubtful;
   if (may_widen &&
-      (unspanned(cluster, recipe.max_amplification) > 0 ||
+      (lacks_a_direction(cluster, recipe) ||
        (undetermined && recipe.widen_if_doubtful &&
         std::sqrt(verdict.squared_gap) > sparse * spacing(recipe.centres, centres, size, cluster.shape)))) {
     cluster.stage = Stage::NeedsWidening;

@@ -22,7 +22,8 @@ void check_memory(const Problem &problem, int degree)
   if (needed > available) {
     fail(ErrorCode::OutOfMemory,
          "rbf-global-direct needs {} for the {} distinct vertices of the {}, but the {} executor has {} free, enough "
-         "for about {:.0f} vertices. Set \"method: rbf-pum-direct\", whose memory grows only in proportion to the "
+         "for about {:.0f} vertices. Set \"method: rbf-pum-direct\" or rbf-global-iterative, whose memory grows only "
+         "in proportion to the "
          "meshes.",
          format_bytes(needed), problem.centres.size(), problem.centre_mesh, to_string(problem.backend.kind()),
          format_bytes(available), centres * std::sqrt(available / needed));

@@ -83,6 +83,16 @@ BOOST_AUTO_TEST_CASE(stretched_cells_are_mapped_accurately_between_their_columns
   BOOST_TEST(mapping.report().warnings.empty());
 }
 
+BOOST_AUTO_TEST_CASE(a_gap_to_a_flat_mesh_costs_neither_accuracy_nor_wider_clusters)
+{
+  const Pair home = square(2000);
+  const auto at = [](double z) { return [=](Position p) { return Position{p[0], p[1], z}; }; };
+  Mapping apart = mapping_of({home.source.moved(at(0)), home.target.moved(at(0.001))});
+  Mapping together = mapping_of(home);
+  BOOST_TEST((apart.report().widened_clusters == 0));
+  BOOST_TEST(rms_error(apart, home, franke) < 1.5 * rms_error(together, home, franke));
+}
+
 BOOST_AUTO_TEST_CASE(bits_depend_neither_on_the_run_nor_on_threads_nor_on_the_execution_mode)
 {
   for (const Pair &meshes : {graded(90000), boundary_layer(3000)}) {
