@@ -60,6 +60,7 @@ add_library(rbfmap SHARED
   mapping/local_stencils.cpp
   mapping/mapper.cpp
   mapping/nearest_neighbor.cpp
+  mapping/operator.cpp
   mapping/partition_of_unity.cpp
   solvers/cluster_blocks.cpp
   solvers/direct_solver.cpp

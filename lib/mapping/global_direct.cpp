@@ -18,16 +18,9 @@ void check_memory(const Problem &problem, int degree)
   const auto centres = static_cast<double>(problem.centres.size());
   const double vectors = (centres + static_cast<double>(problem.sites.size())) * (4 * monomial_count(3, degree) + 8);
   const double needed = sizeof(double) * (centres * centres * 1.02 + vectors);
-  const auto available = static_cast<double>(problem.backend.available_memory());
-  if (needed > available) {
-    fail(ErrorCode::OutOfMemory,
-         "rbf-global-direct needs {} for the {} distinct vertices of the {}, but the {} executor has {} free, enough "
-         "for about {:.0f} vertices. Set \"method: rbf-pum-direct\" or rbf-global-iterative, whose memory grows only "
-         "in proportion to the "
-         "meshes.",
-         format_bytes(needed), problem.centres.size(), problem.centre_mesh, to_string(problem.backend.kind()),
-         format_bytes(available), centres * std::sqrt(available / needed));
-  }
+  require_memory(
+      problem, needed,
+      "Set \"method: rbf-pum-direct\" or rbf-global-iterative, whose memory grows only in proportion to the meshes.");
 }
 
 class GlobalDirect final : public GlobalOperator

@@ -222,6 +222,11 @@ private:
 
 std::unique_ptr<Operator> make_global_iterative(Problem &problem)
 {
+  if (problem.options.preconditioner.value_or(true)) {
+    constexpr double least_per_centre = 2500; // while the preconditioner's factor is transposed
+    require_memory(problem, least_per_centre * static_cast<double>(problem.centres.size()),
+                   "Set \"preconditioner: false\", or \"method: rbf-pum-direct\".");
+  }
   return std::make_unique<GlobalIterative>(problem, Interpolant(problem.options, BasisFunction::Cubic));
 }
 

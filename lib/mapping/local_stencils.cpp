@@ -16,6 +16,12 @@ class LocalStencils final : public Operator
 public:
   explicit LocalStencils(Problem &problem) : backend_(problem.backend)
   {
+    const auto size =
+        static_cast<int>(min<Index>(problem.options.neighbors.value_or(default_neighbors), problem.centres.size()));
+    // Transposing holds the matrix three times over, and sorts its entries.
+    const double per_entry = problem.options.constraint == Constraint::Conservative ? 56 : 12;
+    require_memory(problem, per_entry * size * static_cast<double>(problem.sites.size()),
+                   "Lower neighbors, or set \"method: rbf-pum-direct\", which can do without storing its weights.");
     // In their tree's order, neighbouring sites search and read the same centres.
     Tree sites = backend_.trees().build(problem.sites.view());
     problem.sites = {};
@@ -23,8 +29,6 @@ public:
     Recipe recipe = make_recipe(problem, sites);
     // A named function keeps exactly its neighbours wherever they give an interpolant, as it does in SciPy.
     recipe.widen_if_doubtful = recipe.family != Family::Explicit;
-    const auto size =
-        static_cast<int>(min<Index>(problem.options.neighbors.value_or(default_neighbors), problem.centres.size()));
     GuardLog log(problem, sites, recipe, size);
     forward_.emplace(backend_, build_stencils(backend_, problem.centres.tree(), recipe,
                                               {.size = size, .inspect = [&](const ClusterSet &set) { log.add(set); }}));

@@ -4,7 +4,6 @@
 
 #include <rbfmap/report.hpp>
 
-#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -45,12 +44,10 @@ std::unique_ptr<Operator> make_partition_of_unity(Problem &problem);
 std::unique_ptr<Operator> make_global_iterative(Problem &problem);
 std::unique_ptr<Operator> make_local_stencils(Problem &problem);
 
+/// Throws, before the method allocates it, if so much memory is not free.
+void require_memory(const Problem &problem, double bytes, std::string_view remedy);
+
 /// Adds a warning unless it is there already, as it may be after an earlier map.
-inline void warn(Report &report, std::string message)
-{
-  if (std::find(report.warnings.begin(), report.warnings.end(), message) == report.warnings.end()) {
-    report.warnings.push_back(std::move(message));
-  }
-}
+void warn(Report &report, std::string message);
 
 } // namespace rbfmap

@@ -6,12 +6,15 @@
 namespace rbfmap
 {
 
+/// Below this many bytes, asking the system for its free memory would take longer than the mapping.
+inline constexpr double surely_free = 16e6;
+
 /// Whether `execution-mode` and the free memory say to store something that could also be computed at each use.
 inline bool should_store(const Backend &backend, ExecutionMode mode, double bytes, std::string_view what)
 {
   constexpr double affordable = 0.7;
-  // Asking the system takes longer than mapping a small mesh.
-  if (mode == ExecutionMode::MinimalMemory || bytes < 16e6) {
+
+  if (mode == ExecutionMode::MinimalMemory || bytes < surely_free) {
     return mode != ExecutionMode::MinimalMemory;
   }
   const auto available = static_cast<double>(backend.available_memory());
