@@ -86,12 +86,13 @@ if(RBFMAP_HAS_CUDA)
   add_library(rbfmap_cuda MODULE
     backends/cuda/cuda_backend.cu
     backends/cuda/cusolver.cpp
+    backends/cuda/cusparse.cpp
     backends/cuda/device.cpp
     backends/cuda/sort.cu)
   rbfmap_add_cuda_sources(rbfmap_cuda ${kernels})
   target_compile_definitions(rbfmap_cuda PRIVATE RBFMAP_CUDA_ONLY)
   target_compile_options(rbfmap_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
-  target_link_libraries(rbfmap_cuda PRIVATE rbfmap_internal CUDA::cudart_static CUDA::cublas CUDA::cusolver)
+  target_link_libraries(rbfmap_cuda PRIVATE rbfmap_internal CUDA::cudart_static CUDA::cublas CUDA::cusolver CUDA::cusparse)
   target_link_options(rbfmap_cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
   add_dependencies(rbfmap rbfmap_cuda)
 endif()

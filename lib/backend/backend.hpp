@@ -20,6 +20,15 @@ class GlobalKernels;
 class SparseKernels;
 class StencilKernels;
 class TreeKernels;
+struct Csr;
+
+/// A vendor library's product of one sparse matrix with a contiguous vector.
+class VendorProduct
+{
+public:
+  virtual ~VendorProduct() = default;
+  virtual void multiply(const double *x, double *y) = 0;
+};
 
 /// The kernels of lib/kernels, compiled for one executor.
 struct Kernels {
@@ -80,6 +89,9 @@ public:
 
   /// Started on first use, since the GPU's libraries are heavy.
   virtual DenseAlgebra &dense() = 0;
+
+  /// Null if the executor has none for this matrix, whose arrays must outlive it.
+  virtual std::unique_ptr<VendorProduct> vendor_product(const Csr & /*matrix*/) { return nullptr; }
 
   [[nodiscard]] FieldKernels &fields() const { return *kernels_.fields; }
   [[nodiscard]] TreeKernels &trees() const { return *kernels_.trees; }

@@ -113,6 +113,7 @@ public:
   virtual RowFit fit(const Csr &matrix, int width) = 0;
   virtual Hybrid to_hybrid(const Csr &matrix, int width) = 0;
 
+  virtual Buffer<Vertex> narrow_offsets(const Csr &matrix) = 0;
   virtual Coo concatenate(std::span<const Coo> parts) = 0;
 };
 

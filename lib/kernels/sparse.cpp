@@ -180,13 +180,12 @@ public:
       }
     });
     const Vertex *entries = by_column.members.data();
-    const Vertex *starts = by_column.offsets.data();
+
     const double *from = matrix.values.data();
-    Index *new_offsets = result.offsets.data();
+
     Vertex *indices = result.indices.data();
     double *values = result.values.data();
-    parallel_for(exec_, "widen offsets", Range1D(matrix.columns + 1),
-                 [=] RBFMAP_KERNEL(Index i) { new_offsets[i] = starts[i]; });
+    copy(by_column.offsets, result.offsets.data());
     parallel_for(exec_, "transpose", Range1D(count).costing(8), [=] RBFMAP_KERNEL(Index k) {
       indices[k] = rows[entries[k]];
       values[k] = from[entries[k]];
@@ -259,6 +258,13 @@ public:
     return result;
   }
 
+  Buffer<Vertex> narrow_offsets(const Csr &matrix) override
+  {
+    Buffer<Vertex> result(backend_, matrix.offsets.size());
+    copy(matrix.offsets, result.data());
+    return result;
+  }
+
   Coo concatenate(std::span<const Coo> parts) override
   {
     Index count = 0;
@@ -276,11 +282,12 @@ public:
     return result;
   }
 
-  template <class T>
-  void copy(const Buffer<T> &buffer, T *to)
+  template <class T, class To>
+  void copy(const Buffer<T> &buffer, To *to)
   {
     const T *from = buffer.data();
-    parallel_for(exec_, "copy", Range1D(buffer.size()), [=] RBFMAP_KERNEL(Index i) { to[i] = from[i]; });
+    parallel_for(exec_, "copy", Range1D(buffer.size()),
+                 [=] RBFMAP_KERNEL(Index i) { to[i] = static_cast<To>(from[i]); });
   }
 };
 

@@ -10,7 +10,7 @@ namespace rbfmap
 namespace
 {
 
-/// Reading an entry takes about as long as computing a square root, and less than a logarithm or an exponential.
+/// On a GPU, reading an entry is faster than computing a logarithm or an exponential. On a CPU it never is.
 bool is_costly(BasisFunction function)
 {
   return function == BasisFunction::ThinPlateSplines || function == BasisFunction::CompactTpsC2 ||
@@ -31,7 +31,7 @@ KernelMatrix::KernelMatrix(Backend &backend, const Centres &centres, Basis basis
       sparse_.emplace(backend, backend.stencils().assemble(basis, centres.tree(), std::move(offsets)));
     }
   }
-  if (!local_ && (mode != ExecutionMode::Auto || is_costly(basis.function)) &&
+  if (!local_ && (mode != ExecutionMode::Auto || (backend.kind() == ExecutorKind::Cuda && is_costly(basis.function))) &&
       should_store(backend, mode, 8 * all, "the kernel matrix")) {
     backend.global().assemble(basis, centres.points(), centres.points(),
                               dense_.reshape(backend, centres.size(), centres.size()));

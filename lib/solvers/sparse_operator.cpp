@@ -15,7 +15,17 @@ SparseOperator::SparseOperator(Backend &backend, Csr matrix) : backend_(&backend
       return;
     }
   }
+  vendor_ = backend.vendor_product(matrix);
   matrix_ = std::move(matrix);
+}
+
+void SparseOperator::multiply(InputVectors x, OutputVectors y) const
+{
+  // The vendor's CSR is faster for one vector. Ours reads the matrix once for several, and can reorder the result.
+  if (vendor_ && x.components == 1 && y.order == nullptr) {
+    return vendor_->multiply(x.data, y.data);
+  }
+  std::visit([&](const auto &matrix) { backend_->sparse().multiply(matrix, x, y); }, matrix_);
 }
 
 SparseOperator SparseOperator::transposed() const

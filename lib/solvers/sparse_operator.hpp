@@ -14,10 +14,7 @@ public:
   SparseOperator(Backend &backend, Hybrid matrix) : backend_(&backend), matrix_(std::move(matrix)) {}
   SparseOperator(Backend &backend, Csr matrix);
 
-  void multiply(InputVectors x, OutputVectors y) const
-  {
-    std::visit([&](const auto &matrix) { backend_->sparse().multiply(matrix, x, y); }, matrix_);
-  }
+  void multiply(InputVectors x, OutputVectors y) const;
 
   [[nodiscard]] SparseOperator transposed() const;
 
@@ -32,6 +29,7 @@ public:
 private:
   Backend *backend_;
   std::variant<Csr, Hybrid> matrix_;
+  std::unique_ptr<VendorProduct> vendor_;
 };
 
 } // namespace rbfmap

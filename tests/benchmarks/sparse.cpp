@@ -3,57 +3,12 @@
 #include "benchmark.hpp"
 #include "solvers/stencil_matrix.hpp"
 
-#include <cusparse.h>
 #include <dlfcn.h>
 
 using namespace rbfmap;
 
 namespace
 {
-
-void check(cusparseStatus_t status)
-{
-  if (status != CUSPARSE_STATUS_SUCCESS) {
-    throw std::runtime_error(cusparseGetErrorString(status));
-  }
-}
-
-/// cuSPARSE's CSR product that repeats bit for bit, with the 32-bit offsets that favour it.
-double cusparse_ms(Backend &backend, const Csr &matrix, double *x, double *y)
-{
-  const std::vector<Index> wide = matrix.offsets.read();
-  const std::vector<Vertex> narrow(wide.begin(), wide.end());
-  const Buffer<Vertex> offsets(backend, std::span(narrow));
-  cusparseHandle_t handle = nullptr;
-  cusparseSpMatDescr_t a = nullptr;
-  cusparseDnVecDescr_t from = nullptr;
-  cusparseDnVecDescr_t to = nullptr;
-  check(cusparseCreate(&handle));
-  check(cusparseCreateCsr(&a, matrix.rows(), matrix.columns, matrix.values.size(), offsets.data(),
-                          matrix.indices.data(), matrix.values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-                          CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
-  check(cusparseCreateDnVec(&from, matrix.columns, x, CUDA_R_64F));
-  check(cusparseCreateDnVec(&to, matrix.rows(), y, CUDA_R_64F));
-  const double one = 1;
-  const double zero = 0;
-  const auto call = [&](auto routine, auto last) {
-    check(routine(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, a, from, &zero, to, CUDA_R_64F,
-                  CUSPARSE_SPMV_CSR_ALG2, last));
-  };
-  std::size_t bytes = 0;
-  call(cusparseSpMV_bufferSize, &bytes);
-  const Buffer<std::byte> workspace(backend, static_cast<Index>(bytes) + 1);
-  call(cusparseSpMV_preprocess, workspace.data());
-  const double ms = median_ms(21, [&] {
-    call(cusparseSpMV, workspace.data());
-    cudaDeviceSynchronize();
-  });
-  cusparseDestroyDnVec(to);
-  cusparseDestroyDnVec(from);
-  cusparseDestroySpMat(a);
-  cusparseDestroy(handle);
-  return ms;
-}
 
 void compare(Backend &backend, const std::string &what, const Csr &matrix, double width_over_mean)
 {
@@ -70,7 +25,11 @@ void compare(Backend &backend, const std::string &what, const Csr &matrix, doubl
   const Hybrid hybrid = backend.sparse().to_hybrid(matrix, static_cast<int>(std::ceil(width_over_mean * mean)));
   const double csr = time(matrix);
   print_row(what + ": hybrid", time(hybrid), "ms", "CSR", csr);
-  print_row(what + ": CSR", csr, "ms", "cuSPARSE", cusparse_ms(backend, matrix, x.data(), y.data()));
+  const auto vendor = backend.vendor_product(matrix);
+  print_row(what + ": CSR", csr, "ms", "cuSPARSE", median_ms(21, [&] {
+              vendor->multiply(x.data(), y.data());
+              backend.synchronize();
+            }));
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "backends/cuda/cusolver.hpp"
+#include "backends/cuda/cusparse.hpp"
 #include "backends/cuda/device.hpp"
 #include "backends/cuda/sort.hpp"
 #include "kernels/kernels.hpp"
@@ -154,6 +155,11 @@ public:
       dense_ = make_cusolver(*this, exec_.stream);
     }
     return *dense_;
+  }
+
+  std::unique_ptr<VendorProduct> vendor_product(const Csr &matrix) override
+  {
+    return make_cusparse_product(*this, exec_.stream, matrix);
   }
 
 private:

@@ -1,0 +1,87 @@
+#include "backends/cuda/cusparse.hpp"
+
+#include <rbfmap/error.hpp>
+
+#include <cusparse.h>
+
+#include <limits>
+
+namespace rbfmap
+{
+namespace
+{
+
+void check(cusparseStatus_t status)
+{
+  if (status != CUSPARSE_STATUS_SUCCESS) {
+    throw Error(status == CUSPARSE_STATUS_ALLOC_FAILED ? ErrorCode::OutOfMemory : ErrorCode::Internal,
+                std::string("cuSPARSE failed: ") + cusparseGetErrorString(status) + ".");
+  }
+}
+
+/// Owns what `create(&object, arguments...)` makes.
+template <class Object, class... Parameters, class... Arguments>
+std::shared_ptr<Object> owned(auto destroy, cusparseStatus_t (*create)(Object **, Parameters...),
+                              Arguments... arguments)
+{
+  Object *object = nullptr;
+  check(create(&object, arguments...));
+  return {object, destroy};
+}
+
+class CusparseProduct final : public VendorProduct
+{
+public:
+  CusparseProduct(Backend &backend, cudaStream_t stream, const Csr &matrix)
+      : backend_(backend), offsets_(backend.sparse().narrow_offsets(matrix)),
+        handle_(owned(cusparseDestroy, cusparseCreate)),
+        matrix_(owned(cusparseDestroySpMat, cusparseCreateCsr, matrix.rows(), matrix.columns, matrix.values.size(),
+                      offsets_.data(), matrix.indices.data(), matrix.values.data(), CUSPARSE_INDEX_32I,
+                      CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F)),
+        rows_(matrix.rows()), columns_(matrix.columns)
+  {
+    check(cusparseSetStream(handle_.get(), stream));
+  }
+
+  void multiply(const double *x, double *y) override
+  {
+    const auto from = owned(cusparseDestroyDnVec, cusparseCreateConstDnVec, columns_, x, CUDA_R_64F);
+    const auto to = owned(cusparseDestroyDnVec, cusparseCreateDnVec, rows_, y, CUDA_R_64F);
+    const double one = 1;
+    const double zero = 0;
+    // This algorithm is the one that repeats bit for bit.
+    const auto call = [&](auto routine, auto last) {
+      check(routine(handle_.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix_.get(), from.get(), &zero, to.get(),
+                    CUDA_R_64F, CUSPARSE_SPMV_CSR_ALG2, last));
+    };
+    if (workspace_.empty()) {
+      std::size_t bytes = 0;
+      call(cusparseSpMV_bufferSize, &bytes);
+      call(cusparseSpMV_preprocess, workspace_.reserve(backend_, static_cast<Index>(bytes) + 1));
+    }
+    call(cusparseSpMV, workspace_.data());
+  }
+
+private:
+  Backend &backend_;
+  Buffer<Vertex> offsets_;
+  Buffer<std::byte> workspace_;
+  std::shared_ptr<cusparseContext> handle_;
+  std::shared_ptr<cusparseSpMatDescr> matrix_;
+  Index rows_;
+  Index columns_;
+};
+
+} // namespace
+
+std::unique_ptr<VendorProduct> make_cusparse_product(Backend &backend, cudaStream_t stream, const Csr &matrix)
+{
+  // cuSPARSE refuses more entries than places, which padding can give a tiny matrix.
+  const Index entries = matrix.values.size();
+  if (entries == 0 || entries >= std::numeric_limits<Vertex>::max() || entries > matrix.rows() * matrix.columns) {
+    return nullptr;
+  }
+  return std::make_unique<CusparseProduct>(backend, stream, matrix);
+}
+
+} // namespace rbfmap
