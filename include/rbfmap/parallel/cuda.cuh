@@ -152,18 +152,15 @@ void for_range(const Executor &exec, const char *label, Range<Rank> range, Tiled
   launch(exec, label, tiled_kernel<Rank, Body>, grid, dim3(tile.x, tile.y, tile.z), 0, range, run, body);
 }
 
-/// Tiles as wide as the range allows with few idle threads; flat indices for ranges that no tile fits.
+/// Tiles one row high, whose idle warps end at once; flat indices where most of a warp would idle.
 template <int Rank, class Body>
 void for_range(const Executor &exec, const char *label, Range<Rank> range, const Body &body)
 {
-  for (int x = block_size; x >= 32; x /= 2) {
-    const Tiled tile{x, block_size / x, 1};
-    const Index covered = round_up<Index>(range.along(0), tile.x) * round_up<Index>(range.along(1), tile.y);
-    if (covered * 15 <= range.along(0) * range.along(1) * 16) {
-      return for_range(exec, label, range, tile, body);
-    }
+  if (range.along(0) >= 48) {
+    for_range(exec, label, range, Tiled{block_size, 1, 1}, body);
+  } else {
+    for_range(exec, label, range, Flat{}, body);
   }
-  for_range(exec, label, range, Flat{}, body);
 }
 
 template <class Body>
