@@ -45,7 +45,7 @@ public:
     const Options &options = problem.options;
     matrix_.emplace(backend_, centres_, basis_, options.smoothing, options.execution_mode);
     if (options.preconditioner.value_or(true)) {
-      const SystemKind kind{basis_, options.smoothing, side_conditions_ ? interpolant.degree : -1, matrix_->is_local()};
+      const SystemKind kind{basis_, options.smoothing, interpolant.side_degree(), definite_, matrix_->is_local()};
       refuse_singular(problem, interpolant, preconditioner_.emplace(backend_, centres_, kind).coarse_condition(), "");
     }
     report_.execution_mode = matrix_->stored() ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;

@@ -25,7 +25,7 @@ Interpolant::Interpolant(const Options &options, BasisFunction parameter_free)
 
 bool Interpolant::is_definite() const
 {
-  return definite_from_degree(function) <= (polynomial == Polynomial::On ? degree : -1);
+  return definite_from_degree(function) <= side_degree();
 }
 
 double Interpolant::length_per_spacing() const

@@ -19,6 +19,9 @@ struct Interpolant {
   /// `parameter_free` stands in for `basis-function: auto` where the options allow side conditions.
   Interpolant(const Options &options, BasisFunction parameter_free);
 
+  /// The degree of the side conditions; -1 without any.
+  [[nodiscard]] int side_degree() const { return polynomial == Polynomial::On ? degree : -1; }
+
   /// Whether theory promises a positive definite system.
   [[nodiscard]] bool is_definite() const;
 

@@ -32,6 +32,9 @@ ClusterSet ClusterBlocks::take_widened(const Tree &centres)
 
 void ClusterBlocks::for_each_batch(const std::function<void(Batch)> &use)
 {
+  if (set_.patches.empty()) { // all were widened
+    return;
+  }
   if (stored_) {
     return use({{.count = set_.patches.size()}, blocks_.data()});
   }

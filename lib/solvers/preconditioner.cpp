@@ -30,7 +30,7 @@ Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const S
   coarse_polynomial_.emplace(backend, coarse.view(), centres.tree().bounds(), coarse.view(), kind.side_degree);
   if (coarse_polynomial_->terms() < coarse_size_) {
     coarse_solver_.emplace(backend, coarse.view(), step_ == 1 ? centres.member_offsets() : nullptr, kind.basis,
-                           kind.smoothing, coarse_polynomial_->at_centres(), kind.is_definite());
+                           kind.smoothing, coarse_polynomial_->at_centres(), kind.is_definite);
   }
   if (step_ == 1 || coarse_condition() == infinity) {
     return;

@@ -13,9 +13,8 @@ struct SystemKind {
   Basis basis;
   double smoothing = 0;
   int side_degree = -1;
+  bool is_definite = true;
   bool is_sparse = false;
-
-  [[nodiscard]] bool is_definite() const { return definite_from_degree(basis.function) <= side_degree; }
 };
 
 /// A sparse approximate inverse ZᵀZ of the kernel matrix, plus an exact solve on the coarsest centres.
