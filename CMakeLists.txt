@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(rbfmap VERSION 0.1.0 LANGUAGES C CXX
+project(rbfmap VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Radial basis function mapping between non-matching meshes")
 
 set(RBFMAP_CUDA AUTO CACHE STRING "Build the CUDA module: AUTO (if nvcc is found), ON or OFF")
@@ -12,6 +12,10 @@ include(config/cmake/Compilers.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(adapters/cli)
+add_subdirectory(adapters/fortran)
+add_subdirectory(adapters/precice)
+add_subdirectory(adapters/python)
+include(config/cmake/Install.cmake)
 if(RBFMAP_TESTS)
   enable_testing()
   add_subdirectory(tests)

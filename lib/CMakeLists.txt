@@ -10,7 +10,7 @@ find_path(RBFMAP_CBLAS_INCLUDE cblas.h PATH_SUFFIXES openblas REQUIRED)
 # The parallel-for layer: headers, and the flags without which its loops do not vectorise.
 add_library(rbfmap_parallel INTERFACE)
 add_library(rbfmap::parallel ALIAS rbfmap_parallel)
-target_include_directories(rbfmap_parallel INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(rbfmap_parallel INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(rbfmap_parallel INTERFACE OpenMP::OpenMP_CXX)
 target_compile_options(rbfmap_parallel INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math;-ffp-contract=fast;-Wno-psabi>"
@@ -73,7 +73,7 @@ add_library(rbfmap SHARED
   spatial/centres.cpp)
 add_library(rbfmap::rbfmap ALIAS rbfmap)
 set_target_properties(rbfmap PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-target_include_directories(rbfmap PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(rbfmap PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(rbfmap SYSTEM PRIVATE ${RBFMAP_LAPACKE_INCLUDE} ${RBFMAP_CBLAS_INCLUDE})
 target_compile_definitions(rbfmap PRIVATE EIGEN_DONT_PARALLELIZE)
 target_link_libraries(rbfmap PRIVATE

@@ -72,4 +72,6 @@ add_test(NAME c_host COMMAND rbfmap_c_host $<TARGET_FILE:rbfmap>)
 add_test(NAME links_no_cuda COMMAND ${CMAKE_READELF} --dynamic $<TARGET_FILE:rbfmap>)
 set_tests_properties(links_no_cuda PROPERTIES PASS_REGULAR_EXPRESSION "libyaml-cpp" FAIL_REGULAR_EXPRESSION "libcu|libnv")
 
-add_subdirectory(cli)
+foreach(folder cli fortran install precice python tutorials)
+  add_subdirectory(${folder})
+endforeach()
