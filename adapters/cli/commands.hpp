@@ -30,6 +30,7 @@ struct MapArguments {
 /// The commands throw on failure.
 void run_map(const MapArguments &arguments);
 void run_check(const std::string &config);
+void run_import(const std::string &precice_config);
 void run_info();
 
 } // namespace rbfmap::cli

@@ -55,6 +55,8 @@ int run(int argc, char **argv)
   std::string config;
   CLI::App *check = app.add_subcommand("check", "Check a configuration file");
   check->add_option("CONFIG", config, "YAML configuration")->required()->type_name("FILE");
+  CLI::App *importer = app.add_subcommand("import", "Print the mappings of a preCICE configuration as YAML");
+  importer->add_option("CONFIG", config, "precice-config.xml")->required()->type_name("FILE");
   const CLI::App *info = app.add_subcommand("info", "Show the version and which executors can run here");
 
   try {
@@ -69,6 +71,8 @@ int run(int argc, char **argv)
     run_map(map_arguments);
   } else if (check->parsed()) {
     run_check(config);
+  } else if (importer->parsed()) {
+    run_import(config);
   } else if (info->parsed()) {
     run_info();
   } else {

@@ -6,12 +6,12 @@ add_test(NAME cli.quickstart
          COMMAND ${PROJECT_SOURCE_DIR}/tutorials/quickstart/run.sh ${CMAKE_CURRENT_BINARY_DIR}/quickstart)
 
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-foreach(suite IN ITEMS commands map vtk_library)
+foreach(suite IN ITEMS commands import map vtk_library)
   add_test(NAME cli.${suite}
            COMMAND Python3::Interpreter -B -m unittest -v test_${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
 
-set_tests_properties(cli.quickstart cli.commands cli.map cli.vtk_library
+set_tests_properties(cli.quickstart cli.commands cli.import cli.map cli.vtk_library
                      PROPERTIES ENVIRONMENT "RBFMAP=$<TARGET_FILE:rbfmap_cli>")
 set_tests_properties(cli.vtk_library PROPERTIES SKIP_REGULAR_EXPRESSION "the VTK library is not installed")

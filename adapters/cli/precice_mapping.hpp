@@ -1,0 +1,23 @@
+#pragma once
+
+#include "io/xml.hpp"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace rbfmap::cli
+{
+
+/// A `<mapping:...>` of a preCICE configuration in rbfmap's terms.
+struct ImportedMapping {
+  std::vector<std::pair<std::string, std::string>> settings; ///< valid keys and values; none if it is left out
+  std::vector<std::string> losses;                           ///< a sentence on each thing that was not carried over
+};
+
+/// Throws `Error` if preCICE would not accept the mapping either.
+ImportedMapping import_mapping(const io::XmlElement &mapping, std::optional<std::string_view> dimensions);
+
+} // namespace rbfmap::cli
