@@ -1,0 +1,219 @@
+#pragma once
+
+#include <rbfmap/mapping.hpp>
+
+#include <precice/precice.hpp>
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace rbfmap
+{
+
+/// Maps between a solver's own vertices and a mesh that its preCICE participant receives with `api-access="true"`.
+/// It reads consistently and writes conservatively.
+///
+/// Construct it before `Participant::initialize`, and use it afterwards. The participant must outlive it.
+/// Failures throw `rbfmap::Error` or `precice::Error`. The former wait for the first use, since the other participant
+/// cannot notice a failure that precedes the connection.
+class PreciceMapping
+{
+public:
+  /// Takes consistent options, and writes with their conservative counterpart. Copies `local`, which must lie in host
+  /// memory. A mapping that is never used is never set up.
+  PreciceMapping(::precice::Participant &participant, std::string received_mesh, const Mesh &local,
+                 Options options = {})
+      : participant_(&participant), received_mesh_(std::move(received_mesh)),
+        dimensions_(participant.getMeshDimensions(received_mesh_)), read_options_(std::move(options))
+  {
+    if (!conservative_is_transpose(read_options_)) {
+      write_options_ = read_options_;
+      write_options_->constraint = Constraint::Conservative;
+    }
+    update(local);
+    participant.setMeshAccessRegion(received_mesh_, access_region());
+  }
+
+  /// With consistent options for reading and conservative ones for writing.
+  PreciceMapping(::precice::Participant &participant, std::string received_mesh, const Mesh &local,
+                 Options read_options, Options write_options)
+      : PreciceMapping(participant, std::move(received_mesh), local, std::move(read_options))
+  {
+    write_options_ = std::move(write_options);
+  }
+
+  /// As `Participant::readData`, into values at the solver's own vertices.
+  void read(const std::string &data, double relative_read_time, std::span<double> values)
+  {
+    Mapping &mapping = read_mapping();
+    const int components = prepare(data, values.size());
+    participant_->readData(received_mesh_, data, received_.ids, relative_read_time, received_values_);
+    mapping.map(received_values_, values, components);
+  }
+
+  /// As `Participant::writeData`, from loads at the solver's own vertices.
+  void write(const std::string &data, std::span<const double> loads)
+  {
+    Mapping &mapping = write_mapping();
+    const int components = prepare(data, loads.size());
+    if (write_options_) {
+      mapping.map(loads, received_values_, components);
+    } else {
+      mapping.map_transposed(loads, received_values_, components);
+    }
+    participant_->writeData(received_mesh_, data, received_.ids, received_values_);
+  }
+
+  /// Replaces the solver's own mesh. The next use sets up again.
+  void update(const Mesh &local)
+  {
+    local_.coordinates.assign(local.coordinates.begin(), local.coordinates.end());
+    local_.dimensions = local.dimensions;
+    local_.name = local.name;
+    discard_mappings();
+  }
+
+  /// What the mappings chose, and their warnings. Each is set up if it is not yet, and its report is valid until a mesh
+  /// changes.
+  const Report &read_report() { return read_mapping().report(); }
+  const Report &write_report() { return write_mapping().report(); }
+
+private:
+  struct LocalMesh {
+    std::vector<double> coordinates;
+    int dimensions = 0;
+    std::string name;
+
+    [[nodiscard]] Mesh view() const { return {.coordinates = coordinates, .dimensions = dimensions, .name = name}; }
+  };
+
+  /// The IDs are the received mesh's, and never leave this class.
+  struct ReceivedVertices {
+    std::vector<::precice::VertexID> ids;
+    std::vector<double> coordinates;
+  };
+
+  /// The two constraints differ only in the default of `max-amplification`, which keeps loads from oscillating.
+  static bool conservative_is_transpose(const Options &options)
+  {
+    return options.max_amplification || options.method == Method::GlobalDirect ||
+           options.method == Method::GlobalIterative || options.method == Method::NearestNeighbor;
+  }
+
+  /// All of space. preCICE drops the vertices outside the region with only a warning, and no box around the solver's
+  /// mesh is sure to hold every vertex that a mapping needs.
+  [[nodiscard]] std::vector<double> access_region() const
+  {
+    std::vector<double> region;
+    for (int axis = 0; axis < dimensions_; ++axis) {
+      region.insert(region.end(), {std::numeric_limits<double>::lowest(), std::numeric_limits<double>::max()});
+    }
+    return region;
+  }
+
+  /// Fetches the vertices anew, since preCICE does not say when the other participant has remeshed.
+  Mesh receive()
+  {
+    check_arguments();
+    const auto count = static_cast<std::size_t>(participant_->getMeshVertexSize(received_mesh_));
+    if (count == 0) {
+      refuse(ErrorCode::InvalidInput, "it has no vertices. Have its provider set them before initialize().");
+    }
+    std::vector<double> &latest = received_values_;
+    latest.resize(count * dimensions_);
+    received_.ids.resize(count);
+    participant_->getMeshVertexIDsAndCoordinates(received_mesh_, received_.ids, latest);
+    if (latest != received_.coordinates) {
+      discard_mappings();
+      received_.coordinates = latest;
+    }
+    return {.coordinates = received_.coordinates, .dimensions = dimensions_, .name = received_mesh_};
+  }
+
+  Mapping &read_mapping()
+  {
+    const Mesh received = receive();
+    if (!reader_) {
+      reader_.emplace(received, local_.view(), read_options_);
+    }
+    return *reader_;
+  }
+
+  Mapping &write_mapping()
+  {
+    if (!write_options_) {
+      return read_mapping();
+    }
+    const Mesh received = receive();
+    if (!writer_) {
+      writer_.emplace(local_.view(), received, *write_options_);
+    }
+    return *writer_;
+  }
+
+  void discard_mappings()
+  {
+    reader_.reset();
+    writer_.reset();
+  }
+
+  /// Checks the size of the solver's array, makes room for the received mesh's, and returns the components.
+  int prepare(const std::string &data, std::size_t size)
+  {
+    const int components = participant_->getDataDimensions(received_mesh_, data);
+    const std::size_t vertices = local_.coordinates.size() / dimensions_;
+    if (size != vertices * components) {
+      refuse(ErrorCode::InvalidInput, "the array for \"" + data + "\" has " + std::to_string(size) + " values. Give " +
+                                          std::to_string(components) + " for each of the solver's own " +
+                                          std::to_string(vertices) + " vertices.");
+    }
+    received_values_.resize(received_.ids.size() * components);
+    return components;
+  }
+
+  void check_arguments() const
+  {
+    require(read_options_, Constraint::Consistent, "reading");
+    if (write_options_) {
+      require(*write_options_, Constraint::Conservative, "writing");
+    }
+    if (local_.dimensions != dimensions_) {
+      refuse(ErrorCode::InvalidInput, "it is " + std::to_string(dimensions_) + "D, but the solver's mesh is " +
+                                          std::to_string(local_.dimensions) + "D. Give {coordinates, " +
+                                          std::to_string(dimensions_) + "} as the mesh.");
+    }
+  }
+
+  void require(const Options &options, Constraint constraint, const std::string &use) const
+  {
+    if (options.constraint != constraint) {
+      refuse(ErrorCode::InvalidOption,
+             "the options for " + use + " are " + std::string(to_string(options.constraint)) + ", but must be " +
+                 std::string(to_string(constraint)) +
+                 ". Give consistent options, and conservative ones after them if writing needs its own.");
+    }
+  }
+
+  [[noreturn]] void refuse(ErrorCode code, const std::string &reason) const
+  {
+    throw Error(code, "Cannot map with the preCICE mesh \"" + received_mesh_ + "\": " + reason);
+  }
+
+  ::precice::Participant *participant_;
+  std::string received_mesh_;
+  int dimensions_;
+  Options read_options_;
+  std::optional<Options> write_options_; ///< none if writing is the transpose of reading
+  LocalMesh local_;
+  ReceivedVertices received_;
+  std::vector<double> received_values_;
+  std::optional<Mapping> reader_;
+  std::optional<Mapping> writer_;
+};
+
+} // namespace rbfmap

@@ -1,0 +1,168 @@
+// A participant that files in its folder drive. Usage: participant NAME WAY [FLAG]...
+//
+// WAY is "plain" for its own mesh in preCICE, or "adapter". It takes its vertices from NAME.mesh, and in its k-th
+// iteration writes k times the values in NAME.DATA. What it reads goes to NAME.DATA.out, a line per iteration.
+// If there is a NAME.mesh.next, that and NAME.DATA.next take over in the second iteration. Without a Fluid.Heat,
+// the coupling is one-way.
+
+#include <rbfmap/precice.hpp>
+
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <iterator>
+#include <set>
+
+namespace
+{
+
+std::vector<double> load(const std::string &path)
+{
+  std::ifstream file(path);
+  return {std::istream_iterator<double>(file), std::istream_iterator<double>()};
+}
+
+void append_line(const std::string &path, const std::vector<double> &values)
+{
+  std::ofstream file(path, std::ios::app);
+  for (const double value : values) {
+    file << std::setprecision(17) << value << ' ';
+  }
+  file << '\n';
+}
+
+class Solver
+{
+public:
+  Solver(const std::string &name, bool adapted, std::set<std::string> flags)
+      : name_(name), mesh_(adapted ? "Solid-Mesh" : name + "-Mesh"), flags_(std::move(flags)),
+        participant_(name, "precice-config.xml", 0, 1), dimensions_(participant_.getMeshDimensions(mesh_)),
+        coordinates_(load(name + ".mesh"))
+  {
+    if (flags_.contains("construct-late")) {
+      participant_.initialize();
+    }
+    if (adapted) {
+      adapt();
+    } else {
+      set_vertices();
+    }
+  }
+
+  void run()
+  {
+    if (flags_.contains("write-early")) {
+      write("Heat", 1);
+    }
+    participant_.initialize();
+    const std::vector<std::string> states{"Temperature", "Displacement"};
+    std::vector<std::string> loads{"Heat", "Force"};
+    if (!std::filesystem::exists("Fluid.Heat")) {
+      loads.clear();
+    }
+    for (int iteration = 1; participant_.isCouplingOngoing(); ++iteration) {
+      participant_.requiresWritingCheckpoint();
+      const double step = participant_.getMaxTimeStepSize();
+      for (const std::string &data : name_ == "Fluid" ? states : loads) {
+        read(data, step);
+      }
+      if (iteration == 2 && std::filesystem::exists(name_ + ".mesh.next")) {
+        remesh();
+      }
+      for (const std::string &data : name_ == "Fluid" ? loads : states) {
+        write(data, iteration);
+      }
+      participant_.advance(step);
+      participant_.requiresReadingCheckpoint();
+    }
+    if (adapter_) {
+      std::ofstream("read.json") << adapter_->read_report().to_json();
+      std::ofstream("write.json") << adapter_->write_report().to_json();
+    }
+    participant_.finalize();
+  }
+
+private:
+  [[nodiscard]] rbfmap::Mesh own_mesh() const { return {coordinates_, flags_.contains("claim-3d") ? 3 : dimensions_}; }
+
+  void adapt()
+  {
+    if (!std::filesystem::exists("mappings.yaml")) {
+      const bool given = std::filesystem::exists("mapping.yaml");
+      adapter_.emplace(participant_, mesh_, own_mesh(),
+                       given ? rbfmap::Options::from_file("mapping.yaml") : rbfmap::Options());
+      return;
+    }
+    adapter_.emplace(participant_, mesh_, own_mesh(),
+                     rbfmap::Options::from_file("mappings.yaml", "Solid-Mesh-to-Fluid-Mesh"),
+                     rbfmap::Options::from_file("mappings.yaml", "Fluid-Mesh-to-Solid-Mesh"));
+  }
+
+  void set_vertices()
+  {
+    ids_.resize(coordinates_.size() / dimensions_);
+    participant_.setMeshVertices(mesh_, coordinates_, ids_);
+  }
+
+  void remesh()
+  {
+    suffix_ = ".next";
+    coordinates_ = load(name_ + ".mesh.next");
+    if (adapter_) {
+      adapter_->update(own_mesh());
+    } else {
+      participant_.resetMesh(mesh_);
+      set_vertices();
+    }
+  }
+
+  void read(const std::string &data, double step)
+  {
+    std::vector<double> values(coordinates_.size() / dimensions_ * participant_.getDataDimensions(mesh_, data));
+    if (adapter_) {
+      adapter_->read(data, step, values);
+    } else {
+      participant_.readData(mesh_, data, ids_, step, values);
+    }
+    append_line(name_ + "." + data + ".out", values);
+  }
+
+  void write(const std::string &data, double factor)
+  {
+    std::vector<double> values = load(name_ + "." + data + suffix_);
+    for (double &value : values) {
+      value *= factor;
+    }
+    if (adapter_) {
+      adapter_->write(data, values);
+    } else {
+      participant_.writeData(mesh_, data, ids_, values);
+    }
+  }
+
+  std::string name_;
+  std::string mesh_;
+  std::string suffix_;
+  std::set<std::string> flags_;
+  precice::Participant participant_;
+  int dimensions_;
+  std::vector<double> coordinates_;
+  std::vector<precice::VertexID> ids_;
+  std::optional<rbfmap::PreciceMapping> adapter_;
+};
+
+} // namespace
+
+int main(int argc, char **argv)
+try {
+  if (argc < 3) {
+    std::cerr << "Usage: participant NAME plain|adapter [FLAG]...\n";
+    return 2;
+  }
+  Solver(argv[1], std::string(argv[2]) == "adapter", {argv + 3, argv + argc}).run();
+  return 0;
+} catch (const std::exception &failure) {
+  std::cerr << "Failed: " << failure.what() << '\n';
+  return 1;
+}
