@@ -9,6 +9,7 @@ option(RBFMAP_WERROR "Treat warnings as errors" OFF)
 
 include(GNUInstallDirs)
 include(config/cmake/Compilers.cmake)
+include(config/cmake/rbfmapBasis.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(adapters/cli)

@@ -38,6 +38,7 @@ set(kernels
 add_library(rbfmap SHARED
   ${kernels}
   api/c_api.cpp
+  api/custom_basis.cpp
   api/executors.cpp
   api/mapping.cpp
   api/report.cpp
@@ -54,7 +55,6 @@ add_library(rbfmap SHARED
   mapping/global.cpp
   mapping/global_direct.cpp
   mapping/global_iterative.cpp
-  mapping/input_mesh.cpp
   mapping/interpolant.cpp
   mapping/local_methods.cpp
   mapping/local_stencils.cpp
@@ -62,8 +62,10 @@ add_library(rbfmap SHARED
   mapping/nearest_neighbor.cpp
   mapping/operator.cpp
   mapping/partition_of_unity.cpp
+  mapping/side.cpp
   solvers/cluster_blocks.cpp
   solvers/direct_solver.cpp
+  solvers/function_table.cpp
   solvers/kernel_matrix.cpp
   solvers/krylov.cpp
   solvers/polynomial_basis.cpp
@@ -81,6 +83,9 @@ target_link_libraries(rbfmap PRIVATE
   $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 # OpenMP's and OpenBLAS's idle threads would crash in code that dlclose has unmapped.
 target_link_options(rbfmap PRIVATE LINKER:-z,nodelete)
+# Hidden visibility alone would still export the standard library's templates.
+target_link_options(rbfmap PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+set_target_properties(rbfmap PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 
 if(RBFMAP_HAS_CUDA)
   add_library(rbfmap_cuda MODULE

@@ -14,9 +14,15 @@
 namespace rbfmap
 {
 
+/// A `cudaStream_t` of the mapping's GPU; null is the legacy default stream. The CPU executor ignores it.
+struct Stream {
+  void *handle = nullptr;
+};
+
 /// Maps fields from the vertices of one mesh to those of another: set up once, map many times.
 ///
-/// Every failure throws `Error` and leaves the mapping usable. One mapping serves one thread at a time.
+/// Every failure throws `Error` and leaves the mapping usable. One mapping serves one thread at a time, and separate
+/// mappings may serve separate threads.
 class RBFMAP_API Mapping
 {
 public:
@@ -33,16 +39,47 @@ public:
   /// Applies the exact transpose of `map`, from target to source. Scaled-consistent mappings have none.
   void map_transposed(std::span<const double> target, std::span<double> source, int components = 1);
 
-  /// As above, into a new vector.
+  /// As above, into a new vector. It has 0 at the vertices outside a subset.
   [[nodiscard]] std::vector<double> map(std::span<const double> source, int components = 1);
   [[nodiscard]] std::vector<double> map_transposed(std::span<const double> target, int components = 1);
+
+  /// Queues a map of arrays in device memory on a stream, and returns without waiting; only the iterative method waits,
+  /// to test its residual. A value that is not finite spoils the result, and is thrown by `wait` or by a later map.
+  void map(std::span<const double> source, std::span<double> target, int components, Stream stream);
+  void map_transposed(std::span<const double> target, std::span<double> source, int components, Stream stream);
+
+  /// Waits for the queued maps, and throws if one of them met a value that is not finite.
+  void wait();
+
+  /// Allocates what `map` needs for up to so many components, and `map_transposed` if asked, now and after each update.
+  /// Otherwise the first such map does.
+  void reserve(int components, bool transposed_too = false);
+
+  /// Sets up for new coordinates, with the memory of earlier updates, and keeps what depends only on the mesh that
+  /// stays. A mesh with as many vertices as before keeps its subset and cells unless it brings new ones. A failure
+  /// leaves the previous mapping in place.
+  void update(const Mesh &source, const Mesh &target);
+  void update_source(const Mesh &source);
+  void update_target(const Mesh &target);
+
+  /// For a consistent mapping: maps a field on the source to any points, which are interleaved as coordinates are.
+  /// The target mesh plays no part, and may be empty.
+  void evaluate(std::span<const double> source, std::span<const double> points, std::span<double> values,
+                int components = 1);
+
+  /// For a conservative mapping: maps loads at any points to the target. The source mesh may be empty.
+  void deposit(std::span<const double> loads, std::span<const double> points, std::span<double> target,
+               int components = 1);
 
   /// The matrix that `map` applies, with a row per target vertex. The global methods and the scaled-consistent
   /// constraints have none.
   [[nodiscard]] SparseMatrix matrix();
 
-  /// Kept up to date by every map.
+  /// Kept up to date by every call.
   [[nodiscard]] const Report &report() const;
+
+  /// The GPU that the mapping runs on, or -1 on the CPU.
+  [[nodiscard]] int gpu_device_id() const;
 
 private:
   struct Implementation;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <rbfmap/export.h>
+
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -8,7 +11,7 @@ namespace rbfmap
 {
 
 /// A view of the caller's mesh. A mapping reads it during set-up and keeps no pointer into it.
-struct Mesh {
+struct RBFMAP_LAYOUT Mesh {
   /// Interleaved (x0 y0 z0 x1 ...), in host or device memory.
   std::span<const double> coordinates{};
 
@@ -22,6 +25,10 @@ struct Mesh {
 
   /// What messages call this mesh, besides "source" or "target".
   std::string name{};
+
+  /// The vertices that take part, such as a boundary: distinct numbers from 0, in host memory. Fields, cells and
+  /// messages still count all vertices, and a map neither reads nor writes the others.
+  std::optional<std::span<const std::int64_t>> subset{};
 };
 
 } // namespace rbfmap

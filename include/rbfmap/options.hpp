@@ -1,12 +1,15 @@
 #pragma once
 
 #include <rbfmap/export.h>
+#include <rbfmap/log.hpp>
 
 #include <array>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+struct rbfmap_basis;
 
 namespace rbfmap
 {
@@ -30,6 +33,7 @@ enum class BasisFunction {
   VolumeSplines,
   Cubic,
   Quintic,
+  Custom, ///< what `basis_library` or `custom_basis` gives
 };
 
 enum class Polynomial { Separate, On, Off };
@@ -39,7 +43,7 @@ enum class ExecutorKind { Auto, Cpu, Cuda };
 enum class ExecutionMode { Auto, MinimalCompute, MinimalMemory };
 
 /// The configuration of one mapping. Members follow the YAML keys; rbfmap chooses what is left empty.
-struct RBFMAP_API Options {
+struct RBFMAP_API RBFMAP_LAYOUT Options {
   Method method = Method::Auto;
   Constraint constraint = Constraint::Consistent;
   BasisFunction basis_function = BasisFunction::Auto;
@@ -63,6 +67,11 @@ struct RBFMAP_API Options {
   std::optional<int> max_iterations{};
   std::optional<bool> warm_start{};
   std::optional<bool> preconditioner{};
+  std::string basis_library{}; ///< a library made with <rbfmap/basis.hpp>
+
+  // These have no YAML key.
+  const rbfmap_basis *custom_basis = nullptr; ///< from `make_basis`, in place of a library
+  Logger log{};
 
   /// Reads one mapping from a YAML file. `name` picks it from `mappings:`, and may be empty if there is only one.
   static Options from_file(const std::string &path, const std::string &name = {});
@@ -78,7 +87,7 @@ struct RBFMAP_API Options {
 };
 
 /// A mapping of a configuration file. The name is empty if the file is one flat map.
-struct NamedOptions {
+struct RBFMAP_LAYOUT NamedOptions {
   std::string name;
   Options options;
 };

@@ -34,6 +34,17 @@ typedef struct rbfmap_mesh {
   const char *name; /**< for messages */
 } rbfmap_mesh;
 
+/** The vertices of a mesh that take part: distinct numbers from 0, in host memory. Fields still count all vertices. */
+typedef struct rbfmap_subset {
+  const int64_t *vertices;
+  int64_t count;
+} rbfmap_subset;
+
+typedef enum rbfmap_log_level { RBFMAP_PROGRESS = 0, RBFMAP_INFO = 1, RBFMAP_WARNING = 2 } rbfmap_log_level;
+
+/** Runs on the calling thread, and must not use the mapping. `fraction` is how much of the call is done, 0 to 1. */
+typedef void (*rbfmap_logger)(void *context, rbfmap_log_level level, double fraction, const char *message);
+
 /** Compressed sparse rows: row i has the entries from offsets[i] up to offsets[i + 1], by rising column. */
 typedef struct rbfmap_csr {
   int64_t rows;
@@ -59,12 +70,34 @@ RBFMAP_API rbfmap_status rbfmap_options_from_yaml(const char *text, const char *
 /** Sets one option by its YAML key and value. */
 RBFMAP_API rbfmap_status rbfmap_options_set(rbfmap_options *options, const char *key, const char *value);
 
+/** Mappings that are created from these options call `logger` with `context`, as long as they last. NULL removes it. */
+RBFMAP_API rbfmap_status rbfmap_options_set_logger(rbfmap_options *options, rbfmap_logger logger, void *context);
+
 /** Accepts NULL. */
 RBFMAP_API void rbfmap_options_destroy(rbfmap_options *options);
 
 /** Does the whole set-up. `options` may be NULL for the defaults, and may be destroyed afterwards. */
 RBFMAP_API rbfmap_status rbfmap_create(const rbfmap_mesh *source, const rbfmap_mesh *target,
                                        const rbfmap_options *options, rbfmap_mapping **mapping);
+
+/** As rbfmap_create, with the options of the mapping `name` in a YAML file. */
+RBFMAP_API rbfmap_status rbfmap_create_from_file(const rbfmap_mesh *source, const rbfmap_mesh *target, const char *path,
+                                                 const char *name, rbfmap_mapping **mapping);
+
+/** As rbfmap_create, on some vertices of either mesh. A subset that is NULL means all. */
+RBFMAP_API rbfmap_status rbfmap_create_on_subsets(const rbfmap_mesh *source, const rbfmap_subset *source_subset,
+                                                  const rbfmap_mesh *target, const rbfmap_subset *target_subset,
+                                                  const rbfmap_options *options, rbfmap_mapping **mapping);
+
+/** Sets up for new coordinates. A mesh that is NULL stays. One with as many vertices as before keeps its subset and
+ * cells unless it brings new ones. A failure leaves the previous mapping in place. */
+RBFMAP_API rbfmap_status rbfmap_update(rbfmap_mapping *mapping, const rbfmap_mesh *source, const rbfmap_mesh *target);
+RBFMAP_API rbfmap_status rbfmap_update_on_subsets(rbfmap_mapping *mapping, const rbfmap_mesh *source,
+                                                  const rbfmap_subset *source_subset, const rbfmap_mesh *target,
+                                                  const rbfmap_subset *target_subset);
+
+/** Allocates what maps of up to so many components need, now and after each update. Otherwise the first one does. */
+RBFMAP_API rbfmap_status rbfmap_reserve(rbfmap_mapping *mapping, int components, int transposed_too);
 
 /** Maps `components` interleaved values per vertex. The sizes count doubles. A failure leaves the mapping usable. */
 RBFMAP_API rbfmap_status rbfmap_map(rbfmap_mapping *mapping, const double *source, int64_t source_size, double *target,
@@ -74,7 +107,25 @@ RBFMAP_API rbfmap_status rbfmap_map(rbfmap_mapping *mapping, const double *sourc
 RBFMAP_API rbfmap_status rbfmap_map_transposed(rbfmap_mapping *mapping, const double *target, int64_t target_size,
                                                double *source, int64_t source_size, int components);
 
-/** The matrix of a local method, from source to target. Its arrays are in host memory and last as the mapping does. */
+/** Queue a map of arrays in device memory on a cudaStream_t, without waiting. A value that is not finite spoils the
+ * result, and is reported by rbfmap_wait or by a later map. The CPU executor ignores the stream. */
+RBFMAP_API rbfmap_status rbfmap_map_async(rbfmap_mapping *mapping, const double *source, int64_t source_size,
+                                          double *target, int64_t target_size, int components, void *stream);
+RBFMAP_API rbfmap_status rbfmap_map_transposed_async(rbfmap_mapping *mapping, const double *target, int64_t target_size,
+                                                     double *source, int64_t source_size, int components, void *stream);
+RBFMAP_API rbfmap_status rbfmap_wait(rbfmap_mapping *mapping);
+
+/** For a consistent mapping: maps a field on the source to any points. All three sizes count doubles. */
+RBFMAP_API rbfmap_status rbfmap_evaluate(rbfmap_mapping *mapping, const double *source, int64_t source_size,
+                                         const double *points, int64_t points_size, double *values, int64_t values_size,
+                                         int components);
+
+/** For a conservative mapping: maps loads at any points to the target. */
+RBFMAP_API rbfmap_status rbfmap_deposit(rbfmap_mapping *mapping, const double *loads, int64_t loads_size,
+                                        const double *points, int64_t points_size, double *target, int64_t target_size,
+                                        int components);
+
+/** The matrix of a local method, from source to target. Its arrays are in host memory and last until an update. */
 RBFMAP_API rbfmap_status rbfmap_matrix(rbfmap_mapping *mapping, rbfmap_csr *matrix);
 
 /** The report as a JSON object. The text lasts until the next report of this mapping, or its end. */

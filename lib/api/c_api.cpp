@@ -1,6 +1,6 @@
 #include "base/text.hpp"
 
-#include <rbfmap/rbfmap.h>
+#include <rbfmap/plugin.h>
 #include <rbfmap/rbfmap.hpp>
 
 #include <algorithm>
@@ -40,7 +40,7 @@ rbfmap_status guarded(const Work &work) noexcept
   } catch (const rbfmap::Error &error) {
     return failure(static_cast<rbfmap_status>(error.code()), error.what());
   } catch (const std::bad_alloc &) {
-    return failure(RBFMAP_OUT_OF_MEMORY, "The host is out of memory. Free some, or map smaller meshes.");
+    return failure(RBFMAP_OUT_OF_MEMORY, rbfmap::out_of_host_memory);
   } catch (const std::exception &error) {
     return failure(RBFMAP_INTERNAL, error.what());
   } catch (...) {
@@ -57,6 +57,11 @@ T *required(T *pointer, const char *name)
   return pointer;
 }
 
+rbfmap::Mapping &in(rbfmap_mapping *mapping)
+{
+  return required(mapping, "mapping")->mapping;
+}
+
 template <class T>
 std::span<T> array(T *values, std::int64_t count, int each, const char *name)
 {
@@ -71,12 +76,20 @@ std::string text_or_empty(const char *text)
   return text != nullptr ? text : "";
 }
 
-rbfmap::Mesh to_mesh(const rbfmap_mesh &mesh, rbfmap::Constraint constraint)
+rbfmap::Mesh to_mesh(const rbfmap_mesh &mesh, const rbfmap_subset *subset, rbfmap::Constraint constraint)
 {
   const int dimensions = std::clamp(mesh.dimensions, 2, 3); // the mapping refuses any other
   const int corners = dimensions + (constraint == rbfmap::Constraint::ScaledConsistentVolume ? 1 : 0);
   return {array(mesh.coordinates, mesh.vertex_count, dimensions, "coordinates"), mesh.dimensions,
-          array(mesh.cells, mesh.cell_count, corners, "cells"), text_or_empty(mesh.name)};
+          array(mesh.cells, mesh.cell_count, corners, "cells"), text_or_empty(mesh.name),
+          subset != nullptr ? std::optional(array(subset->vertices, subset->count, 1, "subset")) : std::nullopt};
+}
+
+rbfmap::Mapping make_mapping(const rbfmap_mesh *source, const rbfmap_subset *source_subset, const rbfmap_mesh *target,
+                             const rbfmap_subset *target_subset, const rbfmap::Options &options)
+{
+  return {to_mesh(*required(source, "source"), source_subset, options.constraint),
+          to_mesh(*required(target, "target"), target_subset, options.constraint), options};
 }
 
 template <class Handle, class Make>
@@ -89,6 +102,14 @@ rbfmap_status create(Handle **result, const char *name, const Make &make)
 }
 
 } // namespace
+
+const rbfmap_api *rbfmap_plugin(int version)
+{
+#define RBFMAP_ADDRESS(name) rbfmap_##name,
+  static constexpr rbfmap_api table{RBFMAP_FUNCTIONS(RBFMAP_ADDRESS)};
+#undef RBFMAP_ADDRESS
+  return version >= 1 && version <= RBFMAP_PLUGIN_VERSION ? &table : nullptr;
+}
 
 const char *rbfmap_version()
 {
@@ -122,6 +143,16 @@ rbfmap_status rbfmap_options_set(rbfmap_options *options, const char *key, const
   return guarded([&] { required(options, "options")->options.set(required(key, "key"), required(value, "value")); });
 }
 
+rbfmap_status rbfmap_options_set_logger(rbfmap_options *options, rbfmap_logger logger, void *context)
+{
+  return guarded([&] {
+    const auto forward = [=](const rbfmap::LogEvent &event) {
+      logger(context, static_cast<rbfmap_log_level>(event.level), event.fraction, std::string(event.message).c_str());
+    };
+    required(options, "options")->options.log = logger != nullptr ? forward : rbfmap::Logger{};
+  });
+}
+
 void rbfmap_options_destroy(rbfmap_options *options)
 {
   delete options;
@@ -130,19 +161,63 @@ void rbfmap_options_destroy(rbfmap_options *options)
 rbfmap_status rbfmap_create(const rbfmap_mesh *source, const rbfmap_mesh *target, const rbfmap_options *options,
                             rbfmap_mapping **mapping)
 {
+  return rbfmap_create_on_subsets(source, nullptr, target, nullptr, options, mapping);
+}
+
+rbfmap_status rbfmap_create_from_file(const rbfmap_mesh *source, const rbfmap_mesh *target, const char *path,
+                                      const char *name, rbfmap_mapping **mapping)
+{
   return create(mapping, "mapping", [&] {
-    const rbfmap::Options chosen = options != nullptr ? options->options : rbfmap::Options{};
-    return rbfmap::Mapping(to_mesh(*required(source, "source"), chosen.constraint),
-                           to_mesh(*required(target, "target"), chosen.constraint), chosen);
+    return make_mapping(source, nullptr, target, nullptr,
+                        rbfmap::Options::from_file(required(path, "path"), text_or_empty(name)));
   });
+}
+
+rbfmap_status rbfmap_create_on_subsets(const rbfmap_mesh *source, const rbfmap_subset *source_subset,
+                                       const rbfmap_mesh *target, const rbfmap_subset *target_subset,
+                                       const rbfmap_options *options, rbfmap_mapping **mapping)
+{
+  return create(mapping, "mapping", [&] {
+    return make_mapping(source, source_subset, target, target_subset,
+                        options != nullptr ? options->options : rbfmap::Options{});
+  });
+}
+
+rbfmap_status rbfmap_update(rbfmap_mapping *mapping, const rbfmap_mesh *source, const rbfmap_mesh *target)
+{
+  return rbfmap_update_on_subsets(mapping, source, nullptr, target, nullptr);
+}
+
+rbfmap_status rbfmap_update_on_subsets(rbfmap_mapping *mapping, const rbfmap_mesh *source,
+                                       const rbfmap_subset *source_subset, const rbfmap_mesh *target,
+                                       const rbfmap_subset *target_subset)
+{
+  return guarded([&] {
+    const rbfmap::Constraint constraint = in(mapping).report().constraint;
+    if ((source == nullptr && source_subset != nullptr) || (target == nullptr && target_subset != nullptr)) {
+      fail(ErrorCode::InvalidInput, "A new subset is given without its mesh. Pass the mesh too.");
+    }
+    if (source != nullptr && target != nullptr) {
+      in(mapping).update(to_mesh(*source, source_subset, constraint), to_mesh(*target, target_subset, constraint));
+    } else if (source != nullptr) {
+      in(mapping).update_source(to_mesh(*source, source_subset, constraint));
+    } else if (target != nullptr) {
+      in(mapping).update_target(to_mesh(*target, target_subset, constraint));
+    }
+    mapping->matrix.reset();
+  });
+}
+
+rbfmap_status rbfmap_reserve(rbfmap_mapping *mapping, int components, int transposed_too)
+{
+  return guarded([&] { in(mapping).reserve(components, transposed_too != 0); });
 }
 
 rbfmap_status rbfmap_map(rbfmap_mapping *mapping, const double *source, int64_t source_size, double *target,
                          int64_t target_size, int components)
 {
   return guarded([&] {
-    required(mapping, "mapping")
-        ->mapping.map(array(source, source_size, 1, "source"), array(target, target_size, 1, "target"), components);
+    in(mapping).map(array(source, source_size, 1, "source"), array(target, target_size, 1, "target"), components);
   });
 }
 
@@ -150,9 +225,49 @@ rbfmap_status rbfmap_map_transposed(rbfmap_mapping *mapping, const double *targe
                                     int64_t source_size, int components)
 {
   return guarded([&] {
-    required(mapping, "mapping")
-        ->mapping.map_transposed(array(target, target_size, 1, "target"), array(source, source_size, 1, "source"),
-                                 components);
+    in(mapping).map_transposed(array(target, target_size, 1, "target"), array(source, source_size, 1, "source"),
+                               components);
+  });
+}
+
+rbfmap_status rbfmap_map_async(rbfmap_mapping *mapping, const double *source, int64_t source_size, double *target,
+                               int64_t target_size, int components, void *stream)
+{
+  return guarded([&] {
+    in(mapping).map(array(source, source_size, 1, "source"), array(target, target_size, 1, "target"), components,
+                    {stream});
+  });
+}
+
+rbfmap_status rbfmap_map_transposed_async(rbfmap_mapping *mapping, const double *target, int64_t target_size,
+                                          double *source, int64_t source_size, int components, void *stream)
+{
+  return guarded([&] {
+    in(mapping).map_transposed(array(target, target_size, 1, "target"), array(source, source_size, 1, "source"),
+                               components, {stream});
+  });
+}
+
+rbfmap_status rbfmap_wait(rbfmap_mapping *mapping)
+{
+  return guarded([&] { in(mapping).wait(); });
+}
+
+rbfmap_status rbfmap_evaluate(rbfmap_mapping *mapping, const double *source, int64_t source_size, const double *points,
+                              int64_t points_size, double *values, int64_t values_size, int components)
+{
+  return guarded([&] {
+    in(mapping).evaluate(array(source, source_size, 1, "source"), array(points, points_size, 1, "points"),
+                         array(values, values_size, 1, "values"), components);
+  });
+}
+
+rbfmap_status rbfmap_deposit(rbfmap_mapping *mapping, const double *loads, int64_t loads_size, const double *points,
+                             int64_t points_size, double *target, int64_t target_size, int components)
+{
+  return guarded([&] {
+    in(mapping).deposit(array(loads, loads_size, 1, "loads"), array(points, points_size, 1, "points"),
+                        array(target, target_size, 1, "target"), components);
   });
 }
 

@@ -3,6 +3,7 @@
 #include "backends/cpu/cpu_backend.hpp"
 #include "base/text.hpp"
 
+#include <rbfmap/basis/table.h>
 #include <rbfmap/system.hpp>
 
 #include <dlfcn.h>
@@ -79,7 +80,12 @@ ExecutorKind requested_executor(const Options &options)
 std::unique_ptr<Backend> make_backend(const Options &options)
 {
   const ExecutorKind executor = requested_executor(options);
-  if (executor != ExecutorKind::Cpu) {
+  const bool cpu_only = options.custom_basis != nullptr && options.custom_basis->has_cuda == 0;
+  if (cpu_only && executor == ExecutorKind::Cuda) {
+    fail(ErrorCode::ExecutorUnavailable,
+         "The custom basis function has no GPU code. Compile it with nvcc, or set \"executor: cpu\".");
+  }
+  if (executor != ExecutorKind::Cpu && !cpu_only) {
     try {
       return make_cuda_backend(options);
     } catch (const Error &error) {

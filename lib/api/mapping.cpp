@@ -1,68 +1,167 @@
+#include "api/custom_basis.hpp"
 #include "api/executors.hpp"
+#include "base/text.hpp"
 #include "mapping/mapper.hpp"
 
 #include <rbfmap/mapping.hpp>
 
+#include <algorithm>
 #include <chrono>
 
 namespace rbfmap
 {
+namespace
+{
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start)
+{
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+} // namespace
 
 struct Mapping::Implementation {
+  Options options;
   std::unique_ptr<Backend> backend;
   Report report;
-  std::optional<Mapper> mapper;
+  std::unique_ptr<Mapper> mapper;
+  std::array<int, 2> reserved{};           ///< components, by direction
+  std::vector<std::string> point_warnings; ///< those of the report that came from the latest `map_points`
 
-  Implementation(const Mesh &source, const Mesh &target, const Options &options)
+  Implementation(const Mesh &source, const Mesh &target, const Options &chosen)
   {
-    options.validate();
-    report.setup_seconds = timed([&] {
-      backend = make_backend(options);
-      const Visit visit(*backend);
-      mapper.emplace(*backend, source, target, options, report);
-    });
+    const auto start = Clock::now();
+    chosen.validate();
+    options = with_custom_basis(chosen);
+    backend = make_backend(options);
+    call([&] { set_up(&source, &target, start); });
   }
+
+  Implementation(const Implementation &) = delete;
+  Implementation &operator=(const Implementation &) = delete;
 
   ~Implementation()
   {
     const Visit visit(*backend);
     mapper.reset();
+    backend->release_spare();
   }
 
-  void map(Direction direction, std::span<const double> input, std::span<double> output, int components)
+  /// Enters the backend for the work, and brings the memory figures up to date.
+  template <class Work>
+  void call(const Work &work, const Stream *stream = nullptr)
   {
-    report.map_seconds = timed([&] {
-      const Visit visit(*backend);
-      mapper->map(direction, input, output, components);
+    with_host_memory([&] {
+      const Visit visit(*backend, stream != nullptr ? std::optional(stream->handle) : std::nullopt);
+      work();
     });
+    report.memory_bytes = static_cast<std::int64_t>(backend->held_memory());
+    report.peak_memory_bytes = static_cast<std::int64_t>(backend->peak_memory());
+  }
+
+  void log(LogLevel level, std::string_view message) const
+  {
+    if (options.log) {
+      options.log({level, message, 1});
+    }
+  }
+
+  void log_warnings(std::size_t first) const
+  {
+    for (std::size_t i = first; i < report.warnings.size(); ++i) {
+      log(LogLevel::Warning, report.warnings[i]);
+    }
+  }
+
+  void set_up(const Mesh *source, const Mesh *target, Clock::time_point start)
+  {
+    auto next = std::make_unique<Mapper>(*backend, options, report, source, target, mapper.get());
+    for (const Direction direction : {Direction::SourceToTarget, Direction::TargetToSource}) {
+      if (const int components = reserved[static_cast<int>(direction)]; components > 0) {
+        next->rehearse(direction, components);
+      }
+    }
+    report.setup_seconds = seconds_since(start);
+    log_warnings(0);
+    log(LogLevel::Info,
+        fmt::format("Set up {} from {} to {} vertices on {} in {:.3g} s.", to_string(report.method),
+                    report.source_vertices, report.target_vertices, to_string(report.executor), report.setup_seconds));
+    mapper = std::move(next);
+    point_warnings.clear();
+  }
+
+  void update(const Mesh *source, const Mesh *target)
+  {
+    const auto start = Clock::now();
+    call([&] {
+      mapper->settle();
+      const Recycling recycling(*backend);
+      Report before = std::exchange(report, {});
+      try {
+        set_up(source, target, start);
+      } catch (...) {
+        report = std::move(before);
+        throw;
+      }
+    });
+  }
+
+  void map(Direction direction, std::span<const double> input, std::span<double> output, int components,
+           const Stream *stream = nullptr)
+  {
+    const auto start = Clock::now();
+    const std::size_t known = report.warnings.size();
+    const bool queued = stream != nullptr && backend->kind() == ExecutorKind::Cuda;
+    call([&] { mapper->map(direction, input, output, components, queued); }, stream);
+    report.map_seconds = seconds_since(start);
+    log_warnings(known);
   }
 
   std::vector<double> map(Direction direction, std::span<const double> input, int components)
   {
-    std::vector<double> output(mapper->output_size(direction, input.size(), components));
+    const bool forward = direction == Direction::SourceToTarget;
+    (forward ? mapper->source() : mapper->target()).check_field(input.size(), components);
+    std::vector<double> output;
+    with_host_memory([&] { output.resize((forward ? mapper->target() : mapper->source()).vertices() * components); });
     map(direction, input, output, components);
     return output;
   }
 
-  /// Returns the seconds that the work took, and brings the memory figures up to date.
-  template <class Work>
-  double timed(const Work &work)
+  /// Maps once with the points in place of the mesh that holds the sites.
+  void map_points(Constraint needed, std::span<const double> input, std::span<const double> points,
+                  std::span<double> output, int components)
   {
-    const auto start = std::chrono::steady_clock::now();
-    try {
-      work();
-    } catch (const std::bad_alloc &) {
-      throw Error(ErrorCode::OutOfMemory, "The host is out of memory. Free some, or map smaller meshes.");
+    const bool conservative = needed == Constraint::Conservative;
+    if (options.constraint != needed) {
+      fail(ErrorCode::InvalidInput, "{} takes a {} mapping, and this one is {}. Create one with that constraint.",
+           conservative ? "deposit" : "evaluate", to_string(needed), to_string(options.constraint));
     }
-    report.memory_bytes = static_cast<std::int64_t>(backend->held_memory());
-    report.peak_memory_bytes = static_cast<std::int64_t>(backend->peak_memory());
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    const auto start = Clock::now();
+    std::size_t known = 0;
+    call([&] {
+      mapper->settle();
+      Report own;
+      Mapper(*mapper, own, points).map(Direction::SourceToTarget, input, output, components);
+      // Each call has other points, so its warnings replace those of the call before.
+      std::erase_if(report.warnings, [&](const std::string &text) { return std::ranges::count(point_warnings, text); });
+      known = report.warnings.size();
+      for (std::string &warning : own.warnings) {
+        warn(report, std::move(warning));
+      }
+      point_warnings.assign(report.warnings.begin() + static_cast<Index>(known), report.warnings.end());
+      report.iterations = own.iterations;
+      report.residual = own.residual;
+    });
+    report.map_seconds = seconds_since(start);
+    log_warnings(known);
   }
 };
 
 Mapping::Mapping(const Mesh &source, const Mesh &target, const Options &options)
-    : implementation_(std::make_unique<Implementation>(source, target, options))
 {
+  with_host_memory([&] { implementation_ = std::make_unique<Implementation>(source, target, options); });
 }
 
 Mapping::Mapping(Mapping &&other) noexcept = default;
@@ -97,20 +196,78 @@ std::vector<double> Mapping::map_transposed(std::span<const double> target, int 
   return implementation().map(Direction::TargetToSource, target, components);
 }
 
+void Mapping::map(std::span<const double> source, std::span<double> target, int components, Stream stream)
+{
+  implementation().map(Direction::SourceToTarget, source, target, components, &stream);
+}
+
+void Mapping::map_transposed(std::span<const double> target, std::span<double> source, int components, Stream stream)
+{
+  implementation().map(Direction::TargetToSource, target, source, components, &stream);
+}
+
+void Mapping::wait()
+{
+  Implementation &self = implementation();
+  const std::size_t known = self.report.warnings.size();
+  self.call([&] { self.mapper->settle(); });
+  self.log_warnings(known);
+}
+
+void Mapping::reserve(int components, bool transposed_too)
+{
+  Implementation &self = implementation();
+  self.call([&] {
+    for (int direction = 0; direction < (transposed_too ? 2 : 1); ++direction) {
+      self.mapper->rehearse(static_cast<Direction>(direction), components);
+      self.reserved[direction] = max(self.reserved[direction], components);
+    }
+  });
+}
+
+void Mapping::update(const Mesh &source, const Mesh &target)
+{
+  implementation().update(&source, &target);
+}
+
+void Mapping::update_source(const Mesh &source)
+{
+  implementation().update(&source, nullptr);
+}
+
+void Mapping::update_target(const Mesh &target)
+{
+  implementation().update(nullptr, &target);
+}
+
+void Mapping::evaluate(std::span<const double> source, std::span<const double> points, std::span<double> values,
+                       int components)
+{
+  implementation().map_points(Constraint::Consistent, source, points, values, components);
+}
+
+void Mapping::deposit(std::span<const double> loads, std::span<const double> points, std::span<double> target,
+                      int components)
+{
+  implementation().map_points(Constraint::Conservative, loads, points, target, components);
+}
+
 SparseMatrix Mapping::matrix()
 {
   Implementation &self = implementation();
   SparseMatrix result;
-  self.timed([&] {
-    const Visit visit(*self.backend);
-    result = self.mapper->matrix();
-  });
+  self.call([&] { result = self.mapper->matrix(); });
   return result;
 }
 
 const Report &Mapping::report() const
 {
   return implementation().report;
+}
+
+int Mapping::gpu_device_id() const
+{
+  return implementation().backend->device();
 }
 
 } // namespace rbfmap

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "backend/recycler.hpp"
 #include "base/points.hpp"
 
+#include <rbfmap/error.hpp>
 #include <rbfmap/options.hpp>
 
 #include <cstddef>
@@ -54,33 +56,70 @@ public:
   [[nodiscard]] virtual ExecutorKind kind() const = 0;
   [[nodiscard]] virtual std::string description() const = 0;
 
+  /// The GPU's number, or -1.
+  [[nodiscard]] virtual int device() const { return -1; }
+
   /// Makes the backend's device current and restores the caller's. All else happens between the two; see `Visit`.
-  virtual void enter() noexcept = 0;
-  virtual void leave() noexcept = 0;
+  /// Work goes to the given stream or the backend's own, and follows that of earlier visits.
+  virtual void enter(std::optional<void *> /*stream*/) noexcept {}
+  virtual void leave() noexcept {}
 
   void *allocate(std::size_t bytes)
   {
-    void *pointer = acquire(bytes);
-    held_ += bytes;
+    if (void *pointer = recycling_ ? recycler_.take(bytes) : nullptr) {
+      return pointer;
+    }
+    std::size_t capacity = recycling_ ? Recycler::with_room(bytes) : bytes;
+    void *pointer = nullptr;
+    try {
+      pointer = acquire(capacity);
+    } catch (const Error &) {
+      if (recycler_.spare_bytes() == 0 && capacity == bytes) {
+        throw;
+      }
+      release_spare();
+      pointer = acquire(capacity = bytes);
+    }
+    held_ += capacity;
     peak_ = max(peak_, held_);
+    try {
+      if (capacity != bytes) {
+        recycler_.remember(pointer, capacity);
+      }
+    } catch (...) {
+      give_back(pointer, capacity);
+      throw;
+    }
     return pointer;
   }
 
   void deallocate(void *pointer, std::size_t bytes) noexcept
   {
-    release(pointer, bytes);
-    held_ -= bytes;
+    const std::size_t capacity = recycler_.capacity(pointer, bytes);
+    if (!recycling_ || !recycler_.keep(pointer, capacity)) {
+      give_back(pointer, capacity);
+    }
   }
+
+  /// See `Recycling`.
+  void release_spare(bool all = true) noexcept
+  {
+    recycler_.trim(all, [this](void *pointer, std::size_t capacity) { give_back(pointer, capacity); });
+  }
+
+  /// A flag in host memory that kernels can set, so that the host learns of a fault without waiting for a copy.
+  [[nodiscard]] virtual int *bell() = 0;
 
   [[nodiscard]] std::size_t held_memory() const { return held_; }
   [[nodiscard]] std::size_t peak_memory() const { return peak_; }
-  [[nodiscard]] virtual std::size_t available_memory() const = 0;
+  [[nodiscard]] std::size_t available_memory() const { return free_memory() + recycler_.spare_bytes(); }
 
   /// Whether kernels can use a caller's array as it is. Otherwise it has to be uploaded or downloaded.
   [[nodiscard]] virtual bool can_access(const void *pointer) const = 0;
 
   virtual void upload(void *to, const void *from, std::size_t bytes) = 0;
   virtual void download(void *to, const void *from, std::size_t bytes) = 0;
+  virtual void copy(void *to, const void *from, std::size_t bytes) = 0; ///< within the executor's memory
   virtual void zero(void *to, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
 
@@ -102,12 +141,24 @@ public:
   [[nodiscard]] StencilKernels &stencils() const { return *kernels_.stencils; }
 
 protected:
+  [[nodiscard]] virtual std::size_t free_memory() const = 0;
   virtual void *acquire(std::size_t bytes) = 0;
   virtual void release(void *pointer, std::size_t bytes) noexcept = 0;
 
   Kernels kernels_;
 
 private:
+  friend class Recycling;
+
+  void give_back(void *pointer, std::size_t capacity) noexcept
+  {
+    recycler_.forget(pointer);
+    release(pointer, capacity);
+    held_ -= capacity;
+  }
+
+  Recycler recycler_;
+  bool recycling_ = false;
   std::size_t held_ = 0;
   std::size_t peak_ = 0;
 };
@@ -116,10 +167,28 @@ private:
 class Visit
 {
 public:
-  explicit Visit(Backend &backend) : backend_(backend) { backend_.enter(); }
+  explicit Visit(Backend &backend, std::optional<void *> stream = {}) : backend_(backend) { backend_.enter(stream); }
   Visit(const Visit &) = delete;
   Visit &operator=(const Visit &) = delete;
   ~Visit() { backend_.leave(); }
+
+private:
+  Backend &backend_;
+};
+
+/// For a scope, allocations reuse what the last such scope freed. What none of them wanted is released at its end.
+class Recycling
+{
+public:
+  explicit Recycling(Backend &backend) : backend_(backend) { backend_.recycling_ = true; }
+  Recycling(const Recycling &) = delete;
+  Recycling &operator=(const Recycling &) = delete;
+
+  ~Recycling()
+  {
+    backend_.recycling_ = false;
+    backend_.release_spare(false);
+  }
 
 private:
   Backend &backend_;

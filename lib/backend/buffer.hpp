@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/backend.hpp"
-#include "base/matrix.hpp"
+#include "base/points.hpp"
 
 #include <span>
 #include <utility>

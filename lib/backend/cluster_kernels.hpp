@@ -23,9 +23,8 @@ struct Cover {
 };
 
 struct CoverOptions {
-  int size;           ///< centres per cluster
-  double overlap;     ///< a ball is larger by this part than the region that it is trusted to cover
-  bool centres_first; ///< cover the centres before the sites, so that the balls there do not depend on the sites
+  int size;       ///< centres per cluster
+  double overlap; ///< a ball is larger by this part than the region that it is trusted to cover
 };
 
 /// A slot is one site in one ball. Those of a ball are consecutive.
@@ -152,8 +151,9 @@ class ClusterKernels
 public:
   virtual ~ClusterKernels() = default;
 
+  /// The balls of `start`, and as many more as it takes to cover the points, which may be the centres themselves.
   /// With fewer centres than two clusters take, there is one ball with all of them.
-  virtual Cover cover(const Tree &centres, const Tree &sites, CoverOptions options) = 0;
+  virtual Cover cover(const Tree &centres, const Tree &points, CoverOptions options, const Cover &start) = 0;
   virtual Slots find_slots(const Cover &cover, const Tree &sites) = 0;
 
   /// A pending cluster for each ball that has a site.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/matrix.hpp"
+#include "base/points.hpp"
 
 #include <memory>
 #include <optional>

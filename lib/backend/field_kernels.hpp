@@ -21,6 +21,30 @@ struct Integral {
   double magnitude = 0; ///< the integral of the absolute value
 };
 
+/// 0, or the place of a value. The earliest place is the largest number.
+using Fault = std::uint64_t;
+
+RBFMAP_INLINE Fault fault_at(Index item, int component)
+{
+  return ~(static_cast<Fault>(item) << 32 | static_cast<Fault>(component));
+}
+
+inline Index item_of(Fault fault)
+{
+  return static_cast<Index>(~fault >> 32);
+}
+
+inline Index component_of(Fault fault)
+{
+  return static_cast<std::uint32_t>(~fault);
+}
+
+/// Where a kernel records a fault that nobody waits for.
+struct Alarm {
+  Fault *fault;
+  int *bell; ///< see `Backend::bell`
+};
+
 /// Moves and checks fields. A field has `components` interleaved values per item.
 class FieldKernels
 {
@@ -29,6 +53,13 @@ public:
 
   /// The first value that is not a number, or larger in magnitude than the limit.
   virtual std::optional<Index> find_beyond(const double *values, Index count, double limit) = 0;
+
+  /// Raises the alarm for a value that is not finite.
+  virtual void inspect(const double *field, Index count, int components, Alarm alarm) = 0;
+
+  /// Inspects a field and copies it to the listed items, or to all; unless `veto` is given and holds a fault.
+  virtual void deliver(const double *field, Index count, int components, const Vertex *items, double *to,
+                       const Fault *veto, Alarm alarm) = 0;
 
   /// Reads interleaved coordinates, with 0 on dead and missing axes.
   virtual PointBuffer load_points(const double *coordinates, Index count, int dimensions, std::array<bool, 3> dead) = 0;
@@ -56,8 +87,13 @@ public:
   virtual void share(const Groups &groups, const Buffer<Vertex> &group_of, const double *from, double *to,
                      int components) = 0;
 
-  virtual Integral integrate(const Buffer<double> &weights, const double *values, int components, int component) = 0;
-  virtual void scale(double factor, double *values, Index count, int components, int component) = 0;
+  /// Writes an integral per component to the executor's memory. `workspace` grows as needed.
+  virtual void integrate(const Buffer<double> &weights, const double *field, int components, Integral *integrals,
+                         Buffer<Integral> &workspace) = 0;
+
+  /// Scales each component from the integral that it has to the one wanted. The alarm is for one that is nearly 0.
+  virtual void rescale(const Integral *wanted, const Integral *have, double *field, Index count, int components,
+                       Alarm alarm) = 0;
 
   /// Between a field and a matrix with a column per component.
   virtual void to_columns(const double *field, Matrix columns) = 0;

@@ -18,6 +18,20 @@ template <class... Arguments>
   throw Error(code, fmt::format(text, std::forward<Arguments>(arguments)...));
 }
 
+inline constexpr const char *out_of_host_memory = "The host is out of memory. Free some, or map smaller meshes.";
+
+/// Runs the work, and turns a failed allocation into our error.
+template <class Work>
+void with_host_memory(const Work &work)
+{
+
+  try {
+    work();
+  } catch (const std::bad_alloc &) {
+    throw Error(ErrorCode::OutOfMemory, out_of_host_memory);
+  }
+}
+
 inline std::string format_bytes(double bytes)
 {
   return bytes < 1e9 ? fmt::format("{:.1f} MB", bytes / 1e6) : fmt::format("{:.1f} GB", bytes / 1e9);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "basis/elementary.hpp"
+#include "basis/tabulated.hpp"
 
+#include <rbfmap/basis/table.h>
 #include <rbfmap/options.hpp>
 
 namespace rbfmap
@@ -15,6 +17,8 @@ struct Basis {
   BasisFunction function = BasisFunction::Auto;
   /// The support radius, which the Gaussian has too, or the shape parameter of the multiquadrics.
   double length = 1;
+  const rbfmap_basis *custom = nullptr;
+  Tabulated table{}; ///< for a custom function in the preconditioner
 };
 
 constexpr bool has_support_radius(BasisFunction function)
@@ -24,7 +28,8 @@ constexpr bool has_support_radius(BasisFunction function)
 
 constexpr bool has_shape_parameter(BasisFunction function)
 {
-  return function >= BasisFunction::Gaussian && function <= BasisFunction::Multiquadrics;
+  return (function >= BasisFunction::Gaussian && function <= BasisFunction::Multiquadrics) ||
+         function == BasisFunction::Custom;
 }
 
 /// The lowest polynomial degree whose side conditions make the matrix positive definite; -1 if it is so without any.
@@ -42,6 +47,11 @@ constexpr int definite_from_degree(BasisFunction function)
   default:
     return -1;
   }
+}
+
+constexpr int definite_from_degree(Basis basis)
+{
+  return basis.custom != nullptr ? basis.custom->definite_from_degree : definite_from_degree(basis.function);
 }
 
 /// One basis function, as a function of the squared distance. The multiquadric and the volume spline are negated:
@@ -129,10 +139,22 @@ RBFMAP_INLINE void visit(Basis basis, const Visitor &visitor)
     RBFMAP_CASE(VolumeSplines);
     RBFMAP_CASE(Cubic);
     RBFMAP_CASE(Quintic);
-  case BasisFunction::Auto: // resolved before any kernel runs
+  case BasisFunction::Custom: // see visit_any
+  case BasisFunction::Auto:   // resolved before any kernel runs
     return;
   }
 #undef RBFMAP_CASE
+}
+
+/// As `visit`, with the table for a custom function.
+template <class Visitor>
+RBFMAP_INLINE void visit_any(Basis basis, const Visitor &visitor)
+{
+  if (basis.custom != nullptr) {
+    visitor(basis.table);
+  } else {
+    visit(basis, visitor);
+  }
 }
 
 } // namespace rbfmap

@@ -33,7 +33,8 @@ constexpr std::string_view basis_functions[] = {"auto",
                                                 "thin-plate-splines",
                                                 "volume-splines",
                                                 "cubic",
-                                                "quintic"};
+                                                "quintic",
+                                                "custom"};
 constexpr std::string_view polynomials[] = {"separate", "on", "off"};
 constexpr std::string_view executors[] = {"auto", "cpu", "cuda"};
 constexpr std::string_view execution_modes[] = {"auto", "minimal-compute", "minimal-memory"};
@@ -70,6 +71,14 @@ struct Value {
       return true;
     }
     return word == "false" || word == "no" || word == "off" || word == "0" ? std::optional(false) : std::nullopt;
+  }
+
+  [[nodiscard]] std::string path() const
+  {
+    if (text.empty() || text == "[...]") {
+      fail(ErrorCode::InvalidOption, "\"{}\" is no value of {}. Write the path of a file.", text, key);
+    }
+    return std::string(text);
   }
 
   void read(bool &to) const
@@ -128,6 +137,7 @@ constexpr Key keys[] = {
     {"method", [](Options &o, const Value &v) { v.read(o.method, methods); }},
     {"constraint", [](Options &o, const Value &v) { v.read(o.constraint, constraints); }},
     {"basis-function", [](Options &o, const Value &v) { v.read(o.basis_function, basis_functions); }},
+    {"basis-library", [](Options &o, const Value &v) { o.basis_library = v.path(); }},
     {"support-radius", [](Options &o, const Value &v) { v.read(o.support_radius); }},
     {"shape-parameter", [](Options &o, const Value &v) { v.read(o.shape_parameter); }},
     {"polynomial", [](Options &o, const Value &v) { v.read(o.polynomial); }},

@@ -1,5 +1,6 @@
 #include "config/rules.hpp"
 
+#include "base/kinds.hpp"
 #include "base/text.hpp"
 #include "basis/basis.hpp"
 #include "basis/monomials.hpp"
@@ -77,7 +78,16 @@ void check_method(const Options &o, Rules &rules)
 
 void check_function(const Options &o, Rules &rules)
 {
-  const BasisFunction function = o.basis_function;
+  const bool custom = !o.basis_library.empty() || o.custom_basis != nullptr;
+  rules.forbid(custom && !is_global(o.method), "basis-library",
+               "serves the global methods only. Set method to rbf-global-direct or rbf-global-iterative");
+  rules.forbid(!o.basis_library.empty() && o.custom_basis != nullptr, "basis-library",
+               "and custom_basis both give a function. Keep one");
+  rules.forbid(custom && o.basis_function != BasisFunction::Auto && o.basis_function != BasisFunction::Custom,
+               "basis-function", "and basis-library both give a function. Keep one");
+  rules.forbid(!custom && o.basis_function == BasisFunction::Custom, "basis-function",
+               "is custom, but no function is given. Add basis-library");
+  const BasisFunction function = custom ? BasisFunction::Custom : o.basis_function;
   const auto unused = [&](std::string_view instead) {
     return fmt::format("does nothing for basis-function {}. {}", to_string(function), instead);
   };

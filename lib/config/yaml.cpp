@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
+#include <list>
 #include <map>
 
 namespace rbfmap
@@ -21,7 +23,11 @@ constexpr std::size_t longest_file = std::size_t{1} << 20;
 class Document
 {
 public:
-  explicit Document(std::string origin) : origin_(std::move(origin)) {}
+  /// Relative paths in the text start at `folder`.
+  explicit Document(std::string origin, std::filesystem::path folder = {})
+      : origin_(std::move(origin)), folder_(std::move(folder))
+  {
+  }
 
   [[nodiscard]] std::vector<NamedOptions> read(const std::string &text) const
   {
@@ -37,15 +43,17 @@ public:
       refuse(documents[1].Mark(), "A second YAML document starts here. Put several mappings under \"mappings:\".");
     }
     const YAML::Node root = documents.empty() ? YAML::Node() : documents[0];
-    for (const auto &[key, value] : entries(root, true)) {
+    Entries top = entries(root, true);
+    std::erase_if(top, [&](const auto &entry) { return is_library(entry.first, entry.second); });
+    for (const auto &[key, value] : top) {
       if (normalised(key.Scalar()) == "mappings") {
-        if (root.size() > 1) {
+        if (top.size() > 1) {
           refuse(key.Mark(), "Options stand beside \"mappings\". Move them into the mappings that they are for.");
         }
         return read_named(key, value);
       }
     }
-    return {{"", read_options(root)}};
+    return {{"", read_options(top, root.Mark())}};
   }
 
   [[nodiscard]] Options pick(const std::vector<NamedOptions> &mappings, const std::string &name) const
@@ -67,18 +75,29 @@ public:
   }
 
 private:
+  using Entries = std::list<std::pair<YAML::Node, YAML::Node>>; // assigning a node would overwrite its contents
+
+  /// The key that tells a host which librbfmap.so to open; see <rbfmap/plugin.h>.
+  [[nodiscard]] bool is_library(const YAML::Node &key, const YAML::Node &value) const
+  {
+    if (key.Scalar() == "library" && (!value.IsScalar() || value.Scalar().empty())) {
+      refuse(key.Mark(), "library takes the path of librbfmap.so.");
+    }
+    return key.Scalar() == "library";
+  }
+
   [[noreturn]] void refuse(const YAML::Mark &mark, std::string_view message) const
   {
     fail(ErrorCode::InvalidOption, "{}:{}: {}", origin_, std::max(mark.line, 0) + 1, message);
   }
 
   /// The entries of a map, with plain keys that do not repeat. `loose` compares keys as option names are compared.
-  [[nodiscard]] std::vector<std::pair<YAML::Node, YAML::Node>> entries(const YAML::Node &map, bool loose) const
+  [[nodiscard]] Entries entries(const YAML::Node &map, bool loose) const
   {
     if (!map.IsMap() && !map.IsNull()) {
       refuse(map.Mark(), "Expected lines of the form \"key: value\", with a space after the colon.");
     }
-    std::vector<std::pair<YAML::Node, YAML::Node>> result;
+    Entries result;
     std::map<std::string, int> lines;
     for (const auto &entry : map) {
       const YAML::Node key = entry.first;
@@ -99,7 +118,7 @@ private:
   {
     std::vector<NamedOptions> result;
     for (const auto &[key, value] : entries(map, false)) {
-      result.push_back({key.Scalar(), read_options(value)});
+      result.push_back({key.Scalar(), read_options(entries(value, true), value.Mark())});
     }
     if (result.empty()) {
       refuse(heading.Mark(), "\"mappings\" is empty. Add a name under it, such as \"displacement: {}\".");
@@ -107,11 +126,11 @@ private:
     return result;
   }
 
-  [[nodiscard]] Options read_options(const YAML::Node &map) const
+  [[nodiscard]] Options read_options(const Entries &given, const YAML::Mark &start) const
   {
     Options options;
     std::map<std::string, YAML::Mark, std::less<>> marks;
-    for (const auto &[key, value] : entries(map, true)) {
+    for (const auto &[key, value] : given) {
       if (value.IsMap()) {
         refuse(key.Mark(), fmt::format("\"{}\" holds a map, but an option takes one value. Named mappings go under "
                                        "\"mappings:\".",
@@ -126,12 +145,16 @@ private:
     }
     if (const auto violation = find_violation(options)) {
       const auto mark = marks.find(violation->key);
-      refuse(mark != marks.end() ? mark->second : map.Mark(), violation->message);
+      refuse(mark != marks.end() ? mark->second : start, violation->message);
+    }
+    if (!options.basis_library.empty()) {
+      options.basis_library = folder_ / options.basis_library;
     }
     return options;
   }
 
   std::string origin_;
+  std::filesystem::path folder_;
 };
 
 std::string read_file(const std::string &path)
@@ -154,7 +177,8 @@ std::string read_file(const std::string &path)
 
 std::vector<NamedOptions> read_configuration(const std::string &path)
 {
-  return Document(path).read(read_file(path));
+  const std::string text = read_file(path);
+  return Document(path, std::filesystem::absolute(path).parent_path()).read(text);
 }
 
 Options Options::from_file(const std::string &path, const std::string &name)

@@ -12,7 +12,7 @@ public:
   using On::On;
 
   // cover.cpp
-  Cover cover(const Tree &centres, const Tree &sites, CoverOptions options) override;
+  Cover cover(const Tree &centres, const Tree &points, CoverOptions options, const Cover &start) override;
   Slots find_slots(const Cover &cover, const Tree &sites) override;
 
   // cluster_sets.cpp

@@ -79,8 +79,8 @@ RBFMAP_INLINE Vertex propose(Points points, const Claim *claims, Index begin, In
 class Coverer
 {
 public:
-  Coverer(Backend &backend, const Executor &exec, const Tree &centres, CoverOptions options)
-      : backend_(backend), exec_(exec), centres_(centres), options_(options)
+  Coverer(Backend &backend, const Executor &exec, const Tree &centres, CoverOptions options, const Cover &start)
+      : backend_(backend), exec_(exec), centres_(centres), options_(options), start_(start)
   {
   }
 
@@ -90,9 +90,11 @@ public:
     const auto claims = Buffer<Claim>::zeros(backend_, tree.size());
     const Claimer claimer{tree.view(), claims.data(), 1 / (1 + options_.overlap),
                           &tree == &centres_ ? options_.size : 0};
-    for (const Round &round : rounds_) {
-      mark(claimer, round);
-    }
+    const int size = options_.size;
+    const Ball *balls = start_.balls.data();
+    const Vertex *lists = start_.centres.data();
+    parallel_for(exec_, "mark covered", Range1D(start_.balls.size()).costing(15 * size),
+                 [=] RBFMAP_KERNEL(Index i) { claimer(balls[i], lists + i * size, covered); });
     // One ball may hold any number of sites. Starting with a few proposals keeps many from claiming them all.
     Index most = claimer.listed > 0 ? tree.size() : 64;
     for (Buffer<Vertex> seeds; !(seeds = proposals(claimer, most)).empty(); most = min(8 * most, tree.size())) {
@@ -161,12 +163,14 @@ public:
   [[nodiscard]] Cover result() const
   {
     const int size = options_.size;
-    Index count = 0;
+    Index count = start_.balls.size();
     for (const Round &round : rounds_) {
       count += round.accepted.size();
     }
     Cover cover{size, {backend_, count}, {backend_, count * size}};
-    count = 0;
+    count = start_.balls.size();
+    backend_.copy(cover.balls.data(), start_.balls.data(), count * sizeof(Ball));
+    backend_.copy(cover.centres.data(), start_.centres.data(), count * size * sizeof(Vertex));
     for (const Round &round : rounds_) {
       copy_rows(exec_, round.accepted, round.balls.data(), 1, cover.balls.data() + count, 1);
       copy_rows(exec_, round.accepted, round.centres.data(), size, cover.centres.data() + count * size, size);
@@ -180,12 +184,13 @@ private:
   const Executor &exec_;
   const Tree &centres_;
   CoverOptions options_;
+  const Cover &start_;
   std::vector<Round> rounds_;
 };
 
 } // namespace
 
-Cover Clusters::cover(const Tree &centres, const Tree &sites, CoverOptions options)
+Cover Clusters::cover(const Tree &centres, const Tree &points, CoverOptions options, const Cover &start)
 {
   if (centres.size() < 2 * Index{options.size}) {
     const Ball everything{{}, infinity};
@@ -195,11 +200,8 @@ Cover Clusters::cover(const Tree &centres, const Tree &sites, CoverOptions optio
                  [=] RBFMAP_KERNEL(Index i) { list[i] = static_cast<Vertex>(i); });
     return cover;
   }
-  Coverer coverer(backend_, exec_, centres, options);
-  if (options.centres_first) {
-    coverer.cover(centres);
-  }
-  coverer.cover(sites);
+  Coverer coverer(backend_, exec_, centres, options, start);
+  coverer.cover(points);
   return coverer.result();
 }
 

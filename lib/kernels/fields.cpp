@@ -14,12 +14,20 @@ constexpr Index scattered = 4;
 /// Up to this size, ordering each group by insertion beats sorting all items.
 constexpr Vertex largest_small_group = 64;
 
-struct AddIntegrals {
-  RBFMAP_KERNEL Integral operator()(Integral a, Integral b) const
-  {
-    return {a.value + b.value, a.magnitude + b.magnitude};
+/// An integral below this part of the integral of the magnitude is mostly interpolation error.
+constexpr double nearly_zero = 1e-3;
+
+RBFMAP_INLINE void raise(Alarm alarm, Index item, int component)
+{
+  if (atomic_max(alarm.fault, fault_at(item, component)) == 0) {
+    *alarm.bell = 1;
   }
-};
+}
+
+RBFMAP_INLINE bool is_finite(double value)
+{
+  return std::fabs(value) < infinity;
+}
 
 class Fields final : public On<FieldKernels>
 {
@@ -32,6 +40,29 @@ public:
         exec_, "check values", Range1D(count), count,
         [=] RBFMAP_KERNEL(Index i) { return std::fabs(values[i]) <= limit ? count : i; }, Min{});
     return first < count ? std::optional(first) : std::nullopt;
+  }
+
+  void inspect(const double *field, Index count, int components, Alarm alarm) override
+  {
+    parallel_for(exec_, "inspect", Range1D(count * components), [=] RBFMAP_KERNEL(Index i) {
+      if (!is_finite(field[i])) {
+        raise(alarm, i / components, static_cast<int>(i % components));
+      }
+    });
+  }
+
+  void deliver(const double *field, Index count, int components, const Vertex *items, double *to, const Fault *veto,
+               Alarm alarm) override
+  {
+    parallel_for(exec_, "deliver", Range1D(count * components), [=] RBFMAP_KERNEL(Index i) {
+      const double value = field[i];
+      if (veto == nullptr || *veto == 0) {
+        to[items != nullptr ? Index{items[i / components]} * components + i % components : i] = value;
+      }
+      if (!is_finite(value)) {
+        raise(alarm, i / components, static_cast<int>(i % components));
+      }
+    });
   }
 
   PointBuffer load_points(const double *coordinates, Index count, int dimensions, std::array<bool, 3> dead) override
@@ -165,20 +196,49 @@ public:
     });
   }
 
-  Integral integrate(const Buffer<double> &weights, const double *values, int components, int component) override
+  /// Sums in levels, each a fixed number of times shorter than the last, so that the host need not wait for any.
+  void integrate(const Buffer<double> &weights, const double *field, int components, Integral *integrals,
+                 Buffer<Integral> &workspace) override
   {
+    constexpr Index fan = 64;
     const double *weight = weights.data();
-    const auto term = [=] RBFMAP_KERNEL(Index i) {
-      const double value = weight[i] * values[i * components + component];
-      return Integral{value, std::fabs(value)};
-    };
-    return parallel_reduce(exec_, "integrate", Range1D(weights.size()), Integral{}, term, AddIntegrals{});
+    const Integral *from = nullptr;
+    Integral *next = workspace.reserve(backend_, (weights.size() / (fan - 1) + 8) * components);
+    Index count = weights.size();
+    do {
+      const Index sums = max<Index>(divide_up(count, fan), 1);
+      Integral *to = sums == 1 ? integrals : next;
+      parallel_for(exec_, "integrate", Range2D(sums, components).costing(fan), [=] RBFMAP_KERNEL(Index sum, Index c) {
+        Integral total;
+        for (Index i = sum * fan; i < min((sum + 1) * fan, count); ++i) {
+          const double value = from != nullptr ? from[i * components + c].value : weight[i] * field[i * components + c];
+          total.value += value;
+          total.magnitude += from != nullptr ? from[i * components + c].magnitude : std::fabs(value);
+        }
+        to[sum * components + c] = total;
+      });
+      from = to;
+      next += sums * components;
+      count = sums;
+    } while (count > 1);
   }
 
-  void scale(double factor, double *values, Index count, int components, int component) override
+  void rescale(const Integral *wanted, const Integral *have, double *field, Index count, int components,
+               Alarm alarm) override
   {
-    parallel_for(exec_, "scale", Range1D(count),
-                 [=] RBFMAP_KERNEL(Index i) { values[i * components + component] *= factor; });
+    parallel_for(exec_, "rescale", Range1D(max<Index>(count, 1)).costing(4), [=] RBFMAP_KERNEL(Index i) {
+      for (int c = 0; c < components; ++c) {
+        const Integral want = wanted[c];
+        const Integral got = have[c];
+        if (i == 0 && (std::fabs(got.value) < nearly_zero * got.magnitude ||
+                       std::fabs(want.value) < nearly_zero * want.magnitude || (got.value == 0 && want.value != 0))) {
+          raise(alarm, 0, c);
+        }
+        if (i < count && got.value != 0) {
+          field[i * components + c] *= want.value / got.value;
+        }
+      }
+    });
   }
 
   void to_columns(const double *field, Matrix columns) override

@@ -1,60 +1,42 @@
 #include "backend/global_kernels.hpp"
 #include "base/hash.hpp"
-#include "kernels/assemble.hpp"
 #include "kernels/kernels.hpp"
+
+#include <rbfmap/basis/kernels.hpp>
 
 namespace rbfmap::kernels
 {
 namespace
 {
 
-/// Components that share one evaluation of the basis function.
-constexpr int bundle = 4;
+rbfmap_basis_launch describe_launch(const Executor &exec, Basis basis, Points rows, Points columns, Matrix matrix)
+{
+  return {exec.threads,
+          static_cast<int>(exec.vectors),
+          exec.stream,
+          exec.multiprocessors,
+          basis.length,
+          rows.data,
+          rows.size,
+          rows.stride,
+          columns.data,
+          columns.size,
+          columns.stride,
+          matrix.data,
+          matrix.columns,
+          matrix.stride,
+          0,
+          nullptr};
+}
 
-/// Sums one segment of one row of the kernel matrix times up to `Width` columns of weights.
-template <class Phi, int Width>
-struct RowSegment {
-  Phi phi;
-  Points rows;
-  Points columns;
-  Matrix weights;
-  Index length;
-  double *sums; ///< by row, then component, then segment
-
-  RBFMAP_KERNEL void operator()(Index i, Index segment) const
-  {
-    const Point row = rows[i];
-    const Index begin = segment * length;
-    const int count = static_cast<int>(min(length, columns.size - begin));
-    const Points part{columns.data + begin, count, columns.stride};
-    // Missing columns repeat the last one.
-    const auto column = [&](Index c) { return &weights(begin, min(c, weights.columns - 1)); };
-    const double *w0 = column(0);
-    const double *w1 = column(1);
-    const double *w2 = column(2);
-    const double *w3 = column(3);
-    double s0 = 0;
-    double s1 = 0;
-    double s2 = 0;
-    double s3 = 0;
-    RBFMAP_SIMD(reduction(+ : s0, s1, s2, s3))
-    for (int j = 0; j < count; ++j) {
-      const double value = phi(squared_distance(row, part[j]));
-      s0 += value * w0[j];
-      if constexpr (Width > 1) {
-        s1 += value * w1[j];
-        s2 += value * w2[j];
-        s3 += value * w3[j];
-      }
-    }
-    const double totals[bundle] = {s0, s1, s2, s3};
-    for (int c = 0; c < Width; ++c) {
-      if (c < weights.columns) {
-        sums[i + rows.size * (c + weights.columns * segment)] = totals[c];
-      }
-    }
+/// Runs a user's function, which was compiled with the same loops as ours.
+void launch_custom(Basis basis, const rbfmap_basis_launch &launch)
+{
+  if (const char *failure = basis.custom->launch(&launch)) {
+    throw Error(ErrorCode::Internal, std::string("The custom basis function failed: ") + failure +
+                                         " Build it for this machine's GPU, or set \"executor: cpu\".");
   }
-};
+}
 
 class Global final : public On<GlobalKernels>
 {
@@ -63,10 +45,10 @@ public:
 
   void assemble(Basis basis, Points rows, Points columns, Matrix matrix) override
   {
-    visit(basis, [&]<class Phi>(Phi phi) {
-      parallel_for(exec_, "assemble", Range2D(rows.size, columns.size).costing(2),
-                   MatrixEntry<Phi>{phi, rows, columns, matrix});
-    });
+    if (basis.custom != nullptr) {
+      return launch_custom(basis, describe_launch(exec_, basis, rows, columns, matrix));
+    }
+    visit(basis, [&](auto phi) { assemble_matrix(exec_, phi, rows, columns, matrix); });
   }
 
   void evaluate(Basis basis, Points rows, Points columns, Matrix weights, Matrix result,
@@ -76,19 +58,18 @@ public:
     const Index wanted = exec_.is_cuda() ? Index{8192} * exec_.multiprocessors : 1024;
     const Index length = round_up<Index>(divide_up(columns.size, divide_up(wanted, rows.size)), 128);
     const Index segments = divide_up(columns.size, length);
-    const Range2D range = Range2D(rows.size, segments).costing(length);
-    double *sums = workspace.reserve(backend_, range.size() * min<Index>(weights.columns, bundle));
-    for (Index first = 0; first < weights.columns; first += bundle) {
+    double *sums = workspace.reserve(backend_, rows.size * segments * min<Index>(weights.columns, segment_components));
+    for (Index first = 0; first < weights.columns; first += segment_components) {
       Matrix part = weights.column(first);
-      part.columns = min<Index>(bundle, weights.columns - first);
-      visit(basis, [&]<class Phi>(Phi phi) {
-        if (part.columns == 1) {
-          parallel_for(exec_, "evaluate", range, Flat{}, RowSegment<Phi, 1>{phi, rows, columns, part, length, sums});
-        } else {
-          parallel_for(exec_, "evaluate", range, Flat{},
-                       RowSegment<Phi, bundle>{phi, rows, columns, part, length, sums});
-        }
-      });
+      part.columns = min<Index>(segment_components, weights.columns - first);
+      if (basis.custom != nullptr) {
+        rbfmap_basis_launch launch = describe_launch(exec_, basis, rows, columns, part);
+        launch.segment = length;
+        launch.sums = sums;
+        launch_custom(basis, launch);
+      } else {
+        visit(basis, [&](auto phi) { sum_segments(exec_, phi, rows, columns, part, length, sums); });
+      }
       add_segments(sums, segments, {result.column(first).data, rows.size, part.columns, result.stride});
     }
   }

@@ -172,7 +172,7 @@ private:
     };
     if (cluster_.family == Family::Explicit) {
       const double scale = recipe_.relative_length ? 1 : cluster_.shape.scale;
-      visit(recipe_.basis, [&](auto phi) { fill(phi, scale * scale); });
+      visit_any(recipe_.basis, [&](auto phi) { fill(phi, scale * scale); });
     } else {
       fill(ladder_function(), 1);
     }

@@ -66,7 +66,7 @@ struct NormaliseRow {
     });
     team.barrier();
     double largest = 0;
-    visit(recipe.basis, [&](auto phi) {
+    visit_any(recipe.basis, [&](auto phi) {
       team.for_each(count, count,
                     [=](int i, int j) { images[i] += weights[j] * phi(squared_distance(points[i], points[j])); });
       largest = team.largest(count, [&](int i) { return std::fabs(phi(squared_distance(points[i], points[0]))); });

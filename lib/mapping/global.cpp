@@ -2,44 +2,74 @@
 
 #include "backend/dense_algebra.hpp"
 #include "backend/global_kernels.hpp"
+#include "backend/stencil_kernels.hpp"
 #include "base/text.hpp"
 
 namespace rbfmap
 {
 
-GlobalOperator::GlobalOperator(Problem &problem, const Interpolant &interpolant)
-    : backend_(problem.backend), centres_(problem.centres), sites_(std::move(problem.sites)),
-      polynomial_(backend_, centres_.points(), centres_.tree().bounds(), sites_.view(), interpolant.degree),
-      side_conditions_(interpolant.polynomial == Polynomial::On)
+namespace
 {
-  if (polynomial_.unspanned_distance() > 0) {
-    problem.report.warnings.push_back(fmt::format(
-        "The {} is flat, and the {} lies about {:.2g} away from it. Fields are taken as constant across that gap, "
-        "and a conservative mapping loses the moment of that lever.",
-        problem.centre_mesh, problem.site_mesh, polynomial_.unspanned_distance()));
+
+/// With Q and V the polynomials at the centres and the sites, P = I - QQᵀ, and A the kernel between sites and centres:
+///
+///   off        H = A C⁻¹
+///   separate   H = A C⁻¹ P + V Qᵀ
+///   on         H = (A - V (CQ)ᵀ) (PCP)⁺ + V Qᵀ
+///
+/// A is never stored: computing an entry takes about as long as reading it, and a map needs each only once.
+class GlobalOperator final : public Operator
+{
+public:
+  GlobalOperator(Problem &problem, std::shared_ptr<GlobalSystem> system)
+      : backend_(problem.backend), centres_(problem.centres), report_(problem.report), system_(std::move(system)),
+        sites_(std::move(problem.sites)), at_sites_(system_->polynomial.at(sites_.view())),
+        site_tree_(system_->is_local() ? backend_.trees().build(sites_.view()) : Tree{})
+  {
   }
-}
+
+  void apply(const double *at_centres, double *at_sites, int components) override;
+  void apply_transposed(const double *at_sites, double *at_centres, int components) override;
+  [[nodiscard]] PointBuffer copy_sites() const override { return copy_points(backend_, sites_.view()); }
+
+private:
+  /// A and its transpose.
+  void evaluate(Matrix weights, Matrix values);
+  void evaluate_transposed(Matrix values, Matrix weights);
+
+  Backend &backend_;
+  const Centres &centres_;
+  Report &report_;
+  std::shared_ptr<GlobalSystem> system_;
+  PointBuffer sites_;
+  MatrixBuffer at_sites_;
+  Tree site_tree_; ///< only for a local system
+  MatrixBuffer weights_;
+  MatrixBuffer values_;
+  MatrixBuffer coefficients_;
+  Buffer<double> sums_;
+};
 
 void GlobalOperator::apply(const double *at_centres, double *at_sites, int components)
 {
   const Matrix weights = weights_.reshape(backend_, centres_.size(), components);
   const Matrix values = values_.reshape(backend_, sites_.size(), components);
-  const Matrix coefficients = coefficients_.reshape(backend_, polynomial_.terms(), components);
+  const Matrix coefficients = coefficients_.reshape(backend_, system_->polynomial.terms(), components);
   backend_.fields().to_columns(at_centres, weights);
-  if (needs_kernel()) {
-    prepare(weights);
+  if (system_->needs_kernel()) {
+    system_->prepare(weights);
   }
-  polynomial_.remove_from(weights, coefficients);
-  if (needs_kernel()) {
-    solve(weights, false);
-    if (side_conditions_) {
-      polynomial_.remove_from(weights);
-      backend_.dense().multiply(-1, transposed(coupling()), weights, 1, coefficients);
+  system_->polynomial.remove_from(weights, coefficients);
+  if (system_->needs_kernel()) {
+    system_->solve(weights, false, report_);
+    if (system_->has_side_conditions()) {
+      system_->polynomial.remove_from(weights);
+      backend_.dense().multiply(-1, transposed(system_->coupling()), weights, 1, coefficients);
     }
     evaluate(weights, values);
   }
-  if (polynomial_.terms() > 0) {
-    backend_.dense().multiply(1, polynomial_.at_sites(), coefficients, needs_kernel() ? 1 : 0, values);
+  if (system_->polynomial.terms() > 0) {
+    backend_.dense().multiply(1, at_sites_.view(), coefficients, system_->needs_kernel() ? 1 : 0, values);
   }
   backend_.fields().from_columns(values, at_sites);
 }
@@ -48,62 +78,102 @@ void GlobalOperator::apply_transposed(const double *at_sites, double *at_centres
 {
   const Matrix weights = weights_.reshape(backend_, centres_.size(), components);
   const Matrix values = values_.reshape(backend_, sites_.size(), components);
-  const Matrix moments = coefficients_.reshape(backend_, polynomial_.terms(), components);
+  const Matrix moments = coefficients_.reshape(backend_, system_->polynomial.terms(), components);
   backend_.fields().to_columns(at_sites, values);
-  if (polynomial_.terms() > 0) {
-    backend_.dense().multiply(1, transposed(polynomial_.at_sites()), values, 0, moments);
+  if (system_->polynomial.terms() > 0) {
+    backend_.dense().multiply(1, transposed(at_sites_.view()), values, 0, moments);
   }
-  if (needs_kernel()) {
+  if (system_->needs_kernel()) {
     evaluate_transposed(values, weights);
-    prepare(weights);
-    if (side_conditions_) {
-      backend_.dense().multiply(-1, coupling(), moments, 1, weights);
-      polynomial_.remove_from(weights);
+    system_->prepare(weights);
+    if (system_->has_side_conditions()) {
+      backend_.dense().multiply(-1, system_->coupling(), moments, 1, weights);
+      system_->polynomial.remove_from(weights);
     }
-    solve(weights, true);
-    polynomial_.remove_from(weights);
+    system_->solve(weights, true, report_);
+    system_->polynomial.remove_from(weights);
   }
-  if (polynomial_.terms() > 0) {
-    backend_.dense().multiply(1, polynomial_.at_centres(), moments, needs_kernel() ? 1 : 0, weights);
+  if (system_->polynomial.terms() > 0) {
+    backend_.dense().multiply(1, system_->polynomial.at_centres(), moments, system_->needs_kernel() ? 1 : 0, weights);
   }
   backend_.fields().from_columns(weights, at_centres);
 }
 
 void GlobalOperator::evaluate(Matrix weights, Matrix values)
 {
-  backend_.global().evaluate(basis_, sites_.view(), centres_.points(), weights, values, sums_);
+  if (!system_->is_local()) {
+    return backend_.global().evaluate(system_->basis(), sites_.view(), centres_.points(), weights, values, sums_);
+  }
+  OutputVectors result(values);
+  result.order = site_tree_.order.data();
+  backend_.stencils().evaluate(system_->basis(), site_tree_.points.view(), centres_.tree(), weights, result);
 }
 
 void GlobalOperator::evaluate_transposed(Matrix values, Matrix weights)
 {
-  backend_.global().evaluate(basis_, centres_.points(), sites_.view(), values, weights, sums_);
+  if (!system_->is_local()) {
+    return backend_.global().evaluate(system_->basis(), centres_.points(), sites_.view(), values, weights, sums_);
+  }
+  InputVectors loads(values);
+  loads.order = site_tree_.order.data();
+  backend_.stencils().evaluate(system_->basis(), centres_.points(), site_tree_, loads, weights);
 }
 
-std::string conditioning_remedy(const Interpolant &interpolant, const Report &report)
+} // namespace
+
+std::unique_ptr<Operator> make_global(Problem &problem, MakeSystem &make_system)
 {
+  const Interpolant interpolant(problem.options, BasisFunction::Cubic);
+  const Centres &centres = problem.centres;
+  const Span span =
+      find_span(problem.backend, centres.points(), centres.tree().bounds(), problem.sites.view(), interpolant.degree);
+  if (span.unspanned_distance > 0) {
+    problem.report.warnings.push_back(fmt::format(
+        "The {} is flat, and the {} lies about {:.2g} away from it. Fields are taken as constant across that gap, "
+        "and a conservative mapping loses the moment of that lever.",
+        problem.centre_mesh.label(), problem.site_mesh.label(), span.unspanned_distance));
+  }
+  auto system = std::static_pointer_cast<GlobalSystem>(problem.derived);
+  if (!system || !system->polynomial.has_frame(span.frame)) {
+    problem.derived = system = make_system(problem, interpolant, span.frame);
+  }
+  system->describe(problem);
+  return std::make_unique<GlobalOperator>(problem, std::move(system));
+}
+
+GlobalSystem::GlobalSystem(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
+    : polynomial(problem.backend, problem.centres.points(), frame, interpolant.degree), backend_(problem.backend),
+      centres_(problem.centres), interpolant_(interpolant)
+{
+}
+
+std::string GlobalSystem::conditioning_remedy() const
+{
+  Report report;
+  interpolant_.describe(report);
   if (report.shape_parameter) {
-    return fmt::format("{} shape-parameter (now {:g}) , or add smoothing.",
-                       interpolant.function == BasisFunction::Gaussian ? "Raise" : "Lower", *report.shape_parameter);
+    return fmt::format("{} shape-parameter (now {:g}), or add smoothing.",
+                       interpolant_.function == BasisFunction::Gaussian ? "Raise" : "Lower", *report.shape_parameter);
   }
   if (report.support_radius) {
-    return fmt::format("Lower support-radius (now {:g}) , or add smoothing.", *report.support_radius);
+    return fmt::format("Lower support-radius (now {:g}), or add smoothing.", *report.support_radius);
   }
-  if (!interpolant.is_definite()) {
+  if (!interpolant_.is_definite()) {
     return fmt::format("Set \"polynomial: on\" with a degree of at least {}.",
-                       definite_from_degree(interpolant.function));
+                       definite_from_degree(interpolant_.function));
   }
   return "Choose a rougher basis-function such as volume-splines, or add smoothing.";
 }
 
-void refuse_singular(const Problem &problem, const Interpolant &interpolant, double condition, std::string_view where)
+void GlobalSystem::refuse_singular(const Problem &problem, double condition, std::string_view where) const
 {
   constexpr double singular = 1e19;
   if (condition > singular) {
     fail(ErrorCode::SingularSystem, "Cannot interpolate on the {}: the matrix of {} is singular{}, because {}. {}",
-         problem.centre_mesh, to_string(interpolant.function), where,
-         interpolant.is_definite() ? "the function is too flat to tell neighbouring vertices apart"
-                                   : "the function is not positive definite",
-         conditioning_remedy(interpolant, problem.report));
+         problem.centre_mesh.label(), to_string(interpolant_.function), where,
+         interpolant_.is_definite() ? "the function is too flat to tell neighbouring vertices apart"
+                                    : "the function is not positive definite",
+         conditioning_remedy());
   }
 }
 

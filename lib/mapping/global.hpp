@@ -9,52 +9,44 @@
 namespace rbfmap
 {
 
-/// With Q and V the polynomials at the centres and the sites, P = I - QQᵀ, and A the kernel between sites and centres:
-///
-///   off        H = A C⁻¹
-///   separate   H = A C⁻¹ P + V Qᵀ
-///   on         H = (A - V (CQ)ᵀ) (PCP)⁺ + V Qᵀ
-///
-/// A is never stored: computing an entry takes about as long as reading it, and a map needs each only once.
-class GlobalOperator : public Operator
+/// The interpolation system of all centres, ready to solve. Mappings to different sites share it.
+class GlobalSystem : public Derived
 {
 public:
-  void apply(const double *at_centres, double *at_sites, int components) final;
-  void apply_transposed(const double *at_sites, double *at_centres, int components) final;
+  GlobalSystem(const Problem &problem, const Interpolant &interpolant, const Frame &frame);
 
-protected:
-  GlobalOperator(Problem &problem, const Interpolant &interpolant);
+  /// With as many terms as centres, the polynomial interpolates by itself, and nothing is solved.
+  [[nodiscard]] bool needs_kernel() const { return polynomial.terms() < centres_.size(); }
+  [[nodiscard]] bool has_side_conditions() const { return interpolant_.polynomial == Polynomial::On; }
+  [[nodiscard]] Basis basis() const { return interpolant_.basis(); }
 
-  /// With as many terms as centres, the polynomial interpolates by itself, and none of the hooks is called.
-  [[nodiscard]] bool needs_kernel() const { return polynomial_.terms() < centres_.size(); }
-
+  /// Tells a report what was chosen, and any doubts.
+  virtual void describe(const Problem &problem) const = 0;
+  /// Whether the function's support is small enough that searching a tree beats visiting every centre.
+  [[nodiscard]] virtual bool is_local() const { return false; }
   /// Sees a right-hand side before the polynomial is taken out of it.
   virtual void prepare(Matrix /*columns*/) {}
-  virtual void solve(Matrix columns, bool is_transposed) = 0;
+  virtual void solve(Matrix columns, bool is_transposed, Report &report) = 0;
   /// CQ; only with side conditions.
   [[nodiscard]] virtual Matrix coupling() const = 0;
-  /// A and its transpose.
-  virtual void evaluate(Matrix weights, Matrix values);
-  virtual void evaluate_transposed(Matrix values, Matrix weights);
+
+  PolynomialBasis polynomial;
+
+protected:
+  /// What to change if the matrix is singular or nearly so.
+  [[nodiscard]] std::string conditioning_remedy() const;
+
+  /// Throws if a condition number says that a factorisation is unusable. `where` may name a vertex.
+  void refuse_singular(const Problem &problem, double condition, std::string_view where) const;
 
   Backend &backend_;
   const Centres &centres_;
-  PointBuffer sites_;
-  PolynomialBasis polynomial_;
-  bool side_conditions_;
-  Basis basis_;
-
-private:
-  MatrixBuffer weights_;
-  MatrixBuffer values_;
-  MatrixBuffer coefficients_;
-  Buffer<double> sums_;
+  Interpolant interpolant_;
 };
 
-/// What to change if a matrix is singular or nearly so. The report must describe the interpolant already.
-std::string conditioning_remedy(const Interpolant &interpolant, const Report &report);
+using MakeSystem = std::shared_ptr<GlobalSystem>(const Problem &, const Interpolant &, const Frame &);
 
-/// Throws if a condition number says that a factorisation is unusable. `where` may name a vertex.
-void refuse_singular(const Problem &problem, const Interpolant &interpolant, double condition, std::string_view where);
+/// The operator from a system to the problem's sites. It makes a new system only if the problem has none that fits.
+std::unique_ptr<Operator> make_global(Problem &problem, MakeSystem &make_system);
 
 } // namespace rbfmap

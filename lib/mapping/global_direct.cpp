@@ -23,69 +23,74 @@ void check_memory(const Problem &problem, int degree)
       "Set \"method: rbf-pum-direct\" or rbf-global-iterative, whose memory grows only in proportion to the meshes.");
 }
 
-class GlobalDirect final : public GlobalOperator
+class DirectSystem final : public GlobalSystem
 {
 public:
-  GlobalDirect(Problem &problem, Interpolant interpolant) : GlobalOperator(problem, interpolant)
+  DirectSystem(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
+      : GlobalSystem(problem, interpolant, frame)
   {
     if (needs_kernel()) {
-      factorise(problem, interpolant);
-    }
-    interpolant.describe(problem.report);
-    if (needs_kernel()) {
-      judge(problem, interpolant);
+      factorise(problem.options);
+      const auto centre = solver_->failed_centre();
+      refuse_singular(problem, solver_->condition(),
+                      centre ? fmt::format(" at vertex {}", problem.centre_mesh.vertex(centres_.vertex_at(*centre)))
+                             : "");
     }
   }
 
-private:
-  void solve(Matrix columns, bool /*is_transposed*/) override { solver_->solve(columns); }
-  [[nodiscard]] Matrix coupling() const override { return solver_->coupling(); }
-
-  void factorise(const Problem &problem, Interpolant &interpolant)
+  void describe(const Problem &problem) const override
   {
-    const bool automatic = !interpolant.length;
-    if (automatic) {
-      interpolant.length = interpolant.length_per_spacing() * backend_.trees().spacing(centres_.tree());
+    interpolant_.describe(problem.report);
+    if (!solver_) {
+      return;
     }
-    const Matrix conditions = side_conditions_ ? polynomial_.at_centres() : Matrix{};
-    for (int attempt = 1;; ++attempt) {
-      basis_ = {interpolant.function, interpolant.length.value_or(1)};
-      solver_.reset();
-      solver_.emplace(backend_, centres_.points(), centres_.member_offsets(), basis_, problem.options.smoothing,
-                      conditions, interpolant.is_definite());
-      if (!automatic || solver_->condition() < comfortable || attempt == most_attempts) {
-        return;
-      }
-      interpolant.length = basis_.length / 1.6;
-    }
-  }
-
-  void judge(const Problem &problem, const Interpolant &interpolant) const
-  {
     const double condition = solver_->condition();
-    const auto centre = solver_->failed_centre();
-    refuse_singular(problem, interpolant, condition,
-                    centre ? fmt::format(" at vertex {}", centres_.vertex_at(*centre)) : "");
     problem.report.condition = condition;
     if (condition > nearly_singular) {
       problem.report.warnings.push_back(
           fmt::format("The matrix of {} on the {} is nearly singular (condition number about {:.0e}), so noise in a "
                       "field may grow a lot. {}",
-                      to_string(interpolant.function), problem.centre_mesh, condition,
-                      conditioning_remedy(interpolant, problem.report)));
+                      to_string(interpolant_.function), problem.centre_mesh.label(), condition, conditioning_remedy()));
+    }
+  }
+
+  void solve(Matrix columns, bool /*is_transposed*/, Report & /*report*/) override { solver_->solve(columns); }
+  [[nodiscard]] Matrix coupling() const override { return solver_->coupling(); }
+
+private:
+  void factorise(const Options &options)
+  {
+    const bool automatic = !interpolant_.length;
+    if (automatic) {
+      interpolant_.length = interpolant_.length_per_spacing() * backend_.trees().spacing(centres_.tree());
+    }
+    const Matrix conditions = has_side_conditions() ? polynomial.at_centres() : Matrix{};
+    for (int attempt = 1;; ++attempt) {
+      progress(options, 0.1, attempt == 1 ? "Factorising the matrix" : "Factorising it with a narrower function");
+      solver_.reset();
+      solver_.emplace(backend_, centres_.points(), centres_.member_offsets(), basis(), options.smoothing, conditions,
+                      interpolant_.is_definite());
+      if (!automatic || solver_->condition() < comfortable || attempt == most_attempts) {
+        return;
+      }
+      interpolant_.length = basis().length / 1.6;
     }
   }
 
   std::optional<DirectSolver> solver_;
 };
 
+std::shared_ptr<GlobalSystem> make_system(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
+{
+  check_memory(problem, interpolant.degree);
+  return std::make_shared<DirectSystem>(problem, interpolant, frame);
+}
+
 } // namespace
 
 std::unique_ptr<Operator> make_global_direct(Problem &problem)
 {
-  const Interpolant interpolant(problem.options, BasisFunction::Cubic);
-  check_memory(problem, interpolant.degree);
-  return std::make_unique<GlobalDirect>(problem, interpolant);
+  return make_global(problem, make_system);
 }
 
 } // namespace rbfmap

@@ -1,10 +1,12 @@
 #include "backend/global_kernels.hpp"
-#include "backend/stencil_kernels.hpp"
+
 #include "base/text.hpp"
 #include "mapping/global.hpp"
 #include "solvers/kernel_matrix.hpp"
 #include "solvers/krylov.hpp"
 #include "solvers/preconditioner.hpp"
+
+#include <algorithm>
 
 namespace rbfmap
 {
@@ -20,64 +22,54 @@ double length_per_spacing(BasisFunction function)
   return function == BasisFunction::Gaussian ? 6 : has_support_radius(function) ? 8 : 2;
 }
 
-class GlobalIterative final : public GlobalOperator
+class IterativeSystem final : public GlobalSystem
 {
 public:
-  GlobalIterative(Problem &problem, Interpolant interpolant)
-      : GlobalOperator(problem, interpolant), report_(problem.report), definite_(interpolant.is_definite()),
-        tolerance_(problem.options.solver_rtol.value_or(1e-9)),
-        most_steps_(problem.options.max_iterations.value_or(1000)),
-        warm_start_(problem.options.warm_start.value_or(false)), mesh_(problem.centre_mesh),
+  IterativeSystem(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
+      : GlobalSystem(problem, interpolant, frame), options_(problem.options), definite_(interpolant.is_definite()),
+        tolerance_(options_.solver_rtol.value_or(1e-9)), most_steps_(options_.max_iterations.value_or(1000)),
+        mesh_(problem.centre_mesh.label()),
         krylov_(
             backend_, [this](Matrix from, Matrix to) { multiply(from, to); },
-            [this](Matrix from, Matrix to) { precondition(from, to); })
+            [this](Matrix from, Matrix to) { precondition(from, to); }, [this](double residual) { observe(residual); })
   {
-    if (!interpolant.length) {
-      interpolant.length = length_per_spacing(interpolant.function) * backend_.trees().spacing(centres_.tree());
+    if (!interpolant_.length) {
+      interpolant_.length = length_per_spacing(interpolant.function) * backend_.trees().spacing(centres_.tree());
     }
-    basis_ = {interpolant.function, interpolant.length.value_or(1)};
-    interpolant.describe(report_);
-    remedy_ = conditioning_remedy(interpolant, report_);
-    report_.iterations = 0;
     if (!needs_kernel()) {
       return;
     }
-    const Options &options = problem.options;
-    matrix_.emplace(backend_, centres_, basis_, options.smoothing, options.execution_mode);
-    if (options.preconditioner.value_or(true)) {
-      const SystemKind kind{basis_, options.smoothing, interpolant.side_degree(), definite_, matrix_->is_local()};
-      refuse_singular(problem, interpolant, preconditioner_.emplace(backend_, centres_, kind).coarse_condition(), "");
+    progress(options_, 0.1, "Preparing the matrix");
+    matrix_.emplace(backend_, centres_, basis(), options_.smoothing, options_.execution_mode);
+    if (options_.preconditioner.value_or(true) && definite_from_degree(basis()) != RBFMAP_NOT_DEFINITE) {
+      progress(options_, 0.3, "Building the preconditioner");
+      const SystemKind kind{basis(), options_.smoothing, interpolant.side_degree(), definite_, matrix_->is_local()};
+      refuse_singular(problem, preconditioner_.emplace(backend_, centres_, kind).coarse_condition(), "");
     }
-    report_.execution_mode = matrix_->stored() ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
-    if (matrix_->is_local()) {
-      site_tree_ = backend_.trees().build(sites_.view());
+    if (has_side_conditions()) {
+      matrix_->multiply(polynomial.at_centres(), coupling_.reshape(backend_, centres_.size(), polynomial.terms()));
     }
-    if (side_conditions_) {
-      matrix_->multiply(polynomial_.at_centres(), coupling_.reshape(backend_, centres_.size(), polynomial_.terms()));
+  }
+
+  void describe(const Problem &problem) const override
+  {
+    interpolant_.describe(problem.report);
+    problem.report.iterations = 0;
+    if (matrix_) {
+      problem.report.execution_mode = matrix_->stored() ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
     }
   }
 
 private:
+  [[nodiscard]] bool is_local() const override { return matrix_ && matrix_->is_local(); }
   [[nodiscard]] Matrix coupling() const override { return coupling_.view(); }
 
-  void evaluate(Matrix weights, Matrix values) override
+  void observe(double residual) const
   {
-    if (!matrix_->is_local()) {
-      return GlobalOperator::evaluate(weights, values);
+    if (options_.log) {
+      progress(options_, std::clamp(std::log(residual) / std::log(tolerance_), 0.0, 1.0),
+               fmt::format("Iterating, at a residual of {:.1e}", residual));
     }
-    OutputVectors result(values);
-    result.order = site_tree_.order.data();
-    backend_.stencils().evaluate(basis_, site_tree_.points.view(), centres_.tree(), weights, result);
-  }
-
-  void evaluate_transposed(Matrix values, Matrix weights) override
-  {
-    if (!matrix_->is_local()) {
-      return GlobalOperator::evaluate_transposed(values, weights);
-    }
-    InputVectors loads(values);
-    loads.order = site_tree_.order.data();
-    backend_.stencils().evaluate(basis_, centres_.points(), site_tree_, loads, weights);
   }
 
   void multiply(Matrix from, Matrix to)
@@ -98,8 +90,8 @@ private:
 
   void constrain(Matrix columns)
   {
-    if (side_conditions_) {
-      polynomial_.remove_from(columns);
+    if (has_side_conditions()) {
+      polynomial.remove_from(columns);
     }
   }
 
@@ -141,14 +133,15 @@ private:
     }
   }
 
-  void solve(Matrix known, bool is_transposed) override
+  void solve(Matrix known, bool is_transposed, Report &report) override
   {
     // Each column is solved at size 1, so that one goal serves all and no inner product overflows.
     GlobalKernels &kernels = backend_.global();
     rescale(known, known, true);
     constrain(known);
     Solution &solution = solutions_[is_transposed ? 1 : 0];
-    const bool warm = warm_start_ && solution.valid && solution.values.view().columns == known.columns;
+    const bool warm =
+        options_.warm_start.value_or(false) && solution.valid && solution.values.view().columns == known.columns;
     solution.valid = false;
     const Matrix x = solution.values.reshape(backend_, known.rows, known.columns);
     const Matrix residual = residual_.reshape(backend_, known.rows, known.columns);
@@ -172,14 +165,14 @@ private:
       setbacks = reached < 0.9 * before ? 0 : setbacks + 1;
     }
     solution.valid = true;
-    report_.iterations = steps;
-    report_.residual = reached;
+    report.iterations = steps;
+    report.residual = reached;
     if (is_transposed && preconditioner_) {
       // Here the solution itself is the result, and its error is the residual times the inverse.
       precondition(residual, known);
       if (largest_norm(known) > noisy_loads * largest_norm(x)) {
-        warn(report_, "The matrix is so badly conditioned that loads may be off by more than 0.1% at this solver-rtol. "
-                      "Lower solver-rtol, or set \"method: rbf-pum-direct\".");
+        warn(report, "The matrix is so badly conditioned that loads may be off by more than 0.1% at this solver-rtol. "
+                     "Lower solver-rtol, or set \"method: rbf-pum-direct\".");
       }
     }
     rescale(x, known, false);
@@ -193,7 +186,7 @@ private:
          definite_ ? "CG" : "GMRES", mesh_, reached, steps, tolerance_,
          steps >= most_steps_ ? "Raise max-iterations or solver-rtol, or improve the conditioning:"
                               : "It no longer gains, so raise solver-rtol or improve the conditioning:",
-         remedy_);
+         conditioning_remedy());
   }
 
   struct Solution {
@@ -201,33 +194,38 @@ private:
     bool valid = false;
   };
 
-  Report &report_;
+  const Options &options_;
   bool definite_;
   double tolerance_;
   int most_steps_;
-  bool warm_start_;
+
   std::string mesh_;
-  std::string remedy_;
+
   Krylov krylov_;
   std::optional<Preconditioner> preconditioner_;
   std::optional<KernelMatrix> matrix_;
-  Tree site_tree_; ///< only for a local matrix
+
   MatrixBuffer coupling_;
   MatrixBuffer residual_;
   std::array<Solution, 2> solutions_; ///< of the latest map in each direction
   std::vector<double> scales_;
 };
 
-} // namespace
-
-std::unique_ptr<Operator> make_global_iterative(Problem &problem)
+std::shared_ptr<GlobalSystem> make_system(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
 {
   if (problem.options.preconditioner.value_or(true)) {
     constexpr double least_per_centre = 2500; // while the preconditioner's factor is transposed
     require_memory(problem, least_per_centre * static_cast<double>(problem.centres.size()),
                    "Set \"preconditioner: false\", or \"method: rbf-pum-direct\".");
   }
-  return std::make_unique<GlobalIterative>(problem, Interpolant(problem.options, BasisFunction::Cubic));
+  return std::make_shared<IterativeSystem>(problem, interpolant, frame);
+}
+
+} // namespace
+
+std::unique_ptr<Operator> make_global_iterative(Problem &problem)
+{
+  return make_global(problem, make_system);
 }
 
 } // namespace rbfmap

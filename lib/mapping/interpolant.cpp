@@ -5,7 +5,8 @@ namespace rbfmap
 
 Interpolant::Interpolant(const Options &options, BasisFunction parameter_free)
     : function(options.basis_function), length(options.support_radius),
-      polynomial(options.polynomial.value_or(Polynomial::Separate)), degree(options.degree.value_or(1))
+      polynomial(options.polynomial.value_or(Polynomial::Separate)), degree(options.degree.value_or(1)),
+      custom(options.custom_basis)
 {
   if (function == BasisFunction::Auto) {
     const bool free = !length && options.polynomial.value_or(Polynomial::On) == Polynomial::On && degree >= 1;
@@ -25,7 +26,7 @@ Interpolant::Interpolant(const Options &options, BasisFunction parameter_free)
 
 bool Interpolant::is_definite() const
 {
-  return definite_from_degree(function) <= side_degree();
+  return definite_from_degree(basis()) <= side_degree();
 }
 
 double Interpolant::length_per_spacing() const
@@ -33,6 +34,7 @@ double Interpolant::length_per_spacing() const
   switch (function) {
   case BasisFunction::Gaussian:
     return 12;
+  case BasisFunction::Custom:
   case BasisFunction::Multiquadrics:
   case BasisFunction::InverseMultiquadrics:
     return 5;

@@ -15,9 +15,12 @@ struct Interpolant {
   Polynomial polynomial;
   /// -1 without a polynomial.
   int degree;
+  const rbfmap_basis *custom;
 
   /// `parameter_free` stands in for `basis-function: auto` where the options allow side conditions.
   Interpolant(const Options &options, BasisFunction parameter_free);
+
+  [[nodiscard]] Basis basis() const { return {function, length.value_or(1), custom}; }
 
   /// The degree of the side conditions; -1 without any.
   [[nodiscard]] int side_degree() const { return polynomial == Polynomial::On ? degree : -1; }

@@ -46,8 +46,9 @@ void GuardLog::add(const ClusterSet &set)
   widened_ += set.size > ordinary_size_ ? summary.clusters : 0;
   Buffer<Vertex> positions = backend.clusters().far_sites(set, problem_.centres.tree(), recipe_);
   backend.fields().look_up(sites_.order, positions);
-  const std::vector<Vertex> numbers = positions.read();
-  far_.insert(far_.end(), numbers.begin(), numbers.end());
+  for (const Vertex site : positions.read()) {
+    far_.push_back(problem_.site_mesh.vertex(site));
+  }
 }
 
 void GuardLog::finish()
@@ -58,7 +59,7 @@ void GuardLog::finish()
     fail(ErrorCode::SingularSystem,
          "Cannot interpolate on the {}: a cluster is singular even with the roughest function. "
          "Check the coordinates of both meshes, and that their units agree.",
-         problem_.centre_mesh);
+         problem_.centre_mesh.label());
   }
 
   Report &report = problem_.report;
@@ -82,13 +83,14 @@ void GuardLog::finish()
                                           "to vertices of the {} up to {:.2g} "
                                           "away. Fields are taken as constant across that gap, and a conservative "
                                           "mapping loses the moment of that lever.",
-                                          total_.unspanned, total_.clusters, problem_.centre_mesh, problem_.site_mesh,
-                                          total_.unspanned_distance));
+                                          total_.unspanned, total_.clusters, problem_.centre_mesh.label(),
+                                          problem_.site_mesh.label(), total_.unspanned_distance));
   }
   if (!far_.empty()) {
     report.warnings.push_back(fmt::format("{} vertices of the {}, the first being vertex {}, lie far from every vertex "
                                           "of the {}. Check that the meshes overlap and have the same unit.",
-                                          far_.size(), problem_.site_mesh, far_[0], problem_.centre_mesh));
+                                          far_.size(), problem_.site_mesh.label(), far_[0],
+                                          problem_.centre_mesh.label()));
   }
   report.far_sites = std::move(far_);
 }

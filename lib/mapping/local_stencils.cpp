@@ -29,11 +29,13 @@ public:
     Recipe recipe = make_recipe(problem, sites);
     // A named function keeps exactly its neighbours wherever they give an interpolant, as it does in SciPy.
     recipe.widen_if_doubtful = recipe.family != Family::Explicit;
+    progress(problem.options, 0.2, "Solving the stencils");
     GuardLog log(problem, sites, recipe, size);
     forward_.emplace(backend_, build_stencils(backend_, problem.centres.tree(), recipe,
                                               {.size = size, .inspect = [&](const ClusterSet &set) { log.add(set); }}));
     log.finish();
     site_order_ = std::move(sites.order);
+    sites_ = std::move(sites.points);
     if (problem.options.constraint == Constraint::Conservative) {
       matrix(backward_, forward_);
       forward_.reset();
@@ -50,6 +52,11 @@ public:
     double *ordered = ordered_.reserve(backend_, site_order_.size() * components);
     backend_.fields().gather(site_order_, at_sites, ordered, components);
     matrix(backward_, forward_).multiply({ordered, components}, {at_centres, components});
+  }
+
+  [[nodiscard]] PointBuffer copy_sites() const override
+  {
+    return copy_points(backend_, sites_.view(), backend_.fields().invert(site_order_));
   }
 
   void list_entries(const EntrySink &sink) override
@@ -76,6 +83,7 @@ private:
 
   Backend &backend_;
   Buffer<Vertex> site_order_;
+  PointBuffer sites_;
   std::optional<SparseOperator> forward_;
   std::optional<SparseOperator> backward_;
   Buffer<double> ordered_;

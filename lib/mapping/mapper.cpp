@@ -2,34 +2,22 @@
 
 #include "base/text.hpp"
 #include "mapping/export.hpp"
-#include "mapping/input_mesh.hpp"
-
-#include <limits>
 
 namespace rbfmap
 {
 namespace
 {
 
-constexpr double largest_value = std::numeric_limits<double>::max();
 /// Squared distances, and the squares of their round-off, do not underflow.
 constexpr double smallest_extent = 1e-100;
-/// An integral below this part of the integral of the magnitude is mostly interpolation error.
-constexpr double nearly_zero = 1e-3;
 
-void check_dimensions(const Mesh &source, const Mesh &target, const Options &options)
+/// The places in `faults_`: the input and the result of each direction, then the integrals.
+constexpr int integral_fault = 4;
+constexpr int fault_count = 5;
+
+int fault_of(Direction direction, bool is_result)
 {
-  if (source.dimensions != target.dimensions) {
-    fail(ErrorCode::InvalidInput, "The source mesh is {}D and the target mesh {}D. Give both the same dimensions.",
-         source.dimensions, target.dimensions);
-  }
-  if (options.dimensions && *options.dimensions != source.dimensions) {
-    fail(ErrorCode::InvalidInput, "The option dimensions is {}, but the meshes are {}D. Correct or remove the option.",
-         *options.dimensions, source.dimensions);
-  }
-  if (source.dimensions == 2 && options.dead_axes[0] && options.dead_axes[1]) {
-    fail(ErrorCode::InvalidOption, "x-dead and y-dead leave a 2D mesh no axis. Keep at least one alive.");
-  }
+  return (is_result ? 2 : 0) + (direction == Direction::SourceToTarget ? 0 : 1);
 }
 
 std::unique_ptr<Operator> make_operator(Method method, Problem &problem)
@@ -50,177 +38,255 @@ std::unique_ptr<Operator> make_operator(Method method, Problem &problem)
 
 } // namespace
 
-Mapper::Mapper(Backend &backend, const Mesh &source, const Mesh &target, const Options &options, Report &report)
-    : backend_(backend), report_(report), constraint_(options.constraint)
+Mapper::Mapper(Backend &backend, const Options &options, Report &report, const Mesh *source, const Mesh *target,
+               const Mapper *before)
+    : backend_(backend), options_(options), report_(report), faults_(Buffer<Fault>::zeros(backend, fault_count))
 {
-  InputMesh from(backend, source, "source");
-  InputMesh to(backend, target, "target");
-  check_dimensions(source, target, options);
-  source_ = {from.label(), from.size(), is_scaled() ? from.integration_weights(constraint_) : Buffer<double>{}, {}};
-  target_ = {to.label(), to.size(), is_scaled() ? to.integration_weights(constraint_) : Buffer<double>{}, {}};
-  report.method = options.method == Method::Auto ? Method::PumDirect : options.method;
-  report.constraint = constraint_;
-  report.executor = backend.kind();
-  report.source_vertices = from.size();
-  report.target_vertices = to.size();
+  const auto side = [&](const Mesh *mesh, const char *role, std::shared_ptr<Side> Mapper::*member) {
+    const std::shared_ptr<Side> earlier = before != nullptr ? before->*member : nullptr;
+    return mesh != nullptr ? std::make_shared<Side>(backend, *mesh, role, earlier.get()) : earlier;
+  };
+  source_ = side(source, "source mesh", &Mapper::source_);
+  target_ = side(target, "target mesh", &Mapper::target_);
+  set_up(source, target, before);
+}
+
+Mapper::Mapper(const Mapper &other, Report &report, std::span<const double> points)
+    : backend_(other.backend_), options_(other.options_), report_(report), source_(other.source_),
+      target_(other.target_), faults_(Buffer<Fault>::zeros(backend_, fault_count))
+{
+  const Mesh mesh{points, source_->dimensions()};
+  (is_conservative() ? source_ : target_) = std::make_shared<Side>(backend_, mesh, "set of points");
+  set_up(is_conservative() ? &mesh : nullptr, is_conservative() ? nullptr : &mesh, &other);
+}
+
+void Mapper::check_dimensions() const
+{
+  const int dimensions = source_->dimensions();
+  if (dimensions != target_->dimensions()) {
+    fail(ErrorCode::InvalidInput, "The source mesh is {}D and the target mesh {}D. Give both the same dimensions.",
+         dimensions, target_->dimensions());
+  }
+  if (options_.dimensions && *options_.dimensions != dimensions) {
+    fail(ErrorCode::InvalidInput, "The option dimensions is {}, but the meshes are {}D. Correct or remove the option.",
+         *options_.dimensions, dimensions);
+  }
+  if (dimensions == 2 && options_.dead_axes[0] && options_.dead_axes[1]) {
+    fail(ErrorCode::InvalidOption, "x-dead and y-dead leave a 2D mesh no axis. Keep at least one alive.");
+  }
+}
+
+void Mapper::set_up(const Mesh *source, const Mesh *target, const Mapper *before)
+{
+  check_dimensions();
+  report_.method = options_.method == Method::Auto ? Method::PumDirect : options_.method;
+  report_.constraint = options_.constraint;
+  report_.executor = backend_.kind();
+  report_.source_vertices = source_->size();
+  report_.target_vertices = target_->size();
 
   // A conservative mapping is the transpose of the consistent one in the other direction.
-  const bool conservative = constraint_ == Constraint::Conservative;
-  const InputMesh &centres = conservative ? to : from;
-  const InputMesh &sites = conservative ? from : to;
-  if (sites.size() == 0) {
-    return;
+  const Mesh *centres = is_conservative() ? target : source;
+  const Mesh *sites = is_conservative() ? source : target;
+  Side &centre_side = is_conservative() ? *target_ : *source_;
+  Side &site_side = is_conservative() ? *source_ : *target_;
+  const int dimensions = centre_side.dimensions();
+  progress(options_, 0, "Sorting the vertices");
+  support_ = centres != nullptr ? std::make_shared<Support>() : before->support_;
+  if (centres != nullptr) {
+    const double *coordinates = centre_side.read_coordinates(*centres, options_.constraint);
+    if (centre_side.size() > 0) {
+      support_->centres.emplace(backend_, coordinates, centre_side.size(), dimensions, options_.dead_axes);
+    }
+    centre_side.release();
   }
-  if (centres.size() == 0) {
+  report_.merged_vertices = support_->centres ? support_->centres->merged() : 0;
+  PointBuffer points;
+  if (sites != nullptr) {
+    points = backend_.fields().load_points(site_side.read_coordinates(*sites, options_.constraint), site_side.size(),
+                                           dimensions, options_.dead_axes);
+    site_side.release();
+  } else if (before->operator_) {
+    points = before->operator_->copy_sites();
+  }
+  if (site_side.size() == 0) {
+    return backend_.synchronize();
+  }
+
+  if (!support_->centres) {
     fail(ErrorCode::InvalidInput, "The {} is empty, so the {} vertices of the {} have {}. Give it a vertex.",
-         centres.label(), sites.size(), sites.label(),
-         conservative ? "nowhere to put their loads" : "no values to take");
+         centre_side.label(), site_side.size(), site_side.label(),
+         is_conservative() ? "nowhere to put their loads" : "no values to take");
   }
-  if (conservative && options.polynomial == Polynomial::Off) {
-    warn(
-        report_,
-        "A conservative mapping with \"polynomial: off\" does not conserve the sum. Set polynomial to separate or on.");
-  }
-
-  centres_.emplace(backend, centres.coordinates(), centres.size(), source.dimensions, options.dead_axes);
-  if (const double extent = centres_->extent(); extent > 0 && extent < smallest_extent) {
+  if (const double extent = support_->centres->extent(); extent > 0 && extent < smallest_extent) {
     fail(ErrorCode::InvalidInput, "The {} is {:g} wide, and the limit is {:g}. Give its coordinates in a smaller unit.",
-         centres.label(), extent, smallest_extent);
+         centre_side.label(), extent, smallest_extent);
   }
-  report.merged_vertices = centres_->merged();
-  Problem problem{backend,
-                  options,
-                  *centres_,
-                  backend.fields().load_points(sites.coordinates(), sites.size(), source.dimensions, options.dead_axes),
-                  centres.label(),
-                  sites.label(),
-                  report};
-  from.release_coordinates();
-  to.release_coordinates();
-  operator_ = make_operator(report.method, problem);
-  backend.synchronize();
+  if (is_conservative() && options_.polynomial == Polynomial::Off) {
+    warn(report_, "A conservative mapping with \"polynomial: off\" does not conserve the sum. Set polynomial to "
+                  "separate or on.");
+  }
+  Problem problem{backend_,  options_, *support_->centres, std::move(points), centre_side,
+                  site_side, report_,  support_->derived};
+  operator_ = make_operator(report_.method, problem);
+  backend_.synchronize();
 }
 
-bool Mapper::is_scaled() const
+Alarm Mapper::alarm(Direction direction, bool is_result) const
 {
-  return constraint_ == Constraint::ScaledConsistentSurface || constraint_ == Constraint::ScaledConsistentVolume;
+  return {faults_.data() + fault_of(direction, is_result), backend_.bell()};
 }
 
-void Mapper::check_size(const Side &side, std::size_t size, int components) const
-{
-  if (components < 1) {
-    fail(ErrorCode::InvalidInput, "A field cannot have {} components. Give 1 for a scalar.", components);
-  }
-  if (size != static_cast<std::size_t>(side.size * components)) {
-    fail(ErrorCode::InvalidInput, "The field on the {} has {} values, but {} vertices with {} component(s) take {}.",
-         side.label, size, side.size, components, side.size * components);
-  }
-}
-
-std::size_t Mapper::output_size(Direction direction, std::size_t input_size, int components) const
+void Mapper::map(Direction direction, std::span<const double> input, std::span<double> output, int components,
+                 bool queued)
 {
   const bool forward = direction == Direction::SourceToTarget;
-  check_size(forward ? source_ : target_, input_size, components);
-  return (forward ? target_ : source_).size * components;
-}
-
-void Mapper::map(Direction direction, std::span<const double> input, std::span<double> output, int components)
-{
-  const bool forward = direction == Direction::SourceToTarget;
-  Side &from = forward ? source_ : target_;
-  Side &to = forward ? target_ : source_;
-  check_size(from, input.size(), components);
-  check_size(to, output.size(), components);
-  if (!forward && is_scaled()) {
+  Side &from = forward ? *source_ : *target_;
+  Side &to = forward ? *target_ : *source_;
+  from.check_field(input.size(), components);
+  to.check_field(output.size(), components);
+  if (!forward && is_scaled(options_.constraint)) {
     fail(ErrorCode::InvalidInput,
          "{} is not linear, so it has no transpose. Use a consistent mapping for map_transposed.",
-         to_string(constraint_));
+         to_string(options_.constraint));
   }
-  if (output.empty()) {
+  if (*backend_.bell() != 0) {
+    settle();
+  }
+  if (to.size() == 0) {
     return;
   }
-
-  FieldKernels &fields = backend_.fields();
-  const double *values = input.data();
-  if (!input.empty() && !backend_.can_access(values)) {
-    values = from.staging.reserve(backend_, std::ssize(input));
-    backend_.upload(from.staging.data(), input.data(), input.size_bytes());
-  }
-  if (const auto bad = fields.find_beyond(values, std::ssize(input), largest_value)) {
+  const bool accessible = backend_.can_access(output.data());
+  if (queued && !(accessible && (input.empty() || backend_.can_access(input.data())))) {
     fail(ErrorCode::InvalidInput,
-         "The value at vertex {} (component {}) of the {} is not finite. Nothing was mapped; "
-         "check what computed the field.",
-         *bad / components, *bad % components, from.label);
-  }
-  std::vector<Integral> integrals;
-  for (int component = 0; is_scaled() && component < components; ++component) {
-    integrals.push_back(fields.integrate(from.weights, values, components, component));
+         "A map on a stream takes arrays in the memory of GPU {}. Copy the field there, or "
+         "map without a stream.",
+         backend_.device());
   }
 
-  const bool direct = backend_.can_access(output.data());
-  double *result = direct ? output.data() : to.staging.reserve(backend_, std::ssize(output));
-  if (operator_) {
-    apply(forward != (constraint_ == Constraint::Conservative), values, result, components);
+  // On a GPU, the host waits only once, at the end. Until then the result stays out of the caller's array, so that bad
+  // input leaves that as it was.
+  FieldKernels &fields = backend_.fields();
+  const double *values = from.load(input.data(), components);
+  const Alarm bad_input = alarm(direction, false);
+  fields.inspect(values, from.size(), components, bad_input);
+  const bool checked = backend_.kind() == ExecutorKind::Cpu || report_.method == Method::GlobalIterative;
+  if (checked) {
+    settle();
+  }
+  const bool in_place = accessible && to.subset() == nullptr && (checked || queued);
+  double *result = in_place ? output.data() : to.staging(components);
+  run(direction, values, result, components);
+  if (in_place || !accessible) {
+    fields.inspect(result, to.size(), components, alarm(direction, true));
   } else {
-    backend_.zero(result, output.size_bytes());
+    fields.deliver(result, to.size(), components, to.subset(), output.data(), queued ? nullptr : bad_input.fault,
+                   alarm(direction, true));
   }
-  rescale(result, integrals);
-  if (const auto bad = fields.find_beyond(result, std::ssize(output), largest_value)) {
-    fail(ErrorCode::InvalidInput, "The result overflows at vertex {} of the {}. Scale the field or the meshes down.",
-         *bad / components, to.label);
+  if (!queued) {
+    settle();
   }
-  if (!direct) {
-    backend_.download(output.data(), result, output.size_bytes());
+  if (!accessible) {
+    to.download(result, output.data(), components);
   }
 }
 
-void Mapper::apply(bool from_centres, const double *input, double *output, int components)
+void Mapper::run(Direction direction, const double *input, double *output, int components)
 {
   // All of the input is read before any output is written, so the two may overlap.
-  double *at_centres = at_centres_.reserve(backend_, centres_->size() * components);
-  if (from_centres) {
-    centres_->collect(input, at_centres, components);
+  FieldKernels &fields = backend_.fields();
+  const bool forward = direction == Direction::SourceToTarget;
+  const Index size = (forward ? target_ : source_)->size();
+  if (!operator_ || !support_->centres) {
+    return backend_.zero(output, size * components * sizeof(double));
+  }
+  const bool scaled = is_scaled(options_.constraint);
+  Integral *wanted = integrals_.reserve(backend_, scaled ? 2 * components : 0);
+  if (scaled) {
+    fields.integrate(source_->weights(), input, components, wanted, partial_integrals_);
+  }
+  const Centres &centres = *support_->centres;
+  double *at_centres = at_centres_.reserve(backend_, centres.size() * components);
+  if (forward != is_conservative()) {
+    centres.collect(input, at_centres, components);
     operator_->apply(at_centres, output, components);
   } else {
     operator_->apply_transposed(input, at_centres, components);
-    centres_->distribute(at_centres, output, components);
+    centres.distribute(at_centres, output, components);
+  }
+  if (scaled) {
+    fields.integrate(target_->weights(), output, components, wanted + components, partial_integrals_);
+    fields.rescale(wanted, wanted + components, output, size, components,
+                   {faults_.data() + integral_fault, backend_.bell()});
   }
 }
 
-void Mapper::rescale(double *output, const std::vector<Integral> &wanted)
+void Mapper::settle()
 {
-  const auto components = static_cast<int>(wanted.size());
-  for (int component = 0; component < components; ++component) {
-    const Integral have = backend_.fields().integrate(target_.weights, output, components, component);
-    const Integral want = wanted[component];
-    if (std::abs(have.value) < nearly_zero * have.magnitude || std::abs(want.value) < nearly_zero * want.magnitude ||
-        (have.value == 0 && want.value != 0)) {
-      warn(report_,
-           fmt::format("The integral of component {} is nearly 0, so {} may scale it by an arbitrary factor. Map such "
-                       "a field consistently.",
-                       component, to_string(constraint_)));
+  backend_.synchronize();
+  if (*backend_.bell() == 0) {
+    return;
+  }
+  const std::vector<Fault> faults = faults_.read();
+  *backend_.bell() = 0;
+  backend_.zero(faults_.data(), fault_count * sizeof(Fault));
+  backend_.synchronize();
+  for (const bool is_result : {false, true}) {
+    for (const Direction direction : {Direction::SourceToTarget, Direction::TargetToSource}) {
+      const Fault fault = faults[fault_of(direction, is_result)];
+      const Side &side = (direction == Direction::SourceToTarget) == is_result ? *target_ : *source_;
+      if (fault != 0 && is_result) {
+        fail(ErrorCode::InvalidInput,
+             "The result overflows at vertex {} of the {}. Scale the field or the meshes down.",
+             side.vertex(item_of(fault)), side.label());
+      }
+      if (fault != 0) {
+        fail(ErrorCode::InvalidInput,
+             "The value at vertex {} (component {}) of the {} is not finite. Nothing was mapped; "
+             "check what computed the field.",
+             side.vertex(item_of(fault)), component_of(fault), side.label());
+      }
     }
-    if (have.value != 0) {
-      backend_.fields().scale(want.value / have.value, output, target_.size, components, component);
-    }
+  }
+  if (const Fault fault = faults[integral_fault]; fault != 0) {
+    warn(report_, fmt::format("The integral of component {} is nearly 0, so {} may scale it by an arbitrary factor. "
+                              "Map such a field consistently.",
+                              component_of(fault), to_string(options_.constraint)));
+  }
+}
+
+void Mapper::rehearse(Direction direction, int components)
+{
+  const bool forward = direction == Direction::SourceToTarget;
+  Side &from = forward ? *source_ : *target_;
+  Side &to = forward ? *target_ : *source_;
+  from.check_field(from.vertices() * components, components);
+  if (to.size() > 0 && (forward || !is_scaled(options_.constraint))) {
+    double *zeros = from.staging(components);
+    double *result = to.staging(components);
+    backend_.zero(zeros, from.size() * components * sizeof(double));
+    backend_.fields().inspect(zeros, from.size(), components, alarm(direction, false));
+    run(direction, zeros, result, components);
+    backend_.fields().deliver(result, to.size(), components, nullptr, result, nullptr, alarm(direction, true));
+    settle();
   }
 }
 
 SparseMatrix Mapper::matrix()
 {
-  if (report_.method == Method::GlobalDirect || report_.method == Method::GlobalIterative) {
+  if (is_global(report_.method)) {
     fail(ErrorCode::InvalidOption,
          "The matrix of {} is dense and is never formed. Choose rbf-local, rbf-pum-direct or "
          "nearest-neighbor to export one.",
          to_string(report_.method));
   }
-  if (is_scaled()) {
+  if (is_scaled(options_.constraint)) {
     fail(ErrorCode::InvalidOption, "{} is not linear, so it has no matrix. Export the consistent mapping.",
-         to_string(constraint_));
+         to_string(options_.constraint));
   }
-  SparseMatrix result{target_.size, source_.size, std::vector<std::int64_t>(target_.size + 1)};
-  if (operator_) {
-    export_entries(*operator_, *centres_, constraint_ == Constraint::Conservative, result);
+  SparseMatrix result{target_->vertices(), source_->vertices(), std::vector<std::int64_t>(target_->vertices() + 1)};
+  if (operator_ && support_->centres) {
+    export_entries(*operator_, *support_->centres, *source_, *target_, is_conservative(), result);
   }
   return result;
 }

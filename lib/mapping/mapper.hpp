@@ -5,7 +5,6 @@
 #include <rbfmap/mesh.hpp>
 #include <rbfmap/sparse_matrix.hpp>
 
-#include <optional>
 #include <span>
 
 namespace rbfmap
@@ -18,36 +17,52 @@ enum class Direction { SourceToTarget, TargetToSource };
 class Mapper
 {
 public:
-  Mapper(Backend &backend, const Mesh &source, const Mesh &target, const Options &options, Report &report);
+  /// A mesh that is null is that of `before`, with which this mapper then shares all that depends on it alone.
+  Mapper(Backend &backend, const Options &options, Report &report, const Mesh *source, const Mesh *target,
+         const Mapper *before = nullptr);
 
-  void map(Direction direction, std::span<const double> input, std::span<double> output, int components);
+  /// A mapper like another, with points in place of the mesh that holds the sites.
+  Mapper(const Mapper &other, Report &report, std::span<const double> points);
+
+  /// A queued map waits for nothing, and leaves its faults to `settle`.
+  void map(Direction direction, std::span<const double> input, std::span<double> output, int components,
+           bool queued = false);
+
+  /// Waits for the executor, and throws the fault of any map since the last time.
+  void settle();
+
+  /// Maps zeros, which allocates all that such a map needs and loads its kernels.
+  void rehearse(Direction direction, int components);
 
   [[nodiscard]] SparseMatrix matrix();
 
-  /// How many values `map` writes, after checking the size of its input.
-  [[nodiscard]] std::size_t output_size(Direction direction, std::size_t input_size, int components) const;
+  [[nodiscard]] const Side &source() const { return *source_; }
+  [[nodiscard]] const Side &target() const { return *target_; }
 
 private:
-  struct Side {
-    std::string label;
-    Index size = 0;
-    Buffer<double> weights; ///< for integrals
-    Buffer<double> staging; ///< for fields in host memory
+  /// The distinct vertices of the mesh that is interpolated on, and what the method has derived from them alone.
+  struct Support {
+    std::optional<Centres> centres; ///< empty if the mesh is
+    std::shared_ptr<Derived> derived;
   };
 
-  [[nodiscard]] bool is_scaled() const;
-  void check_size(const Side &side, std::size_t size, int components) const;
-  void apply(bool from_centres, const double *input, double *output, int components);
-  void rescale(double *output, const std::vector<Integral> &wanted);
+  [[nodiscard]] bool is_conservative() const { return options_.constraint == Constraint::Conservative; }
+  void check_dimensions() const;
+  void set_up(const Mesh *source, const Mesh *target, const Mapper *before);
+  void run(Direction direction, const double *input, double *output, int components);
+  [[nodiscard]] Alarm alarm(Direction direction, bool is_result) const;
 
   Backend &backend_;
+  const Options &options_;
   Report &report_;
-  Constraint constraint_;
-  Side source_;
-  Side target_;
-  std::optional<Centres> centres_;
+  std::shared_ptr<Side> source_;
+  std::shared_ptr<Side> target_;
+  std::shared_ptr<Support> support_;
   std::unique_ptr<Operator> operator_; ///< null if a mesh is empty
   Buffer<double> at_centres_;
+  Buffer<Integral> integrals_;
+  Buffer<Integral> partial_integrals_;
+  Buffer<Fault> faults_;
 };
 
 } // namespace rbfmap

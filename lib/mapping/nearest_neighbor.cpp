@@ -8,9 +8,9 @@ namespace
 class NearestNeighbor final : public Operator
 {
 public:
-  explicit NearestNeighbor(const Problem &problem)
-      : fields_(problem.backend.fields()), centres_(problem.centres.size()),
-        nearest_(problem.backend.trees().nearest(problem.centres.tree(), problem.sites.view()))
+  explicit NearestNeighbor(Problem &problem)
+      : backend_(problem.backend), centres_(problem.centres.size()), sites_(std::move(problem.sites)),
+        nearest_(backend_.trees().nearest(problem.centres.tree(), sites_.view()))
   {
     if (problem.options.constraint == Constraint::Conservative) {
       prepare_transpose();
@@ -19,14 +19,16 @@ public:
 
   void apply(const double *at_centres, double *at_sites, int components) override
   {
-    fields_.gather(nearest_, at_centres, at_sites, components);
+    backend_.fields().gather(nearest_, at_centres, at_sites, components);
   }
 
   void apply_transposed(const double *at_sites, double *at_centres, int components) override
   {
     prepare_transpose();
-    fields_.sum(sites_by_centre_, at_sites, at_centres, components);
+    backend_.fields().sum(sites_by_centre_, at_sites, at_centres, components);
   }
+
+  [[nodiscard]] PointBuffer copy_sites() const override { return copy_points(backend_, sites_.view()); }
 
   void list_entries(const EntrySink &sink) override
   {
@@ -40,12 +42,13 @@ private:
   void prepare_transpose()
   {
     if (sites_by_centre_.offsets.empty()) {
-      sites_by_centre_ = fields_.group(nearest_, centres_);
+      sites_by_centre_ = backend_.fields().group(nearest_, centres_);
     }
   }
 
-  FieldKernels &fields_;
+  Backend &backend_;
   Index centres_;
+  PointBuffer sites_;
   Buffer<Vertex> nearest_;
   Groups sites_by_centre_;
 };

@@ -16,8 +16,29 @@ void require_memory(const Problem &problem, double bytes, std::string_view remed
   if (const auto available = static_cast<double>(problem.backend.available_memory()); bytes > available) {
     fail(ErrorCode::OutOfMemory,
          "{} needs {} for the {} distinct vertices of the {} and the {} of the {}, but the {} executor has {} free. {}",
-         to_string(problem.report.method), format_bytes(bytes), problem.centres.size(), problem.centre_mesh,
-         problem.sites.size(), problem.site_mesh, to_string(problem.backend.kind()), format_bytes(available), remedy);
+         to_string(problem.report.method), format_bytes(bytes), problem.centres.size(), problem.centre_mesh.label(),
+         problem.sites.size(), problem.site_mesh.label(), to_string(problem.backend.kind()), format_bytes(available),
+         remedy);
+  }
+}
+
+PointBuffer copy_points(Backend &backend, Points points, const Buffer<Vertex> &indices)
+{
+  PointBuffer result(backend, points.size);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (indices.empty()) {
+      backend.copy(result.mutable_view().axis(axis), points.axis(axis), points.size * sizeof(double));
+    } else {
+      backend.fields().gather(indices, points.axis(axis), result.mutable_view().axis(axis), 1);
+    }
+  }
+  return result;
+}
+
+void progress(const Options &options, double fraction, std::string_view stage)
+{
+  if (options.log) {
+    options.log({LogLevel::Progress, stage, fraction});
   }
 }
 

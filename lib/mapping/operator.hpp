@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mapping/side.hpp"
 #include "spatial/centres.hpp"
 
 #include <rbfmap/report.hpp>
@@ -20,22 +21,31 @@ public:
   virtual void apply(const double *at_centres, double *at_sites, int components) = 0;
   virtual void apply_transposed(const double *at_sites, double *at_centres, int components) = 0;
 
+  /// The sites, in the order in which they were given.
+  [[nodiscard]] virtual PointBuffer copy_sites() const = 0;
+
   /// Lists the matrix's entries, in any order; repeats add up. Only for the local methods.
   using EntrySink = std::function<void(Vertex site, Vertex centre, double value)>;
   virtual void list_entries(const EntrySink & /*sink*/) {}
 };
 
-/// What a method sets up from. Neither point set is empty. Only the backend and the centres outlive the set-up.
+/// What a method has derived from the centres alone, and can use again for other sites.
+struct Derived {
+  virtual ~Derived() = default;
+};
+
+/// What a method sets up from. Neither point set is empty. All that it refers to outlives the operator.
 struct Problem {
   Backend &backend;
   const Options &options;
   const Centres &centres;
   PointBuffer sites;
-  /// What messages call the meshes of the centres and of the sites, such as `source mesh "fluid"`.
-  std::string centre_mesh;
-  std::string site_mesh;
+  const Side &centre_mesh;
+  const Side &site_mesh;
   /// Takes the method's choices and warnings.
   Report &report;
+  /// Null until the method has put something here.
+  std::shared_ptr<Derived> &derived;
 };
 
 std::unique_ptr<Operator> make_nearest_neighbor(Problem &problem);
@@ -46,6 +56,11 @@ std::unique_ptr<Operator> make_local_stencils(Problem &problem);
 
 /// Throws, before the method allocates it, if so much memory is not free.
 void require_memory(const Problem &problem, double bytes, std::string_view remedy);
+
+/// A copy of points in the order of `indices`, or as they are if that is empty.
+PointBuffer copy_points(Backend &backend, Points points, const Buffer<Vertex> &indices = {});
+
+void progress(const Options &options, double fraction, std::string_view stage);
 
 /// Adds a warning unless it is there already, as it may be after an earlier map.
 void warn(Report &report, std::string message);

@@ -13,6 +13,27 @@ namespace
 constexpr int default_cluster_size = 40;
 constexpr double default_overlap = 0.12;
 
+struct CentreCover : Derived {
+  Cover cover;
+};
+
+/// The centres are covered first, unless the options say otherwise, so that the balls there do not depend on the sites.
+Cover find_cover(const Problem &problem, const Tree &sites)
+{
+  const Options &options = problem.options;
+  const Tree &centres = problem.centres.tree();
+  const CoverOptions shape{options.vertices_per_cluster.value_or(default_cluster_size),
+                           options.relative_overlap.value_or(default_overlap)};
+  if (!problem.derived) {
+    auto first = std::make_shared<CentreCover>();
+    if (options.project_to_input.value_or(true)) {
+      first->cover = problem.backend.clusters().cover(centres, centres, shape, {});
+    }
+    problem.derived = first;
+  }
+  return problem.backend.clusters().cover(centres, sites, shape, static_cast<CentreCover &>(*problem.derived).cover);
+}
+
 class PartitionOfUnity final : public Operator
 {
 public:
@@ -24,10 +45,8 @@ public:
     const Options &options = problem.options;
     const Tree &centres = problem.centres.tree();
     ClusterKernels &kernels = backend_.clusters();
-    Cover cover =
-        kernels.cover(centres, sites_,
-                      {options.vertices_per_cluster.value_or(default_cluster_size),
-                       options.relative_overlap.value_or(default_overlap), options.project_to_input.value_or(true)});
+    progress(options, 0.25, "Forming the clusters");
+    Cover cover = find_cover(problem, sites_);
     slots_ = kernels.find_slots(cover, sites_);
     Recipe recipe = make_recipe(problem, sites_);
     recipe.slot_sites = slots_.sites.data();
@@ -35,6 +54,7 @@ public:
     ClusterSet narrow = kernels.form(cover, slots_, recipe);
     cover = {};
 
+    progress(options, 0.55, "Solving the clusters");
     bool all_stored = true;
     const auto add = [&](ClusterSet set, bool may_widen) {
       const bool stored =
@@ -59,7 +79,6 @@ public:
     }
     if (all_stored) { // only solves need these
       slots_.weights = {};
-      sites_.points = {};
     }
     sites_.boxes = {};
   }
@@ -91,6 +110,11 @@ public:
       next += part_count(blocks) * components;
     }
     backend_.fields().sum(parts_by_centre_, parts, at_centres, components);
+  }
+
+  [[nodiscard]] PointBuffer copy_sites() const override
+  {
+    return copy_points(backend_, sites_.points.view(), site_positions_);
   }
 
   void list_entries(const EntrySink &sink) override

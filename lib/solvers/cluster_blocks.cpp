@@ -30,23 +30,6 @@ ClusterSet ClusterBlocks::take_widened(const Tree &centres)
   return wide;
 }
 
-void ClusterBlocks::for_each_batch(const std::function<void(Batch)> &use)
-{
-  if (set_.patches.empty()) { // all were widened
-    return;
-  }
-  if (stored_) {
-    return use({{.count = set_.patches.size()}, blocks_.data()});
-  }
-  if (batches_.empty()) {
-    plan_batches();
-  }
-  for (const Batch &batch : batches_) {
-    backend_.blocks().solve(set_, recipe_, batch);
-    use(batch);
-  }
-}
-
 void ClusterBlocks::list_entries(const std::function<void(Vertex, Vertex, double)> &sink)
 {
   const std::vector<Patch> patches = set_.patches.read();

@@ -23,7 +23,23 @@ public:
   ClusterSet take_widened(const Tree &centres);
 
   /// Calls `use` with batches that hold all blocks between them.
-  void for_each_batch(const std::function<void(Batch)> &use);
+  template <class Use>
+  void for_each_batch(const Use &use)
+  {
+    if (set_.patches.empty()) { // all were widened
+      return;
+    }
+    if (stored_) {
+      return use(Batch{{.count = set_.patches.size()}, blocks_.data()});
+    }
+    if (batches_.empty()) {
+      plan_batches();
+    }
+    for (const Batch &batch : batches_) {
+      backend_.blocks().solve(set_, recipe_, batch);
+      use(batch);
+    }
+  }
 
   /// Calls `sink(slot, centre, value)` on the host for every entry.
   void list_entries(const std::function<void(Vertex, Vertex, double)> &sink);

@@ -57,8 +57,11 @@ int Krylov::conjugate_gradients(Matrix x, Matrix residual, const std::vector<dou
   kernels.combine(0, residual, 0, direction);
   std::vector<double> energies(x.columns, infinity);
   std::vector<Index> active;
+  double largest = 0;
   const auto is_done = [&](Index c) {
-    return !(kernels.dot(residual.column(c), residual.column(c)) > goals[c] * goals[c]);
+    const double square = kernels.dot(residual.column(c), residual.column(c));
+    largest = max(largest, square);
+    return !(square > goals[c] * goals[c]);
   };
   for (Index c = 0; c < x.columns; ++c) {
     if (!is_done(c)) {
@@ -74,6 +77,7 @@ int Krylov::conjugate_gradients(Matrix x, Matrix residual, const std::vector<dou
       energies[c] = energy;
     }
     multiply_(direction, image);
+    largest = 0;
     std::erase_if(active, [&](Index c) {
       const double length = energies[c] / kernels.dot(direction.column(c), image.column(c));
       if (!(length > 0 && length < infinity)) { // round-off has made the system indefinite
@@ -83,6 +87,7 @@ int Krylov::conjugate_gradients(Matrix x, Matrix residual, const std::vector<dou
       kernels.combine(-length, image.column(c), 1, residual.column(c));
       return is_done(c);
     });
+    observe_(std::sqrt(largest));
   }
   return step;
 }
@@ -131,6 +136,7 @@ int Krylov::gmres(Matrix x, Matrix residual, const std::vector<double> &goals, i
       problems[c].add(column);
       any = any || is_active(c);
     }
+    observe_(std::ranges::max_element(problems, {}, &LeastSquares::residual)->residual());
   }
 
   kernels.combine(0, residual, 0, newest);

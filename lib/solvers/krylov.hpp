@@ -13,8 +13,12 @@ class Krylov
 public:
   using Product = std::function<void(Matrix from, Matrix to)>;
 
-  Krylov(Backend &backend, Product multiply, Product precondition)
-      : backend_(backend), multiply_(std::move(multiply)), precondition_(std::move(precondition))
+  /// Sees the largest residual norm after each step.
+  using Observer = std::function<void(double)>;
+
+  Krylov(Backend &backend, Product multiply, Product precondition, Observer observe)
+      : backend_(backend), multiply_(std::move(multiply)), precondition_(std::move(precondition)),
+        observe_(std::move(observe))
   {
   }
 
@@ -32,6 +36,7 @@ private:
   Backend &backend_;
   Product multiply_;
   Product precondition_;
+  Observer observe_;
   MatrixBuffer direction_;
   MatrixBuffer image_;
   MatrixBuffer basis_;

@@ -33,11 +33,19 @@ Eigen::MatrixXd gram(Backend &backend, Matrix a)
   return Eigen::Map<const Eigen::MatrixXd>(product.read().data(), a.columns, a.columns);
 }
 
-MatrixBuffer times(Backend &backend, Matrix a, const Eigen::MatrixXd &b)
+MatrixBuffer upload(Backend &backend, const Eigen::MatrixXd &matrix)
 {
-  const Buffer<double> copy(backend, std::span(b.data(), b.size()));
-  MatrixBuffer product(backend, a.rows, b.cols());
-  backend.dense().multiply(1, a, Matrix{copy.data(), b.rows(), b.cols(), b.rows()}, 0, product.view());
+  MatrixBuffer result(backend, matrix.rows(), matrix.cols());
+  Eigen::MatrixXd padded = Eigen::MatrixXd::Zero(result.view().stride, matrix.cols());
+  padded.topRows(matrix.rows()) = matrix;
+  backend.upload(result.view().data, padded.data(), padded.size() * sizeof(double));
+  return result;
+}
+
+MatrixBuffer times(Backend &backend, Matrix a, Matrix b)
+{
+  MatrixBuffer product(backend, a.rows, b.columns);
+  backend.dense().multiply(1, a, b, 0, product.view());
   return product;
 }
 
@@ -64,13 +72,13 @@ Point to_point(const Eigen::Vector3d &vector)
   return {vector.x(), vector.y(), vector.z()};
 }
 
-struct Span {
-  Frame frame;
-  double unspanned_distance = 0;
-};
+} // namespace
 
-Span find_span(Backend &backend, Points centres, const Box &bounds, Points sites)
+Span find_span(Backend &backend, Points centres, const Box &bounds, Points sites, int degree)
 {
+  if (degree < 1) {
+    return Span{Frame()};
+  }
   const double size = centres.size > 1 ? std::sqrt(bounds.squared_diagonal()) : 1;
   Frame box{0.5 * (bounds.low + bounds.high), {{1 / size, 0, 0}, {0, 1 / size, 0}, {0, 0, 1 / size}}, 3};
   const auto moments = [&](Points points) -> Eigen::Matrix4d {
@@ -97,24 +105,37 @@ Span find_span(Backend &backend, Points centres, const Box &bounds, Points sites
   return span;
 }
 
-} // namespace
-
-PolynomialBasis::PolynomialBasis(Backend &backend, Points centres, const Box &bounds, Points sites, int degree)
-    : backend_(backend)
+PolynomialBasis::PolynomialBasis(Backend &backend, Points centres, const Frame &frame, int degree)
+    : backend_(backend), frame_(frame), degree_(degree)
 {
   if (degree < 0) {
     return;
   }
-  const Span span = degree > 0 ? find_span(backend, centres, bounds, sites) : Span{};
-  unspanned_distance_ = span.unspanned_distance;
-  at_centres_ = monomials(backend, span.frame, degree, centres);
-  at_sites_ = monomials(backend, span.frame, degree, sites);
+  at_centres_ = monomials(backend, frame, degree, centres);
   // The Gram matrix squares the condition number; a second round mends that.
-  for (int round = 0; round < 2; ++round) {
-    const Eigen::MatrixXd combinations = orthonormalise(gram(backend, at_centres()), centres.size);
-    at_centres_ = times(backend, at_centres(), combinations);
-    at_sites_ = times(backend, at_sites(), combinations);
+  for (MatrixBuffer &combinations : rounds_) {
+    combinations = upload(backend, orthonormalise(gram(backend, at_centres()), centres.size));
+    at_centres_ = times(backend, at_centres(), combinations.view());
   }
+}
+
+bool PolynomialBasis::has_frame(const Frame &frame) const
+{
+  return frame.rank == frame_.rank &&
+         std::equal(frame.axes, frame.axes + frame.rank, frame_.axes,
+                    [](Point a, Point b) { return a.x == b.x && a.y == b.y && a.z == b.z; });
+}
+
+MatrixBuffer PolynomialBasis::at(Points points) const
+{
+  if (degree_ < 0) {
+    return {};
+  }
+  MatrixBuffer result = monomials(backend_, frame_, degree_, points);
+  for (const MatrixBuffer &combinations : rounds_) {
+    result = times(backend_, result.view(), combinations.view());
+  }
+  return result;
 }
 
 void PolynomialBasis::remove_from(Matrix columns, Matrix coefficients) const

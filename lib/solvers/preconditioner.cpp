@@ -1,6 +1,7 @@
 #include "solvers/preconditioner.hpp"
 
 #include "backend/global_kernels.hpp"
+#include "solvers/function_table.hpp"
 #include "solvers/stencil_matrix.hpp"
 
 #include <bit>
@@ -19,7 +20,7 @@ constexpr Index most_coarse = 2048;
 
 Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const SystemKind &kind) : backend_(backend)
 {
-  const int degree = max(kind.side_degree, definite_from_degree(kind.basis.function));
+  const int degree = max(kind.side_degree, definite_from_degree(kind.basis));
   const int size = max(kind.is_sparse ? sparse_stencil : dense_stencil, 3 * monomial_count(3, degree));
   while (divide_up(centres.size(), step_) > max<Index>(4 * size, min(centres.size() / 16, most_coarse))) {
     step_ *= 2;
@@ -27,7 +28,8 @@ Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const S
   coarse_size_ = divide_up(centres.size(), step_);
 
   const PointBuffer coarse = backend.fields().sample_points(centres.points(), step_);
-  coarse_polynomial_.emplace(backend, coarse.view(), centres.tree().bounds(), coarse.view(), kind.side_degree);
+  const Span span = find_span(backend, coarse.view(), centres.tree().bounds(), coarse.view(), kind.side_degree);
+  coarse_polynomial_.emplace(backend, coarse.view(), span.frame, kind.side_degree);
   if (coarse_polynomial_->terms() < coarse_size_) {
     coarse_solver_.emplace(backend, coarse.view(), step_ == 1 ? centres.member_offsets() : nullptr, kind.basis,
                            kind.smoothing, coarse_polynomial_->at_centres(), kind.is_definite);
@@ -36,11 +38,13 @@ Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const S
     return;
   }
 
+  Basis basis = kind.basis;
+  const Buffer<double> table = basis.custom != nullptr ? tabulate(backend, basis, centres.extent()) : Buffer<double>{};
   // Any weights give a valid row, so the guard steps in only where a solve breaks down.
   const Recipe recipe{.centres = centres.points(),
                       .sites = centres.points(),
                       .family = Family::Explicit,
-                      .basis = kind.basis,
+                      .basis = basis,
                       .definite = true,
                       .smoothing = kind.smoothing,
                       .member_offsets = centres.member_offsets(),

@@ -9,7 +9,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include <algorithm>
+#include <cstring>
 
 namespace rbfmap
 {
@@ -56,11 +56,10 @@ public:
     return fmt::format("{} thread{}, {} vectors", exec_.threads, exec_.threads == 1 ? "" : "s", vectors);
   }
 
-  void enter() noexcept override {}
-  void leave() noexcept override {}
+  [[nodiscard]] int *bell() override { return &bell_; }
   void synchronize() override {}
 
-  [[nodiscard]] std::size_t available_memory() const override { return available_host_memory(); }
+  [[nodiscard]] std::size_t free_memory() const override { return available_host_memory(); }
 
   [[nodiscard]] bool can_access(const void *pointer) const override
   {
@@ -71,12 +70,19 @@ public:
     return true;
   }
 
-  void upload(void *to, const void *from, std::size_t bytes) override
+  void upload(void *to, const void *from, std::size_t bytes) override { copy(to, from, bytes); }
+
+  void download(void *to, const void *from, std::size_t bytes) override { copy(to, from, bytes); }
+  void copy(void *to, const void *from, std::size_t bytes) override
   {
-    std::copy_n(static_cast<const std::byte *>(from), bytes, static_cast<std::byte *>(to));
+    constexpr Index piece = 1 << 16;
+    const auto size = static_cast<Index>(bytes);
+    parallel_for(exec_, "copy", Range1D(divide_up(size, piece)).costing(piece / 8), [=](Index i) {
+      std::memcpy(static_cast<std::byte *>(to) + i * piece, static_cast<const std::byte *>(from) + i * piece,
+                  min(piece, size - i * piece));
+    });
   }
 
-  void download(void *to, const void *from, std::size_t bytes) override { upload(to, from, bytes); }
   void zero(void *to, std::size_t bytes) override
   {
     parallel_for(exec_, "clear", Range1D(bytes),
@@ -94,6 +100,7 @@ private:
   void *acquire(std::size_t bytes) override { return allocate_host(exec_, bytes); }
   void release(void *pointer, std::size_t /*bytes*/) noexcept override { release_host(pointer); }
 
+  int bell_ = 0;
   Executor exec_;
   std::unique_ptr<DenseAlgebra> dense_;
 };

@@ -82,8 +82,7 @@ public:
     device_ = &Device::get(number_);
     exec_ = cuda_executor();
     kernels_ = kernels::make_all(*this, exec_);
-    // A blocking stream, so that it waits for what the caller has launched on the default stream.
-    check(cudaStreamCreate(&exec_.stream), "create a stream");
+    lane_ = device_->take_lane();
   }
 
   ~CudaBackend() override
@@ -91,8 +90,8 @@ public:
     caller_.save();
     cudaSetDevice(number_);
     dense_.reset();
-    cudaStreamSynchronize(exec_.stream);
-    cudaStreamDestroy(exec_.stream);
+    cudaStreamSynchronize(lane_->stream);
+    lane_.reset();
     exec_ = {};
     caller_.restore();
   }
@@ -107,15 +106,39 @@ public:
            std::to_string(properties.totalGlobalMem >> 20) + " MiB";
   }
 
-  void enter() noexcept override
+  [[nodiscard]] int device() const override { return number_; }
+  [[nodiscard]] int *bell() override { return lane_->bell; }
+
+  void enter(std::optional<void *> stream) noexcept override
   {
     caller_.save();
     cudaSetDevice(number_); // if this fails, so does the next call, and that one throws
+    ordered_ = false;
+    if (!lane_) {
+      return;
+    }
+    exec_.stream = stream ? static_cast<cudaStream_t>(*stream) : lane_->stream;
+    // All streams share the work arrays, so each visit follows the last. A graph's launches are the caller's to order.
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    if (stream) {
+      cudaStreamIsCapturing(exec_.stream, &capture);
+    }
+    has_guests_ = has_guests_ || stream;
+    ordered_ = has_guests_ && capture == cudaStreamCaptureStatusNone;
+    if (ordered_) {
+      cudaStreamWaitEvent(exec_.stream, lane_->done);
+    }
   }
 
-  void leave() noexcept override { caller_.restore(); }
+  void leave() noexcept override
+  {
+    if (ordered_) {
+      cudaEventRecord(lane_->done, exec_.stream);
+    }
+    caller_.restore();
+  }
 
-  [[nodiscard]] std::size_t available_memory() const override { return device_->available_memory(); }
+  [[nodiscard]] std::size_t free_memory() const override { return device_->available_memory(); }
 
   [[nodiscard]] bool can_access(const void *pointer) const override
   {
@@ -133,6 +156,13 @@ public:
   void download(void *to, const void *from, std::size_t bytes) override
   {
     device_->download(to, from, bytes, exec_.stream, threads_);
+  }
+
+  void copy(void *to, const void *from, std::size_t bytes) override
+  {
+    if (bytes > 0) {
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, exec_.stream), "copy");
+    }
   }
 
   void zero(void *to, std::size_t bytes) override
@@ -171,6 +201,9 @@ private:
   CallerContext caller_;
   Device *device_ = nullptr;
   Executor exec_;
+  std::shared_ptr<const Lane> lane_;
+  bool has_guests_ = false; ///< whether a caller's stream has been used
+  bool ordered_ = false;
   std::unique_ptr<DenseAlgebra> dense_;
 };
 

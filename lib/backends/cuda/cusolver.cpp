@@ -33,7 +33,7 @@ void check(cusolverStatus_t status, const char *routine)
 }
 
 struct Handles {
-  Handles() = default;
+  explicit Handles(const cudaStream_t &current) : stream(current) {}
   Handles(const Handles &) = delete;
   Handles &operator=(const Handles &) = delete;
 
@@ -50,6 +50,18 @@ struct Handles {
     }
   }
 
+  /// The backend's stream may change between calls.
+  void follow_stream() const
+  {
+    cudaStream_t known = nullptr;
+    check(cublasGetStream(blas, &known), "GetStream");
+    if (known != stream) {
+      check(cublasSetStream(blas, stream), "SetStream");
+      check(cusolverDnSetStream(solver, stream), "SetStream");
+    }
+  }
+
+  const cudaStream_t &stream;
   cublasHandle_t blas = nullptr;
   cusolverDnHandle_t solver = nullptr;
   cusolverDnParams_t parameters = nullptr;
@@ -64,6 +76,7 @@ public:
   DeviceFactors(Backend &backend, const Handles &handles, Matrix a, bool definite)
       : handles_(handles), a_(a), pivots_(backend, definite ? 0 : a.rows), info_(Buffer<int>::zeros(backend, 1))
   {
+    handles.follow_stream();
     std::size_t device_bytes = 0;
     std::size_t host_bytes = 0;
     check(definite ? cusolverDnXpotrf_bufferSize(handles.solver, handles.parameters, lower, a.rows, real, a.data,
@@ -93,6 +106,7 @@ public:
 
   void solve(Matrix b) override
   {
+    handles_.follow_stream();
     if (!pivots_.empty()) {
       check(cusolverDnXgetrs(handles_.solver, handles_.parameters, CUBLAS_OP_N, a_.rows, b.columns, real, a_.data,
                              a_.stride, pivots_.data(), real, b.data, b.stride, info_.data()),
@@ -123,17 +137,18 @@ private:
 class Cusolver final : public DenseAlgebra
 {
 public:
-  Cusolver(Backend &backend, cudaStream_t stream) : backend_(backend)
+  Cusolver(Backend &backend, const cudaStream_t &stream) : backend_(backend), handles_(stream)
   {
     check(cublasCreate(&handles_.blas), "Create");
-    check(cublasSetStream(handles_.blas, stream), "SetStream");
+
     check(cusolverDnCreate(&handles_.solver), "Create");
-    check(cusolverDnSetStream(handles_.solver, stream), "SetStream");
+
     check(cusolverDnCreateParams(&handles_.parameters), "CreateParams");
   }
 
   void multiply(double alpha, Operand a, Operand b, double beta, Matrix c) override
   {
+    handles_.follow_stream();
     check(cublasDgemm_64(handles_.blas, a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
                          b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, c.rows, c.columns, a.columns(), &alpha,
                          a.matrix.data, a.matrix.stride, b.matrix.data, b.matrix.stride, &beta, c.data, c.stride),
@@ -157,7 +172,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<DenseAlgebra> make_cusolver(Backend &backend, cudaStream_t stream)
+std::unique_ptr<DenseAlgebra> make_cusolver(Backend &backend, const cudaStream_t &stream)
 {
   return std::make_unique<Cusolver>(backend, stream);
 }

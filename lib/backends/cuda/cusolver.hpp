@@ -8,6 +8,6 @@
 namespace rbfmap
 {
 
-std::unique_ptr<DenseAlgebra> make_cusolver(Backend &backend, cudaStream_t stream);
+std::unique_ptr<DenseAlgebra> make_cusolver(Backend &backend, const cudaStream_t &stream);
 
 } // namespace rbfmap

@@ -32,19 +32,19 @@ std::shared_ptr<Object> owned(auto destroy, cusparseStatus_t (*create)(Object **
 class CusparseProduct final : public VendorProduct
 {
 public:
-  CusparseProduct(Backend &backend, cudaStream_t stream, const Csr &matrix)
-      : backend_(backend), offsets_(backend.sparse().narrow_offsets(matrix)),
+  CusparseProduct(Backend &backend, const cudaStream_t &stream, const Csr &matrix)
+      : backend_(backend), stream_(stream), offsets_(backend.sparse().narrow_offsets(matrix)),
         handle_(owned(cusparseDestroy, cusparseCreate)),
         matrix_(owned(cusparseDestroySpMat, cusparseCreateCsr, matrix.rows(), matrix.columns, matrix.values.size(),
                       offsets_.data(), matrix.indices.data(), matrix.values.data(), CUSPARSE_INDEX_32I,
                       CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F)),
         rows_(matrix.rows()), columns_(matrix.columns)
   {
-    check(cusparseSetStream(handle_.get(), stream));
   }
 
   void multiply(const double *x, double *y) override
   {
+    check(cusparseSetStream(handle_.get(), stream_));
     const auto from = owned(cusparseDestroyDnVec, cusparseCreateConstDnVec, columns_, x, CUDA_R_64F);
     const auto to = owned(cusparseDestroyDnVec, cusparseCreateDnVec, rows_, y, CUDA_R_64F);
     const double one = 1;
@@ -64,6 +64,7 @@ public:
 
 private:
   Backend &backend_;
+  const cudaStream_t &stream_; ///< the backend's, which may change between calls
   Buffer<Vertex> offsets_;
   Buffer<std::byte> workspace_;
   std::shared_ptr<cusparseContext> handle_;
@@ -74,7 +75,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<VendorProduct> make_cusparse_product(Backend &backend, cudaStream_t stream, const Csr &matrix)
+std::unique_ptr<VendorProduct> make_cusparse_product(Backend &backend, const cudaStream_t &stream, const Csr &matrix)
 {
   // cuSPARSE refuses more entries than places, which padding can give a tiny matrix.
   const Index entries = matrix.values.size();

@@ -76,6 +76,28 @@ Device::Device(int number)
   }
 }
 
+std::shared_ptr<const Lane> Device::take_lane()
+{
+  std::unique_lock lock(lane_mutex_);
+  const auto lane = idle_lanes_.empty() ? idle_lanes_.emplace(idle_lanes_.end()) : idle_lanes_.begin();
+  if (lane->stream == nullptr) {
+    check(cudaStreamCreate(&lane->stream), "create a stream");
+  }
+  if (lane->done == nullptr) {
+    check(cudaEventCreateWithFlags(&lane->done, cudaEventDisableTiming), "create an event");
+  }
+  if (lane->bell == nullptr) {
+    check(cudaHostAlloc(reinterpret_cast<void **>(&lane->bell), sizeof(int), cudaHostAllocMapped), "allocate a flag");
+  }
+  *lane->bell = 0;
+  busy_lanes_.splice(busy_lanes_.end(), idle_lanes_, lane);
+  lock.unlock();
+  return {&*lane, [this, lane](const Lane *) {
+            const std::lock_guard again(lane_mutex_);
+            idle_lanes_.splice(idle_lanes_.begin(), busy_lanes_, lane);
+          }};
+}
+
 void *Device::allocate(std::size_t bytes, cudaStream_t stream)
 {
   void *pointer = nullptr;

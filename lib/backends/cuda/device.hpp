@@ -4,6 +4,8 @@
 
 #include <array>
 #include <cstddef>
+#include <list>
+#include <memory>
 #include <mutex>
 
 namespace rbfmap
@@ -11,12 +13,22 @@ namespace rbfmap
 
 using detail::cuda::check;
 
-/// What the mappings on one GPU share for the life of the process: a memory pool and pinned staging memory.
+/// What one mapping needs to run. Making these takes longer than a small set-up, so a GPU's mappings pass them on.
+struct Lane {
+  cudaStream_t stream = nullptr; ///< a blocking one, so that it waits for the caller's default stream
+  cudaEvent_t done = nullptr;
+  int *bell = nullptr; ///< see `Backend::bell`
+};
+
+/// What the mappings on one GPU share for the life of the process: a memory pool, lanes and pinned staging memory.
 /// The GPU must be current in every call.
 class Device
 {
 public:
   static Device &get(int number);
+
+  /// The lane must be idle when the last pointer to it goes.
+  std::shared_ptr<const Lane> take_lane();
 
   void *allocate(std::size_t bytes, cudaStream_t stream);
   void release(void *pointer, std::size_t bytes, cudaStream_t stream) noexcept;
@@ -35,6 +47,9 @@ private:
   void prepare_staging();
 
   cudaMemPool_t pool_ = nullptr;
+  std::mutex lane_mutex_;
+  std::list<Lane> idle_lanes_;
+  std::list<Lane> busy_lanes_;
   std::mutex staging_mutex_;
   std::byte *staging_ = nullptr;
   std::array<cudaEvent_t, pieces> arrived_{};
