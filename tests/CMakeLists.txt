@@ -13,7 +13,7 @@ function(rbfmap_add_test name program suite executor)
     ENVIRONMENT "RBFMAP_EXECUTOR=${executor};${ARGN}" LABELS ${executor} SKIP_RETURN_CODE 77)
 endfunction()
 
-add_library(rbfmap_test_support OBJECT support/skip_without_gpu.cpp)
+add_library(rbfmap_test_support OBJECT support/allocations.cpp support/skip_without_gpu.cpp)
 target_link_libraries(rbfmap_test_support PUBLIC rbfmap_test_main rbfmap::rbfmap rbfmap_internal)
 target_compile_options(rbfmap_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 
@@ -25,7 +25,10 @@ target_link_libraries(rbfmap_probes PRIVATE rbfmap::parallel)
 target_include_directories(rbfmap_probes PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_executable(rbfmap_tests
+  api/custom_basis_test.cpp
   api/input_test.cpp
+  api/subset_test.cpp
+  api/time_loop_test.cpp
   basis/basis_test.cpp
   config/config_test.cpp
   mapping/geometry_test.cpp
@@ -38,12 +41,16 @@ add_executable(rbfmap_tests
   mapping/scaled_test.cpp
   spatial/spatial_test.cpp)
 target_link_libraries(rbfmap_tests PRIVATE rbfmap_test_support rbfmap_parallel_checks rbfmap_probes Eigen3::Eigen)
-target_compile_definitions(rbfmap_tests PRIVATE RBFMAP_CONFIG_FOLDER="${PROJECT_SOURCE_DIR}/config")
+rbfmap_add_basis(matern ../tutorials/custom-basis/matern.cpp)
+add_dependencies(rbfmap_tests matern)
+target_compile_definitions(rbfmap_tests PRIVATE RBFMAP_CONFIG_FOLDER="${PROJECT_SOURCE_DIR}/config"
+  RBFMAP_MATERN="$<TARGET_FILE:matern>" RBFMAP_LIBRARY="$<TARGET_FILE:rbfmap>")
 
 foreach(suite basis config parallel)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
 endforeach()
-foreach(suite geometry global_direct guard input iterative_method local partition properties scaled spatial)
+foreach(suite custom_basis geometry global_direct guard input iterative_method local partition properties scaled spatial
+        subsets time_loop)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
   rbfmap_add_test(${suite}.cuda rbfmap_tests ${suite} cuda)
 endforeach()
@@ -68,6 +75,19 @@ add_executable(rbfmap_c_host api/c_host.c)
 target_include_directories(rbfmap_c_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(rbfmap_c_host PRIVATE ${CMAKE_DL_LIBS} m)
 add_test(NAME c_host COMMAND rbfmap_c_host $<TARGET_FILE:rbfmap>)
+
+add_executable(rbfmap_plugin_host api/plugin_host.c)
+target_include_directories(rbfmap_plugin_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(rbfmap_plugin_host PRIVATE ${CMAKE_DL_LIBS} m)
+file(GENERATE OUTPUT plugin.yaml CONTENT
+  "library: ../lib/librbfmap.so # from this file\nmappings:\n  heat: {}\n  loads: {constraint: conservative}\n")
+add_test(NAME plugin_host COMMAND rbfmap_plugin_host ${CMAKE_CURRENT_BINARY_DIR}/plugin.yaml WORKING_DIRECTORY /)
+
+add_test(NAME exported_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/api/symbols.sh $<TARGET_FILE:rbfmap>)
+add_test(NAME tutorial.custom_basis
+         COMMAND ${PROJECT_SOURCE_DIR}/tutorials/custom-basis/run.sh ${CMAKE_CURRENT_BINARY_DIR}/custom-basis)
+set_tests_properties(tutorial.custom_basis PROPERTIES
+  ENVIRONMENT "RBFMAP=$<TARGET_FILE:rbfmap_cli>;MATERN=$<TARGET_FILE:matern>")
 
 add_test(NAME links_no_cuda COMMAND ${CMAKE_READELF} --dynamic $<TARGET_FILE:rbfmap>)
 set_tests_properties(links_no_cuda PROPERTIES PASS_REGULAR_EXPRESSION "libyaml-cpp" FAIL_REGULAR_EXPRESSION "libcu|libnv")

@@ -2,9 +2,9 @@
 
 #include "basis/basis.hpp"
 #include "benchmark.hpp"
-#include "kernels/assemble.hpp"
 #include "support/array.hpp"
 #include "support/workloads.hpp"
+#include <rbfmap/basis/kernels.hpp>
 
 using namespace rbfmap;
 using detail::cuda::check;

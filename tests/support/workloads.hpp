@@ -113,6 +113,18 @@ inline Cloud grid(int columns, int rows)
   return cloud;
 }
 
+/// The cells of that grid.
+inline std::vector<std::int64_t> triangles(int columns, int rows)
+{
+  std::vector<std::int64_t> cells;
+  for (int corner = 0; corner < (columns - 1) * rows; ++corner) {
+    if (corner % rows < rows - 1) {
+      cells.insert(cells.end(), {corner, corner + 1, corner + rows, corner + 1, corner + rows, corner + rows + 1});
+    }
+  }
+  return cells;
+}
+
 /// A Fibonacci lattice on the sphere inside the unit cube, and the same with its axes cycled.
 inline Pair sphere(std::size_t count)
 {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds rbfmap, maps a known field between two meshes of a curved surface, and prints the error.
-# Usage: run.sh [FOLDER]. With RBFMAP=/path/to/rbfmap, that executable is used and nothing is built.
+# Usage: run.sh [FOLDER [OPTION]...], with options for "rbfmap map".
+# With RBFMAP=/path/to/rbfmap, that executable is used and nothing is built.
 set -euo pipefail
 
 here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
@@ -19,7 +20,7 @@ mkdir -p "$folder"
 awk -v columns=50 -v rows=40 -v field=temperature -f "$here/surface.awk" >"$folder/source.vtk"
 awk -v columns=43 -v rows=57 -v field=exact -f "$here/surface.awk" >"$folder/target.vtk"
 
-"$RBFMAP" map "$folder/source.vtk" "$folder/target.vtk" -o "$folder/result.vtk"
+"$RBFMAP" map "$folder/source.vtk" "$folder/target.vtk" -o "$folder/result.vtk" "${@:2}"
 
 awk -v limit=1e-4 -f "$here/error.awk" "$folder/result.vtk"
 echo "The result is in $folder/result.vtk, which ParaView opens."
