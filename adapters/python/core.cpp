@@ -1,0 +1,213 @@
+// rbfmap._core: the C++ API on flat arrays. The Python layer converts and checks arrays, and serialises the calls.
+
+#include <rbfmap/rbfmap.hpp>
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+namespace nb = nanobind;
+
+namespace rbfmap
+{
+namespace
+{
+
+using Input = nb::ndarray<const double, nb::ndim<1>, nb::c_contig>;
+using Output = nb::ndarray<double, nb::ndim<1>, nb::c_contig>;
+using Indices = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Address = std::optional<std::uintptr_t>;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+template <class Array>
+std::span<typename Array::Scalar> span(const Array &array)
+{
+  return {array.data(), array.size()};
+}
+
+Stream stream_at(std::uintptr_t address)
+{
+  return {reinterpret_cast<void *>(address)}; // NOLINT(performance-no-int-to-ptr): Python names a stream so
+}
+
+/// Messages quote files, which need not be UTF-8.
+nb::object text(std::string_view message)
+{
+  return nb::bytes(message.data(), message.size()).attr("decode")("utf-8", "replace");
+}
+
+template <class Value>
+nb::object to_numpy(std::vector<Value> &&values)
+{
+  auto *owned = new std::vector<Value>(std::move(values));
+  const nb::capsule owner(owned, [](void *pointer) noexcept { delete static_cast<std::vector<Value> *>(pointer); });
+  return nb::cast(nb::ndarray<nb::numpy, Value>(owned->data(), {owned->size()}, owner));
+}
+
+/// Keeps alive what a `Mesh` views.
+struct MeshArrays {
+  Input coordinates;
+  int dimensions;
+  Indices cells;
+  std::string name;
+  std::optional<Indices> subset;
+
+  [[nodiscard]] Mesh view() const
+  {
+    Mesh mesh{span(coordinates), dimensions, span(cells), name};
+    if (subset) {
+      mesh.subset = span(*subset);
+    }
+    return mesh;
+  }
+};
+
+void translate(const std::exception_ptr &thrown, void * /*payload*/)
+{
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error &error) {
+    const nb::object type = nb::module_::import_("rbfmap._errors").attr("error_type")(static_cast<int>(error.code()));
+    PyErr_SetObject(type.ptr(), text(error.what()).ptr());
+  }
+}
+
+/// The caller keeps `log` alive. A reference from here would hide a cycle from the garbage collector.
+void set_log(Options &options, nb::handle log)
+{
+  options.log = [log](const LogEvent &event) {
+    const nb::gil_scoped_acquire gil;
+    log(static_cast<int>(event.level), text(event.message), event.fraction);
+  };
+}
+
+/// The GPU that a mapping with these options gets, or -1. An empty mapping shows it at next to no cost.
+int choose_gpu(const Options &options)
+{
+  return Mapping({}, {}, {.executor = options.executor, .gpu_device_id = options.gpu_device_id}).gpu_device_id();
+}
+
+void map(Mapping &self, const Input &from, const Output &to, int components, Address stream)
+{
+  if (stream) {
+    self.map(span(from), span(to), components, stream_at(*stream));
+  } else {
+    self.map(span(from), span(to), components);
+  }
+}
+
+void map_transposed(Mapping &self, const Input &from, const Output &to, int components, Address stream)
+{
+  if (stream) {
+    self.map_transposed(span(from), span(to), components, stream_at(*stream));
+  } else {
+    self.map_transposed(span(from), span(to), components);
+  }
+}
+
+void evaluate(Mapping &self, const Input &from, const Input &points, const Output &to, int components)
+{
+  self.evaluate(span(from), span(points), span(to), components);
+}
+
+void deposit(Mapping &self, const Input &from, const Input &points, const Output &to, int components)
+{
+  self.deposit(span(from), span(points), span(to), components);
+}
+
+void update(Mapping &self, const MeshArrays *source, const MeshArrays *target)
+{
+  if (source != nullptr && target != nullptr) {
+    self.update(source->view(), target->view());
+  } else if (source != nullptr) {
+    self.update_source(source->view());
+  } else if (target != nullptr) {
+    self.update_target(target->view());
+  }
+}
+
+nb::tuple matrix(Mapping &self)
+{
+  SparseMatrix result = [&] {
+    const nb::gil_scoped_release released;
+    return self.matrix();
+  }();
+  return nb::make_tuple(to_numpy(std::move(result.values)), to_numpy(std::move(result.indices)),
+                        to_numpy(std::move(result.offsets)));
+}
+
+nb::tuple status_of(std::string_view executor)
+{
+  const ExecutorStatus status = [&] {
+    const nb::gil_scoped_release released;
+    Options options;
+    options.set("executor", executor);
+    return executor_status(options.executor);
+  }();
+  return nb::make_tuple(status.available, text(status.description));
+}
+
+void bind(nb::module_ &module)
+{
+  using namespace nb::literals;
+  nb::register_exception_translator(translate);
+  module.def("version", version);
+  module.def("executor_status", status_of);
+  module.def("choose_gpu", choose_gpu, WithoutGil());
+
+  nb::class_<Options>(module, "Options")
+      .def(nb::init<>())
+      .def_static("from_file",
+                  [](const nb::bytes &path, const std::string &name) {
+                    return Options::from_file({path.c_str(), path.size()}, name);
+                  })
+      .def("set",
+           [](Options &self, std::string_view key, const nb::bytes &value) {
+             self.set(key, {value.c_str(), value.size()});
+           })
+      .def("set_log", set_log)
+      .def("validate", &Options::validate)
+      .def_prop_ro("constraint", [](const Options &self) { return to_string(self.constraint); })
+      .def_ro("dimensions", &Options::dimensions)
+      .def_rw("gpu_device_id", &Options::gpu_device_id);
+
+  nb::class_<MeshArrays>(module, "Mesh")
+      .def(nb::init<Input, int, Indices, std::string, std::optional<Indices>>(), "coordinates"_a.noconvert(),
+           "dimensions"_a, "cells"_a, "name"_a, "subset"_a.none());
+
+  // Without noconvert, nanobind would write the result into a converted copy of an unfit array.
+  nb::class_<Mapping>(module, "Mapping")
+      .def(
+          "__init__",
+          [](Mapping *self, const MeshArrays &source, const MeshArrays &target, const Options &options) {
+            new (self) Mapping(source.view(), target.view(), options);
+          },
+          WithoutGil())
+      .def("map", map, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a, "stream"_a.none(), WithoutGil())
+      .def("map_transposed", map_transposed, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a,
+           "stream"_a.none(), WithoutGil())
+      .def("evaluate", evaluate, "values"_a.noconvert(), "points"_a.noconvert(), "out"_a.noconvert(), "components"_a,
+           WithoutGil())
+      .def("deposit", deposit, "values"_a.noconvert(), "points"_a.noconvert(), "out"_a.noconvert(), "components"_a,
+           WithoutGil())
+      .def("update", update, "source"_a.none(), "target"_a.none(), WithoutGil())
+      .def("wait", &Mapping::wait, WithoutGil())
+      .def("reserve", &Mapping::reserve, WithoutGil())
+      .def("gpu_device_id", &Mapping::gpu_device_id)
+      .def("matrix", matrix)
+      .def("report", [](const Mapping &self) { return text(self.report().to_json()); })
+      .def("warnings", [](const Mapping &self) { return self.report().warnings; });
+}
+
+} // namespace
+} // namespace rbfmap
+
+NB_MODULE(_core, module) // NOLINT(performance-unnecessary-value-param,bugprone-reserved-identifier)
+{
+  // A daemon thread may hold a mapping when the interpreter ends, which is no leak to report.
+  nb::set_leak_warnings(false);
+  rbfmap::bind(module);
+}

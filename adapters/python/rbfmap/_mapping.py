@@ -1,0 +1,237 @@
+"""The mapping."""
+
+import contextlib
+import json
+import math
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._arrays import HOST, Array, stream_address, wrap, wrap_output
+from ._errors import Error, InvalidInputError, InvalidOptionError
+from ._guard import Guard
+from ._mesh import AnyArray, InputMesh, Mesh, wrap_points
+from ._options import FilePath, LogEvent, OptionValue, read_options, relay_to
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+    from scipy.sparse.linalg import LinearOperator
+
+Field: TypeAlias = NDArray[np.float64]
+HostArray: TypeAlias = NDArray[Any] | Sequence[Any]
+
+
+class Mapping:
+    """Maps fields from the vertices of one mesh to those of another: set up once, map many times.
+
+    A field has a row per vertex: its shape is (n,), (n, components) or (n, ...). A result is float64, in the library
+    and on the device of the input: NumPy, CuPy or PyTorch. Calls release the GIL, and threads that share a mapping take
+    turns.
+
+    Args:
+        source, target: Coordinates of the shape (n, 2) or (n, 3), or a `Mesh`. None is an empty mesh, which suits
+            `evaluate` and `deposit`.
+        config: The path of a YAML file.
+        name: Picks one of that file's `mappings:`.
+        log: Is called with a `LogEvent` as work proceeds. It must not use the mapping, and may raise to cancel a call.
+        options: The YAML keys, with _ for -. They override the file. None is as if the keyword were left out.
+    """
+
+    def __init__(
+        self,
+        source: Mesh | AnyArray | None,
+        target: Mesh | AnyArray | None = None,
+        *,
+        config: FilePath | None = None,
+        name: str | None = None,
+        log: Callable[[LogEvent], object] | None = None,
+        **options: OptionValue,
+    ) -> None:
+        self._queued: list[tuple[Callable[[], bool], Array]] = []
+        settings = read_options(config, name, options)
+        if log is not None:
+            self._log = relay_to(log)  # _core holds no reference of its own
+            settings.set_log(self._log)
+
+        given = _input_meshes(source, target)
+        self._dimensions = next((mesh.dimensions for mesh in given if mesh), settings.dimensions or 3)
+        meshes = [mesh or InputMesh(np.empty((0, self._dimensions)), "empty") for mesh in given]
+        for points in (mesh.points for mesh in meshes if mesh.points.gpu != HOST):
+            if settings.gpu_device_id is None:
+                settings.gpu_device_id = points.gpu
+            points.require_on(_core.choose_gpu(settings))
+
+        self._constraint = settings.constraint
+        self._core = _core.Mapping(meshes[0].export(self._constraint), meshes[1].export(self._constraint), settings)
+        self._gpu = self._core.gpu_device_id()
+        self._guard = Guard(self._core.warnings)
+        with self._guard:
+            self._shape = (meshes[1].size, meshes[0].size)
+            self._has_subsets = any(mesh.has_subset for mesh in meshes)
+
+    @overload
+    def map(self, values: HostArray, *, out: Field | None = None, stream: object = None) -> Field: ...
+    @overload
+    def map(self, values: AnyArray, *, out: AnyArray | None = None, stream: object = None) -> Any: ...
+    def map(self, values: AnyArray, *, out: AnyArray | None = None, stream: object = None) -> Any:
+        """Maps a field on the source to the target, and returns the result.
+
+        Args:
+            out: Takes the result: C-contiguous float64, on the host or the GPU. It may be `values`.
+            stream: A CUDA stream of CuPy or PyTorch, or its address. The map of GPU arrays is then queued there and not
+                waited for; see `wait`. The CPU executor ignores it.
+        """
+        with self._guard:
+            return self._map(self._core.map, self._field(values, "source", self._shape[1]), self._shape[0], out, stream)
+
+    @overload
+    def map_transposed(self, values: HostArray, *, out: Field | None = None, stream: object = None) -> Field: ...
+    @overload
+    def map_transposed(self, values: AnyArray, *, out: AnyArray | None = None, stream: object = None) -> Any: ...
+    def map_transposed(self, values: AnyArray, *, out: AnyArray | None = None, stream: object = None) -> Any:
+        """Applies the exact transpose of `map`, from the target to the source."""
+        with self._guard:
+            field = self._field(values, "target", self._shape[0])
+            return self._map(self._core.map_transposed, field, self._shape[1], out, stream)
+
+    @overload
+    def evaluate(self, values: HostArray, points: AnyArray, *, out: Field | None = None) -> Field: ...
+    @overload
+    def evaluate(self, values: AnyArray, points: AnyArray, *, out: AnyArray | None = None) -> Any: ...
+    def evaluate(self, values: AnyArray, points: AnyArray, *, out: AnyArray | None = None) -> Any:
+        """For a consistent mapping: maps a field on the source to any points. The target plays no part."""
+        with self._guard:
+            sites = self._points(points)
+            field = self._field(values, "source", self._shape[1])
+            return self._map_at(self._core.evaluate, field, sites, sites.shape[0], out)
+
+    @overload
+    def deposit(self, loads: HostArray, points: AnyArray, *, out: Field | None = None) -> Field: ...
+    @overload
+    def deposit(self, loads: AnyArray, points: AnyArray, *, out: AnyArray | None = None) -> Any: ...
+    def deposit(self, loads: AnyArray, points: AnyArray, *, out: AnyArray | None = None) -> Any:
+        """For a conservative mapping: maps loads at any points to the target. The source plays no part."""
+        with self._guard:
+            sites = self._points(points)
+            field = self._field(loads, "points", sites.shape[0])
+            return self._map_at(self._core.deposit, field, sites, self._shape[0], out)
+
+    def wait(self) -> None:
+        """Waits for the maps that were given a stream, and raises if one met a value that is not finite."""
+        with self._guard:
+            self._core.wait()
+            self._queued.clear()
+
+    def reserve(self, components: int, *, transposed_too: bool = False) -> None:
+        """Allocates what maps of up to so many components need, now and after each update, not in the first map."""
+        with self._guard:
+            self._core.reserve(components, bool(transposed_too))
+
+    def update(self, source: Mesh | AnyArray | None = None, target: Mesh | AnyArray | None = None) -> None:
+        """Sets up for new coordinates of either mesh or both. A failure leaves the previous mapping in place.
+
+        A mesh with as many vertices as before keeps its subset and cells unless it brings new ones.
+        """
+        with self._guard:
+            new_source, new_target = meshes = _input_meshes(source, target)
+            given = [mesh for mesh in meshes if mesh]
+            if not given:
+                raise InvalidInputError("There is nothing to update. Give a source, a target or both.")
+            for mesh in given:
+                mesh.points.require_on(self._gpu)
+            self._has_subsets |= any(mesh.has_subset for mesh in given)
+            self._core.update(*(mesh.export(self._constraint) if mesh else None for mesh in meshes))
+            rows, columns = self._shape
+            self._shape = (new_target.size if new_target else rows, new_source.size if new_source else columns)
+            self._dimensions = given[0].dimensions
+
+    def matrix(self) -> "csr_array":
+        """The matrix that `map` applies, for SciPy. The global methods and the scaled constraints have none."""
+        from scipy.sparse import csr_array
+
+        with self._guard:
+            return csr_array(self._core.matrix(), shape=self._shape)
+
+    def as_linear_operator(self) -> "LinearOperator":
+        """A SciPy view that applies `map` and `map_transposed`, and forms no matrix."""
+        from scipy.sparse.linalg import LinearOperator
+
+        if self._constraint.startswith("scaled"):
+            raise InvalidOptionError(f"{self._constraint} is not linear. Use a consistent mapping as an operator.")
+        forward, back = self.map, self.map_transposed
+        return LinearOperator(self._shape, forward, rmatvec=back, matmat=forward, dtype=np.float64, rmatmat=back)
+
+    @property
+    def report(self) -> dict[str, Any]:
+        """What the mapping chose, what it cost and what deserves attention, as of now."""
+        with self._guard:
+            return dict(json.loads(self._core.report()))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The vertices of the target and of the source, as for a matrix."""
+        return self._shape
+
+    @property
+    def gpu_device_id(self) -> int | None:
+        """The GPU that the mapping runs on, or None on the CPU."""
+        return None if self._gpu == HOST else self._gpu
+
+    def __repr__(self) -> str:
+        place = "the CPU" if self._gpu == HOST else f"GPU {self._gpu}"
+        return f"<rbfmap.Mapping: {self._constraint}, {self._shape[1]} to {self._shape[0]} vertices, on {place}>"
+
+    def __del__(self) -> None:
+        if getattr(self, "_queued", None):
+            with contextlib.suppress(Error):
+                self._core.wait()
+
+    def _field(self, values: AnyArray, place: str, rows: int) -> Array:
+        field = wrap(values, f"field on the {place}")
+        if field.shape[:1] != (rows,):
+            raise InvalidInputError(
+                f"The {field.what} has the shape {field.shape}, but there are {rows} vertices. "
+                f"Give it the shape ({rows},) or ({rows}, components)."
+            )
+        field.require_on(self._gpu)
+        return field.packed()
+
+    def _points(self, points: AnyArray) -> Array:
+        sites = wrap_points(points, "array of points")
+        if sites.shape[1] != self._dimensions:
+            raise InvalidInputError(
+                f"The points are {sites.shape[1]}D. Give them {self._dimensions} coordinates each, as the meshes have."
+            )
+        sites.require_on(self._gpu)
+        return sites
+
+    def _result(self, field: Array, rows: int, out: AnyArray | None) -> Array:
+        shape = (rows, *field.shape[1:])
+        result = field.new(shape, zeroed=self._has_subsets) if out is None else wrap_output(out, shape)
+        result.require_on(self._gpu)
+        return result
+
+    def _map(self, call: Callable[..., None], field: Array, rows: int, out: AnyArray | None, stream: object) -> Any:
+        result = self._result(field, rows, out)
+        address = None if stream is None else stream_address(stream)
+        if self._gpu == HOST:
+            address = None
+        elif address is not None and HOST in (field.gpu, result.gpu):
+            raise InvalidInputError("A map on a stream takes arrays on the GPU. Move them there, or give no stream.")
+        self._queued = [(is_done, array) for is_done, array in self._queued if not is_done()]
+        call(field.export(address), result.export(address), math.prod(field.shape[1:]), address)
+        if address is not None:
+            self._queued += [(is_done, array) for array in (field, result) if (is_done := array.mark(address))]
+        return result.data if out is None else out
+
+    def _map_at(self, call: Callable[..., None], field: Array, sites: Array, rows: int, out: AnyArray | None) -> Any:
+        result = self._result(field, rows, out)
+        call(field.export(), sites.export(), result.export(), math.prod(field.shape[1:]))
+        return result.data if out is None else out
+
+
+def _input_meshes(source: Mesh | AnyArray | None, target: Mesh | AnyArray | None) -> list[InputMesh | None]:
+    return [None if mesh is None else InputMesh(mesh, role) for mesh, role in ((source, "source"), (target, "target"))]
