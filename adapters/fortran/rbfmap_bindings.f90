@@ -1,0 +1,195 @@
+!> The declarations of rbfmap.h, and strings to and from C. Programs use the module rbfmap instead.
+module rbfmap_bindings
+  use, intrinsic :: iso_c_binding
+  implicit none
+
+  type, bind(c) :: c_mesh
+    type(c_ptr) :: coordinates = c_null_ptr
+    integer(c_int64_t) :: vertex_count = 0
+    integer(c_int) :: dimensions = 0
+    type(c_ptr) :: cells = c_null_ptr
+    integer(c_int64_t) :: cell_count = 0
+    type(c_ptr) :: name = c_null_ptr
+  end type
+
+  type, bind(c) :: c_subset
+    type(c_ptr) :: vertices = c_null_ptr
+    integer(c_int64_t) :: count = 0
+  end type
+
+  type, bind(c) :: c_csr
+    integer(c_int64_t) :: rows, columns
+    type(c_ptr) :: offsets, indices, values
+  end type
+
+  interface
+    type(c_ptr) function rbfmap_version() bind(c)
+      import
+    end function
+
+    type(c_ptr) function rbfmap_last_error() bind(c)
+      import
+    end function
+
+    integer(c_int) function rbfmap_options_create(options) bind(c)
+      import
+      type(c_ptr), intent(out) :: options
+    end function
+
+    integer(c_int) function rbfmap_options_from_file(path, name, options) bind(c)
+      import
+      character(kind=c_char), intent(in) :: path(*), name(*)
+      type(c_ptr), intent(out) :: options
+    end function
+
+    integer(c_int) function rbfmap_options_from_yaml(text, name, options) bind(c)
+      import
+      character(kind=c_char), intent(in) :: text(*), name(*)
+      type(c_ptr), intent(out) :: options
+    end function
+
+    integer(c_int) function rbfmap_options_set(options, key, text) bind(c)
+      import
+      type(c_ptr), value :: options
+      character(kind=c_char), intent(in) :: key(*), text(*)
+    end function
+
+    integer(c_int) function rbfmap_options_set_logger(options, logger, context) bind(c)
+      import
+      type(c_ptr), value :: options, context
+      type(c_funptr), value :: logger
+    end function
+
+    subroutine rbfmap_options_destroy(options) bind(c)
+      import
+      type(c_ptr), value :: options
+    end subroutine
+
+    integer(c_int) function rbfmap_create_on_subsets(source, source_subset, target, target_subset, options, &
+        mapping) bind(c)
+      import
+      type(c_ptr), value :: source, source_subset, target, target_subset, options
+      type(c_ptr), intent(out) :: mapping
+    end function
+
+    integer(c_int) function rbfmap_update_on_subsets(mapping, source, source_subset, target, target_subset) bind(c)
+      import
+      type(c_ptr), value :: mapping, source, source_subset, target, target_subset
+    end function
+
+    integer(c_int) function rbfmap_reserve(mapping, components, transposed_too) bind(c)
+      import
+      type(c_ptr), value :: mapping
+      integer(c_int), value :: components, transposed_too
+    end function
+
+    integer(c_int) function rbfmap_map(mapping, source, source_size, target, target_size, components) bind(c)
+      import
+      type(c_ptr), value :: mapping, source, target
+      integer(c_int64_t), value :: source_size, target_size
+      integer(c_int), value :: components
+    end function
+
+    integer(c_int) function rbfmap_map_transposed(mapping, target, target_size, source, source_size, components) bind(c)
+      import
+      type(c_ptr), value :: mapping, target, source
+      integer(c_int64_t), value :: target_size, source_size
+      integer(c_int), value :: components
+    end function
+
+    integer(c_int) function rbfmap_map_async(mapping, source, source_size, target, target_size, components, &
+        stream) bind(c)
+      import
+      type(c_ptr), value :: mapping, source, target, stream
+      integer(c_int64_t), value :: source_size, target_size
+      integer(c_int), value :: components
+    end function
+
+    integer(c_int) function rbfmap_map_transposed_async(mapping, target, target_size, source, source_size, &
+        components, stream) bind(c)
+      import
+      type(c_ptr), value :: mapping, target, source, stream
+      integer(c_int64_t), value :: target_size, source_size
+      integer(c_int), value :: components
+    end function
+
+    integer(c_int) function rbfmap_wait(mapping) bind(c)
+      import
+      type(c_ptr), value :: mapping
+    end function
+
+    integer(c_int) function rbfmap_evaluate(mapping, source, source_size, points, points_size, values, values_size, &
+        components) bind(c)
+      import
+      type(c_ptr), value :: mapping, source, points, values
+      integer(c_int64_t), value :: source_size, points_size, values_size
+      integer(c_int), value :: components
+    end function
+
+    integer(c_int) function rbfmap_deposit(mapping, loads, loads_size, points, points_size, target, target_size, &
+        components) bind(c)
+      import
+      type(c_ptr), value :: mapping, loads, points, target
+      integer(c_int64_t), value :: loads_size, points_size, target_size
+      integer(c_int), value :: components
+    end function
+
+    integer(c_int) function rbfmap_matrix(mapping, matrix) bind(c)
+      import
+      type(c_ptr), value :: mapping
+      type(c_csr), intent(out) :: matrix
+    end function
+
+    integer(c_int) function rbfmap_report(mapping, json) bind(c)
+      import
+      type(c_ptr), value :: mapping
+      type(c_ptr), intent(out) :: json
+    end function
+
+    type(c_ptr) function rbfmap_warning(mapping, number) bind(c)
+      import
+      type(c_ptr), value :: mapping
+      integer(c_int), value :: number
+    end function
+
+    subroutine rbfmap_destroy(mapping) bind(c)
+      import
+      type(c_ptr), value :: mapping
+    end subroutine
+
+    integer(c_size_t) function c_length(text) bind(c, name="strlen")
+      import
+      type(c_ptr), value :: text
+    end function
+  end interface
+
+contains
+
+  ! Subroutines, since gfortran keeps the length of a function's allocatable string where threads share it.
+
+  !> Drops trailing blanks. What is absent becomes "".
+  subroutine to_c(text, terminated)
+    character(*), intent(in), optional :: text
+    character(:), allocatable, intent(out) :: terminated
+    terminated = c_null_char
+    if (present(text)) terminated = trim(text)//c_null_char
+  end subroutine
+
+  !> NULL becomes "".
+  subroutine from_c(address, text)
+    type(c_ptr), intent(in) :: address
+    character(:), allocatable, intent(out) :: text
+    character(kind=c_char), pointer :: letters(:)
+    integer :: i
+    if (.not. c_associated(address)) then
+      text = ""
+      return
+    end if
+    call c_f_pointer(address, letters, [c_length(address)])
+    allocate (character(size(letters)) :: text)
+    do i = 1, size(letters)
+      text(i:i) = letters(i)
+    end do
+  end subroutine
+
+end module

@@ -1,0 +1,171 @@
+!> What is done with a C mapping, with the checks that C cannot make since it sees no shapes.
+module rbfmap_handles
+  use rbfmap_bindings
+  use rbfmap_errors
+  use rbfmap_meshes
+  implicit none
+  private
+  public :: rbfmap_csr, check_created, create_handle, update_handle, apply, apply_at_points, read_report, read_matrix
+
+  !> Compressed sparse rows, from 1: row i has the entries offsets(i) to offsets(i + 1) - 1, by rising column.
+  type :: rbfmap_csr
+    integer(c_int64_t) :: rows = 0, columns = 0
+    integer(c_int64_t), allocatable :: offsets(:), indices(:)
+    real(c_double), allocatable :: values(:)
+  end type
+
+contains
+
+  subroutine check_created(handle, result)
+    type(c_ptr), intent(in) :: handle
+    type(outcome), intent(out) :: result
+    if (.not. c_associated(handle)) call refuse(result, "The mapping is not set up. Call its create first.")
+  end subroutine
+
+  !> Replaces the mapping behind `handle`, if the new one can be made.
+  subroutine create_handle(handle, source, target, options, result)
+    type(c_ptr), intent(inout) :: handle
+    type(rbfmap_mesh), intent(in), target :: source, target
+    type(c_ptr), intent(in) :: options
+    type(outcome), intent(out) :: result
+    type(translated_mesh), target :: from, to
+    type(c_mesh), target :: empty
+    type(c_ptr) :: made
+    call translate(source, "source", from, result)
+    call translate(target, "target", to, result)
+    if (result%ok() .and. (has_cells(source) .or. has_cells(target))) then
+      ! Options do not tell their constraint, but the report of an empty mapping does.
+      empty%dimensions = from%mesh%dimensions
+      call outcome_of(rbfmap_create_on_subsets(c_loc(empty), c_null_ptr, c_loc(empty), c_null_ptr, options, made), &
+                      result)
+      if (result%ok()) call check_cells(made, from, to, result)
+      call rbfmap_destroy(made)
+    end if
+    if (.not. result%ok()) return
+    call outcome_of(rbfmap_create_on_subsets(from%mesh_address, from%subset_address, to%mesh_address, &
+                                             to%subset_address, options, made), result)
+    if (.not. result%ok()) return
+    call rbfmap_destroy(handle)
+    handle = made
+  end subroutine
+
+  subroutine update_handle(handle, source, target, stat, errmsg)
+    type(c_ptr), intent(in) :: handle
+    type(rbfmap_mesh), intent(in), target, optional :: source, target
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(translated_mesh), target :: from, to
+    type(outcome) :: result
+    call check_created(handle, result)
+    call translate(source, "source", from, result)
+    call translate(target, "target", to, result)
+    if (result%ok() .and. (has_cells(source) .or. has_cells(target))) call check_cells(handle, from, to, result)
+    if (result%ok()) then
+      call outcome_of(rbfmap_update_on_subsets(handle, from%mesh_address, from%subset_address, to%mesh_address, &
+                                               to%subset_address), result)
+    end if
+    call deliver(result, stat, errmsg)
+  end subroutine
+
+  subroutine check_cells(handle, from, to, result)
+    type(c_ptr), intent(in) :: handle
+    type(translated_mesh), intent(inout) :: from, to
+    type(outcome), intent(out) :: result
+    character(:), allocatable :: report
+    call read_report(handle, report, result)
+    call check_corners(from, "source", report, result)
+    call check_corners(to, "target", report, result)
+  end subroutine
+
+  pure integer(c_int64_t) function doubles(array)
+    type(rbfmap_array), intent(in) :: array
+    doubles = array%components*array%vertices
+  end function
+
+  subroutine check_fields(handle, input, output, result)
+    type(c_ptr), intent(in) :: handle
+    type(rbfmap_array), intent(in) :: input, output
+    type(outcome), intent(out) :: result
+    call check_created(handle, result)
+    if (input%components == output%components .and. abs(input%components) <= huge(0_c_int)) return
+    call refuse(result, "The fields have the shapes (#, #) and (#, #). Give both as (components, vertices), with "// &
+                "the same components.", [input%components, input%vertices, output%components, output%vertices])
+  end subroutine
+
+  !> Maps with the C function `now`, or with `queued` if there is a stream.
+  subroutine apply(handle, now, queued, input, output, stream, stat, errmsg)
+    type(c_ptr), intent(in) :: handle
+    procedure(rbfmap_map) :: now
+    procedure(rbfmap_map_async) :: queued
+    type(rbfmap_array), intent(in) :: input, output
+    type(c_ptr), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(outcome) :: result
+    call check_fields(handle, input, output, result)
+    if (result%ok() .and. present(stream)) then
+      call outcome_of(queued(handle, input%address, doubles(input), output%address, doubles(output), &
+                             int(input%components, c_int), stream), result)
+    else if (result%ok()) then
+      call outcome_of(now(handle, input%address, doubles(input), output%address, doubles(output), &
+                          int(input%components, c_int)), result)
+    end if
+    call deliver(result, stat, errmsg)
+  end subroutine
+
+  !> Evaluates or deposits. `at_points` is whichever of the two fields has a value per point.
+  subroutine apply_at_points(handle, action, input, points, output, at_points, stat, errmsg)
+    type(c_ptr), intent(in) :: handle
+    procedure(rbfmap_evaluate) :: action
+    type(rbfmap_array), intent(in) :: input, points, output, at_points
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(outcome) :: result
+    call check_fields(handle, input, output, result)
+    if (points%vertices /= at_points%vertices) then
+      call refuse(result, "The points have the shape (#, #), but their field has # vertices. Give them as "// &
+                  "(dimensions, points).", [points%components, points%vertices, at_points%vertices])
+    end if
+    if (result%ok()) then
+      call outcome_of(action(handle, input%address, doubles(input), points%address, doubles(points), output%address, &
+                             doubles(output), int(input%components, c_int)), result)
+    end if
+    call deliver(result, stat, errmsg)
+  end subroutine
+
+  subroutine read_report(handle, json, result)
+    type(c_ptr), intent(in) :: handle
+    character(:), allocatable, intent(out) :: json
+    type(outcome), intent(out) :: result
+    type(c_ptr) :: text
+    text = c_null_ptr
+    call check_created(handle, result)
+    if (result%ok()) call outcome_of(rbfmap_report(handle, text), result)
+    call from_c(text, json)
+  end subroutine
+
+  subroutine read_matrix(handle, matrix, result)
+    type(c_ptr), intent(in) :: handle
+    type(rbfmap_csr), intent(out) :: matrix
+    type(outcome), intent(out) :: result
+    type(c_csr) :: csr
+    integer(c_int64_t), pointer :: numbers(:)
+    real(c_double), pointer :: values(:)
+    integer(c_int64_t) :: entries
+    call check_created(handle, result)
+    if (result%ok()) call outcome_of(rbfmap_matrix(handle, csr), result)
+    if (.not. result%ok()) return
+    matrix%rows = csr%rows
+    matrix%columns = csr%columns
+    call c_f_pointer(csr%offsets, numbers, [csr%rows + 1])
+    matrix%offsets = numbers + 1
+    entries = numbers(csr%rows + 1)
+    allocate (matrix%indices(entries), matrix%values(entries))
+    if (entries == 0) return
+    call c_f_pointer(csr%indices, numbers, [entries])
+    call c_f_pointer(csr%values, values, [entries])
+    matrix%indices(:) = numbers + 1
+    matrix%values(:) = values
+  end subroutine
+
+end module

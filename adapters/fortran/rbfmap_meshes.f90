@@ -1,0 +1,144 @@
+!> Arrays and meshes, and their translation for C.
+module rbfmap_meshes
+  use rbfmap_bindings
+  use rbfmap_errors
+  implicit none
+  private
+  public :: rbfmap_array, rbfmap_mesh, view, translated_mesh, translate, check_corners, has_cells
+
+  !> The address and shape of contiguous doubles (components, vertices), in host or device memory.
+  type :: rbfmap_array
+    type(c_ptr) :: address = c_null_ptr
+    integer(c_int64_t) :: components = 0, vertices = 0
+  end type
+
+  type :: rbfmap_mesh
+    private
+    type(rbfmap_array) :: borrowed
+    real(c_double), allocatable :: copied(:, :)
+    integer, allocatable :: cells(:, :), subset(:)
+    character(:), allocatable :: name
+  end type
+
+  interface rbfmap_mesh
+    module procedure copy_mesh, borrow_mesh
+  end interface
+
+  !> Lasts as long as the argument, which must be contiguous and a target.
+  interface view
+    module procedure view_scalars, view_vectors
+  end interface
+
+  !> Owns what the two addresses lead to. They are NULL for a mesh or subset that is absent.
+  type :: translated_mesh
+    type(c_ptr) :: mesh_address = c_null_ptr, subset_address = c_null_ptr
+    type(c_mesh) :: mesh
+    type(c_subset) :: subset
+    integer(c_int64_t), allocatable :: cells(:, :), vertices(:)
+    character(:), allocatable :: name
+  end type
+
+contains
+
+  type(rbfmap_array) function view_scalars(values) result(array)
+    real(c_double), intent(in), target :: values(:)
+    array = rbfmap_array(c_null_ptr, 1, size(values, kind=c_int64_t))
+    if (array%vertices > 0) array%address = c_loc(values(1))
+  end function
+
+  type(rbfmap_array) function view_vectors(values) result(array)
+    real(c_double), intent(in), target :: values(:, :)
+    array = rbfmap_array(c_null_ptr, size(values, 1, c_int64_t), size(values, 2, c_int64_t))
+    if (array%components > 0 .and. array%vertices > 0) array%address = c_loc(values(1, 1))
+  end function
+
+  !> Copies the coordinates, since the argument may be a temporary.
+  type(rbfmap_mesh) function copy_mesh(coordinates, cells, subset, name) result(mesh)
+    real(c_double), intent(in) :: coordinates(:, :)
+    integer, intent(in), optional :: cells(:, :), subset(:)
+    character(*), intent(in), optional :: name
+    mesh = borrow_mesh(rbfmap_array(), cells, subset, name)
+    mesh%copied = coordinates
+  end function
+
+  type(rbfmap_mesh) function borrow_mesh(coordinates, cells, subset, name) result(mesh)
+    type(rbfmap_array), intent(in) :: coordinates
+    integer, intent(in), optional :: cells(:, :), subset(:)
+    character(*), intent(in), optional :: name
+    mesh%borrowed = coordinates
+    if (present(cells)) mesh%cells = cells
+    if (present(subset)) mesh%subset = subset
+    if (present(name)) mesh%name = name
+  end function
+
+  subroutine translate(mesh, role, to, result)
+    type(rbfmap_mesh), intent(in), target, optional :: mesh
+    character(*), intent(in) :: role
+    type(translated_mesh), intent(out), target :: to
+    type(outcome), intent(inout) :: result
+    type(rbfmap_array) :: xyz
+    if (.not. present(mesh)) return
+    xyz = mesh%borrowed
+    if (allocated(mesh%copied)) xyz = view(mesh%copied)
+    if (xyz%components /= 2 .and. xyz%components /= 3) then
+      call refuse(result, "The coordinates of the "//role//" mesh have the shape (#, #). Give them as "// &
+                  "(dimensions, vertices), with 2 or 3 dimensions.", [xyz%components, xyz%vertices])
+      return
+    end if
+    to%mesh = c_mesh(xyz%address, xyz%vertices, int(xyz%components, c_int))
+    to%mesh_address = c_loc(to%mesh)
+    if (allocated(mesh%name)) then
+      call to_c(mesh%name, to%name)
+      to%mesh%name = c_loc(to%name)
+    end if
+    if (has_cells(mesh)) then
+      call check_numbers("cells", minval(mesh%cells), maxval(mesh%cells))
+      to%cells = mesh%cells - 1_c_int64_t
+      to%mesh%cells = c_loc(to%cells)
+      to%mesh%cell_count = size(to%cells, 2, c_int64_t)
+    end if
+    if (allocated(mesh%subset)) then
+      to%subset_address = c_loc(to%subset)
+      if (size(mesh%subset) == 0) return
+      call check_numbers("subset", minval(mesh%subset), maxval(mesh%subset))
+      to%vertices = mesh%subset - 1_c_int64_t
+      to%subset = c_subset(c_loc(to%vertices), size(to%vertices, kind=c_int64_t))
+    end if
+  contains
+    subroutine check_numbers(list, lowest, highest)
+      character(*), intent(in) :: list
+      integer, intent(in) :: lowest, highest
+      if (lowest >= 1 .and. highest <= xyz%vertices) return
+      call refuse(result, "Vertex # is in the "//list//" of the "//role//" mesh. Number its vertices from 1 to #.", &
+                  [int(merge(lowest, highest, lowest < 1), c_int64_t), xyz%vertices])
+    end subroutine
+  end subroutine
+
+  logical function has_cells(mesh)
+    type(rbfmap_mesh), intent(in), optional :: mesh
+    has_cells = .false.
+    if (.not. present(mesh)) return
+    if (allocated(mesh%cells)) has_cells = size(mesh%cells, kind=c_int64_t) > 0
+  end function
+
+  !> C knows only the number of cells, and reads as many corners of each as the constraint in the report takes.
+  subroutine check_corners(translated, role, report, result)
+    type(translated_mesh), intent(inout) :: translated
+    character(*), intent(in) :: role, report
+    type(outcome), intent(inout) :: result
+    integer(c_int64_t) :: corners
+    if (.not. allocated(translated%cells)) return
+    if (index(report, '"scaled-consistent-surface"') > 0) then
+      corners = translated%mesh%dimensions
+    else if (index(report, '"scaled-consistent-volume"') > 0) then
+      corners = translated%mesh%dimensions + 1
+    else
+      translated%mesh%cell_count = 0
+      return
+    end if
+    if (size(translated%cells, 1) == corners) return
+    call refuse(result, "The cells of the "//role//" mesh have the shape (#, #), but the constraint takes # "// &
+                "corners each. Give simplices, as (corners, cells).", [shape(translated%cells, c_int64_t), corners])
+  end subroutine
+
+end module
