@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=rbfmap.schema.json
 # Several mappings, by name. A file with one mapping needs no "mappings:" and no name.
 # docs/configuration.md lists every key.
 mappings:
