@@ -1,0 +1,26 @@
+# Run by cpack on the staged files. The .deb depends on what the library and the command link. CPack's own search would
+# add what optional parts link too, and then a build with the CUDA module would not install without CUDA.
+
+if(NOT CPACK_GENERATOR STREQUAL "DEB")
+  return()
+endif()
+
+find_program(shlibdeps dpkg-shlibdeps)
+if(NOT shlibdeps)
+  message(FATAL_ERROR "The dependencies of the .deb are found by dpkg-shlibdeps. Install the package dpkg-dev.")
+endif()
+
+set(staged ${CPACK_TEMPORARY_DIRECTORY})
+file(GLOB_RECURSE binaries ${staged}/rbfmap ${staged}/librbfmap.so.${CPACK_PACKAGE_VERSION})
+
+# dpkg-shlibdeps wants a source package's control file, and knows the package's own libraries by the DEBIAN folder.
+file(WRITE ${staged}/debian/control "")
+file(MAKE_DIRECTORY ${staged}/DEBIAN)
+execute_process(COMMAND ${shlibdeps} -O ${binaries} WORKING_DIRECTORY ${staged}
+                RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE errors)
+file(REMOVE_RECURSE ${staged}/debian ${staged}/DEBIAN)
+if(NOT status EQUAL 0 OR NOT output MATCHES "shlibs:Depends=([^\n]+)")
+  message(FATAL_ERROR "The dependencies of the .deb are unknown. Build against the system's packages, or make an "
+                      "archive with \"cpack -G TGZ\".\n${errors}")
+endif()
+set(CPACK_DEBIAN_PACKAGE_DEPENDS ${CMAKE_MATCH_1})
