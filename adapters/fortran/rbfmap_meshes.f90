@@ -20,8 +20,9 @@ module rbfmap_meshes
     character(:), allocatable :: name
   end type
 
+  !> `subset` is not an optional argument, since gfortran takes an empty constant for absent, which would mean all.
   interface rbfmap_mesh
-    module procedure copy_mesh, borrow_mesh
+    module procedure copy_mesh, borrow_mesh, copy_part, borrow_part
   end interface
 
   !> Lasts as long as the argument, which must be contiguous and a target.
@@ -53,22 +54,39 @@ contains
   end function
 
   !> Copies the coordinates, since the argument may be a temporary.
-  type(rbfmap_mesh) function copy_mesh(coordinates, cells, subset, name) result(mesh)
+  type(rbfmap_mesh) function copy_mesh(coordinates, cells, name) result(mesh)
     real(c_double), intent(in) :: coordinates(:, :)
-    integer, intent(in), optional :: cells(:, :), subset(:)
+    integer, intent(in), optional :: cells(:, :)
     character(*), intent(in), optional :: name
-    mesh = borrow_mesh(rbfmap_array(), cells, subset, name)
+    mesh = borrow_mesh(rbfmap_array(), cells, name)
     mesh%copied = coordinates
   end function
 
-  type(rbfmap_mesh) function borrow_mesh(coordinates, cells, subset, name) result(mesh)
+  type(rbfmap_mesh) function borrow_mesh(coordinates, cells, name) result(mesh)
     type(rbfmap_array), intent(in) :: coordinates
-    integer, intent(in), optional :: cells(:, :), subset(:)
+    integer, intent(in), optional :: cells(:, :)
     character(*), intent(in), optional :: name
     mesh%borrowed = coordinates
     if (present(cells)) mesh%cells = cells
-    if (present(subset)) mesh%subset = subset
     if (present(name)) mesh%name = name
+  end function
+
+  type(rbfmap_mesh) function copy_part(coordinates, cells, subset, name) result(mesh)
+    real(c_double), intent(in) :: coordinates(:, :)
+    integer, intent(in), optional :: cells(:, :)
+    integer, intent(in) :: subset(:)
+    character(*), intent(in), optional :: name
+    mesh = borrow_part(rbfmap_array(), cells, subset, name)
+    mesh%copied = coordinates
+  end function
+
+  type(rbfmap_mesh) function borrow_part(coordinates, cells, subset, name) result(mesh)
+    type(rbfmap_array), intent(in) :: coordinates
+    integer, intent(in), optional :: cells(:, :)
+    integer, intent(in) :: subset(:)
+    character(*), intent(in), optional :: name
+    mesh = borrow_mesh(coordinates, cells, name)
+    mesh%subset = subset
   end function
 
   subroutine translate(mesh, role, to, result)

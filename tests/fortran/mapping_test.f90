@@ -124,7 +124,7 @@ contains
     call mapping%map(field, mapped)
     expected(2:2) = linear(target(:, 2:2))
     call check_close(mapped, expected, "a new subset")
-    call mapping%update(target=rbfmap_mesh(target, subset=pack(sites, sites < 0)))
+    call mapping%update(target=rbfmap_mesh(target, subset=[integer ::]))
     call mapping%map(2*field, mapped)
     call check_close(mapped, expected, "an empty subset")
   end subroutine
