@@ -7,6 +7,7 @@
 
 #include <rbfmap/precice.hpp>
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <iomanip>
@@ -84,7 +85,15 @@ public:
   }
 
 private:
-  [[nodiscard]] rbfmap::Mesh own_mesh() const { return {coordinates_, flags_.contains("claim-3d") ? 3 : dimensions_}; }
+  [[nodiscard]] rbfmap::Mesh own_mesh() const
+  {
+    static constexpr std::array<std::int64_t, 3> subset{7, 2, 11};
+    rbfmap::Mesh mesh{coordinates_, flags_.contains("claim-3d") ? 3 : dimensions_};
+    if (flags_.contains("subset") && !adapter_) {
+      mesh.subset = subset;
+    }
+    return mesh;
+  }
 
   void adapt()
   {

@@ -35,8 +35,8 @@ class CouplingTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         return Coupling(Path(folder.name), config, solid, fluid)
 
-    def complete(self, coupling, way="adapter"):
-        statuses = coupling.run(way)
+    def complete(self, coupling, way="adapter", *flags):
+        statuses = coupling.run(way, *flags)
         self.assertEqual(statuses, {"Solid": 0, "Fluid": 0}, coupling.log("Solid") + coupling.log("Fluid"))
         return coupling
 
@@ -92,6 +92,19 @@ class Analytic(CouplingTest):
         self.assert_close(coupling.received("Temperature")[1], field("Temperature", before), 2e-4, 2)
         self.assert_close(coupling.received("Temperature")[2], field("Temperature", after), 2e-4, 3)
         self.assert_close(moments(coupling.received("Heat")[2], solid), moments(field("Heat", after), after), 1e-9, 2)
+
+    def test_only_a_subset_takes_part_and_it_outlasts_an_update(self):
+        solid, before, after = surface(2, 90), surface(2, 20), surface(2, 20, extent=0.7)
+        coupling = self.prepare(configuration(2), solid, before)
+        coupling.give("Fluid", after, ".next")
+        self.complete(coupling, "adapter", "subset")
+        for k, fluid in [(1, before), (3, after)]:
+            state, load = (
+                [value if i in (7, 2, 11) else 0 for i, value in enumerate(field(data, fluid))]
+                for data in ("Temperature", "Heat")
+            )
+            self.assert_close(coupling.received("Temperature")[k - 1], state, 2e-4, k)
+            self.assert_close(moments(coupling.received("Heat")[k], solid), moments(load, fluid), 1e-9, k)
 
     def test_the_received_mesh_may_change(self):
         fluid = surface(2, 50)

@@ -69,12 +69,19 @@ public:
     participant_->writeData(received_mesh_, data, received_.ids, received_values_);
   }
 
-  /// Replaces the solver's own mesh. The next use sets up again.
+  /// Replaces the solver's own mesh. One with as many vertices as before keeps its subset unless it brings a new one.
+  /// The next use sets up again.
   void update(const Mesh &local)
   {
+    const bool resized = local.coordinates.size() != local_.coordinates.size();
     local_.coordinates.assign(local.coordinates.begin(), local.coordinates.end());
     local_.dimensions = local.dimensions;
     local_.name = local.name;
+    if (local.subset) {
+      local_.subset.emplace(local.subset->begin(), local.subset->end());
+    } else if (resized) {
+      local_.subset.reset();
+    }
     discard_mappings();
   }
 
@@ -88,8 +95,12 @@ private:
     std::vector<double> coordinates;
     int dimensions = 0;
     std::string name;
+    std::optional<std::vector<std::int64_t>> subset;
 
-    [[nodiscard]] Mesh view() const { return {.coordinates = coordinates, .dimensions = dimensions, .name = name}; }
+    [[nodiscard]] Mesh view() const
+    {
+      return {.coordinates = coordinates, .dimensions = dimensions, .name = name, .subset = subset};
+    }
   };
 
   /// The IDs are the received mesh's, and never leave this class.
