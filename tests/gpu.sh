@@ -17,7 +17,7 @@ run_step() {
   local value=
   [[ $1 == *=* ]] && value=${1#*=}
   case ${1%%=*} in
-  build) RBFMAP_CMAKE_ARGS="-DRBFMAP_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=native ${RBFMAP_CMAKE_ARGS:-}" rbfmap_build || exit ;;
+  build) RBFMAP_CMAKE_ARGS="-DRBFMAP_CUDA=ON -DRBFMAP_PYTHON=ON -DCMAKE_CUDA_ARCHITECTURES=native ${RBFMAP_CMAKE_ARGS:-}" rbfmap_build || exit ;;
   test) RBFMAP_EXECUTOR=cuda $bin/rbfmap_tests --run_test=basis && ctest --preset release -L cuda -j 4 ;;
   sanitize)
     local sanitizer=(env RBFMAP_EXECUTOR=cuda compute-sanitizer --tool "${value:-memcheck}" --error-exitcode 1)

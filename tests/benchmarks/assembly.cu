@@ -1,5 +1,6 @@
 // Dense assembly of Wendland's C6 through the parallel-for layer, by policy and against a plain kernel.
 
+#include "base/points.hpp"
 #include "basis/basis.hpp"
 #include "benchmark.hpp"
 #include "support/array.hpp"
@@ -31,7 +32,7 @@ struct Assembly {
   Executor exec = cuda_executor();
   Array<double> row_points;
   Array<double> column_points;
-  kernels::MatrixEntry<Wendland> entry;
+  MatrixEntry<Wendland> entry;
 
   Assembly(Index rows, Index columns)
       : row_points(exec, workloads::noise(3 * rows)),
