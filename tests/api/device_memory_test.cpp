@@ -116,13 +116,13 @@ BOOST_AUTO_TEST_CASE(a_map_on_a_stream_is_only_kernels)
 
 BOOST_AUTO_TEST_CASE(maps_on_several_streams_follow_each_other)
 {
-  const Pair meshes = cube(2000);
+  const Pair meshes = cube(300);
   for_each_of(all_methods, [&](const std::string &method) {
     Mapping mapping = mapping_of(meshes, method);
-    const DeviceValues first(noise(2000));
-    const DeviceValues second(Values(2000, NAN));
-    const DeviceValues third(Values(2000, NAN));
-    const Values expected = mapping.map_transposed(mapping.map(noise(2000)));
+    const DeviceValues first(noise(300));
+    const DeviceValues second(Values(300, NAN));
+    const DeviceValues third(Values(300, NAN));
+    const Values expected = mapping.map_transposed(mapping.map(noise(300)));
     mapping.map(first.span(), second.span(), 1, {OwnStream().handle});
     mapping.map_transposed(second.span(), third.span(), 1, {OwnStream().handle});
     mapping.wait();

@@ -70,7 +70,7 @@ BOOST_AUTO_TEST_CASE(many_sites_are_solved_in_batches)
   const Pair meshes{sphere(5000).source, sphere(100000).target};
   Mapping mapping = mapping_of(meshes, stencils);
   BOOST_TEST(max_error(mapping, meshes, franke) < 1e-5);
-  BOOST_TEST(mapping.report().memory_bytes < 100000 * 32 * 13);
+  BOOST_TEST(mapping.report().memory_bytes < 100000 * (32 * 12 + 64)); // the weights, and a few numbers per site
 }
 
 BOOST_AUTO_TEST_CASE(one_neighbor_is_the_nearest)

@@ -1,6 +1,9 @@
 """Options, meshes, the report, errors and warnings."""
 
+import os
 import pickle
+import subprocess
+import sys
 import tempfile
 import warnings
 from pathlib import Path
@@ -128,8 +131,10 @@ class Problems(Case):
         self.assertRaises(rbfmap.SingularSystemError, rbfmap.Mapping, SOURCE, TARGET, **options)
 
     def test_executor_unavailable(self):
-        with self.assertRaises(rbfmap.ExecutorUnavailableError):
-            rbfmap.Mapping(SOURCE, TARGET, executor="cuda", gpu_device_id=1000)
+        code = "import rbfmap; rbfmap.Mapping([[0, 0]], [[0, 0]], executor='cuda')"
+        no_gpu = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+        run = subprocess.run([sys.executable, "-c", code], env=no_gpu, capture_output=True, text=True, check=False)
+        self.assertIn("rbfmap.ExecutorUnavailableError", run.stderr)
 
     def test_errors_cross_processes_and_have_familiar_bases(self):
         error = pickle.loads(pickle.dumps(rbfmap.InvalidInputError("why")))

@@ -33,7 +33,7 @@ void check(cusolverStatus_t status, const char *routine)
 }
 
 struct Handles {
-  explicit Handles(const cudaStream_t &current) : stream(current) {}
+  Handles(Backend &backend, const cudaStream_t &current) : stream(current), workspace(backend, Index{4} << 20) {}
   Handles(const Handles &) = delete;
   Handles &operator=(const Handles &) = delete;
 
@@ -59,9 +59,12 @@ struct Handles {
       check(cublasSetStream(blas, stream), "SetStream");
       check(cusolverDnSetStream(solver, stream), "SetStream");
     }
+    // Setting a stream drops the workspace, and without one cuBLAS allocates inside a caller's graph.
+    check(cublasSetWorkspace(blas, workspace.data(), workspace.size()), "SetWorkspace");
   }
 
   const cudaStream_t &stream;
+  Buffer<std::byte> workspace;
   cublasHandle_t blas = nullptr;
   cusolverDnHandle_t solver = nullptr;
   cusolverDnParams_t parameters = nullptr;
@@ -137,7 +140,7 @@ private:
 class Cusolver final : public DenseAlgebra
 {
 public:
-  Cusolver(Backend &backend, const cudaStream_t &stream) : backend_(backend), handles_(stream)
+  Cusolver(Backend &backend, const cudaStream_t &stream) : backend_(backend), handles_(backend, stream)
   {
     check(cublasCreate(&handles_.blas), "Create");
 
