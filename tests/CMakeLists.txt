@@ -92,6 +92,6 @@ set_tests_properties(tutorial.custom_basis PROPERTIES
 add_test(NAME links_no_cuda COMMAND ${CMAKE_READELF} --dynamic $<TARGET_FILE:rbfmap>)
 set_tests_properties(links_no_cuda PROPERTIES PASS_REGULAR_EXPRESSION "libyaml-cpp" FAIL_REGULAR_EXPRESSION "libcu|libnv")
 
-foreach(folder cli fortran install precice python tutorials)
+foreach(folder cli fortran fuzz install precice python study tables tutorials)
   add_subdirectory(${folder})
 endforeach()

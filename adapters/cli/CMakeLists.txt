@@ -22,3 +22,6 @@ add_executable(rbfmap_cli check_command.cpp import_command.cpp info_command.cpp 
                mapping_input.cpp precice_mapping.cpp io/matrix_market.cpp)
 target_link_libraries(rbfmap_cli PRIVATE rbfmap::rbfmap rbfmap_mesh_io CLI11::CLI11 fmt::fmt)
 set_target_properties(rbfmap_cli PROPERTIES OUTPUT_NAME rbfmap)
+
+include(io/tables.cmake)
+add_subdirectory(study)
