@@ -4,6 +4,7 @@ find_package(fmt REQUIRED)
 
 # Apart from the executable, so that tests and other adapters can read and write meshes too.
 add_library(rbfmap_mesh_io STATIC
+            io/base64.cpp
             io/csv_reader.cpp
             io/csv_writer.cpp
             io/files.cpp
@@ -14,6 +15,7 @@ add_library(rbfmap_mesh_io STATIC
             io/vtk_reader.cpp
             io/vtk_scanner.cpp
             io/vtk_writer.cpp
+            io/vtu_writer.cpp
             io/xml.cpp)
 target_include_directories(rbfmap_mesh_io PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rbfmap_mesh_io PRIVATE EXPAT::EXPAT fmt::fmt)

@@ -19,6 +19,7 @@ namespace
 constexpr std::array formats{
     Format{".csv", false, read_csv, write_csv},
     Format{".vtk", true, read_vtk, write_vtk},
+    Format{".vtu", true, nullptr, write_vtu},
 };
 
 } // namespace
@@ -41,6 +42,9 @@ const Format &format_of(const std::string &path)
 MeshData read_mesh(const std::string &path)
 {
   const Format &format = format_of(path);
+  if (format.read == nullptr) {
+    throw FileError(fmt::format("{}: {} files can only be written. Convert it to .vtk.", path, format.extension));
+  }
   return format.read(read_file(path), path);
 }
 

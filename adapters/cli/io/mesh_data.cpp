@@ -80,19 +80,46 @@ void set_field(std::vector<Field> &fields, Field field)
   }
 }
 
+std::optional<std::vector<std::int64_t>> polyhedron_points(std::span<const std::int64_t> entries)
+{
+  if (entries.empty()) {
+    return std::nullopt;
+  }
+  std::vector<std::int64_t> points;
+  std::int64_t faces = 0;
+  for (auto face = entries.begin() + 1; face != entries.end(); face += 1 + *face, ++faces) {
+    if (*face < 0 || *face >= entries.end() - face) {
+      return std::nullopt;
+    }
+    points.insert(points.end(), face + 1, face + 1 + *face);
+  }
+  if (faces != entries.front()) {
+    return std::nullopt;
+  }
+  std::sort(points.begin(), points.end());
+  points.erase(std::unique(points.begin(), points.end()), points.end());
+  return points;
+}
+
 void validate_cells(const MeshData &mesh, const std::string &file_name)
 {
   const auto point_count = static_cast<std::int64_t>(mesh.point_count());
   for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
     const CellType type = mesh.cells.types[cell];
-    const auto points = mesh.cells[cell];
+    auto points = mesh.cells[cell];
     if (const std::size_t size = fixed_size(type); size != 0 && size != points.size()) {
       throw FileError(fmt::format("{}: cell {} has {} points, but its type {} has {}. Correct the cell or its type.",
                                   file_name, cell, points.size(), static_cast<int>(type), size));
     }
-    // A polyhedron mixes counts with its points, and is only ever copied.
+    std::optional<std::vector<std::int64_t>> corners;
     if (type == CellType::Polyhedron) {
-      continue;
+      corners = polyhedron_points(points);
+      if (!corners) {
+        throw FileError(fmt::format("{}: cell {} is a polyhedron, but no list of faces. Give the number of faces, then "
+                                    "each face as its size and its points.",
+                                    file_name, cell));
+      }
+      points = *corners;
     }
     for (const std::int64_t point : points) {
       if (point < 0 || point >= point_count) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -78,6 +79,9 @@ const Field *find_field(const std::vector<Field> &fields, std::string_view name)
 
 /// Appends a field, or puts it in the place of the one with its name.
 void set_field(std::vector<Field> &fields, Field field);
+
+/// The distinct points among a polyhedron's entries. Empty unless these are a list of faces.
+std::optional<std::vector<std::int64_t>> polyhedron_points(std::span<const std::int64_t> entries);
 
 /// Throws unless every cell has as many points as its type asks for, and all of them exist.
 void validate_cells(const MeshData &mesh, const std::string &file_name);

@@ -2,6 +2,7 @@
 
 #include "io/mesh_data.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 #include <utility>
@@ -33,5 +34,25 @@ inline constexpr auto vtk_types = std::to_array<std::pair<std::string_view, Numb
     {"vtktypeint32", NumberType::Int32},
     {"vtktypeuint32", NumberType::UInt32},
 });
+
+inline constexpr auto vtk_xml_types = std::to_array<std::pair<std::string_view, NumberType>>({
+    {"Int8", NumberType::Int8},
+    {"UInt8", NumberType::UInt8},
+    {"Int16", NumberType::Int16},
+    {"UInt16", NumberType::UInt16},
+    {"Int32", NumberType::Int32},
+    {"UInt32", NumberType::UInt32},
+    {"Int64", NumberType::Int64},
+    {"UInt64", NumberType::UInt64},
+    {"Float32", NumberType::Float32},
+    {"Float64", NumberType::Float64},
+    {"Bit", NumberType::UInt8},
+});
+
+template <typename Table>
+std::string_view type_name(const Table &table, NumberType type)
+{
+  return std::find_if(table.begin(), table.end(), [&](const auto &entry) { return entry.second == type; })->first;
+}
 
 } // namespace rbfmap::io

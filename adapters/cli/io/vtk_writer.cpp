@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <ostream>
 
 namespace rbfmap::io
@@ -25,12 +24,6 @@ std::string escape(const std::string &name)
     }
   }
   return result;
-}
-
-std::string_view type_name(NumberType type)
-{
-  return std::find_if(vtk_types.begin(), vtk_types.end(), [&](const auto &entry) { return entry.second == type; })
-      ->first;
 }
 
 template <typename Number>
@@ -57,7 +50,7 @@ void write_fields(const std::string &heading, const std::vector<Field> &fields, 
   stream << fmt::format("{}FIELD FieldData {}\n", heading, fields.size());
   for (const Field &field : fields) {
     stream << fmt::format("{} {} {} {}\n", escape(field.name), field.components, field.size() / field.components,
-                          type_name(field.type));
+                          type_name(vtk_types, field.type));
     std::visit([&](const auto &numbers) { write_tuples(numbers, field.components, stream); }, field.values);
   }
 }
@@ -77,7 +70,7 @@ void write_cells(const Cells &cells, std::ostream &stream)
   }
   stream << fmt::format("CELL_TYPES {}\n", cells.size());
   for (const CellType type : cells.types) {
-    stream << static_cast<int>(type) << '\n';
+    stream << fmt::format("{}\n", static_cast<int>(type));
   }
 }
 

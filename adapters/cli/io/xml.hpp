@@ -31,4 +31,8 @@ struct XmlElement {
 /// so that no entity can be declared.
 XmlElement parse_xml(std::string_view bytes, const std::string &file_name);
 
+/// Any bytes as the text of an element or attribute. A byte that is not part of a UTF-8 character that XML allows is
+/// taken for Latin-1, and a control character that XML forbids becomes its picture.
+std::string escape_xml(std::string_view text);
+
 } // namespace rbfmap::io
