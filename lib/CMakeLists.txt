@@ -55,6 +55,7 @@ add_library(rbfmap SHARED
   mapping/global.cpp
   mapping/global_direct.cpp
   mapping/global_iterative.cpp
+  mapping/global_leave_one_out.cpp
   mapping/interpolant.cpp
   mapping/local_methods.cpp
   mapping/local_stencils.cpp

@@ -31,6 +31,7 @@ add_executable(rbfmap_tests
   api/time_loop_test.cpp
   basis/basis_test.cpp
   config/config_test.cpp
+  mapping/cross_validation_test.cpp
   mapping/geometry_test.cpp
   mapping/global_direct_test.cpp
   mapping/guard_test.cpp
@@ -49,8 +50,8 @@ target_compile_definitions(rbfmap_tests PRIVATE RBFMAP_CONFIG_FOLDER="${PROJECT_
 foreach(suite basis config parallel)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
 endforeach()
-foreach(suite custom_basis geometry global_direct guard input iterative_method local partition properties scaled spatial
-        subsets time_loop)
+foreach(suite cross_validation custom_basis geometry global_direct guard input iterative_method local partition
+        properties scaled spatial subsets time_loop)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
   rbfmap_add_test(${suite}.cuda rbfmap_tests ${suite} cuda)
 endforeach()

@@ -23,8 +23,10 @@ module rbfmap
     generic :: map_transposed => transposed_arrays, transposed_scalars, transposed_vectors
     generic :: evaluate => evaluate_arrays, evaluate_scalars, evaluate_vectors
     generic :: deposit => deposit_arrays, deposit_scalars, deposit_vectors
+    generic :: cross_validate => validate_scalars, validate_vectors
     procedure :: update_source, update_target, reserve, wait, matrix, report, warning_count, warning, destroy
     procedure, private :: create_meshes, create_coordinates, update_meshes, update_both
+    procedure, private :: validate_scalars, validate_vectors
     procedure, private :: map_arrays, map_scalars, map_vectors
     procedure, private :: transposed_arrays, transposed_scalars, transposed_vectors
     procedure, private :: evaluate_arrays, evaluate_scalars, evaluate_vectors
@@ -216,6 +218,25 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call deposit_arrays(self, view(loads), view(points), view(target), stat, errmsg)
+  end subroutine
+
+  !> At each source vertex, the error of the method there with that vertex left out.
+  subroutine validate_scalars(self, source, errors, stat, errmsg)
+    class(rbfmap_mapping), intent(inout) :: self
+    real(c_double), intent(in), contiguous, target :: source(:)
+    real(c_double), intent(inout), contiguous, target :: errors(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call find_errors(self%handle, view(source), view(errors), stat, errmsg)
+  end subroutine
+
+  subroutine validate_vectors(self, source, errors, stat, errmsg)
+    class(rbfmap_mapping), intent(inout) :: self
+    real(c_double), intent(in), contiguous, target :: source(:, :)
+    real(c_double), intent(inout), contiguous, target :: errors(:, :)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call find_errors(self%handle, view(source), view(errors), stat, errmsg)
   end subroutine
 
   !> Allocates what maps of up to so many components need. Otherwise the first one does.

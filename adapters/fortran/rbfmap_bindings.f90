@@ -113,6 +113,18 @@ module rbfmap_bindings
       integer(c_int), value :: components
     end function
 
+    type(c_ptr) function rbfmap_options_constraint(options) bind(c)
+      import
+      type(c_ptr), value :: options
+    end function
+
+    integer(c_int) function rbfmap_cross_validate(mapping, source, errors, size, components) bind(c)
+      import
+      type(c_ptr), value :: mapping, source, errors
+      integer(c_int64_t), value :: size
+      integer(c_int), value :: components
+    end function
+
     integer(c_int) function rbfmap_wait(mapping) bind(c)
       import
       type(c_ptr), value :: mapping

@@ -6,6 +6,7 @@ module rbfmap_handles
   implicit none
   private
   public :: rbfmap_csr, check_created, create_handle, update_handle, apply, apply_at_points, read_report, read_matrix
+  public :: find_errors
 
   !> Compressed sparse rows, from 1: row i has the entries offsets(i) to offsets(i + 1) - 1, by rising column.
   type :: rbfmap_csr
@@ -29,18 +30,13 @@ contains
     type(c_ptr), intent(in) :: options
     type(outcome), intent(out) :: result
     type(translated_mesh), target :: from, to
-    type(c_mesh), target :: empty
+    character(:), allocatable :: constraint
     type(c_ptr) :: made
     call translate(source, "source", from, result)
     call translate(target, "target", to, result)
-    if (result%ok() .and. (has_cells(source) .or. has_cells(target))) then
-      ! Options do not tell their constraint, but the report of an empty mapping does.
-      empty%dimensions = from%mesh%dimensions
-      call outcome_of(rbfmap_create_on_subsets(c_loc(empty), c_null_ptr, c_loc(empty), c_null_ptr, options, made), &
-                      result)
-      if (result%ok()) call check_cells(made, from, to, result)
-      call rbfmap_destroy(made)
-    end if
+    call from_c(rbfmap_options_constraint(options), constraint)
+    call check_corners(from, "source", '"'//constraint//'"', result)
+    call check_corners(to, "target", '"'//constraint//'"', result)
     if (.not. result%ok()) return
     call outcome_of(rbfmap_create_on_subsets(from%mesh_address, from%subset_address, to%mesh_address, &
                                              to%subset_address, options, made), result)
@@ -129,6 +125,24 @@ contains
     if (result%ok()) then
       call outcome_of(action(handle, input%address, doubles(input), points%address, doubles(points), output%address, &
                              doubles(output), int(input%components, c_int)), result)
+    end if
+    call deliver(result, stat, errmsg)
+  end subroutine
+
+  subroutine find_errors(handle, source, errors, stat, errmsg)
+    type(c_ptr), intent(in) :: handle
+    type(rbfmap_array), intent(in) :: source, errors
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(outcome) :: result
+    call check_fields(handle, source, errors, result)
+    if (source%vertices /= errors%vertices) then
+      call refuse(result, "The field has # vertices and its errors #. Give both the same shape.", &
+                  [source%vertices, errors%vertices])
+    end if
+    if (result%ok()) then
+      call outcome_of(rbfmap_cross_validate(handle, source%address, errors%address, doubles(source), &
+                                            int(source%components, c_int)), result)
     end if
     call deliver(result, stat, errmsg)
   end subroutine

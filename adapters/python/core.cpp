@@ -118,6 +118,11 @@ void deposit(Mapping &self, const Input &from, const Input &points, const Output
   self.deposit(span(from), span(points), span(to), components);
 }
 
+void cross_validate(Mapping &self, const Input &from, const Output &to, int components)
+{
+  self.cross_validate(span(from), span(to), components);
+}
+
 void update(Mapping &self, const MeshArrays *source, const MeshArrays *target)
 {
   if (source != nullptr && target != nullptr) {
@@ -193,6 +198,7 @@ void bind(nb::module_ &module)
            WithoutGil())
       .def("deposit", deposit, "values"_a.noconvert(), "points"_a.noconvert(), "out"_a.noconvert(), "components"_a,
            WithoutGil())
+      .def("cross_validate", cross_validate, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a, WithoutGil())
       .def("update", update, "source"_a.none(), "target"_a.none(), WithoutGil())
       .def("wait", &Mapping::wait, WithoutGil())
       .def("reserve", &Mapping::reserve, WithoutGil())

@@ -71,6 +71,12 @@ public:
   void deposit(std::span<const double> loads, std::span<const double> points, std::span<double> target,
                int components = 1);
 
+  /// Estimates the error of mapping a field, without knowing the true one: at each source vertex, what the method gives
+  /// there with that vertex left out, minus its value. For consistent mappings with the direct method or the partition
+  /// of unity; see `Report::can_cross_validate`. It costs one more set-up, and several with the direct method.
+  void cross_validate(std::span<const double> source, std::span<double> errors, int components = 1);
+  [[nodiscard]] std::vector<double> cross_validate(std::span<const double> source, int components = 1);
+
   /// The matrix that `map` applies, with a row per target vertex. The global methods and the scaled-consistent
   /// constraints have none.
   [[nodiscard]] SparseMatrix matrix();

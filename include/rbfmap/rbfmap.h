@@ -70,6 +70,9 @@ RBFMAP_API rbfmap_status rbfmap_options_from_yaml(const char *text, const char *
 /** Sets one option by its YAML key and value. */
 RBFMAP_API rbfmap_status rbfmap_options_set(rbfmap_options *options, const char *key, const char *value);
 
+/** The YAML spelling of the constraint, which decides how many corners a cell has. NULL stands for the defaults. */
+RBFMAP_API const char *rbfmap_options_constraint(const rbfmap_options *options);
+
 /** Mappings that are created from these options call `logger` with `context`, as long as they last. NULL removes it. */
 RBFMAP_API rbfmap_status rbfmap_options_set_logger(rbfmap_options *options, rbfmap_logger logger, void *context);
 
@@ -124,6 +127,11 @@ RBFMAP_API rbfmap_status rbfmap_evaluate(rbfmap_mapping *mapping, const double *
 RBFMAP_API rbfmap_status rbfmap_deposit(rbfmap_mapping *mapping, const double *loads, int64_t loads_size,
                                         const double *points, int64_t points_size, double *target, int64_t target_size,
                                         int components);
+
+/** At each source vertex, what the method gives there with that vertex left out, minus its value. Both arrays have
+ * `size` doubles. For consistent mappings with the direct method or the partition of unity. */
+RBFMAP_API rbfmap_status rbfmap_cross_validate(rbfmap_mapping *mapping, const double *source, double *errors,
+                                               int64_t size, int components);
 
 /** The matrix of a local method, from source to target. Its arrays are in host memory and last until an update. */
 RBFMAP_API rbfmap_status rbfmap_matrix(rbfmap_mapping *mapping, rbfmap_csr *matrix);

@@ -43,6 +43,13 @@ struct RBFMAP_API Report {
 
   std::vector<std::string> warnings{};
 
+  /// Whether `Mapping::cross_validate` serves this method and constraint.
+  [[nodiscard]] bool can_cross_validate() const
+  {
+    return constraint == Constraint::Consistent && (method == Method::GlobalDirect || method == Method::PumDirect) &&
+           source_vertices - merged_vertices > 1;
+  }
+
   /// One JSON object, with the members' names as keys.
   [[nodiscard]] std::string to_json() const;
 };

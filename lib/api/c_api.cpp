@@ -143,6 +143,11 @@ rbfmap_status rbfmap_options_set(rbfmap_options *options, const char *key, const
   return guarded([&] { required(options, "options")->options.set(required(key, "key"), required(value, "value")); });
 }
 
+const char *rbfmap_options_constraint(const rbfmap_options *options)
+{
+  return to_string(options != nullptr ? options->options.constraint : rbfmap::Options{}.constraint).data();
+}
+
 rbfmap_status rbfmap_options_set_logger(rbfmap_options *options, rbfmap_logger logger, void *context)
 {
   return guarded([&] {
@@ -268,6 +273,14 @@ rbfmap_status rbfmap_deposit(rbfmap_mapping *mapping, const double *loads, int64
   return guarded([&] {
     in(mapping).deposit(array(loads, loads_size, 1, "loads"), array(points, points_size, 1, "points"),
                         array(target, target_size, 1, "target"), components);
+  });
+}
+
+rbfmap_status rbfmap_cross_validate(rbfmap_mapping *mapping, const double *source, double *errors, int64_t size,
+                                    int components)
+{
+  return guarded([&] {
+    in(mapping).cross_validate(array(source, size, 1, "source"), array(errors, size, 1, "errors"), components);
   });
 }
 

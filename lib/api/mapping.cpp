@@ -252,6 +252,20 @@ void Mapping::deposit(std::span<const double> loads, std::span<const double> poi
   implementation().map_points(Constraint::Conservative, loads, points, target, components);
 }
 
+void Mapping::cross_validate(std::span<const double> source, std::span<double> errors, int components)
+{
+  Implementation &self = implementation();
+  self.call([&] { self.mapper->cross_validate(source, errors, components); });
+}
+
+std::vector<double> Mapping::cross_validate(std::span<const double> source, int components)
+{
+  std::vector<double> errors;
+  with_host_memory([&] { errors.resize(source.size()); });
+  cross_validate(source, errors, components);
+  return errors;
+}
+
 SparseMatrix Mapping::matrix()
 {
   Implementation &self = implementation();

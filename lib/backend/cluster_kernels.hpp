@@ -110,6 +110,8 @@ struct Recipe {
   double mesh_extent = 0;
   double max_amplification = 0;
   bool widen_if_doubtful = true;
+  /// Each site is one of its cluster's centres, and its row gives the error of interpolating there from the others.
+  bool leave_out = false;
 
   [[nodiscard]] RBFMAP_KERNEL Vertex site(Vertex slot) const { return slot_sites != nullptr ? slot_sites[slot] : slot; }
 };

@@ -94,11 +94,17 @@ public:
         rows_[j][i] = 0;
       }
     });
-    if (needs_kernel_) {
+    if (recipe_.leave_out) {
+      single_out(lanes);
+    } else if (needs_kernel_) {
       fill_kernel(sites_, lanes, rows_);
     }
     for_packs(team_, 0, lanes, [&](int i) { solve_rows(v_.lane(i), rows_.lane(i)); });
-    measure(lanes);
+    if (recipe_.leave_out) {
+      normalise_errors(lanes);
+    } else {
+      measure(lanes);
+    }
     team_.barrier();
   }
 
@@ -245,6 +251,58 @@ private:
     }
     add_product<AnyTeam>(v, padded_terms_, -1, as_matrix(q_).transposed(), g, padded_);
     add_product<AnyTeam>(g, padded_, 1, as_matrix(q_), v, terms_);
+  }
+
+  /// The centre that is nearest to a site, other than `excluded`.
+  [[nodiscard]] RBFMAP_KERNEL int nearest_centre(int site, int excluded = -1) const
+  {
+    int nearest = 0;
+    double least = infinity;
+    for (int j = 0; j < size_; ++j) {
+      const double r2 = squared_distance(point(sites_, site), point(centres_, j));
+      if (r2 < least && j != excluded) {
+        nearest = j;
+        least = r2;
+      }
+    }
+    return nearest;
+  }
+
+  /// With a unit vector for a and 0 for v, a site's row becomes its centre's row of the inverse matrix. That row over
+  /// its diagonal entry gives the error of leaving the centre out; see mapping/global_leave_one_out.cpp.
+  RBFMAP_KERNEL void single_out(int lanes) const
+  {
+    team_.for_each(lanes, [&](int i) {
+      const int own = nearest_centre(i);
+      for (int j = 0; j < size_; ++j) {
+        rows_[j][i] = j == own ? 1 : 0;
+      }
+      for (int k = 0; k < terms_; ++k) {
+        v_[k][i] = 0;
+      }
+    });
+  }
+
+  /// A centre that the polynomial needs is compared with its nearest neighbour instead. The guard sees the
+  /// amplification of the other centres' weights.
+  RBFMAP_KERNEL void normalise_errors(int lanes) const
+  {
+    team_.for_each(lanes, [&](int i) {
+      const int own = nearest_centre(i);
+      const int neighbor = nearest_centre(i, own);
+      double leverage = 0;
+      for (int k = 0; k < terms_; ++k) {
+        leverage += q_[k][own] * q_[k][own];
+      }
+      const double factor = -1 / rows_[own][i];
+      double sum = -1;
+      for (int j = 0; j < size_; ++j) {
+        rows_[j][i] = j == own ? -1 : leverage < 1 - 1e-8 ? factor * rows_[j][i] : j == neighbor ? 1 : 0;
+        sum += std::fabs(rows_[j][i]);
+      }
+      measures_[0][i] = sum;
+      measures_[1][i] = measures_[2][i] = 0;
+    });
   }
 
   /// Takes each site's measures for the verdict. A site on a centre gets that centre's value without round-off.

@@ -121,7 +121,7 @@ void GlobalOperator::evaluate_transposed(Matrix values, Matrix weights)
 
 } // namespace
 
-std::unique_ptr<Operator> make_global(Problem &problem, MakeSystem &make_system)
+std::shared_ptr<GlobalSystem> find_system(const Problem &problem, MakeSystem &make_system)
 {
   const Interpolant interpolant(problem.options, BasisFunction::Cubic);
   const Centres &centres = problem.centres;
@@ -138,6 +138,11 @@ std::unique_ptr<Operator> make_global(Problem &problem, MakeSystem &make_system)
     problem.derived = system = make_system(problem, interpolant, span.frame);
   }
   system->describe(problem);
+  return system;
+}
+
+std::unique_ptr<Operator> make_global(Problem &problem, std::shared_ptr<GlobalSystem> system)
+{
   return std::make_unique<GlobalOperator>(problem, std::move(system));
 }
 

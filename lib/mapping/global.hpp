@@ -46,7 +46,10 @@ protected:
 
 using MakeSystem = std::shared_ptr<GlobalSystem>(const Problem &, const Interpolant &, const Frame &);
 
-/// The operator from a system to the problem's sites. It makes a new system only if the problem has none that fits.
-std::unique_ptr<Operator> make_global(Problem &problem, MakeSystem &make_system);
+/// Makes a new system only if the problem has none that fits its sites.
+std::shared_ptr<GlobalSystem> find_system(const Problem &problem, MakeSystem &make_system);
+
+std::unique_ptr<Operator> make_global(Problem &problem, std::shared_ptr<GlobalSystem> system);
+std::unique_ptr<LeaveOneOut> make_leave_one_out(const Problem &problem, std::shared_ptr<GlobalSystem> system);
 
 } // namespace rbfmap

@@ -90,7 +90,12 @@ std::shared_ptr<GlobalSystem> make_system(const Problem &problem, const Interpol
 
 std::unique_ptr<Operator> make_global_direct(Problem &problem)
 {
-  return make_global(problem, make_system);
+  return make_global(problem, find_system(problem, make_system));
+}
+
+std::unique_ptr<LeaveOneOut> cross_validate_global_direct(Problem &problem)
+{
+  return make_leave_one_out(problem, find_system(problem, make_system));
 }
 
 } // namespace rbfmap

@@ -225,7 +225,7 @@ std::shared_ptr<GlobalSystem> make_system(const Problem &problem, const Interpol
 
 std::unique_ptr<Operator> make_global_iterative(Problem &problem)
 {
-  return make_global(problem, make_system);
+  return make_global(problem, find_system(problem, make_system));
 }
 
 } // namespace rbfmap

@@ -11,14 +11,9 @@ namespace
 /// Squared distances, and the squares of their round-off, do not underflow.
 constexpr double smallest_extent = 1e-100;
 
-/// The places in `faults_`: the input and the result of each direction, then the integrals.
+/// The places in `faults_`: the input on each side, the result on each, then the integrals.
 constexpr int integral_fault = 4;
 constexpr int fault_count = 5;
-
-int fault_of(Direction direction, bool is_result)
-{
-  return (is_result ? 2 : 0) + (direction == Direction::SourceToTarget ? 0 : 1);
-}
 
 std::unique_ptr<Operator> make_operator(Method method, Problem &problem)
 {
@@ -132,24 +127,17 @@ void Mapper::set_up(const Mesh *source, const Mesh *target, const Mapper *before
   backend_.synchronize();
 }
 
-Alarm Mapper::alarm(Direction direction, bool is_result) const
+Alarm Mapper::alarm(const Side &side, bool is_result) const
 {
-  return {faults_.data() + fault_of(direction, is_result), backend_.bell()};
+  return {faults_.data() + (is_result ? 2 : 0) + (&side == source_.get() ? 0 : 1), backend_.bell()};
 }
 
-void Mapper::map(Direction direction, std::span<const double> input, std::span<double> output, int components,
-                 bool queued)
+template <class Work>
+void Mapper::transfer(Side &from, std::span<const double> input, Side &to, std::span<double> output, int components,
+                      bool queued, const Work &work)
 {
-  const bool forward = direction == Direction::SourceToTarget;
-  Side &from = forward ? *source_ : *target_;
-  Side &to = forward ? *target_ : *source_;
   from.check_field(input.size(), components);
   to.check_field(output.size(), components);
-  if (!forward && is_scaled(options_.constraint)) {
-    fail(ErrorCode::InvalidInput,
-         "{} is not linear, so it has no transpose. Use a consistent mapping for map_transposed.",
-         to_string(options_.constraint));
-  }
   if (*backend_.bell() != 0) {
     settle();
   }
@@ -168,7 +156,7 @@ void Mapper::map(Direction direction, std::span<const double> input, std::span<d
   // input leaves that as it was.
   FieldKernels &fields = backend_.fields();
   const double *values = from.load(input.data(), components);
-  const Alarm bad_input = alarm(direction, false);
+  const Alarm bad_input = alarm(from, false);
   fields.inspect(values, from.size(), components, bad_input);
   const bool checked = backend_.kind() == ExecutorKind::Cpu || report_.method == Method::GlobalIterative;
   if (checked) {
@@ -176,12 +164,12 @@ void Mapper::map(Direction direction, std::span<const double> input, std::span<d
   }
   const bool in_place = accessible && to.subset() == nullptr && (checked || queued);
   double *result = in_place ? output.data() : to.staging(components);
-  run(direction, values, result, components);
+  work(values, result);
   if (in_place || !accessible) {
-    fields.inspect(result, to.size(), components, alarm(direction, true));
+    fields.inspect(result, to.size(), components, alarm(to, true));
   } else {
     fields.deliver(result, to.size(), components, to.subset(), output.data(), queued ? nullptr : bad_input.fault,
-                   alarm(direction, true));
+                   alarm(to, true));
   }
   if (!queued) {
     settle();
@@ -189,6 +177,46 @@ void Mapper::map(Direction direction, std::span<const double> input, std::span<d
   if (!accessible) {
     to.download(result, output.data(), components);
   }
+}
+
+void Mapper::map(Direction direction, std::span<const double> input, std::span<double> output, int components,
+                 bool queued)
+{
+  const bool forward = direction == Direction::SourceToTarget;
+  if (!forward && is_scaled(options_.constraint)) {
+    fail(ErrorCode::InvalidInput,
+         "{} is not linear, so it has no transpose. Use a consistent mapping for map_transposed.",
+         to_string(options_.constraint));
+  }
+  transfer(forward ? *source_ : *target_, input, forward ? *target_ : *source_, output, components, queued,
+           [&](const double *values, double *result) { run(direction, values, result, components); });
+}
+
+void Mapper::cross_validate(std::span<const double> input, std::span<double> errors, int components)
+{
+  if (!support_->centres || support_->centres->size() < 2) {
+    fail(ErrorCode::InvalidInput, "Cross-validation takes two distinct vertices. Add some to the {}.",
+         (is_conservative() ? target_ : source_)->label());
+  }
+  if (!report_.can_cross_validate()) {
+    fail(ErrorCode::InvalidOption,
+         "Cross-validation takes a consistent mapping with rbf-pum-direct or rbf-global-direct, and this one is {} "
+         "with {}.",
+         to_string(report_.constraint), to_string(report_.method));
+  }
+  const Centres &centres = *support_->centres;
+  transfer(*source_, input, *source_, errors, components, false, [&](const double *values, double *result) {
+    Report own{.method = report_.method};
+    std::shared_ptr<Derived> derived = support_->derived;
+    Problem problem{backend_, options_, centres, copy_points(backend_, centres.points()),
+                    *source_, *source_, own,     derived};
+    const auto method =
+        is_global(own.method) ? cross_validate_global_direct(problem) : cross_validate_partition_of_unity(problem);
+    const Buffer<double> found(backend_, centres.size() * components);
+    centres.collect(values, at_centres_.reserve(backend_, found.size()), components);
+    method->find_errors(at_centres_.data(), found.data(), components);
+    centres.spread(found.data(), result, components);
+  });
 }
 
 void Mapper::run(Direction direction, const double *input, double *output, int components)
@@ -232,19 +260,18 @@ void Mapper::settle()
   backend_.zero(faults_.data(), fault_count * sizeof(Fault));
   backend_.synchronize();
   for (const bool is_result : {false, true}) {
-    for (const Direction direction : {Direction::SourceToTarget, Direction::TargetToSource}) {
-      const Fault fault = faults[fault_of(direction, is_result)];
-      const Side &side = (direction == Direction::SourceToTarget) == is_result ? *target_ : *source_;
+    for (const Side *side : {source_.get(), target_.get()}) {
+      const Fault fault = faults[alarm(*side, is_result).fault - faults_.data()];
       if (fault != 0 && is_result) {
         fail(ErrorCode::InvalidInput,
              "The result overflows at vertex {} of the {}. Scale the field or the meshes down.",
-             side.vertex(item_of(fault)), side.label());
+             side->vertex(item_of(fault)), side->label());
       }
       if (fault != 0) {
         fail(ErrorCode::InvalidInput,
              "The value at vertex {} (component {}) of the {} is not finite. Nothing was mapped; "
              "check what computed the field.",
-             side.vertex(item_of(fault)), component_of(fault), side.label());
+             side->vertex(item_of(fault)), component_of(fault), side->label());
       }
     }
   }
@@ -265,9 +292,9 @@ void Mapper::rehearse(Direction direction, int components)
     double *zeros = from.staging(components);
     double *result = to.staging(components);
     backend_.zero(zeros, from.size() * components * sizeof(double));
-    backend_.fields().inspect(zeros, from.size(), components, alarm(direction, false));
+    backend_.fields().inspect(zeros, from.size(), components, alarm(from, false));
     run(direction, zeros, result, components);
-    backend_.fields().deliver(result, to.size(), components, nullptr, result, nullptr, alarm(direction, true));
+    backend_.fields().deliver(result, to.size(), components, nullptr, result, nullptr, alarm(to, true));
     settle();
   }
 }

@@ -34,6 +34,8 @@ public:
   /// Maps zeros, which allocates all that such a map needs and loads its kernels.
   void rehearse(Direction direction, int components);
 
+  void cross_validate(std::span<const double> input, std::span<double> errors, int components);
+
   [[nodiscard]] SparseMatrix matrix();
 
   [[nodiscard]] const Side &source() const { return *source_; }
@@ -49,8 +51,13 @@ private:
   [[nodiscard]] bool is_conservative() const { return options_.constraint == Constraint::Conservative; }
   void check_dimensions() const;
   void set_up(const Mesh *source, const Mesh *target, const Mapper *before);
+  /// Checks two fields, brings the first to the executor, lets `work(input, result)` run on compact arrays, and brings
+  /// the result to the second.
+  template <class Work>
+  void transfer(Side &from, std::span<const double> input, Side &to, std::span<double> output, int components,
+                bool queued, const Work &work);
   void run(Direction direction, const double *input, double *output, int components);
-  [[nodiscard]] Alarm alarm(Direction direction, bool is_result) const;
+  [[nodiscard]] Alarm alarm(const Side &side, bool is_result) const;
 
   Backend &backend_;
   const Options &options_;

@@ -29,6 +29,15 @@ public:
   virtual void list_entries(const EntrySink & /*sink*/) {}
 };
 
+/// A method, set up to cross-validate.
+class LeaveOneOut
+{
+public:
+  virtual ~LeaveOneOut() = default;
+  /// At each centre, what the method gives there without that centre, minus its value.
+  virtual void find_errors(const double *at_centres, double *errors, int components) = 0;
+};
+
 /// What a method has derived from the centres alone, and can use again for other sites.
 struct Derived {
   virtual ~Derived() = default;
@@ -53,6 +62,10 @@ std::unique_ptr<Operator> make_global_direct(Problem &problem);
 std::unique_ptr<Operator> make_partition_of_unity(Problem &problem);
 std::unique_ptr<Operator> make_global_iterative(Problem &problem);
 std::unique_ptr<Operator> make_local_stencils(Problem &problem);
+
+/// For problems whose sites are their centres.
+std::unique_ptr<LeaveOneOut> cross_validate_global_direct(Problem &problem);
+std::unique_ptr<LeaveOneOut> cross_validate_partition_of_unity(Problem &problem);
 
 /// Throws, before the method allocates it, if so much memory is not free.
 void require_memory(const Problem &problem, double bytes, std::string_view remedy);

@@ -34,10 +34,10 @@ Cover find_cover(const Problem &problem, const Tree &sites)
   return problem.backend.clusters().cover(centres, sites, shape, static_cast<CentreCover &>(*problem.derived).cover);
 }
 
-class PartitionOfUnity final : public Operator
+class PartitionOfUnity final : public Operator, public LeaveOneOut
 {
 public:
-  explicit PartitionOfUnity(Problem &problem)
+  PartitionOfUnity(Problem &problem, bool leave_out)
       : backend_(problem.backend), centres_(problem.centres.size()),
         sites_(backend_.trees().build(problem.sites.view())), site_positions_(backend_.fields().invert(sites_.order))
   {
@@ -49,6 +49,7 @@ public:
     Cover cover = find_cover(problem, sites_);
     slots_ = kernels.find_slots(cover, sites_);
     Recipe recipe = make_recipe(problem, sites_);
+    recipe.leave_out = leave_out;
     recipe.slot_sites = slots_.sites.data();
     recipe.slot_weights = slots_.weights.data();
     ClusterSet narrow = kernels.form(cover, slots_, recipe);
@@ -112,6 +113,11 @@ public:
     backend_.fields().sum(parts_by_centre_, parts, at_centres, components);
   }
 
+  void find_errors(const double *at_centres, double *errors, int components) override
+  {
+    apply(at_centres, errors, components);
+  }
+
   [[nodiscard]] PointBuffer copy_sites() const override
   {
     return copy_points(backend_, sites_.points.view(), site_positions_);
@@ -164,7 +170,12 @@ private:
 
 std::unique_ptr<Operator> make_partition_of_unity(Problem &problem)
 {
-  return std::make_unique<PartitionOfUnity>(problem);
+  return std::make_unique<PartitionOfUnity>(problem, false);
+}
+
+std::unique_ptr<LeaveOneOut> cross_validate_partition_of_unity(Problem &problem)
+{
+  return std::make_unique<PartitionOfUnity>(problem, true);
 }
 
 } // namespace rbfmap

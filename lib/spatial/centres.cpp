@@ -58,8 +58,13 @@ void Centres::distribute(const double *at_centres, double *at_vertices, int comp
   if (merged() > 0) {
     backend_.fields().share(members_, centre_of_, at_centres, at_vertices, components);
   } else {
-    backend_.fields().gather(centre_of_, at_centres, at_vertices, components);
+    spread(at_centres, at_vertices, components);
   }
+}
+
+void Centres::spread(const double *at_centres, double *at_vertices, int components) const
+{
+  backend_.fields().gather(centre_of_, at_centres, at_vertices, components);
 }
 
 } // namespace rbfmap

@@ -35,6 +35,9 @@ public:
   void collect(const double *at_vertices, double *at_centres, int components) const;
   void distribute(const double *at_centres, double *at_vertices, int components) const;
 
+  /// Gives each vertex its centre's values.
+  void spread(const double *at_centres, double *at_vertices, int components) const;
+
 private:
   Backend &backend_;
   Tree tree_;

@@ -160,6 +160,12 @@ contains
     call mapping%create(source, target)
     call mapping%evaluate(linear(source), points, values)
     call check_close(values, linear(points), "evaluated scalars")
+    block
+      real(dp) :: errors(size(source, 2))
+      errors = 1
+      call mapping%cross_validate(linear(source), errors)
+      call check_close(1 + errors, 1 + 0*errors, "no error in a linear field")
+    end block
     call mapping%evaluate(source, points, vectors)
     call check_close([vectors], [points], "evaluated vectors")
     call options%from_yaml("mappings: {a: {}, b: {constraint: conservative}}", "b")

@@ -12,6 +12,13 @@ from harness import NOISE, SOURCE, TARGET, Case, cloud, linear, main
 import rbfmap
 
 
+class Estimates(Case):
+    def test_cross_validation_finds_a_wrong_value(self):
+        values = linear(SOURCE)
+        values[7] += 1
+        self.assert_close(rbfmap.Mapping(SOURCE).cross_validate(values)[7:8], np.array([-1.0]))
+
+
 class Updates(Case):
     def test_either_mesh_or_both_may_change_in_size(self):
         mapping, source, target = rbfmap.Mapping(SOURCE, TARGET), cloud(400, 6), TARGET[:70] + 0.01

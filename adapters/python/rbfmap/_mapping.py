@@ -119,6 +119,18 @@ class Mapping:
             field = self._field(loads, "points", sites.shape[0])
             return self._map_at(self._core.deposit, field, sites, self._shape[0], out)
 
+    @overload
+    def cross_validate(self, values: HostArray) -> Field: ...
+    @overload
+    def cross_validate(self, values: AnyArray) -> Any: ...
+    def cross_validate(self, values: AnyArray) -> Any:
+        """Estimates the error of mapping a field: at each source vertex, the error there with that vertex left out."""
+        with self._guard:
+            field = self._field(values, "source", self._shape[1])
+            errors = self._result(field, self._shape[1], None)
+            self._core.cross_validate(field.export(), errors.export(), math.prod(field.shape[1:]))
+            return errors.data
+
     def wait(self) -> None:
         """Waits for the maps that were given a stream, and raises if one met a value that is not finite."""
         with self._guard:
