@@ -1,0 +1,1 @@
+target_sources(rbfmap_mesh_io PRIVATE io/npy_literal.cpp io/npy_reader.cpp io/npy_writer.cpp io/table.cpp)

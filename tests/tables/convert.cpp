@@ -1,0 +1,34 @@
+// Converts between CSV and NPY as a host that has adopted the user's locale would. Warnings go to standard error.
+
+#include "io/csv.hpp"
+#include "io/file_error.hpp"
+#include "io/files.hpp"
+#include "io/npy.hpp"
+
+#include <fstream>
+#include <iostream>
+
+// NOLINTNEXTLINE(bugprone-exception-escape): any other exception is a failed test
+int main(int count, char **arguments)
+{
+  using namespace rbfmap::io;
+  if (count != 3) {
+    std::cerr << "Usage: rbfmap_convert_table INPUT OUTPUT\n";
+    return 2;
+  }
+  std::locale::global(std::locale(""));
+  std::cout << std::use_facet<std::numpunct<char>>(std::locale()).decimal_point();
+  const std::string input = arguments[1];
+  const std::string output = arguments[2];
+  try {
+    const MeshData mesh = (input.ends_with(".npy") ? read_npy : read_csv)(read_file(input), input);
+    for (const std::string &warning : mesh.warnings) {
+      std::cerr << warning << '\n';
+    }
+    std::ofstream stream(output, std::ios::binary);
+    (output.ends_with(".npy") ? write_npy : write_csv)(mesh, stream);
+  } catch (const FileError &error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}
