@@ -45,6 +45,13 @@ BOOST_AUTO_TEST_CASE(keeps_a_table_without_z_that_way)
   BOOST_TEST(written(write_csv, mesh) == "x,y\n1,2\n");
 }
 
+BOOST_AUTO_TEST_CASE(writes_z_beside_a_field_that_could_be_mistaken_for_it)
+{
+  MeshData mesh = read_csv("x,y,f\n1,2,3\n", "a.csv");
+  mesh.point_fields.at(0).name = "z-velocity";
+  BOOST_TEST(written(write_csv, mesh) == "x,y,z,z-velocity\n1,2,0,3\n");
+}
+
 BOOST_AUTO_TEST_CASE(reads_a_header_alone_as_an_empty_mesh)
 {
   const MeshData mesh = read_csv("x,y,z,f\n", "a.csv");
@@ -79,17 +86,16 @@ BOOST_AUTO_TEST_CASE(round_trips_numbers_and_names)
 BOOST_AUTO_TEST_CASE(refuses_what_it_does_not_understand)
 {
   check_csv_refused("", "a.csv:1: the file is empty");
-  check_csv_refused("1,2,3\n", "a.csv:1: the header \"1,2,3\" lacks");
-  check_csv_refused("x;y;z\n1;2;3\n", "separated by commas");
+  check_csv_refused("a,b,c\n1,2,3\n", "a.csv:1: the header \"a,b,c\" lacks");
   check_csv_refused("x,y,f,f\n", "two columns \"f\"");
   check_csv_refused("x,y,X\n", "two columns \"X\"");
-  check_csv_refused("x,y,,f\n", "column 3 has no name");
+  check_csv_refused("x,y,,f\n1,2,3,4\n", "column 3 has no name");
   check_csv_refused("x,y,z (m)\n", "may be a coordinate");
   check_csv_refused("x,y,\"f\n", "quote is not closed");
   check_csv_refused("x,y\n1,2\n\n3\n", "a.csv:4: the row has 1 entries");
   check_csv_refused("x,y\n1,5,2,5\n", "decimal comma");
   check_csv_refused("\xFF\xFEx", "UTF-16");
-  for (const std::string entry : {"", "\"1,5\"", "1.5m", "1 2", "0x10", "1e999", "+-1", "1.5D3"}) {
+  for (const std::string entry : {"", "1.5m", "1 2", "0x10", "1e999", "+-1", "1.5D"}) {
     check_csv_refused("x,y\n1," + entry + "\n", "in column \"y\" is not a number");
   }
 }

@@ -1,262 +1,234 @@
 #include "io/csv.hpp"
-#include "io/file_error.hpp"
+#include "io/csv_header.hpp"
+#include "io/table.hpp"
 #include "io/text.hpp"
+#include "io/text_encoding.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 
 namespace rbfmap::io
 {
 namespace
 {
 
-/// Cuts the text into rows of unquoted entries.
-class RowReader
+/// An entry and where it stands, for a message that may never be needed.
+struct Sample {
+  csv::Lines line;
+  std::string_view entry;
+};
+
+/// Tells a decimal comma from one that groups thousands, which only the file as a whole can.
+class DecimalMarks
 {
 public:
-  RowReader(std::string_view text, std::string file_name) : rest_(text), file_name_(std::move(file_name)) {}
-
-  /// Moves to the next row that has any content. Spreadsheets save an empty row as bare commas.
-  bool next()
+  void note(std::string_view number, const csv::Lines &line)
   {
-    while (!rest_.empty()) {
-      line_ = rest_.substr(0, rest_.find('\n'));
-      rest_.remove_prefix(std::min(line_.size() + 1, rest_.size()));
-      ++line_number_;
-      if (line_.find_first_not_of(", \t") != std::string_view::npos) {
-        split();
-        return true;
-      }
+    if (!point_ && number.find('.') != std::string_view::npos) {
+      point_ = {line, number};
     }
-    return false;
+    if (const std::size_t comma = number.find(','); comma != std::string_view::npos) {
+      comma_ = comma_.value_or(Sample{line, number});
+      const std::size_t first = number.find_first_not_of("+-");
+      const bool may_group = comma > first && comma <= first + 3 && number[first] != '0' &&
+                             number.size() == comma + 4 &&
+                             number.find_first_not_of("0123456789", comma + 1) == std::string_view::npos;
+      is_decimal_ = is_decimal_ || !may_group;
+    }
   }
 
-  [[nodiscard]] std::string_view line() const { return line_; }
-
-  /// Without their outer quotes; a quote inside is still doubled.
-  [[nodiscard]] const std::vector<std::string_view> &entries() const { return entries_; }
-
-  [[noreturn]] void fail(const std::string &message) const
+  /// Spreadsheets choose semicolons because the comma is the decimal mark.
+  void check(char separator) const
   {
-    throw FileError(fmt::format("{}:{}: {}", file_name_, std::max<std::size_t>(line_number_, 1), message));
+    if (comma_ && point_) {
+      (comma_->line.number() < point_->line.number() ? point_ : comma_)
+          ->line.fail(fmt::format("{} on line {} has a comma and {} on line {} a point, so one of them may group "
+                                  "thousands. Use one decimal mark, and no grouping.",
+                                  excerpt(comma_->entry), comma_->line.number(), excerpt(point_->entry),
+                                  point_->line.number()));
+    }
+    if (comma_ && !is_decimal_ && separator != ';') {
+      comma_->line.fail(fmt::format("the comma in {} may be a decimal mark or group thousands. Save the numbers with "
+                                    "a decimal point, and no grouping.",
+                                    excerpt(comma_->entry)));
+    }
   }
 
 private:
-  void split()
-  {
-    entries_.clear();
-    bool quoted = false;
-    std::size_t start = 0;
-    for (std::size_t i = 0; i <= line_.size(); ++i) {
-      if (i == line_.size() || (line_[i] == ',' && !quoted)) {
-        std::string_view entry = trim(line_.substr(start, i - start));
-        if (entry.size() >= 2 && entry.front() == '"' && entry.back() == '"') {
-          entry = entry.substr(1, entry.size() - 2);
-        }
-        entries_.push_back(entry);
-        start = i + 1;
-      } else if (line_[i] == '"') {
-        quoted = !quoted;
-      }
-    }
-    if (quoted) {
-      fail("a quote is not closed on its line. Close it, and double any quote within a name.");
-    }
-  }
-
-  std::string_view rest_;
-  std::string file_name_;
-  std::string_view line_;
-  std::size_t line_number_ = 0;
-  std::vector<std::string_view> entries_;
+  std::optional<Sample> point_;
+  std::optional<Sample> comma_;
+  bool is_decimal_ = false;
 };
 
 struct Column {
-  std::string name;
-  std::vector<double> reals{};
-  std::vector<std::int64_t> integers{}; ///< the same numbers, up to the first that is not written as an integer
-  bool used = false;
+  std::vector<std::int64_t> integers; ///< until the first number that is not written as one
+  std::vector<double> reals;          ///< from then on, all of them
+  std::optional<Sample> text;         ///< the first entry that is no number
+  bool is_blank = true;
 
-  [[nodiscard]] bool is_integer() const { return !reals.empty() && integers.size() == reals.size(); }
-};
+  [[nodiscard]] bool has_numbers() const { return !integers.empty() || !reals.empty(); }
 
-/// The columns in the file's order, and by `key_of` their name.
-struct Table {
-  std::vector<Column> columns;
-  std::map<std::string, std::size_t> index;
-
-  Column *find(const std::string &key)
+  /// False if the entry is no number.
+  bool add(std::string_view entry)
   {
-    const auto found = index.find(key);
-    return found == index.end() ? nullptr : &columns[found->second];
+    if (reals.empty()) {
+      const auto integer = parse_number<std::int64_t>(entry);
+      if (integer && (*integer < 0) == entry.starts_with('-')) { // -0 is no integer
+        integers.push_back(*integer);
+        return true;
+      }
+    }
+    const auto real = csv::parse_real(entry);
+    if (real) {
+      if (reals.empty()) {
+        reals.assign(integers.begin(), integers.end());
+        integers = {};
+      }
+      reals.push_back(*real);
+    }
+    return real.has_value();
+  }
+
+  Field take()
+  {
+    return integers.empty() ? Field{"", 1, NumberType::Float64, std::move(reals)}
+                            : Field{"", 1, NumberType::Int64, std::move(integers)};
   }
 };
 
-/// Axes may have either case, alone or as a suffix. The case of the rest matters: `p` and `P` are two fields.
-std::string key_of(std::string name)
+class TableReader
 {
-  if (name.back() >= 'X' && name.back() <= 'Z' && (name.size() == 1 || name[name.size() - 2] == '_')) {
-    name.back() = static_cast<char>(name.back() - 'X' + 'x');
+public:
+  explicit TableReader(csv::Header header)
+      : header_(std::move(header)), layout_(lay_out(header_.names, header_.line.place())),
+        columns_(header_.names.size())
+  {
   }
-  return name;
-}
 
-std::string column_name(std::string_view entry, bool first)
-{
-  if (first && entry.starts_with('#')) { // as numpy.savetxt writes its header
-    entry = trim(entry.substr(1));
-  }
-  std::string name(entry);
-  for (auto at = name.find("\"\""); at != std::string::npos; at = name.find("\"\"", at + 1)) {
-    name.erase(at, 1);
-  }
-  return name;
-}
-
-/// Whether a name such as `z (m)` or `"z "` is meant as z. Taking it for a field would silently flatten the mesh.
-bool resembles_z(const std::string &name)
-{
-  const std::string lower = lower_case(trim(name));
-  const auto is_name_character = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_'; };
-  return lower.starts_with('z') && (lower.size() == 1 || !is_name_character(lower[1]));
-}
-
-Table read_header(RowReader &rows)
-{
-  if (!rows.next()) {
-    rows.fail("the file is empty. Start it with a header such as x,y,z.");
-  }
-  Table table;
-  std::string fault;
-  for (const std::string_view entry : rows.entries()) {
-    const std::string name = column_name(entry, table.columns.empty());
-    if (name.empty()) {
-      fault = fmt::format("column {} has no name. Name it or remove it.", table.columns.size() + 1);
-    } else if (!table.index.emplace(key_of(name), table.columns.size()).second) {
-      fault = fmt::format("there are two columns {}. Rename or remove one.", excerpt(name));
+  MeshData read()
+  {
+    if (!header_.is_given) {
+      layout_.warnings.push_back(fmt::format("there is no header, so the columns from line {} on are taken as {}.",
+                                             header_.line.number(), columns_.size() == 2 ? "x and y" : "x, y and z"));
     }
-    table.columns.push_back({name});
-  }
-  if (table.find("x") == nullptr || table.find("y") == nullptr) {
-    rows.fail(fmt::format("the header {} lacks the column x or y. Start the file with x,y[,z] and the names of the "
-                          "fields, separated by commas.",
-                          excerpt(rows.line())));
-  }
-  if (!fault.empty()) {
-    rows.fail(fault);
-  }
-  for (const Column &column : table.columns) {
-    if (table.find("z") == nullptr && resembles_z(column.name)) {
-      rows.fail(fmt::format("the column {} may be a coordinate or a field. Call it z if it is the coordinate, or else "
-                            "add a column z.",
-                            excerpt(column.name)));
-    }
-  }
-  return table;
-}
-
-void read_row(const RowReader &rows, std::vector<Column> &columns)
-{
-  if (rows.entries().size() != columns.size()) {
-    rows.fail(fmt::format("the row has {} entries, but the header has {}. Give one number per column, with a decimal "
-                          "point and not a decimal comma.",
-                          rows.entries().size(), columns.size()));
-  }
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    Column &column = columns[i];
-    const std::string_view entry = trim(rows.entries()[i]);
-    const auto real = parse_number<double>(entry);
-    if (!real) {
-      rows.fail(fmt::format("{} in column {} is not a number. Write it as in -1.5e3, or remove the column.",
-                            excerpt(entry), excerpt(column.name)));
-    }
-    if (column.integers.size() == column.reals.size()) {
-      const auto integer = parse_number<std::int64_t>(entry);
-      if (integer && (*integer < 0) == std::signbit(*real)) { // -0 is no integer
-        column.integers.push_back(*integer);
+    for (csv::Lines line = header_.line; line.next();) {
+      row_.split(line.text(), header_.separator);
+      if (!is_comment(line.text())) {
+        read_row(line);
       }
     }
-    column.reals.push_back(*real);
-  }
-}
-
-/// The field that a column belongs to: its name and all its columns.
-std::pair<std::string, std::vector<Column *>> group_of(Column &column, Table &table)
-{
-  const std::size_t underscore = column.name.rfind('_');
-  const std::string base = column.name.substr(0, underscore);
-  if (underscore != std::string::npos && !base.empty() && table.find(key_of(base)) == nullptr) {
-    std::vector<Column *> parts;
-    while (parts.size() < 3 && table.find(base + '_' + "xyz"[parts.size()]) != nullptr) {
-      parts.push_back(table.find(base + '_' + "xyz"[parts.size()]));
+    marks_.check(header_.separator);
+    leave_out_unnamed();
+    leave_out_text();
+    std::vector<Field> fields;
+    for (Column &column : columns_) {
+      fields.push_back(column.take());
     }
-    if (parts.size() < 2) {
-      parts.clear();
-      while (Column *part = table.find(fmt::format("{}_{}", base, parts.size()))) {
-        parts.push_back(part);
+    return assemble(layout_, std::move(fields));
+  }
+
+private:
+  /// A row may start with # too, in a label or a spreadsheet's #N/A, and must not vanish for that.
+  [[nodiscard]] bool is_comment(std::string_view line) const
+  {
+    if (!trim(line).starts_with('#')) {
+      return false;
+    }
+    const auto is_number = [&](std::size_t column) { return csv::parse_real(trim(row_.entries[column])).has_value(); };
+    if (!row_.has_size(columns_.size()) ||
+        !std::ranges::all_of(layout_.axes, [&](std::size_t axis) { return axis == 0 || is_number(axis); })) {
+      return true;
+    }
+    const std::string_view first = row_.entries[0];
+    return std::ranges::count(layout_.axes, 0) == 1 && first.starts_with('#') && csv::parse_real(trim(first.substr(1)));
+  }
+
+  void read_row(const csv::Lines &line)
+  {
+    if (!row_.fault.empty()) {
+      line.fail(std::string(row_.fault));
+    }
+    if (!row_.has_size(columns_.size())) {
+      line.fail(fmt::format("the row has {} entries, but line {} has {}. Give each column one name and one entry per "
+                            "row, and quote any that holds the separator, such as a decimal comma between commas.",
+                            row_.filled, header_.line.number(), columns_.size()));
+    }
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      Column &column = columns_[i];
+      const std::string_view entry = trim(row_.entries[i]);
+      column.is_blank = column.is_blank && entry.empty();
+      if (header_.names[i].empty()) {
+        continue;
       }
-      if (parts.size() < 4) {
-        parts.clear();
+      if (column.add(entry)) {
+        marks_.note(entry, line);
+      } else if (!column.text) {
+        column.text = {line, entry};
+      }
+      if (column.has_numbers()) {
+        require_numbers(i);
       }
     }
-    if (std::find(parts.begin(), parts.end(), &column) != parts.end()) {
-      return {base, parts};
+  }
+
+  void require_numbers(std::size_t column) const
+  {
+    if (const auto &text = columns_[column].text) {
+      text->line.fail(fmt::format("{} in column {} is not a number. Write it as in -1.5e3, or remove the {}.",
+                                  excerpt(text->entry), excerpt(header_.names[column]),
+                                  columns_[column].has_numbers() ? "row or the column" : "row"));
     }
   }
-  return {column.name, {&column}};
-}
 
-template <typename Number>
-std::vector<Number> interleave(const std::vector<Column *> &parts, std::vector<Number> Column::*numbers,
-                               std::size_t stride)
-{
-  std::vector<Number> result(parts.front()->reals.size() * stride);
-  for (std::size_t component = 0; component < parts.size(); ++component) {
-    const std::vector<Number> &part = parts[component]->*numbers;
-    for (std::size_t row = 0; row < part.size(); ++row) {
-      result[row * stride + component] = part[row];
+  /// pandas and R put the numbers of the rows first, without a name.
+  void leave_out_unnamed()
+  {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (header_.names[i].empty() && !columns_[i].is_blank) {
+        if (i > 0) {
+          header_.line.fail(fmt::format("column {} has no name. Name it or remove it.", i + 1));
+        }
+        layout_.warnings.emplace_back("the first column is left out, since it has no name.");
+      }
     }
-    parts[component]->used = true;
   }
-  return result;
-}
 
-Field make_field(const std::string &name, const std::vector<Column *> &parts)
-{
-  if (std::all_of(parts.begin(), parts.end(), [](const Column *part) { return part->is_integer(); })) {
-    return {name, parts.size(), NumberType::Int64, interleave(parts, &Column::integers, parts.size())};
+  void leave_out_text()
+  {
+    for (const std::size_t axis : layout_.axes) {
+      require_numbers(axis);
+    }
+    std::erase_if(layout_.fields, [&](const ColumnGroup &field) {
+      if (!std::ranges::all_of(field.columns, [&](std::size_t column) { return columns_[column].text.has_value(); })) {
+        std::ranges::for_each(field.columns, [&](std::size_t column) { require_numbers(column); });
+        return false;
+      }
+      const Column &first = columns_[field.columns[0]];
+      layout_.warnings.push_back(
+          left_out(field.name, first.is_blank ? "nothing"
+                                              : fmt::format("text, such as {} on line {}", excerpt(first.text->entry),
+                                                            first.text->line.number())));
+      return true;
+    });
   }
-  return {name, parts.size(), NumberType::Float64, interleave(parts, &Column::reals, parts.size())};
-}
+
+  csv::Header header_;
+  TableLayout layout_;
+  std::vector<Column> columns_;
+  csv::Row row_;
+  DecimalMarks marks_;
+};
 
 } // namespace
 
 MeshData read_csv(std::string bytes, const std::string &file_name)
 {
+  if (auto decoded = decode_utf16(bytes)) {
+    bytes = std::move(*decoded);
+  }
   const std::string text = normalize_text(std::move(bytes), file_name);
-  RowReader rows(text, file_name);
-  Table table = read_header(rows);
-  while (rows.next()) {
-    read_row(rows, table.columns);
-  }
-
-  MeshData mesh;
-  std::vector<Column *> axes{table.find("x"), table.find("y")};
-  mesh.has_z = table.find("z") != nullptr;
-  if (mesh.has_z) {
-    axes.push_back(table.find("z"));
-  }
-  mesh.points = interleave(axes, &Column::reals, 3);
-  for (Column &column : table.columns) {
-    if (!column.used) {
-      const auto [name, parts] = group_of(column, table);
-      mesh.point_fields.push_back(make_field(name, parts));
-    }
-  }
-  return mesh;
+  return TableReader(csv::find_header({text, file_name})).read();
 }
 
 } // namespace rbfmap::io

@@ -1,3 +1,4 @@
+#include "io/binary.hpp"
 #include "io/file_error.hpp"
 #include "io/npy.hpp"
 #include "io/npy_literal.hpp"
@@ -9,7 +10,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <utility>
 
 namespace rbfmap::io
 {
@@ -240,27 +241,17 @@ private:
 
   [[nodiscard]] Field read_column(const Member &member) const
   {
-    Field field{member.name, member.components, *member.type};
-    const bool swapped = member.code[0] == (std::endian::native == std::endian::little ? '>' : '<');
-    const char *start = data_.data() + member.offset * (by_columns_ ? rows_ : std::min<std::size_t>(rows_, 1));
-    const std::size_t stride = by_columns_ ? member.size : row_size_;
-    with_npy_type(field.type, [&]<typename Stored>(Stored) {
-      using Integer = std::conditional_t<std::is_same_v<Stored, std::uint64_t>, std::uint64_t, std::int64_t>;
-      std::vector<std::conditional_t<std::is_integral_v<Stored>, Integer, double>> numbers(rows_ * member.components);
-      auto number = numbers.begin();
-      for (std::size_t row = 0; row < rows_; ++row) {
-        for (std::size_t component = 0; component < member.components; ++component) {
-          std::array<char, sizeof(Stored)> bytes{};
-          std::memcpy(bytes.data(), start + row * stride + component * bytes.size(), bytes.size());
-          if (swapped) {
-            std::reverse(bytes.begin(), bytes.end());
-          }
-          *number++ = +std::bit_cast<Stored>(bytes);
-        }
-      }
-      field.values = std::move(numbers);
-    });
-    return field;
+    const std::size_t size = member.size * member.components;
+    std::string bytes(rows_ * size, '\0');
+    for (std::size_t row = 0; row < rows_; ++row) {
+      data_.copy(&bytes[row * size], size,
+                 by_columns_ ? member.offset * rows_ + row * size : member.offset + row * row_size_);
+    }
+    const char mark = member.code[0];
+    const std::endian order = mark == '<' ? std::endian::little : mark == '>' ? std::endian::big : std::endian::native;
+    const NumberType type = *member.type;
+    const auto decode = [&](auto zero) { return decode_numbers<decltype(zero)>(bytes, type, order); };
+    return {member.name, member.components, type, read_values_of(type, decode)};
   }
 
   [[noreturn]] void fail(const std::string &message) const { throw FileError(file_name_ + ": " + message); }

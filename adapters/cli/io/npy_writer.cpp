@@ -1,3 +1,4 @@
+#include "io/binary.hpp"
 #include "io/npy.hpp"
 #include "io/npy_literal.hpp"
 #include "io/npy_types.hpp"
@@ -21,7 +22,7 @@ constexpr char byte_order = std::endian::native == std::endian::little ? '<' : '
 NumberType stored_type(const Field &field)
 {
   NumberType result = field.type;
-  with_npy_type(field.type, [&]<typename Stored>(Stored) {
+  with_stored_type(field.type, [&]<typename Stored>(Stored) {
     std::visit(
         [&]<typename Number>(const std::vector<Number> &numbers) {
           const auto changes = [](Number number) {
@@ -43,12 +44,12 @@ struct Member {
   NumberType type;
   std::string_view code; ///< such as f8
 
-  [[nodiscard]] std::size_t size() const { return field->components * (code[1] - '0'); }
+  [[nodiscard]] std::size_t size() const { return field->components * stored_size(type); }
 };
 
 std::string describe(const MeshData &mesh, const std::vector<Member> &members)
 {
-  const std::size_t axes = mesh.has_z ? 3 : 2;
+  const std::size_t axes = axis_count(mesh);
   if (members.empty()) {
     return fmt::format("{{'descr': '{}f8', 'fortran_order': False, 'shape': ({}, {}), }}", byte_order,
                        mesh.point_count(), axes);
@@ -57,7 +58,7 @@ std::string describe(const MeshData &mesh, const std::vector<Member> &members)
   for (std::size_t axis = 0; axis < axes; ++axis) {
     list += fmt::format("('{}', '{}f8'), ", "xyz"[axis], byte_order);
   }
-  FieldNames names(mesh.has_z, "NPY");
+  FieldNames names("NPY");
   for (const Member &member : members) {
     const Field &field = *member.field;
     names.claim(field.name, field.name);
@@ -84,7 +85,7 @@ void write_header(std::string text, std::ostream &stream)
 void store(const Member &member, std::size_t first, std::size_t count, char *to, std::size_t stride)
 {
   const std::size_t components = member.field->components;
-  with_npy_type(member.type, [&]<typename Stored>(Stored) {
+  with_stored_type(member.type, [&]<typename Stored>(Stored) {
     std::visit(
         [&](const auto &numbers) {
           for (std::size_t row = 0; row < count; ++row) {
@@ -102,7 +103,7 @@ void store(const Member &member, std::size_t first, std::size_t count, char *to,
 
 void write_npy(const MeshData &mesh, std::ostream &stream)
 {
-  const std::size_t point_size = (mesh.has_z ? 3 : 2) * sizeof(double);
+  const std::size_t point_size = axis_count(mesh) * sizeof(double);
   std::size_t row_size = point_size;
   std::vector<Member> members;
   for (const Field &field : mesh.point_fields) {

@@ -235,10 +235,16 @@ MeshData assemble(const TableLayout &layout, std::vector<Field> columns)
   return mesh;
 }
 
+std::size_t axis_count(const MeshData &mesh)
+{
+  const auto is_like_z = [](const Field &field) { return resembles_z(field.name); };
+  return mesh.has_z || std::ranges::any_of(mesh.point_fields, is_like_z) ? 3 : 2;
+}
+
 void FieldNames::claim(const std::string &field, const std::string &column)
 {
-  if (!taken_.insert(column_key(column)).second || (!has_z_ && resembles_z(column))) {
-    throw FileError(fmt::format("the field {} needs the {} column {}, which is taken or reads as a coordinate. Rename "
+  if (!taken_.insert(column_key(column)).second) {
+    throw FileError(fmt::format("the field {} needs the {} column {}, which is taken or empty. Rename "
                                 "the field, or write a .vtk file.",
                                 excerpt(field), format_, excerpt(column)));
   }

@@ -42,17 +42,19 @@ MeshData assemble(const TableLayout &layout, std::vector<Field> columns);
 /// Axes may have either case, alone or as a suffix. The case of the rest matters: `p` and `P` are two fields.
 std::string column_key(std::string name);
 
+/// How many coordinates to write: 2 only if the mesh has no z, and no field could be mistaken for it.
+std::size_t axis_count(const MeshData &mesh);
+
 /// Keeps a writer from making a table that could not be read.
 class FieldNames
 {
 public:
-  FieldNames(bool has_z, std::string format) : has_z_(has_z), format_(std::move(format)) {}
+  explicit FieldNames(std::string format) : format_(std::move(format)) {}
 
-  /// Throws if the column has no name, is taken, or could be mistaken for a coordinate.
+  /// Throws if the column has no name or is taken.
   void claim(const std::string &field, const std::string &column);
 
 private:
-  bool has_z_;
   std::string format_;
   std::set<std::string> taken_{"", "x", "y", "z"};
 };

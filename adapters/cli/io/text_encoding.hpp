@@ -42,4 +42,29 @@ inline bool is_utf8(std::string_view text)
   return true;
 }
 
+/// Empty unless the bytes are UTF-16 with a byte order mark, as Excel's "Unicode Text" and PowerShell's output are.
+inline std::optional<std::string> decode_utf16(std::string_view bytes)
+{
+  const std::size_t high = bytes.starts_with("\xFF\xFE") ? 1 : 0;
+  if ((high == 0 && !bytes.starts_with("\xFE\xFF")) || bytes.size() % 2 != 0) {
+    return std::nullopt;
+  }
+  const auto unit = [&](std::size_t at) -> char32_t {
+    return static_cast<unsigned char>(bytes[at + high]) << 8 | static_cast<unsigned char>(bytes[at + 1 - high]);
+  };
+  std::string text;
+  for (std::size_t at = 2; at < bytes.size(); at += 2) {
+    char32_t code = unit(at);
+    if ((code & 0xF800U) == 0xD800) {
+      at += 2;
+      if (code >= 0xDC00 || at == bytes.size() || (unit(at) & 0xFC00U) != 0xDC00) {
+        return std::nullopt;
+      }
+      code = 0x10000 + ((code & 0x3FFU) << 10) + (unit(at) & 0x3FFU);
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
 } // namespace rbfmap::io
