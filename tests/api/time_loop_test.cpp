@@ -175,10 +175,10 @@ BOOST_AUTO_TEST_CASE(the_log_shows_progress_and_warnings_and_can_cancel)
 
 BOOST_AUTO_TEST_CASE(separate_mappings_serve_separate_threads)
 {
-  const Pair meshes = cube(600);
+  const Pair meshes = cube(300);
   const auto work = [&](const std::string &method) {
     Mapping mapping = mapping_of(meshes, method);
-    Values values = noise(600);
+    Values values = meshes.source.sample(franke);
     for (int step = 0; step < 3; ++step) {
       mapping.update_target(bent(meshes.target, 0.01 * step));
       values = mapping.map(values);
