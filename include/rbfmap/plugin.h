@@ -34,6 +34,8 @@ typedef struct rbfmap_api {
 /** The table, or NULL if the library is older than `version`. Pass RBFMAP_PLUGIN_VERSION. */
 RBFMAP_API const rbfmap_api *rbfmap_plugin(int version);
 
+/* NOLINTBEGIN(modernize-use-nullptr): this is C */
+
 /** Opens a library by the rules of dlopen. On failure it returns NULL, with the reason in `message`. */
 static inline const rbfmap_api *rbfmap_open(const char *library, char *message, size_t message_size)
 {
@@ -85,6 +87,8 @@ static inline const rbfmap_api *rbfmap_open_from_file(const char *path, char *me
   fclose(file);
   return rbfmap_open(library, message, message_size);
 }
+
+/* NOLINTEND(modernize-use-nullptr) */
 
 #ifdef __cplusplus
 }
