@@ -67,10 +67,11 @@ struct Value {
   [[nodiscard]] std::optional<bool> truth() const
   {
     const std::string word = normalised(text);
-    if (word == "true" || word == "yes" || word == "on" || word == "1") {
+    if (word == "true" || word == "yes" || word == "y" || word == "on" || word == "1") {
       return true;
     }
-    return word == "false" || word == "no" || word == "off" || word == "0" ? std::optional(false) : std::nullopt;
+    return word == "false" || word == "no" || word == "n" || word == "off" || word == "0" ? std::optional(false)
+                                                                                          : std::nullopt;
   }
 
   [[nodiscard]] std::string path() const

@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "config/rules.hpp"
 #include "config/spelling.hpp"
+#include "config/yaml_limits.hpp"
 
 #include <yaml-cpp/yaml.h>
 
@@ -19,6 +20,42 @@ namespace
 
 constexpr std::size_t longest_file = std::size_t{1} << 20;
 
+/// A text as editors save it, made into what the parser understands. Lines keep their numbers.
+struct CleanText {
+  explicit CleanText(std::string_view saved)
+  {
+    if (saved.find('\0') != std::string_view::npos) { // UTF-16, which the parser decodes
+      text = saved;
+      return;
+    }
+    saved.remove_prefix(saved.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    std::string widened; // with spaces for the tabs that indent
+    bool has_spaces = false;
+    for (YAML::Mark mark; !saved.empty(); ++mark.line) {
+      const std::string_view line = saved.substr(0, saved.find_first_of("\r\n"));
+      saved.remove_prefix(line.size());
+      const std::string_view end = saved.empty() ? "" : "\n";
+      saved.remove_prefix(saved.starts_with("\r\n") ? 2 : end.size());
+      const std::string_view indent = line.substr(0, line.find_first_not_of(" \t"));
+      if (indent.size() < line.size() && line[indent.size()] != '#') {
+        has_spaces = has_spaces || indent.find(' ') != std::string_view::npos;
+        if (!tab && indent.find('\t') != std::string_view::npos) {
+          tab = mark;
+        }
+      }
+      text.append(line).append(end);
+      widened.append(indent.size(), ' ').append(line.substr(indent.size())).append(end);
+    }
+    if (!has_spaces) {
+      text = std::move(widened);
+      tab.reset();
+    }
+  }
+
+  std::string text;
+  std::optional<YAML::Mark> tab; ///< the first that indents, if spaces do too; how deep it reaches is then unknown
+};
+
 /// One YAML text, and what messages call it.
 class Document
 {
@@ -31,14 +68,7 @@ public:
 
   [[nodiscard]] std::vector<NamedOptions> read(const std::string &text) const
   {
-    std::vector<YAML::Node> documents;
-    try {
-      documents = YAML::LoadAll(text);
-    } catch (const YAML::Exception &error) {
-      refuse(error.mark,
-             fmt::format("This is not valid YAML: {}. Check the indentation, colons and quotes.", error.msg));
-    }
-    std::erase_if(documents, [](const YAML::Node &node) { return node.IsNull(); });
+    const std::vector<YAML::Node> documents = load(text);
     if (documents.size() > 1) {
       refuse(documents[1].Mark(), "A second YAML document starts here. Put several mappings under \"mappings:\".");
     }
@@ -77,9 +107,37 @@ public:
 private:
   using Entries = std::list<std::pair<YAML::Node, YAML::Node>>; // assigning a node would overwrite its contents
 
+  /// The documents that are not empty.
+  [[nodiscard]] std::vector<YAML::Node> load(const std::string &saved) const
+  {
+    if (saved.size() > longest_file) {
+      fail(ErrorCode::InvalidOption,
+           "\"{}\" is longer than 1 MiB, the limit for a configuration. Check that it is one.", origin_);
+    }
+    const CleanText clean(saved);
+    try {
+      YamlLimits().check(clean.text);
+      std::vector<YAML::Node> documents;
+      std::ranges::copy_if(YAML::LoadAll(clean.text), std::back_inserter(documents),
+                           [](const YAML::Node &node) { return !node.IsNull(); });
+      return documents;
+    } catch (const YamlLimits::Excess &excess) {
+      refuse(excess.mark, excess.message);
+    } catch (const YAML::Exception &error) {
+      if (clean.tab && clean.tab->line <= error.mark.line) {
+        refuse(*clean.tab, "Tabs and spaces are mixed in the indentation, so its depth is unclear. Use spaces only.");
+      }
+      refuse(error.mark,
+             fmt::format("This is not valid YAML: {}. Check the indentation, colons and quotes.", error.msg));
+    }
+  }
+
   /// The key that tells a host which librbfmap.so to open; see <rbfmap/plugin.h>.
   [[nodiscard]] bool is_library(const YAML::Node &key, const YAML::Node &value) const
   {
+    if (key.Scalar() != "library" && normalised(key.Scalar()) == "library") {
+      refuse(key.Mark(), "Hosts look for this key in lower case only. Write \"library\".");
+    }
     if (key.Scalar() == "library" && (!value.IsScalar() || value.Scalar().empty())) {
       refuse(key.Mark(), "library takes the path of librbfmap.so.");
     }
@@ -167,9 +225,6 @@ std::string read_file(const std::string &path)
          std::strerror(errno));
   }
   text.resize(file.gcount());
-  if (text.size() > longest_file) {
-    fail(ErrorCode::InvalidOption, "\"{}\" is longer than 1 MiB, the limit for a configuration. Check the path.", path);
-  }
   return text;
 }
 

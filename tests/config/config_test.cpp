@@ -38,6 +38,52 @@ BOOST_AUTO_TEST_CASE(every_key_reaches_its_member)
   BOOST_TEST((Options::from_yaml("polynomial: false").polynomial == Polynomial::Off));
 }
 
+BOOST_AUTO_TEST_CASE(a_file_reads_alike_however_it_was_saved)
+{
+  using namespace std::string_literals;
+  for (const std::string &yaml : {
+           "MAPPINGS:\n  a:\n    X_Dead: TRUE\n    Y-DEAD: Off\n    Method: RBF_Local\n"s,
+           "\xEF\xBB\xBF# note\r\nx-dead: Y\r\ny-dead: n\r\nmethod: rbf-local\r\n"s,
+           "# note\rx-dead: On\rmethod: rbf-local\r"s,
+           "mappings:\n\ta:\n  # note\n\t\tx-dead:\t'yes'\t# note\n\t\n\t\tmethod: rbf-local\t\n"s,
+           "{\n\t\"x-dead\": true,\n  \"method\": \"rbf-local\"\n}"s,
+           "mappings:\n  first: &both {x-dead: 1, method: rbf-local}\n  a: *both\n"s,
+       }) {
+    const Options read = Options::from_yaml(yaml, yaml.find("a:") == std::string::npos ? "" : "a");
+    BOOST_TEST((read.method == Method::Local && read.dead_axes == std::array{true, false, false}), yaml);
+  }
+  std::string wide = "\xFF\xFE";
+  for (const char character : "degree: 2\r\n"s) {
+    wide += {character, '\0'};
+  }
+  BOOST_TEST((Options::from_yaml(wide).degree == 2));
+  BOOST_TEST(refused("mappings:\n  a:\n\tdegree: 2\n", {":3:", "Tabs and spaces"}));
+  BOOST_TEST(refused("mappings:\n  a:\n    degree: 2\n  \tx-dead: on\n", {":4:", "Tabs and spaces"}));
+  BOOST_TEST(refused("\r\n\rdegree: 9", {":3:"}));
+  BOOST_TEST(refused("Library: a.so", {":1:", "lower case"}));
+}
+
+BOOST_AUTO_TEST_CASE(what_is_too_deep_or_expands_too_far_is_refused)
+{
+  BOOST_TEST(refused("\ndegree: " + std::string(1000000, '['), {":2:", "16 levels"}));
+  BOOST_TEST(refused("degree: " + std::string(16, '[') + std::string(16, ']'), {":1:", "16 levels"}));
+  std::string dashes;
+  std::string laughs = "a0: &a0 laugh\n";
+  for (int level = 0; level < 100; ++level) {
+    dashes += "- ";
+    const std::string inner = "*a" + std::to_string(level);
+    const std::string outer = "a" + std::to_string(level + 1);
+    laughs.append(outer).append(": &").append(outer).append(" [").append(inner).append(", ").append(inner) += "]\n";
+  }
+  BOOST_TEST(refused(dashes, {":1:", "16 levels"}));
+  BOOST_TEST(refused(laughs, {":20:", "aliases", "4 MiB"}));
+  BOOST_TEST(refused("mappings: &a\n  b: *a", {":2:", "its own anchor"}));
+  BOOST_TEST(refused(std::string((1 << 20) + 1, ' '), {"1 MiB"}));
+  for (const char *yaml : {",", "{degree: 2},", "\"a\" ,"}) {
+    BOOST_TEST(refused(yaml, {":1:", "stray comma"}));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_mapping_is_picked_by_name)
 {
   const std::string two = "mappings:\n  heat: {}\n  forces:\n    constraint: conservative\n";
