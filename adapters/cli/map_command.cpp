@@ -1,13 +1,17 @@
 #include "commands.hpp"
+#include "field_choice.hpp"
+#include "io/cell_centres.hpp"
 #include "io/files.hpp"
 #include "io/formats.hpp"
 #include "io/matrix_market.hpp"
+#include "map_report.hpp"
 #include "mapping_input.hpp"
 
 #include <rbfmap/mapping.hpp>
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <ostream>
 
@@ -74,6 +78,88 @@ Mapping set_up(const MeshFile &source, const MeshFile &target, const Options &op
   return {from.view(), to.view(), options};
 }
 
+/// Whether VTK marks any point or cell as a copy of one in another piece.
+bool has_ghosts(const io::MeshData &mesh)
+{
+  for (const auto *fields : {&mesh.point_fields, &mesh.cell_fields}) {
+    const io::Field *marks = io::find_field(*fields, "vtkGhostType");
+    for (std::size_t i = 0; marks != nullptr && i < marks->size(); ++i) {
+      if (marks->as_double(i) != 0) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// Maps the fields of one call, and keeps what the further outputs need.
+class Run
+{
+public:
+  Run(const MapArguments &arguments, const Options &options) : arguments_(arguments), options_(options) {}
+
+  void map_points(const MeshFile &source, const std::vector<std::string> &names, MeshFile &target)
+  {
+    const FieldBundle fields(source, names);
+    Mapping mapping = set_up(source, target, options_);
+    if (fields.field_count() > 0) {
+      fields.unpack(mapping.map(fields.values(), fields.components()), target.data);
+    }
+    MapReport &result = reports.emplace_back(MapReport{mapping.report(), fields.field_count()});
+    if (options_.constraint == Constraint::Conservative && source.data.pieces > 1) {
+      result.report.warnings.push_back(fmt::format("{} has {} pieces, and a point that several of them hold is summed once for each. "
+          "If each holds the point's whole value, merge them first (in ParaView: Clean to Grid).", source.path, source.data.pieces));
+    }
+    if (arguments_.matrix) {
+      matrix = mapping.matrix();
+    }
+    if (arguments_.report) {
+      estimate_errors(mapping, fields, result);
+    }
+  }
+
+  /// From the centres of the source's cells to those of the target's, or else to its points.
+  void map_cells(const MeshFile &source, const std::vector<std::string> &names, MeshFile &target, bool to_cells)
+  {
+    if (!to_cells) {
+      map_points(centres_of(source), names, target);
+      return;
+    }
+    MeshFile centres = centres_of(target);
+    map_points(centres_of(source), names, centres);
+    target.data.cell_fields = std::move(centres.data.point_fields);
+  }
+
+  std::vector<MapReport> reports;
+  SparseMatrix matrix;
+
+private:
+  static MeshFile centres_of(const MeshFile &file)
+  {
+    return {file.path + " (cell centres)", io::cell_centres(file.data, file.path)};
+  }
+
+  const MapArguments &arguments_;
+  const Options &options_;
+};
+
+void check_cell_fields(const FieldChoice &choice, bool to_cells, const MapArguments &arguments, const Options &options)
+{
+  if (options.constraint != Constraint::Consistent && options.constraint != Constraint::Conservative) {
+    throw Error(ErrorCode::InvalidInput,
+                fmt::format("{} integrates point fields, but \"{}\" is a cell field. Use another constraint, or convert "
+                            "the field (in ParaView: Cell Data to Point Data).",
+                            to_string(options.constraint), choice.on_cells.front()));
+  }
+  if (arguments.matrix && !choice.on_points.empty()) {
+    throw UsageError("--matrix writes one matrix, but point and cell fields have one each. Map them in two runs.");
+  }
+  const auto twice = std::find_first_of(choice.on_cells.begin(), choice.on_cells.end(), choice.on_points.begin(), choice.on_points.end());
+  if (!to_cells && twice != choice.on_cells.end()) {
+    throw UsageError(fmt::format("the point field and the cell field \"{}\" would both go to the target's points. Map them in two runs.", *twice));
+  }
+}
+
 void print_summary(const Report &report, std::size_t field_count, const std::string &output)
 {
   for (const std::string &warning : report.warnings) {
@@ -102,41 +188,56 @@ void run_map(const MapArguments &arguments)
     claim_path("matrix", *arguments.matrix, taken);
     matrix_file.emplace(*arguments.matrix);
   }
-  const io::Format &format = io::format_of(arguments.output);
+  const io::Format &format = io::output_format_of(arguments.output);
   io::OutputFile output_file(arguments.output);
 
   const MeshFile source = read_mesh_file(arguments.source);
   MeshFile target = read_mesh_file(arguments.target);
-  const FieldBundle fields(source, arguments.fields);
-  if (fields.field_count() == 0) {
-    warn(fmt::format("{} has no point fields, so the output is only the target mesh.", source.path));
+  const FieldChoice choice = choose_fields(source, arguments.fields);
+  const bool to_cells = format.holds_cells && target.data.cells.size() > 0;
+  if (!choice.on_cells.empty()) {
+    check_cell_fields(choice, to_cells, arguments, options);
+    if (!to_cells && target.data.cells.size() > 0) {
+      warn(fmt::format("{} cannot hold cells, so the cell fields are mapped to the points of {}. Write a .vtu file to map them to its cells.", arguments.output, target.path));
+    }
+  } else if (choice.on_points.empty()) {
+    warn(fmt::format("{} has no point fields, so the output is only the target mesh.{}", source.path,
+                     source.data.cell_fields.empty() ? "" : " Name its cell fields with --field: " + list_names(source.data.cell_fields) + "."));
   }
   if (!format.holds_cells && !target.data.cell_fields.empty()) {
-    warn(fmt::format("{} cannot hold the cell fields of {}. Write a .vtk file to keep them.", arguments.output,
+    warn(fmt::format("{} cannot hold the cell fields of {}. Write a .vtu file to keep them.", arguments.output,
                      target.path));
   }
+  for (const MeshFile *file : {&source, static_cast<const MeshFile *>(&target)}) {
+    if (options.constraint != Constraint::Consistent && has_ghosts(file->data)) {
+      warn(fmt::format("{} has ghost points or cells, which count in sums and integrals like any other. Remove them first (in ParaView: Remove Ghost Information).", file->path));
+    }
+  }
 
-  Mapping mapping = set_up(source, target, options);
-  if (fields.field_count() > 0) {
-    fields.unpack(mapping.map(fields.values(), fields.components()), target.data);
+  Run run(arguments, options);
+  if (!choice.on_points.empty() || choice.on_cells.empty()) {
+    run.map_points(source, choice.on_points, target);
+  }
+  if (!choice.on_cells.empty()) {
+    run.map_cells(source, choice.on_cells, target, to_cells);
   }
 
   // Nothing is replaced until all files are complete.
   output_file.write([&](std::ostream &stream) { format.write(target.data, stream); });
   if (matrix_file) {
-    const SparseMatrix matrix = mapping.matrix();
-    matrix_file->write([&](std::ostream &stream) { io::write_matrix_market(matrix, stream); });
+    matrix_file->write([&](std::ostream &stream) { io::write_matrix_market(run.matrix, stream); });
   }
   if (report_file) {
-    const std::string json = mapping.report().to_json();
-    report_file->write([&](std::ostream &stream) { stream << json << (json.ends_with('\n') ? "" : "\n"); });
+    report_file->write([&](std::ostream &stream) { stream << to_json(run.reports); });
     report_file->commit();
   }
   if (matrix_file) {
     matrix_file->commit();
   }
   output_file.commit();
-  print_summary(mapping.report(), fields.field_count(), arguments.output);
+  for (const MapReport &result : run.reports) {
+    print_summary(result.report, result.field_count, arguments.output);
+  }
 }
 
 } // namespace rbfmap::cli

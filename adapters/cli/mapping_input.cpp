@@ -1,5 +1,6 @@
 #include "mapping_input.hpp"
 
+#include "field_choice.hpp"
 #include "io/simplices.hpp"
 
 #include <rbfmap/error.hpp>
@@ -37,7 +38,7 @@ std::vector<std::int64_t> simplices_for(const MeshFile &file, int dimensions, Co
   if (simplices.empty() && file.data.point_count() > 0) {
     constexpr std::array kinds{"lines", "surface cells", "volume cells"};
     throw Error(ErrorCode::InvalidInput,
-                fmt::format("{} has no {}, which {} integrates over in {}D. Give a .vtk file that has them{}.",
+                fmt::format("{} has no {}, which {} integrates over in {}D. Give a VTK file that has them{}.",
                             file.path, kinds[dimension - 1], to_string(constraint), dimensions,
                             dimension == 1 ? ", or set \"dimensions: 3\" for a flat surface" : ""));
   }
@@ -46,15 +47,7 @@ std::vector<std::int64_t> simplices_for(const MeshFile &file, int dimensions, Co
 
 [[noreturn]] void fail_unknown_field(const MeshFile &source, const std::string &name)
 {
-  std::string available;
-  for (const io::Field &field : source.data.point_fields) {
-    available += fmt::format("{}\"{}\"", available.empty() ? "" : ", ", field.name);
-  }
-  const bool on_cells = io::find_field(source.data.cell_fields, name) != nullptr;
-  throw Error(ErrorCode::InvalidInput,
-              fmt::format("{} has no point field \"{}\"{}. Its point fields: {}.", source.path, name,
-                          on_cells ? ", only a cell field (in ParaView, Cell Data to Point Data converts it)" : "",
-                          available.empty() ? "none" : available));
+  throw Error(ErrorCode::InvalidInput, fmt::format("{} has no point field \"{}\". Its point fields: {}.", source.path, name, list_names(source.data.point_fields)));
 }
 
 std::vector<const io::Field *> select_fields(const MeshFile &source, const std::vector<std::string> &names)

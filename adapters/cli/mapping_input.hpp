@@ -43,6 +43,7 @@ public:
   FieldBundle(const MeshFile &source, const std::vector<std::string> &names);
 
   [[nodiscard]] std::size_t field_count() const { return fields_.size(); }
+  [[nodiscard]] const std::vector<const io::Field *> &fields() const { return fields_; }
   [[nodiscard]] int components() const { return static_cast<int>(components_); }
   [[nodiscard]] const std::vector<double> &values() const { return values_; }
 

@@ -16,10 +16,20 @@ namespace rbfmap::io
 namespace
 {
 
+constexpr std::string_view only_read = "poly data and parallel files can be read, but not written. Write a .vtu file.";
+
+void refuse_to_write(const MeshData & /*mesh*/, std::ostream & /*stream*/)
+{
+  throw FileError(std::string(only_read));
+}
+
 constexpr std::array formats{
     Format{".csv", false, read_csv, write_csv},
     Format{".vtk", true, read_vtk, write_vtk},
-    Format{".vtu", true, nullptr, write_vtu},
+    Format{".vtu", true, read_vtk_xml, write_vtu},
+    Format{".vtp", true, read_vtk_xml, refuse_to_write},
+    Format{".pvtu", true, read_vtk_xml, refuse_to_write},
+    Format{".pvtp", true, read_vtk_xml, refuse_to_write},
 };
 
 } // namespace
@@ -39,12 +49,18 @@ const Format &format_of(const std::string &path)
                               path, extension, known));
 }
 
+const Format &output_format_of(const std::string &path)
+{
+  const Format &format = format_of(path);
+  if (format.write == refuse_to_write) {
+    throw FileError(fmt::format("{}: {}", path, only_read));
+  }
+  return format;
+}
+
 MeshData read_mesh(const std::string &path)
 {
   const Format &format = format_of(path);
-  if (format.read == nullptr) {
-    throw FileError(fmt::format("{}: {} files can only be written. Convert it to .vtk.", path, format.extension));
-  }
   return format.read(read_file(path), path);
 }
 

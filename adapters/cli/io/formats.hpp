@@ -19,6 +19,9 @@ struct Format {
 /// The format that a file's extension stands for, in either case. Throws if there is none.
 const Format &format_of(const std::string &path);
 
+/// The same for a file to write. Throws if the format is only read, as its `write` would.
+const Format &output_format_of(const std::string &path);
+
 MeshData read_mesh(const std::string &path);
 
 } // namespace rbfmap::io

@@ -8,8 +8,12 @@
 namespace rbfmap::io
 {
 
-/// Reads a legacy ASCII unstructured grid or poly data, in the layout of version 4.2 or 5.1.
+/// Reads a legacy unstructured grid or poly data, ASCII or binary, in the layout of version 4.2 or 5.1.
 MeshData read_vtk(std::string bytes, const std::string &file_name);
+
+/// Reads an unstructured grid or poly data from XML in any encoding. The pieces of a parallel file are read from the
+/// folder of `file_name`.
+MeshData read_vtk_xml(std::string bytes, const std::string &file_name);
 
 /// Writes a legacy ASCII unstructured grid of version 4.2, which old and new readers both accept.
 void write_vtk(const MeshData &mesh, std::ostream &stream);

@@ -1,5 +1,6 @@
-#include "io/text.hpp"
+#include "io/binary.hpp"
 #include "io/vtk.hpp"
+#include "io/vtk_rules.hpp"
 #include "io/vtk_scanner.hpp"
 
 #include <fmt/core.h>
@@ -13,22 +14,11 @@ namespace rbfmap::io
 namespace
 {
 
-/// In the order in which poly data numbers its cells, whatever the order in the file.
-constexpr std::array<std::string_view, 4> poly_sections{"vertices", "lines", "polygons", "triangle_strips"};
+constexpr std::array<std::string_view, poly_section_count> poly_sections{"vertices", "lines", "polygons", "triangle_strips"};
 
-CellType poly_cell_type(std::string_view section, std::size_t size)
-{
-  if (section == "vertices") {
-    return size == 1 ? CellType::Vertex : CellType::PolyVertex;
-  }
-  if (section == "lines") {
-    return size == 2 ? CellType::Line : CellType::PolyLine;
-  }
-  if (section == "polygons") {
-    return size == 3 ? CellType::Triangle : size == 4 ? CellType::Quad : CellType::Polygon;
-  }
-  return CellType::TriangleStrip;
-}
+/// The types of the sections that name none.
+constexpr VtkType cell_entry{NumberType::Int32};
+constexpr VtkType colour{NumberType::Float32, NumberType::UInt8};
 
 /// The attributes that are written as keyword, name and type, with their components.
 constexpr auto plain_attributes = std::to_array<std::pair<std::string_view, std::size_t>>({
@@ -76,13 +66,10 @@ private:
   void read_header()
   {
     if (!lower_case(scanner_.line()).starts_with("# vtk datafile")) {
-      scanner_.fail("the file does not start with \"# vtk DataFile Version\". Save it as legacy ASCII VTK.");
+      scanner_.fail("the file does not start with \"# vtk DataFile Version\". Save it as legacy VTK, or give an XML file the extension .vtu or .vtp.");
     }
     scanner_.line(); // the title
-    if (scanner_.accept("BINARY")) {
-      scanner_.fail("binary VTK files are not supported. Save it as ASCII (in ParaView: Save Data, File Type Ascii).");
-    }
-    scanner_.expect("ASCII");
+    scanner_.expect(scanner_.is_binary() ? "BINARY" : "ASCII");
     scanner_.expect("DATASET");
     poly_data_ = scanner_.accept("POLYDATA");
     if (!poly_data_ && !scanner_.accept("UNSTRUCTURED_GRID")) {
@@ -143,7 +130,9 @@ private:
   Cells read_cells_with_sizes(std::size_t count, std::size_t size)
   {
     Cells cells;
-    const auto list = scanner_.numbers<std::int64_t>(size, 1, "the cells");
+    const auto list = scanner_.numbers<std::int64_t>(cell_entry, size, 1, "the cells");
+    cells.connectivity.reserve(size - std::min(count, size));
+    cells.offsets.reserve(std::min(count, size) + 1);
     auto at = list.begin();
     while (at != list.end() && *at >= 0 && *at < list.end() - at) {
       cells.connectivity.insert(cells.connectivity.end(), at + 1, at + 1 + *at);
@@ -160,7 +149,8 @@ private:
 
   void read_cell_types()
   {
-    for (const std::int64_t type : scanner_.numbers<std::int64_t>(scanner_.count("CELL_TYPES"), 1, "CELL_TYPES")) {
+    const std::size_t count = scanner_.count("CELL_TYPES");
+    for (const std::int64_t type : scanner_.numbers<std::int64_t>(cell_entry, count, 1, "CELL_TYPES")) {
       if (type < 0 || type > 255) {
         scanner_.fail(fmt::format("{} is not a VTK cell type. Correct CELL_TYPES.", type));
       }
@@ -178,11 +168,8 @@ private:
                                 cell_types_.size()));
     }
     mesh_.cells.types = std::move(cell_types_);
-    for (std::size_t section = 0; section < poly_sections.size(); ++section) {
-      const Cells &cells = poly_cells_[section];
-      for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-        mesh_.cells.add(poly_cell_type(poly_sections[section], cells[cell].size()), cells[cell]);
-      }
+    if (poly_data_) {
+      mesh_.cells = join_poly_cells(std::move(poly_cells_));
     }
   }
 
@@ -197,14 +184,13 @@ private:
     } else if (keyword == "scalars") {
       read_scalars();
     } else if (keyword == "color_scalars") {
-      const std::string name = scanner_.name();
-      read_values({name, scanner_.count(excerpt(name)), NumberType::Float32}, tuples_);
+      read_colours();
     } else if (keyword == "texture_coordinates") {
       const std::string name = scanner_.name();
       read_array(name, scanner_.count(excerpt(name)), tuples_);
     } else if (keyword == "lookup_table") {
       scanner_.name();
-      scanner_.numbers<double>(scanner_.count("LOOKUP_TABLE"), 4, "LOOKUP_TABLE");
+      scanner_.numbers<double>(colour, scanner_.count("LOOKUP_TABLE"), 4, "LOOKUP_TABLE");
     } else {
       const auto attribute = std::find_if(plain_attributes.begin(), plain_attributes.end(),
                                           [&](const auto &entry) { return entry.first == keyword; });
@@ -228,15 +214,25 @@ private:
 
   void read_scalars()
   {
-    Field field{scanner_.name()};
-    field.type = scanner_.type(excerpt(field.name));
-    if (!scanner_.at_line_end()) {
-      field.components = scanner_.count("the components of " + excerpt(field.name));
-    }
+    const std::string name = scanner_.name();
+    const VtkType type = scanner_.type(excerpt(name));
+    const std::size_t components = scanner_.at_line_end() ? 1 : scanner_.count("the components of " + excerpt(name));
     if (scanner_.accept("LOOKUP_TABLE")) {
       scanner_.word();
     }
-    read_values(std::move(field), tuples_);
+    read_values(name, type, components, tuples_);
+  }
+
+  /// Colours run from 0 to 1 in text, and from 0 to 255 in a binary file.
+  void read_colours()
+  {
+    const std::string name = scanner_.name();
+    read_values(name, colour, scanner_.count(excerpt(name)), tuples_);
+    if (scanner_.is_binary()) {
+      for (double &value : std::get<std::vector<double>>(fields_->back().values)) {
+        value /= 255;
+      }
+    }
   }
 
   void read_field_block()
@@ -260,28 +256,22 @@ private:
   /// Reads from the type on.
   void read_array(const std::string &name, std::size_t components, std::size_t tuples)
   {
-    if (scanner_.accept("string") || scanner_.accept("utf8_string") || scanner_.accept("variant")) {
-      scanner_.skip_strings(tuples, components, excerpt(name));
-      mesh_.warnings.push_back(fmt::format("the array {} is left out, as it holds text.", excerpt(name)));
+    const bool variants = scanner_.accept("variant");
+    if (variants || scanner_.accept("string") || scanner_.accept("utf8_string")) {
+      scanner_.skip_strings(tuples, components, variants, excerpt(name));
+      mesh_.warnings.push_back(text_array_warning(name));
     } else {
-      read_values({name, components, scanner_.type(excerpt(name))}, tuples);
+      read_values(name, scanner_.type(excerpt(name)), components, tuples);
     }
   }
 
-  void read_values(Field field, std::size_t tuples)
+  void read_values(const std::string &name, VtkType type, std::size_t components, std::size_t tuples)
   {
-    const std::string what = excerpt(field.name);
-    if (find_field(*fields_, field.name) != nullptr) {
-      scanner_.fail(fmt::format("there are two arrays {}. Rename or remove one.", what));
+    if (const auto objection = objection_to_array(*fields_, name)) {
+      scanner_.fail(*objection);
     }
-    if (field.type == NumberType::Float32 || field.type == NumberType::Float64) {
-      field.values = scanner_.numbers<double>(tuples, field.components, what);
-    } else if (field.type == NumberType::UInt64) {
-      field.values = scanner_.numbers<std::uint64_t>(tuples, field.components, what);
-    } else {
-      field.values = scanner_.numbers<std::int64_t>(tuples, field.components, what);
-    }
-    fields_->push_back(std::move(field));
+    const auto read = [&](auto zero) { return scanner_.numbers<decltype(zero)>(type, tuples, components, excerpt(name)); };
+    fields_->push_back({name, components, type.type, read_values_of(type.type, read)});
   }
 
   VtkScanner scanner_;
@@ -298,7 +288,7 @@ private:
 
 MeshData read_vtk(std::string bytes, const std::string &file_name)
 {
-  MeshData mesh = VtkReader(normalize_text(std::move(bytes), file_name), file_name).read();
+  MeshData mesh = VtkReader(std::move(bytes), file_name).read();
   validate_cells(mesh, file_name);
   return mesh;
 }

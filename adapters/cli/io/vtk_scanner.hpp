@@ -9,11 +9,17 @@
 namespace rbfmap::io
 {
 
-/// Reads the words and arrays of a legacy ASCII VTK file. `what` names the section in messages.
+struct VtkType {
+  NumberType type;
+  NumberType stored = type; ///< in a binary file
+  bool bits = false;        ///< eight to a byte, in a binary file
+};
+
+/// Reads the words and arrays of a legacy VTK file. `what` names the section in messages.
 class VtkScanner
 {
 public:
-  VtkScanner(std::string text, std::string file_name);
+  VtkScanner(std::string bytes, std::string file_name);
 
   /// The next word, on whatever line; empty at the end of the file.
   std::string_view word();
@@ -32,30 +38,36 @@ public:
   /// The name of an array, with its %XX escapes undone.
   std::string name();
 
-  NumberType type(std::string_view what);
+  VtkType type(std::string_view what);
+
+  [[nodiscard]] bool is_binary() const { return binary_; }
 
   /// Reads `tuples` times `components` numbers and their metadata, as double, int64_t or uint64_t.
   template <typename Number>
-  std::vector<Number> numbers(std::size_t tuples, std::size_t components, std::string_view what);
+  std::vector<Number> numbers(VtkType type, std::size_t tuples, std::size_t components, std::string_view what);
 
   /// Reads a type and the numbers that follow it.
   template <typename Number>
   std::vector<Number> typed_numbers(std::size_t tuples, std::size_t components, std::string_view what)
   {
-    type(what);
-    return numbers<Number>(tuples, components, what);
+    return numbers<Number>(type(what), tuples, components, what);
   }
 
-  /// Passes over an array that has one value per line, and over its metadata.
-  void skip_strings(std::size_t tuples, std::size_t components, std::string_view what);
+  /// Passes over an array of strings or of variants, and over its metadata.
+  void skip_strings(std::size_t tuples, std::size_t components, bool variants, std::string_view what);
 
-  /// Throws, naming the line that was read last.
+  /// Throws, naming the line that was read last, or the byte of a binary file.
   [[noreturn]] void fail(const std::string &message) const;
 
 private:
-  void require_room(std::size_t tuples, std::size_t components, std::string_view what) const;
+  template <typename Number>
+  std::vector<Number> parse_numbers(std::size_t count, std::string_view what);
+
+  std::string_view take(std::size_t size, std::string_view what);
+  void require_room(std::size_t tuples, std::size_t components, std::size_t bits_each, std::string_view what) const;
   void skip_metadata(std::size_t components);
 
+  bool binary_;
   std::string text_;
   std::string file_name_;
   std::size_t position_ = 0;

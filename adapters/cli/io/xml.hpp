@@ -20,6 +20,10 @@ struct XmlElement {
   std::string text;                                            ///< all that lies between the children, joined
   std::size_t line = 0;                                        ///< of the start tag, from 1
   std::vector<XmlElement> children;
+  std::string_view bulk; ///< see `parse_xml_head`
+
+  /// The text, wherever it is kept.
+  [[nodiscard]] std::string_view content() const { return bulk.empty() ? text : bulk; }
 
   [[nodiscard]] std::optional<std::string_view> attribute(std::string_view key) const;
 
@@ -30,6 +34,15 @@ struct XmlElement {
 /// Returns the root element. Throws `FileError` for malformed XML, for nesting beyond `deepest_xml`, and for a DOCTYPE,
 /// so that no entity can be declared.
 XmlElement parse_xml(std::string_view bytes, const std::string &file_name);
+
+struct XmlHead {
+  XmlElement root;
+  std::optional<std::string_view> rest; ///< what follows the start tag of the last element, if there is one
+};
+
+/// Like `parse_xml`, for files that are mostly data. It stops at an element named `last`, whose content need not be
+/// XML. Long plain text may be neither checked nor copied: `bulk` then points at it in `bytes`.
+XmlHead parse_xml_head(std::string_view bytes, const std::string &file_name, std::string_view last);
 
 /// Any bytes as the text of an element or attribute. A byte that is not part of a UTF-8 character that XML allows is
 /// taken for Latin-1, and a control character that XML forbids becomes its picture.

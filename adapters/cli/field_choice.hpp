@@ -1,0 +1,24 @@
+#pragma once
+
+#include "mapping_input.hpp"
+
+#include <string>
+#include <vector>
+
+namespace rbfmap::cli
+{
+
+/// The names of the fields to map, by where the source has them.
+struct FieldChoice {
+  std::vector<std::string> on_points;
+  std::vector<std::string> on_cells;
+};
+
+/// Without a name, all point fields. A name means a point field, or else a cell field; "cell:NAME" means the cell field
+/// where there are both. Throws at an unknown name.
+FieldChoice choose_fields(const MeshFile &source, const std::vector<std::string> &names);
+
+/// For a message: the names in quotes, or "none".
+std::string list_names(const std::vector<io::Field> &fields);
+
+} // namespace rbfmap::cli

@@ -1,0 +1,96 @@
+#include "map_report.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <stdexcept>
+
+namespace rbfmap::cli
+{
+namespace
+{
+
+/// A name from a file need not be UTF-8.
+std::string json_string(const std::string &text)
+{
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+/// `object` has members already, one to a line.
+void add_member(std::string &object, std::string_view key, std::string_view value)
+{
+  object.erase(object.find_last_not_of(" \n", object.rfind('}') - 1) + 1);
+  object += fmt::format(",\n  \"{}\": ", key);
+  for (const char character : value) {
+    object += character;
+    object.append(character == '\n' ? 2 : 0, ' ');
+  }
+  object += "\n}";
+}
+
+std::string json_object(const MapReport &result)
+{
+  std::string object = result.report.to_json();
+  std::vector<std::string> lines;
+  lines.reserve(result.errors.size());
+  for (const auto &[field, rms, max] : result.errors) {
+    lines.push_back(fmt::format(R"(  {}: {{"rms": {}, "max": {}}})", json_string(field), rms, max));
+  }
+  if (!lines.empty()) {
+    add_member(object, "estimated_error", fmt::format("{{\n{}\n}}", fmt::join(lines, ",\n")));
+  }
+  return object;
+}
+
+std::vector<EstimatedError> leave_one_out(Mapping &mapping, const FieldBundle &fields)
+{
+  const std::vector<double> errors = mapping.cross_validate(fields.values(), fields.components());
+  const std::size_t vertices = errors.size() / fields.components();
+  const double weight = 1 / std::sqrt(static_cast<double>(vertices));
+  std::vector<EstimatedError> result;
+  std::size_t offset = 0;
+  for (const io::Field *field : fields.fields()) {
+    EstimatedError &error = result.emplace_back(EstimatedError{field->name});
+    for (std::size_t vertex = 0; vertex < vertices; ++vertex) {
+      double length = 0;
+      for (std::size_t component = 0; component < field->components; ++component) {
+        length = std::hypot(length, errors[vertex * fields.components() + offset + component]);
+      }
+      error.rms = std::hypot(error.rms, weight * length);
+      error.max = std::max(error.max, length);
+    }
+    if (!std::isfinite(error.rms)) {
+      throw std::range_error(fmt::format("that of the field \"{}\" is not finite.", field->name));
+    }
+    offset += field->components;
+  }
+  return result;
+}
+
+} // namespace
+
+void estimate_errors(Mapping &mapping, const FieldBundle &fields, MapReport &result)
+{
+  if (!result.report.can_cross_validate() || fields.field_count() == 0) {
+    return;
+  }
+  try {
+    result.errors = leave_one_out(mapping, fields);
+  } catch (const std::bad_alloc &) {
+    result.report.warnings.emplace_back("the report has no estimated error: there is too little memory for it.");
+  } catch (const std::exception &error) {
+    result.report.warnings.push_back(fmt::format("the report has no estimated error: {}", error.what()));
+  }
+}
+
+std::string to_json(const std::vector<MapReport> &reports)
+{
+  std::string object = json_object(reports.front());
+  if (reports.size() > 1) {
+    add_member(object, "cell_mapping", json_object(reports.back()));
+  }
+  return object + '\n';
+}
+
+} // namespace rbfmap::cli
