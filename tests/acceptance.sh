@@ -3,5 +3,5 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-printf '%s\n' reference blade hard |
+printf '%s\n' reference blade hard encodings |
   xargs -P 3 -I SUITE python3 "$1/acceptance.py" "$root/build/release/bin/rbfmap" SUITE --executor "$2"

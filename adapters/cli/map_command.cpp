@@ -107,8 +107,10 @@ public:
     }
     MapReport &result = reports.emplace_back(MapReport{mapping.report(), fields.field_count()});
     if (options_.constraint == Constraint::Conservative && source.data.pieces > 1) {
-      result.report.warnings.push_back(fmt::format("{} has {} pieces, and a point that several of them hold is summed once for each. "
-          "If each holds the point's whole value, merge them first (in ParaView: Clean to Grid).", source.path, source.data.pieces));
+      result.report.warnings.push_back(
+          fmt::format("{} has {} pieces, and a point that several of them hold is summed once for each. "
+                      "If each holds the point's whole value, merge them first (in ParaView: Clean to Grid).",
+                      source.path, source.data.pieces));
     }
     if (arguments_.matrix) {
       matrix = mapping.matrix();
@@ -146,17 +148,21 @@ private:
 void check_cell_fields(const FieldChoice &choice, bool to_cells, const MapArguments &arguments, const Options &options)
 {
   if (options.constraint != Constraint::Consistent && options.constraint != Constraint::Conservative) {
-    throw Error(ErrorCode::InvalidInput,
-                fmt::format("{} integrates point fields, but \"{}\" is a cell field. Use another constraint, or convert "
-                            "the field (in ParaView: Cell Data to Point Data).",
-                            to_string(options.constraint), choice.on_cells.front()));
+    throw Error(
+        ErrorCode::InvalidInput,
+        fmt::format("{} integrates point fields, but \"{}\" is a cell field. Use another constraint, or convert "
+                    "the field (in ParaView: Cell Data to Point Data).",
+                    to_string(options.constraint), choice.on_cells.front()));
   }
   if (arguments.matrix && !choice.on_points.empty()) {
     throw UsageError("--matrix writes one matrix, but point and cell fields have one each. Map them in two runs.");
   }
-  const auto twice = std::find_first_of(choice.on_cells.begin(), choice.on_cells.end(), choice.on_points.begin(), choice.on_points.end());
+  const auto twice = std::find_first_of(choice.on_cells.begin(), choice.on_cells.end(), choice.on_points.begin(),
+                                        choice.on_points.end());
   if (!to_cells && twice != choice.on_cells.end()) {
-    throw UsageError(fmt::format("the point field and the cell field \"{}\" would both go to the target's points. Map them in two runs.", *twice));
+    throw UsageError(fmt::format(
+        "the point field and the cell field \"{}\" would both go to the target's points. Map them in two runs.",
+        *twice));
   }
 }
 
@@ -198,11 +204,15 @@ void run_map(const MapArguments &arguments)
   if (!choice.on_cells.empty()) {
     check_cell_fields(choice, to_cells, arguments, options);
     if (!to_cells && target.data.cells.size() > 0) {
-      warn(fmt::format("{} cannot hold cells, so the cell fields are mapped to the points of {}. Write a .vtu file to map them to its cells.", arguments.output, target.path));
+      warn(fmt::format("{} cannot hold cells, so the cell fields are mapped to the points of {}. Write a .vtu file to "
+                       "map them to its cells.",
+                       arguments.output, target.path));
     }
   } else if (choice.on_points.empty()) {
     warn(fmt::format("{} has no point fields, so the output is only the target mesh.{}", source.path,
-                     source.data.cell_fields.empty() ? "" : " Name its cell fields with --field: " + list_names(source.data.cell_fields) + "."));
+                     source.data.cell_fields.empty()
+                         ? ""
+                         : " Name its cell fields with --field: " + list_names(source.data.cell_fields) + "."));
   }
   if (!format.holds_cells && !target.data.cell_fields.empty()) {
     warn(fmt::format("{} cannot hold the cell fields of {}. Write a .vtu file to keep them.", arguments.output,
@@ -210,7 +220,9 @@ void run_map(const MapArguments &arguments)
   }
   for (const MeshFile *file : {&source, static_cast<const MeshFile *>(&target)}) {
     if (options.constraint != Constraint::Consistent && has_ghosts(file->data)) {
-      warn(fmt::format("{} has ghost points or cells, which count in sums and integrals like any other. Remove them first (in ParaView: Remove Ghost Information).", file->path));
+      warn(fmt::format("{} has ghost points or cells, which count in sums and integrals like any other. Remove them "
+                       "first (in ParaView: Remove Ghost Information).",
+                       file->path));
     }
   }
 

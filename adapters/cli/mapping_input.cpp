@@ -47,7 +47,8 @@ std::vector<std::int64_t> simplices_for(const MeshFile &file, int dimensions, Co
 
 [[noreturn]] void fail_unknown_field(const MeshFile &source, const std::string &name)
 {
-  throw Error(ErrorCode::InvalidInput, fmt::format("{} has no point field \"{}\". Its point fields: {}.", source.path, name, list_names(source.data.point_fields)));
+  throw Error(ErrorCode::InvalidInput, fmt::format("{} has no point field \"{}\". Its point fields: {}.", source.path,
+                                                   name, list_names(source.data.point_fields)));
 }
 
 std::vector<const io::Field *> select_fields(const MeshFile &source, const std::vector<std::string> &names)

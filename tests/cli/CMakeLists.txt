@@ -6,12 +6,13 @@ add_test(NAME cli.quickstart
          COMMAND ${PROJECT_SOURCE_DIR}/tutorials/quickstart/run.sh ${CMAKE_CURRENT_BINARY_DIR}/quickstart)
 
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-foreach(suite IN ITEMS commands import map vtk_library)
+foreach(suite IN ITEMS cell_fields commands import map meshio vtk_files vtk_library vtk_limits)
   add_test(NAME cli.${suite}
            COMMAND Python3::Interpreter -B -m unittest -v test_${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(cli.${suite} PROPERTIES ENVIRONMENT "RBFMAP=$<TARGET_FILE:rbfmap_cli>")
 endforeach()
 
-set_tests_properties(cli.quickstart cli.commands cli.import cli.map cli.vtk_library
-                     PROPERTIES ENVIRONMENT "RBFMAP=$<TARGET_FILE:rbfmap_cli>")
+set_tests_properties(cli.quickstart PROPERTIES ENVIRONMENT "RBFMAP=$<TARGET_FILE:rbfmap_cli>")
+set_tests_properties(cli.meshio PROPERTIES SKIP_REGULAR_EXPRESSION "meshio is not installed")
 set_tests_properties(cli.vtk_library PROPERTIES SKIP_REGULAR_EXPRESSION "the VTK library is not installed")

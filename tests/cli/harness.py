@@ -32,6 +32,8 @@ id 1 4 vtktypeint64
 9007199254740993 2 3 4
 """
 
+NEAREST = "method: nearest-neighbor\n"
+
 SITES = [(0.25, 0.5), (0.75, 0.125), (0.5, 0.875)]
 
 
@@ -52,8 +54,8 @@ class CommandTest(unittest.TestCase):
         self.write_table("target.csv", "x,y", SITES)
         self.write("square.vtk", SQUARE_VTK)
 
-    def write(self, name, text):
-        (self.folder / name).write_text(text, encoding="utf-8")
+    def write(self, name, content):
+        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
 
     def read(self, name):
         return (self.folder / name).read_text(encoding="utf-8")
@@ -76,6 +78,12 @@ class CommandTest(unittest.TestCase):
             self.write("config.yaml", config)
             arguments = (*arguments, "--config", "config.yaml")
         return self.rbfmap("map", source, target, "-o", output, *arguments, status=status)
+
+    def convert(self, target, output="out.vtu"):
+        """Maps nothing, so the output is what was read."""
+        self.write("origin.csv", "x,y\n0,0\n")
+        self.map(source="origin.csv", target=str(target), output=output, config=NEAREST)
+        return self.folder / output
 
     def assert_close(self, actual, expected):
         self.assertEqual(len(actual), len(expected))

@@ -1,10 +1,9 @@
 """`rbfmap map`, from files to files."""
 
 import json
+import math
 
-from harness import SITES, SQUARE_VTK, CommandTest, linear
-
-NEAREST = "method: nearest-neighbor\n"
+from harness import NEAREST, SITES, SQUARE_VTK, CommandTest, linear
 
 
 class Fields(CommandTest):
@@ -25,7 +24,7 @@ class Fields(CommandTest):
 
     def test_an_unknown_field_lists_the_known_ones(self):
         self.assertRegex(self.map("--field", "g", status=1).stderr, r'no point field "g".*"f", "v"')
-        self.assertIn("only a cell field", self.map("--field", "zone", source="square.vtk", status=1).stderr)
+        self.assertIn('cell fields: "zone"', self.map("--field", "g", source="square.vtk", status=1).stderr)
 
     def test_a_non_finite_value_matters_only_in_a_mapped_field(self):
         self.write("source.csv", "x,y,good,bad\n0,0,1,1\n1,0,1,nan\n")
@@ -143,6 +142,44 @@ class Files(CommandTest):
 
     def test_the_report_may_go_to_a_pipe(self):
         self.assertEqual(json.loads(self.map("--report", "/dev/stdout").stdout)["source_vertices"], 25)
+
+
+class EstimatedError(CommandTest):
+    def report(self, **options):
+        self.map("--report", "report.json", **options)
+        return json.loads(self.read("report.json"))
+
+    def test_it_is_the_error_at_a_vertex_that_is_left_out(self):
+        config = "{method: rbf-global-direct, basis-function: thin-plate-splines, polynomial: on}"
+        header = "x,y,flat,v_x,v_y"
+        points = [(0, 0), (1, 0.1), (0.1, 1), (0.9, 0.8), (0.5, 0.4), (0.3, 0.7)]
+        rows = [(x, y, 1 + x, x * x, x * y) for x, y in points]
+        lengths = []
+        for row in rows:
+            self.write_table("source.csv", header, [other for other in rows if other != row])
+            self.write_table("target.csv", "x,y", [row[:2]])
+            self.map(config=config)
+            table = self.read_table("out.csv")
+            lengths.append(math.dist(table["v_x"] + table["v_y"], row[3:]))
+        self.write_table("source.csv", header, rows)
+        errors = self.report(config=config)["estimated_error"]
+        self.assert_close([errors["v"]["rms"], errors["v"]["max"]], [math.hypot(*lengths) / 6**0.5, max(lengths)])
+        self.assert_close([errors["flat"]["rms"], errors["flat"]["max"]], [0, 0])
+
+    def test_other_mappings_have_none(self):
+        for config in (NEAREST, "constraint: conservative"):
+            self.assertNotIn("estimated_error", self.report(config=config))
+
+    def test_any_name_is_valid_json(self):
+        self.write("square.vtk", SQUARE_VTK.replace("SCALARS f", "SCALARS %22%5C%0A%FF"))
+        self.assertIn('"\\\n\ufffd', self.report(source="square.vtk", output="out.vtk")["estimated_error"])
+
+    def test_a_failure_is_a_warning(self):
+        # Without any one of three vertices, the others do not determine a plane.
+        self.write("source.csv", "x,y,f\n0,0,1\n1,0,2\n0,1,4\n")
+        report = self.report(config="{method: rbf-global-direct, basis-function: thin-plate-splines, polynomial: on}")
+        self.assertNotIn("estimated_error", report)
+        self.assertIn("no estimated error", report["warnings"][-1])
 
 
 class Matrix(CommandTest):

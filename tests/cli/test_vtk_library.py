@@ -1,24 +1,82 @@
-"""The VTK library reads what rbfmap writes."""
+"""The VTK library reads what rbfmap writes, and the other way round."""
 
+import itertools
+import random
 import unittest
 
 from harness import SITES, CommandTest
 
 try:
-    from vtkmodules.vtkIOLegacy import vtkUnstructuredGridReader
+    from vtkmodules import vtkCommonCore, vtkCommonDataModel, vtkIOLegacy, vtkIOXML
 except ImportError:
-    vtkUnstructuredGridReader = None
+    vtkCommonCore = None
+
+KINDS = "Bit SignedChar UnsignedChar Short UnsignedShort Int UnsignedInt Long UnsignedLongLong IdType Float Double"
 
 
 def values(array):
     return [array.GetValue(i) for i in range(array.GetNumberOfValues())]
 
 
-@unittest.skipIf(vtkUnstructuredGridReader is None, "the VTK library is not installed (pip install vtk)")
+def make_array(kind, name, components, numbers):
+    array = getattr(vtkCommonCore, f"vtk{kind}Array")()
+    array.SetName(name)
+    array.SetNumberOfComponents(components)
+    for number in numbers:
+        array.InsertNextValue(number)
+    return array
+
+
+def make_mesh(poly_data):
+    """Has cells of several types, an array of each type, and arrays that are long enough for several blocks."""
+    count, pick = 701, random.Random(1).randrange
+    mesh = vtkCommonDataModel.vtkPolyData() if poly_data else vtkCommonDataModel.vtkUnstructuredGrid()
+    mesh.SetPoints(vtkCommonCore.vtkPoints())
+    mesh.GetPoints().SetData(make_array("Double", "Points", 3, [pick(999) / 8 for _ in range(3 * count)]))
+    mesh.Allocate(9)
+    for kind, size in [(1, 1), (2, 2), (3, 2), (4, 3), (5, 3), (9, 4), (7, 5), (6, 4)]:
+        mesh.InsertNextCell(kind, size, range(kind, kind + size))
+    if not poly_data:
+        for first in (20, 21):
+            faces = vtkCommonCore.vtkIdList()
+            faces.InsertNextId(4)
+            for entry in (entry for face in itertools.combinations(range(first, first + 4), 3) for entry in (3, *face)):
+                faces.InsertNextId(entry)
+            mesh.InsertNextCell(42, faces)
+            mesh.InsertNextCell(12, 8, range(8))
+    for kind in KINDS.split():
+        low, high = (0, 2) if kind == "Bit" else (0, 256) if "Unsigned" in kind else (-128, 128)
+        mesh.GetPointData().AddArray(make_array(kind, kind, 2, [pick(low, high) for _ in range(2 * count)]))
+    mesh.GetPointData().AddArray(make_array("String", "label", 1, ["a b" * (i % 40) for i in range(count)]))
+    mesh.GetPointData().SetVectors(make_array("Float", "my vé 5%", 3, [i / 4 for i in range(3 * count)]))
+    mesh.GetCellData().SetScalars(make_array("Double", "p", 1, range(mesh.GetNumberOfCells())))
+    mesh.GetFieldData().AddArray(make_array("Double", "time", 1, [0.5]))
+    return mesh
+
+
+def content(mesh):
+    """All that rbfmap keeps, in a form that can be compared."""
+
+    def points_of(cell):
+        return [cell.GetPointId(i) for i in range(cell.GetNumberOfPoints())]
+
+    result = {"points": [mesh.GetPoint(i) for i in range(mesh.GetNumberOfPoints())], "cells": []}
+    for cell in map(mesh.GetCell, range(mesh.GetNumberOfCells())):
+        parts = map(cell.GetFace, range(cell.GetNumberOfFaces())) if cell.GetCellType() == 42 else [cell]
+        result["cells"].append((cell.GetCellType(), [points_of(part) for part in parts]))
+    for section, data in enumerate((mesh.GetPointData(), mesh.GetCellData(), mesh.GetFieldData())):
+        for array in filter(None, map(data.GetArray, range(data.GetNumberOfArrays()))):
+            tuples = [array.GetTuple(i) for i in range(array.GetNumberOfTuples())]
+            result[section, array.GetName()] = tuples
+    return result
+
+
+@unittest.skipIf(vtkCommonCore is None, "the VTK library is not installed (pip install vtk)")
 class VtkLibrary(CommandTest):
     def read_with_vtk(self, name):
         complaints = []
-        reader = vtkUnstructuredGridReader()
+        is_xml = str(name).endswith(".vtu")
+        reader = vtkIOXML.vtkXMLUnstructuredGridReader() if is_xml else vtkIOLegacy.vtkUnstructuredGridReader()
         for event in ("ErrorEvent", "WarningEvent"):
             reader.AddObserver(event, lambda _, kind: complaints.append(kind))
         reader.SetFileName(str(self.folder / name))
@@ -38,8 +96,68 @@ class VtkLibrary(CommandTest):
         self.assertEqual(values(grid.GetPointData().GetArray("f")), [1, 3, 2, 0])
         self.assertEqual(values(grid.GetPointData().GetArray("my v, 5%")), [0, 0, 1, 0, 2, 3, 1, 3])
 
+    def test_reads_a_name_with_markup(self):
+        self.write("in.vtk", self.read("square.vtk").replace("SCALARS f", "SCALARS <a>&%22b'"))
+        grid = self.read_with_vtk(self.convert("in.vtk"))
+        self.assertEqual(values(grid.GetPointData().GetArray("<a>&\"b'")), [3] * 4)
+
+    def check_round_trip(self, writer, mesh, name, output="out.vtu"):
+        writer.SetInputData(mesh)
+        writer.SetFileName(str(self.folder / name))
+        writer.Write()
+        actual, expected = content(self.read_with_vtk(self.convert(name, output))), content(mesh)
+        self.assertEqual(set(actual), set(expected))
+        self.assertEqual([key for key in expected if actual[key] != expected[key]], [])
+
+    def test_every_xml_encoding_round_trips(self):
+        for poly_data in (False, True):
+            mesh = make_mesh(poly_data)
+            for choices in itertools.product(("ascii", "inline", "base64", "raw"), range(4), (32, 64), (0, 1)):
+                mode, compressor, header, order = choices
+                if (mode == "ascii" or poly_data) and (header, order) != (32, 1):
+                    continue
+                writer = vtkIOXML.vtkXMLPolyDataWriter() if poly_data else vtkIOXML.vtkXMLUnstructuredGridWriter()
+                writer.SetDataMode({"ascii": 0, "inline": 1}.get(mode, 2))
+                writer.SetEncodeAppendedData(mode == "base64")
+                writer.SetCompressorType(compressor)
+                writer.SetHeaderType(header)
+                writer.SetByteOrder(order)
+                writer.SetBlockSize(5608)  # divides some of the arrays, and not others
+                with self.subTest(poly_data=poly_data, choices=choices):
+                    try:
+                        self.check_round_trip(writer, mesh, "in.vtp" if poly_data else "in.vtu")
+                    except AssertionError as error:
+                        if compressor == 3 and "found no liblzma" in str(error):
+                            self.skipTest("rbfmap was built without LZMA")
+                        raise
+
+    def test_every_legacy_encoding_round_trips(self):
+        for choices in itertools.product((False, True), (42, 51), (1, 2), ("out.vtk", "out.vtu")):
+            poly_data, version, file_type, output = choices
+            writer = vtkIOLegacy.vtkPolyDataWriter() if poly_data else vtkIOLegacy.vtkUnstructuredGridWriter()
+            writer.SetFileVersion(version)
+            writer.SetFileType(file_type)
+            with self.subTest(choices):
+                self.check_round_trip(writer, make_mesh(poly_data), "in.vtk", output)
+
+    def test_an_empty_mesh_round_trips(self):
+        for mode, compressor in itertools.product(range(3), range(2)):
+            mesh = vtkCommonDataModel.vtkUnstructuredGrid()
+            writer = vtkIOXML.vtkXMLUnstructuredGridWriter()
+            writer.SetDataMode(mode)
+            writer.SetCompressorType(compressor)
+            self.check_round_trip(writer, mesh, "in.vtu")
+
+    def test_a_higher_order_hexahedron_keeps_its_order(self):
+        mesh = make_mesh(poly_data=False)
+        mesh.Allocate(1)
+        mesh.GetCellData().Initialize()
+        mesh.InsertNextCell(72, 27, range(27))
+        self.check_round_trip(vtkIOXML.vtkXMLUnstructuredGridWriter(), mesh, "in.vtu")
+
     def test_reads_points_without_cells(self):
-        self.map(output="out.vtk")
-        grid = self.read_with_vtk("out.vtk")
-        self.assertEqual((grid.GetNumberOfPoints(), grid.GetNumberOfCells()), (3, 0))
-        self.assert_close(values(grid.GetPointData().GetArray("f")), [1 + 2 * x - y for x, y in SITES])
+        for output in ("out.vtk", "out.vtu"):
+            self.map(output=output)
+            grid = self.read_with_vtk(output)
+            self.assertEqual((grid.GetNumberOfPoints(), grid.GetNumberOfCells()), (3, 0))
+            self.assert_close(values(grid.GetPointData().GetArray("f")), [1 + 2 * x - y for x, y in SITES])

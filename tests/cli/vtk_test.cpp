@@ -1,6 +1,8 @@
 #include "checks.hpp"
 #include "io/vtk.hpp"
 
+#include <locale>
+
 using namespace rbfmap::io;
 using namespace rbfmap::io::test;
 
@@ -139,11 +141,36 @@ BOOST_AUTO_TEST_CASE(round_trips_an_empty_mesh)
   check_fields(copy.point_fields, mesh.point_fields);
 }
 
+BOOST_AUTO_TEST_CASE(reads_the_exponents_of_fortran)
+{
+  BOOST_TEST(read_vtk(preamble + "DATASET POLYDATA\nPOINTS 1 double\n1.0D-3 2d0 0.5-100\n", "a.vtk").points ==
+             Reals({1e-3, 2, 0.5e-100}));
+}
+
+BOOST_AUTO_TEST_CASE(the_locale_changes_nothing)
+{
+  struct German : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\1"; }
+  };
+  MeshData mesh = awkward_mesh();
+  for (int cell = 0; cell < 12; ++cell) {
+    mesh.cells.add(CellType::Tetrahedron, Integers{0, 1, 0, 1});
+  }
+  const std::string legacy = written(write_vtk, mesh);
+  const std::string xml = written(write_vtu, mesh);
+  const std::locale before = std::locale::global(std::locale(std::locale::classic(), new German));
+  BOOST_TEST(written(write_vtu, read_vtk(legacy, "a.vtk")) == xml);
+  BOOST_TEST(written(write_vtk, read_vtk_xml(xml, "a.vtu")) == legacy);
+  std::locale::global(before);
+}
+
 BOOST_AUTO_TEST_CASE(refuses_other_kinds_of_file)
 {
   check_vtk_refused("", "a.vtk:1: the file does not start with");
   check_vtk_refused("<?xml version=\"1.0\"?>\n", "a.vtk:1: the file does not start with");
-  check_vtk_refused("# vtk DataFile Version 4.2\n\nBINARY\n", "a.vtk:3: binary VTK files are not supported");
+  check_vtk_refused("# vtk DataFile Version 4.2\n\nBINARY\n", "a.vtk: at byte 35: expected DATASET");
   check_vtk_refused(preamble + "DATASET STRUCTURED_POINTS\n", "\"STRUCTURED_POINTS\" is not supported");
 }
 

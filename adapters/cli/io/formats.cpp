@@ -3,6 +3,7 @@
 #include "io/csv.hpp"
 #include "io/file_error.hpp"
 #include "io/files.hpp"
+#include "io/npy.hpp"
 #include "io/text.hpp"
 #include "io/vtk.hpp"
 
@@ -24,12 +25,10 @@ void refuse_to_write(const MeshData & /*mesh*/, std::ostream & /*stream*/)
 }
 
 constexpr std::array formats{
-    Format{".csv", false, read_csv, write_csv},
-    Format{".vtk", true, read_vtk, write_vtk},
-    Format{".vtu", true, read_vtk_xml, write_vtu},
-    Format{".vtp", true, read_vtk_xml, refuse_to_write},
-    Format{".pvtu", true, read_vtk_xml, refuse_to_write},
-    Format{".pvtp", true, read_vtk_xml, refuse_to_write},
+    Format{".csv", false, read_csv, write_csv},           Format{".vtk", true, read_vtk, write_vtk},
+    Format{".vtu", true, read_vtk_xml, write_vtu},        Format{".vtp", true, read_vtk_xml, refuse_to_write},
+    Format{".pvtu", true, read_vtk_xml, refuse_to_write}, Format{".pvtp", true, read_vtk_xml, refuse_to_write},
+    Format{".npy", false, read_npy, write_npy},
 };
 
 } // namespace

@@ -70,8 +70,8 @@ struct MeshData {
   std::vector<Field> cell_fields{};
   std::vector<Field> global_fields{};  ///< of the mesh as a whole, such as a time
   std::vector<std::string> warnings{}; ///< what the reader left out
-  std::size_t pieces = 1; ///< the parts that the mesh was joined from, which may repeat points
-  bool old_hexahedron_order = false; ///< of the points of higher-order hexahedra, as in VTK XML before 2.1
+  std::size_t pieces = 1;              ///< the parts that the mesh was joined from, which may repeat points
+  bool old_hexahedron_order = false;   ///< of the points of higher-order hexahedra, as in VTK XML before 2.1
 
   [[nodiscard]] std::size_t point_count() const { return points.size() / 3; }
 };

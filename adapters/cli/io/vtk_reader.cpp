@@ -14,7 +14,8 @@ namespace rbfmap::io
 namespace
 {
 
-constexpr std::array<std::string_view, poly_section_count> poly_sections{"vertices", "lines", "polygons", "triangle_strips"};
+constexpr std::array<std::string_view, poly_section_count> poly_sections{"vertices", "lines", "polygons",
+                                                                         "triangle_strips"};
 
 /// The types of the sections that name none.
 constexpr VtkType cell_entry{NumberType::Int32};
@@ -66,7 +67,8 @@ private:
   void read_header()
   {
     if (!lower_case(scanner_.line()).starts_with("# vtk datafile")) {
-      scanner_.fail("the file does not start with \"# vtk DataFile Version\". Save it as legacy VTK, or give an XML file the extension .vtu or .vtp.");
+      scanner_.fail("the file does not start with \"# vtk DataFile Version\". Save it as legacy VTK, or give an XML "
+                    "file the extension .vtu or .vtp.");
     }
     scanner_.line(); // the title
     scanner_.expect(scanner_.is_binary() ? "BINARY" : "ASCII");
@@ -270,7 +272,9 @@ private:
     if (const auto objection = objection_to_array(*fields_, name)) {
       scanner_.fail(*objection);
     }
-    const auto read = [&](auto zero) { return scanner_.numbers<decltype(zero)>(type, tuples, components, excerpt(name)); };
+    const auto read = [&](auto zero) {
+      return scanner_.numbers<decltype(zero)>(type, tuples, components, excerpt(name));
+    };
     fields_->push_back({name, components, type.type, read_values_of(type.type, read)});
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/csv_syntax.hpp"
 #include "io/mesh_data.hpp"
 #include "io/text.hpp"
 
@@ -7,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 // What the readers of legacy and XML VTK files have in common.
 
@@ -40,6 +42,19 @@ inline std::string_view next_word(std::string_view text, std::size_t &position)
   }
   position = end;
   return text.substr(start, end - start);
+}
+
+/// Takes Fortran's exponents too, but no comma, which could also separate two values.
+template <typename Number>
+std::optional<Number> parse_value(std::string_view word)
+{
+  const auto number = parse_number<Number>(word);
+  if constexpr (std::is_floating_point_v<Number>) {
+    if (!number && word.find(',') == std::string_view::npos) {
+      return csv::parse_real(word);
+    }
+  }
+  return number;
 }
 
 } // namespace rbfmap::io

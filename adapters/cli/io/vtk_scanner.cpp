@@ -31,7 +31,8 @@ bool is_binary_file(std::string_view bytes)
 } // namespace
 
 VtkScanner::VtkScanner(std::string bytes, std::string file_name)
-    : binary_(is_binary_file(bytes)), text_(binary_ ? std::move(bytes) : normalize_text(std::move(bytes), file_name)), file_name_(std::move(file_name))
+    : binary_(is_binary_file(bytes)), text_(binary_ ? std::move(bytes) : normalize_text(std::move(bytes), file_name)),
+      file_name_(std::move(file_name))
 {
 }
 
@@ -132,7 +133,8 @@ std::vector<Number> VtkScanner::numbers(VtkType type, std::size_t tuples, std::s
     }
     line();
     const std::string_view bytes = take((count * bits_each + 7) / 8, what);
-    result = type.bits ? decode_bits<Number>(bytes, count) : decode_numbers<Number>(bytes, type.stored, std::endian::big);
+    result =
+        type.bits ? decode_bits<Number>(bytes, count) : decode_numbers<Number>(bytes, type.stored, std::endian::big);
   } else {
     result = parse_numbers<Number>(count, what);
   }
@@ -187,7 +189,9 @@ std::string_view VtkScanner::take(std::size_t size, std::string_view what)
 {
   const std::string_view bytes = std::string_view(text_).substr(position_, size);
   if (bytes.size() != size) {
-    fail(fmt::format("{} needs {} more bytes, but only {} bytes follow. Check the count, and that the file is complete.", what, size, bytes.size()));
+    fail(
+        fmt::format("{} needs {} more bytes, but only {} bytes follow. Check the count, and that the file is complete.",
+                    what, size, bytes.size()));
   }
   position_ += size;
   return bytes;
@@ -202,7 +206,8 @@ void VtkScanner::fail(const std::string &message) const
   throw FileError(fmt::format("{}:{}: {}", file_name_, 1 + std::count(read.begin(), read.end(), '\n'), message));
 }
 
-void VtkScanner::require_room(std::size_t tuples, std::size_t components, std::size_t bits_each, std::string_view what) const
+void VtkScanner::require_room(std::size_t tuples, std::size_t components, std::size_t bits_each,
+                              std::string_view what) const
 {
   if (components == 0 || components > most_components) {
     fail(fmt::format("{} has {} components. Give it 1 to {}.", what, components, most_components));

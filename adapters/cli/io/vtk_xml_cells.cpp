@@ -122,8 +122,8 @@ Cells read_grid_cells(VtkXmlFile &file, const XmlElement &piece)
   if (std::find(cells.types.begin(), cells.types.end(), CellType::Polyhedron) == cells.types.end()) {
     return cells;
   }
-  const Cells faces =
-      section.find("polyhedron_offsets") != nullptr ? read_shared_faces(section, count) : read_own_faces(section, count);
+  const Cells faces = section.find("polyhedron_offsets") != nullptr ? read_shared_faces(section, count)
+                                                                    : read_own_faces(section, count);
   Cells with_faces;
   for (std::size_t cell = 0; cell < count; ++cell) {
     with_faces.add(cells.types[cell], cells.types[cell] == CellType::Polyhedron ? faces[cell] : cells[cell]);

@@ -117,7 +117,9 @@ void write_cells(const Cells &cells, std::ostream &stream)
 void write_vtu(const MeshData &mesh, std::ostream &stream)
 {
   // The version tells VTK how the points of Lagrange and Bezier hexahedra are ordered. meshio reads only 1.0.
-  const bool new_order = !mesh.old_hexahedron_order && std::any_of(mesh.cells.types.begin(), mesh.cells.types.end(), [](CellType type) { return type == CellType{72} || type == CellType{79}; });
+  const bool new_order = !mesh.old_hexahedron_order &&
+                         std::any_of(mesh.cells.types.begin(), mesh.cells.types.end(),
+                                     [](CellType type) { return type == CellType{72} || type == CellType{79}; });
   stream << fmt::format("<?xml version=\"1.0\"?>\n<VTKFile type=\"UnstructuredGrid\" version=\"{}\" "
                         "byte_order=\"{}Endian\" header_type=\"UInt64\">\n<UnstructuredGrid>\n",
                         new_order ? "2.2" : "1.0", std::endian::native == std::endian::little ? "Little" : "Big");

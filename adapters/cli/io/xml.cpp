@@ -97,7 +97,8 @@ private:
     while (!stopped_) {
       const std::string_view piece = bytes.substr(0, longest_piece);
       bytes.remove_prefix(piece.size());
-      const auto status = XML_Parse(parser_.get(), piece.data(), static_cast<int>(piece.size()), is_end && bytes.empty());
+      const auto status =
+          XML_Parse(parser_.get(), piece.data(), static_cast<int>(piece.size()), is_end && bytes.empty());
       if (status != XML_STATUS_OK && !stopped_) {
         rethrow();
       }
