@@ -18,7 +18,8 @@ MeshData read_vtk_xml(std::string bytes, const std::string &file_name);
 /// Writes a legacy ASCII unstructured grid of version 4.2, which old and new readers both accept.
 void write_vtk(const MeshData &mesh, std::ostream &stream);
 
-/// Writes an unstructured grid as well-formed XML, with its arrays in base64.
+/// Writes an unstructured grid as well-formed XML, with its arrays in base64. A mesh without cells gets a vertex cell
+/// for each point.
 void write_vtu(const MeshData &mesh, std::ostream &stream);
 
 } // namespace rbfmap::io

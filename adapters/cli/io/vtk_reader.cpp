@@ -61,7 +61,7 @@ private:
   {
     scanner_.fail(fmt::format("{} starts no section that can stand here. Check its spelling, and the count of the "
                               "section before it.",
-                              excerpt(word)));
+                              VtkScanner::describe(word)));
   }
 
   void read_header()

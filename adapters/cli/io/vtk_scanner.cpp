@@ -2,6 +2,7 @@
 
 #include "io/binary.hpp"
 #include "io/file_error.hpp"
+#include "io/text_encoding.hpp"
 #include "io/vtk_rules.hpp"
 #include "io/vtk_types.hpp"
 
@@ -14,11 +15,6 @@ namespace rbfmap::io
 {
 namespace
 {
-
-std::string describe(std::string_view word)
-{
-  return word.empty() ? "the end of the file" : excerpt(word);
-}
 
 /// Whether the word after the version and the title says so.
 bool is_binary_file(std::string_view bytes)
@@ -34,6 +30,14 @@ VtkScanner::VtkScanner(std::string bytes, std::string file_name)
     : binary_(is_binary_file(bytes)), text_(binary_ ? std::move(bytes) : normalize_text(std::move(bytes), file_name)),
       file_name_(std::move(file_name))
 {
+}
+
+std::string VtkScanner::describe(std::string_view word)
+{
+  if (word.empty()) {
+    return "the end of the file";
+  }
+  return is_utf8(word) ? excerpt(word) : "binary data";
 }
 
 std::string_view VtkScanner::word()

@@ -56,6 +56,9 @@ public:
   /// Passes over an array of strings or of variants, and over its metadata.
   void skip_strings(std::size_t tuples, std::size_t components, bool variants, std::string_view what);
 
+  /// A word as a message shows it.
+  static std::string describe(std::string_view word);
+
   /// Throws, naming the line that was read last, or the byte of a binary file.
   [[noreturn]] void fail(const std::string &message) const;
 

@@ -112,10 +112,22 @@ void write_cells(const Cells &cells, std::ostream &stream)
   stream << "</Cells>\n";
 }
 
+/// Without cells, ParaView shows nothing and meshio fails.
+Cells vertex_cells(std::size_t count)
+{
+  Cells cells;
+  for (std::int64_t point = 0; std::cmp_less(point, count); ++point) {
+    cells.add(CellType::Vertex, {&point, 1});
+  }
+  return cells;
+}
+
 } // namespace
 
 void write_vtu(const MeshData &mesh, std::ostream &stream)
 {
+  const Cells vertices = vertex_cells(mesh.cells.size() == 0 ? mesh.point_count() : 0);
+  const Cells &cells = vertices.size() > 0 ? vertices : mesh.cells;
   // The version tells VTK how the points of Lagrange and Bezier hexahedra are ordered. meshio reads only 1.0.
   const bool new_order = !mesh.old_hexahedron_order &&
                          std::any_of(mesh.cells.types.begin(), mesh.cells.types.end(),
@@ -124,13 +136,15 @@ void write_vtu(const MeshData &mesh, std::ostream &stream)
                         "byte_order=\"{}Endian\" header_type=\"UInt64\">\n<UnstructuredGrid>\n",
                         new_order ? "2.2" : "1.0", std::endian::native == std::endian::little ? "Little" : "Big");
   write_fields("FieldData", mesh.global_fields, stream);
-  stream << fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n", mesh.point_count(), mesh.cells.size());
+  stream << fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n", mesh.point_count(), cells.size());
   write_fields("PointData", mesh.point_fields, stream);
-  write_fields("CellData", mesh.cell_fields, stream);
+  if (vertices.size() == 0) {
+    write_fields("CellData", mesh.cell_fields, stream);
+  }
   stream << "<Points>\n";
   write_array(R"(Name="Points" NumberOfComponents="3")", mesh.points, NumberType::Float64, stream);
   stream << "</Points>\n";
-  write_cells(mesh.cells, stream);
+  write_cells(cells, stream);
   stream << "</Piece>\n</UnstructuredGrid>\n</VTKFile>\n";
 }
 

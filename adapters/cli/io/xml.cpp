@@ -2,12 +2,12 @@
 
 #include "io/file_error.hpp"
 #include "io/text.hpp"
+#include "io/text_encoding.hpp"
 
 #include <expat.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <exception>
 #include <memory>
 #include <new>
@@ -198,27 +198,6 @@ private:
   std::size_t skipped_lines_ = 0;
 };
 
-/// The bytes of the character beyond ASCII that `text` starts with, or 0 if that is not UTF-8 or XML forbids it.
-std::size_t wide_character_size(std::string_view text)
-{
-  const auto first = static_cast<unsigned char>(text.front());
-  const std::size_t size = std::countl_one(first);
-  if (size < 2 || size > 4 || size > text.size()) {
-    return 0;
-  }
-  char32_t code = first & (0x7F >> size);
-  for (const char character : text.substr(1, size - 1)) {
-    if ((character & 0xC0) != 0x80) {
-      return 0;
-    }
-    code = code << 6 | (character & 0x3F);
-  }
-  const bool allowed = size == 2   ? code >= 0x80
-                       : size == 3 ? code >= 0x800 && code <= 0xFFFD && (code < 0xD800 || code > 0xDFFF)
-                                   : code >= 0x10000 && code <= 0x10FFFF;
-  return allowed ? size : 0;
-}
-
 } // namespace
 
 std::optional<std::string_view> XmlElement::attribute(std::string_view key) const
@@ -253,21 +232,22 @@ XmlHead parse_xml_head(std::string_view bytes, const std::string &file_name, std
 
 std::string escape_xml(std::string_view text)
 {
-  constexpr unsigned control_pictures = 0x2400;
+  constexpr char32_t control_pictures = 0x2400;
+  constexpr char32_t replacement = 0xFFFD;
   std::string result;
   while (!text.empty()) {
-    const unsigned code = static_cast<unsigned char>(text.front());
-    const std::size_t wide = wide_character_size(text);
-    if (wide > 0) {
-      result += text.substr(0, wide);
-    } else if (code > '~' || std::string_view("<>&\"'\t\n\r").find(text.front()) != std::string_view::npos) {
-      result += fmt::format("&#{};", code);
-    } else if (code < ' ') {
-      result += fmt::format("&#{};", control_pictures + code);
-    } else {
-      result += text.front();
+    const auto first = static_cast<unsigned char>(text.front());
+    char32_t code = take_utf8(text).value_or(first);
+    if (code < ' ' && code != '\t' && code != '\n' && code != '\r') {
+      code += control_pictures;
+    } else if (code == 0xFFFE || code == 0xFFFF) {
+      code = replacement;
     }
-    text.remove_prefix(wide > 0 ? wide : 1);
+    if (code < ' ' || std::u32string_view(U"<>&\"'").find(code) != std::u32string_view::npos) {
+      result += fmt::format("&#{};", static_cast<unsigned>(code));
+    } else {
+      append_utf8(result, code);
+    }
   }
   return result;
 }
