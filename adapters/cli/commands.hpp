@@ -27,8 +27,14 @@ struct MapArguments {
   std::optional<std::string> matrix;
 };
 
+struct StudyArguments {
+  std::string file;
+  std::string folder;
+};
+
 /// The commands throw on failure.
 void run_map(const MapArguments &arguments);
+void run_study(const StudyArguments &arguments);
 void run_check(const std::string &config);
 void run_import(const std::string &precice_config);
 void run_info();

@@ -18,12 +18,13 @@ constexpr int exit_wrong_call = 2;
 
 CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
 {
-  CLI::App *map = app.add_subcommand("map", "Map point fields from one mesh file to another");
-  map->add_option("SOURCE", arguments.source, "The mesh that has the fields (.csv or .vtk)")
+  CLI::App *map = app.add_subcommand("map", "Map fields from one mesh file to another");
+  map->add_option("SOURCE", arguments.source, "The mesh that has the fields (.vtk .vtu .vtp .pvtu .csv .npy)")
       ->required()
       ->type_name("FILE");
   map->add_option("TARGET", arguments.target, "The mesh that gets them")->required()->type_name("FILE");
-  map->add_option("-o,--output", arguments.output, "Where to write the target mesh with the mapped fields")
+  map->add_option("-o,--output", arguments.output,
+                  "Where to write the target mesh with the mapped fields (.vtk .vtu .csv .npy)")
       ->required()
       ->type_name("FILE");
   CLI::Option *config =
@@ -32,7 +33,8 @@ CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
   map->add_option("--mapping", arguments.mapping, "Which mapping of the configuration to use")
       ->needs(config)
       ->type_name("NAME");
-  map->add_option("--field", arguments.fields, "A field to map; may be repeated (default: all point fields)")
+  map->add_option("--field", arguments.fields,
+                  "A point or cell field to map; may be repeated (default: all point fields)")
       ->allow_extra_args(false)
       ->type_name("NAME");
   map->add_option("--executor", arguments.executor, "auto, cpu or cuda; overrides the configuration")->type_name("E");
@@ -52,6 +54,12 @@ int run(int argc, char **argv)
 
   MapArguments map_arguments;
   const CLI::App *map = add_map_command(app, map_arguments);
+  StudyArguments study_arguments;
+  CLI::App *study = app.add_subcommand("study", "Measure error and cost over meshes, test functions and options");
+  study->add_option("STUDY", study_arguments.file, "YAML study file")->required()->type_name("FILE");
+  study->add_option("-o,--output", study_arguments.folder, "A new or empty folder, or that of a study to resume")
+      ->required()
+      ->type_name("FOLDER");
   std::string config;
   CLI::App *check = app.add_subcommand("check", "Check a configuration file");
   check->add_option("CONFIG", config, "YAML configuration")->required()->type_name("FILE");
@@ -69,6 +77,8 @@ int run(int argc, char **argv)
 
   if (map->parsed()) {
     run_map(map_arguments);
+  } else if (study->parsed()) {
+    run_study(study_arguments);
   } else if (check->parsed()) {
     run_check(config);
   } else if (importer->parsed()) {

@@ -1,0 +1,128 @@
+#include "commands.hpp"
+#include "study/figures.hpp"
+#include "study/folder.hpp"
+#include "study/markup.hpp"
+#include "study/report.hpp"
+#include "study/run.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace rbfmap::study
+{
+namespace
+{
+
+/// Why the work failed; empty if it did not.
+std::string attempt(const std::function<void()> &work)
+{
+  try {
+    work();
+    return "";
+  } catch (const std::bad_alloc &) {
+    return "Out of memory. Use smaller meshes.";
+  } catch (const std::exception &error) {
+    return error.what();
+  }
+}
+
+class Runner
+{
+public:
+  Runner(const Study &study, const Folder &folder) : study_(study), folder_(folder) {}
+
+  std::vector<Row> rows;
+  std::size_t reused = 0;
+  std::size_t failed = 0;
+
+  void run_level(const MeshSeries &series, std::size_t level)
+  {
+    MeshPair meshes;
+    const std::string unreadable = attempt([&] { meshes = load_meshes(series.levels[level]); });
+    for (const cli::MeshFile *file : {&meshes.source, &meshes.target}) {
+      for (const std::string &warning : file->data.warnings) {
+        fmt::print(stderr, "rbfmap: warning: {}: {}\n", file->path, warning);
+      }
+    }
+    for (const TestFunction &function : study_.functions) {
+      for (const Variant &variant : study_.variants) {
+        Row &row = rows.emplace_back(Row{&series, level, &function, &variant});
+        announce(row);
+        const std::string failure = unreadable.empty() ? run(meshes, row) : unreadable;
+        if (unreadable.empty()) {
+          row.result.numbers["source_vertices"] = static_cast<double>(meshes.source.data.point_count());
+          row.result.numbers["target_vertices"] = static_cast<double>(meshes.target.data.point_count());
+        }
+        if (!failure.empty()) {
+          row.result.texts["failure"] = failure;
+          ++failed;
+          fmt::print(stderr, "failed: {}\n", printable(failure));
+        }
+      }
+    }
+  }
+
+private:
+  void announce(const Row &row) const
+  {
+    const std::string name = fmt::format("{} level {}, {}, {}", row.mesh->name, row.level + 1, row.function->name,
+                                         variant_name(*row.variant));
+    fmt::print(stderr, "[{}/{}] {} ... ", rows.size(), study_.runs_per_variant() * study_.variants.size(),
+               printable(name));
+  }
+
+  /// Returns the reason of a failure. Failures are not stored, since their cause may pass. A folder that cannot be
+  /// written ends the study.
+  std::string run(const MeshPair &meshes, Row &row)
+  {
+    std::string inputs;
+    std::optional<Result> stored;
+    Outcome outcome;
+    std::string failure = attempt([&] {
+      inputs = describe_inputs(study_, meshes, row);
+      stored = folder_.find(inputs, study_.error_fields);
+      outcome = stored ? Outcome{*stored} : perform(study_, meshes, row);
+    });
+    if (!failure.empty()) {
+      return failure;
+    }
+    row.result = outcome.result;
+    if (stored) {
+      ++reused;
+    } else {
+      folder_.store(inputs, row.result, study_.error_fields && outcome.error_field ? &*outcome.error_field : nullptr);
+    }
+    const double error = row.result.number("rms_error");
+    fmt::print(stderr, "{}, {:.3g} s{}\n", std::isnan(error) ? "no true field" : fmt::format("RMS error {:.2e}", error),
+               row.result.number("setup_seconds") + row.result.number("map_seconds"), stored ? " (stored)" : "");
+    return "";
+  }
+
+  const Study &study_;
+  const Folder &folder_;
+};
+
+} // namespace
+} // namespace rbfmap::study
+
+void rbfmap::cli::run_study(const StudyArguments &arguments)
+{
+  const study::Study plan = study::read_study(arguments.file);
+  const study::Folder folder(arguments.folder);
+  study::Runner runner(plan, folder);
+  for (const study::MeshSeries &series : plan.meshes) {
+    for (std::size_t level = 0; level < series.levels.size(); ++level) {
+      runner.run_level(series, level);
+    }
+  }
+  const std::vector<study::Series> all = study::make_series(runner.rows);
+  folder.write_tables(plan, all);
+  study::write_report(plan, all, folder);
+  const std::size_t count = runner.rows.size();
+  fmt::print(stderr, "rbfmap: {} run{} ({} new, {} stored, {} failed): {}\n", count, count == 1 ? "" : "s",
+             count - runner.reused - runner.failed, runner.reused, runner.failed, folder.path_of("report.html"));
+  if (runner.failed == count) {
+    throw std::runtime_error("every run failed. The reasons are above, and in the report.");
+  }
+}

@@ -1,0 +1,81 @@
+"""What a study's folder keeps, and what it must not reuse."""
+
+import fcntl
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from studies import FILES, NEAREST, SPHERE, StudyTest
+
+FORMAT_1 = Path(__file__).parent / "format-1"
+
+
+class Resume(StudyTest):
+    def test_only_changed_runs_are_repeated(self):
+        text = FILES + "functions: {name: f, formula: x*x}\nmappings: {m: {method: rbf-local, neighbors: [8, 12]}}"
+        self.assertIn("2 new, 0 stored", self.study(text))
+        before = self.read("out/results.csv")
+        self.assertIn("0 new, 2 stored", self.study(text))
+        self.assertEqual(self.read("out/results.csv"), before)
+        self.assertIn("1 new, 1 stored", self.study(text.replace("12", "13")))
+        self.assertIn("2 new, 0 stored", self.study(text.replace("x*x", "x*y")))
+        self.write("target.csv", self.read("target.csv").replace("0.75", "0.76"))
+        self.assertIn("2 new, 0 stored", self.study(text))
+
+    def test_damaged_and_foreign_runs_are_repeated(self):
+        (run,) = self.runs(SPHERE)
+        (stored,) = (self.folder / "out/runs").iterdir()
+        for path, damage in (
+            (stored, lambda data: data[:100]),
+            (stored, lambda data: 100000 * b"["),
+            (stored, lambda data: data.replace(b'"version": "', b'"version": "0.')),
+            (self.folder / "out" / run["error_field"], lambda data: data[:100]),
+        ):
+            path.write_bytes(damage(path.read_bytes()))
+            self.assertIn("1 new, 0 stored", self.study(SPHERE))
+            self.assertEqual(self.results()[0]["rms_error"], run["rms_error"])
+
+    def test_a_kill_loses_no_finished_run(self):
+        text = f"meshes: {{generate: sphere, vertices: {list(range(2000, 2020))}}}\n{NEAREST}"
+        self.write("study.yaml", text)
+        command = [os.environ["RBFMAP"], "study", "study.yaml", "-o", "out"]
+        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE) as process:
+            for _ in range(3):
+                process.stderr.readline()
+            process.kill()
+        self.write("out/runs/.rbfmap-0123456789abcdef", '{"half')
+        self.assertGreaterEqual(self.study(text).count("(stored)"), 3)
+        self.assertEqual([run["status"] for run in self.results()], 20 * ["ok"])
+        self.assertEqual(list(self.folder.rglob(".rbfmap-*")), [])
+
+    def test_other_folders_are_left_alone(self):
+        (self.folder / "out").mkdir()
+        self.write("out/report.html", "mine")
+        self.assertIn("no study's folder", self.study(SPHERE, status=1))
+        self.assertEqual(os.listdir(self.folder / "out"), ["report.html"])
+        for marker, message in (('{"format": 2}', "Update rbfmap"), ("[1]", "damaged")):
+            self.write("out/rbfmap-study.json", marker)
+            self.assertIn(message, self.study(SPHERE, status=1))
+        self.assertEqual(self.read("out/report.html"), "mine")
+
+    def test_a_folder_serves_one_study_at_a_time(self):
+        self.study(SPHERE)
+        descriptor = os.open(self.folder / "out", os.O_RDONLY)
+        self.addCleanup(os.close, descriptor)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        self.assertIn("another study", self.study(SPHERE, status=1))
+
+    def test_format_1_resumes(self):
+        """Never rewrite format-1. Its runs get today's version here, since another release's are not reused."""
+        shutil.copytree(FORMAT_1 / "out", self.folder / "out")
+        version = self.rbfmap("--version").stdout.split()[1]
+        times = set()
+        for path in (self.folder / "out/runs").iterdir():
+            run = json.loads(path.read_text())
+            times.add(run["numbers"]["setup_seconds"])
+            path.write_text(json.dumps(run | {"version": version}))
+        printed = self.rbfmap("study", FORMAT_1 / "study.yaml", "-o", "out").stderr
+        self.assertIn("1 new, 2 stored", printed)
+        self.assertLess(times, {run["setup_seconds"] for run in self.results()})
