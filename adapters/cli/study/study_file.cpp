@@ -20,7 +20,7 @@ namespace rbfmap::study
 namespace
 {
 
-using Kind = Node::Kind;
+using Kind = YamlValue::Kind;
 
 constexpr std::size_t most_runs = 10'000;
 constexpr std::size_t most_vertices = 50'000'000;
@@ -47,7 +47,7 @@ class Reader
 public:
   explicit Reader(std::string path) : path_(std::move(path)) {}
 
-  Study read(const Node &root)
+  Study read(const YamlValue &root)
   {
     auto keys =
         entries(root, {"title", "meshes", "functions", "mappings", "cross-validate", "error-fields", "repeats"});
@@ -58,17 +58,18 @@ public:
     study_.cross_validate = !keys["cross-validate"] || truth(*keys["cross-validate"]);
     study_.error_fields = !keys["error-fields"] || truth(*keys["error-fields"]);
     study_.repeats = keys["repeats"] ? static_cast<int>(count(*keys["repeats"], 1, 100)) : 1;
-    for (const Node &node : items(*keys["meshes"])) {
+    for (const YamlValue &node : items(*keys["meshes"])) {
       add_named(study_.meshes, read_meshes(node), node);
     }
-    for (const Node &node : items(keys["functions"] ? *keys["functions"] : Node{Kind::Scalar, 1, "", "franke"})) {
+    for (const YamlValue &node :
+         items(keys["functions"] ? *keys["functions"] : YamlValue{Kind::Scalar, 1, "", "franke"})) {
       add_named(study_.functions, read_function(node), node);
     }
     if (!keys["mappings"]) {
       read_mapping({.key = "default"});
     } else {
       check_map(*keys["mappings"], false);
-      for (const Node &node : keys["mappings"]->children) {
+      for (const YamlValue &node : keys["mappings"]->children) {
         read_mapping(node);
       }
       if (study_.variants.empty()) {
@@ -79,15 +80,15 @@ public:
   }
 
 private:
-  [[noreturn]] void fail(const Node &node, std::string_view message) const { refuse(path_, node.line, message); }
+  [[noreturn]] void fail(const YamlValue &node, std::string_view message) const { refuse(path_, node.line, message); }
 
-  void check_map(const Node &map, bool loose) const
+  void check_map(const YamlValue &map, bool loose) const
   {
     if (map.kind != Kind::Map && map.kind != Kind::Null) {
       fail(map, "Expected lines of the form \"key: value\", with a space after the colon.");
     }
     std::map<std::string, int> lines;
-    for (const Node &entry : map.children) {
+    for (const YamlValue &entry : map.children) {
       const auto [earlier, is_new] = lines.emplace(loose ? normalised(entry.key) : entry.key, entry.line);
       if (!is_new) {
         fail(entry, fmt::format("{} is already on line {}. Keep one.", io::excerpt(entry.key), earlier->second));
@@ -95,7 +96,7 @@ private:
     }
   }
 
-  [[nodiscard]] std::size_t choose(const Node &node, std::string_view given, std::string_view what,
+  [[nodiscard]] std::size_t choose(const YamlValue &node, std::string_view given, std::string_view what,
                                    const Words &choices) const
   {
     const std::string word = normalised(given);
@@ -110,30 +111,30 @@ private:
                            nearest(word, choices), all));
   }
 
-  [[nodiscard]] std::map<std::string_view, const Node *> entries(const Node &map, const Words &known) const
+  [[nodiscard]] std::map<std::string_view, const YamlValue *> entries(const YamlValue &map, const Words &known) const
   {
     check_map(map, true);
-    std::map<std::string_view, const Node *> result;
-    for (const Node &entry : map.children) {
+    std::map<std::string_view, const YamlValue *> result;
+    for (const YamlValue &entry : map.children) {
       result[known[choose(entry, entry.key, "key here", known)]] = &entry;
     }
     return result;
   }
 
   /// One value may stand for a list of one.
-  [[nodiscard]] std::vector<Node> items(const Node &node) const
+  [[nodiscard]] std::vector<YamlValue> items(const YamlValue &node) const
   {
     if (node.kind == Kind::Null || (node.kind == Kind::List && node.children.empty())) {
       fail(node, fmt::format("{} is empty. Give it a value or a list of values.", io::excerpt(node.key)));
     }
-    std::vector<Node> result = node.kind == Kind::List ? node.children : std::vector{node};
-    for (Node &item : result) {
+    std::vector<YamlValue> result = node.kind == Kind::List ? node.children : std::vector{node};
+    for (YamlValue &item : result) {
       item.key = node.key;
     }
     return result;
   }
 
-  [[nodiscard]] const std::string &text(const Node &node) const
+  [[nodiscard]] const std::string &text(const YamlValue &node) const
   {
     if (node.text.empty() || node.text.size() > Formula::longest) {
       fail(node, fmt::format("{} takes a word or a number here, of at most {} characters.", io::excerpt(node.key),
@@ -142,14 +143,14 @@ private:
     return node.text;
   }
 
-  [[nodiscard]] bool truth(const Node &node) const
+  [[nodiscard]] bool truth(const YamlValue &node) const
   {
     return choose(node, text(node), "truth value", {"true", "false", "yes", "no", "on", "off", "y", "n", "1", "0"}) %
                2 ==
            0;
   }
 
-  [[nodiscard]] std::size_t count(const Node &node, std::size_t least, std::size_t most) const
+  [[nodiscard]] std::size_t count(const YamlValue &node, std::size_t least, std::size_t most) const
   {
     const double value = io::parse_number<double>(text(node)).value_or(-1);
     if (!(value >= static_cast<double>(least) && value <= static_cast<double>(most)) || value != std::floor(value)) {
@@ -159,7 +160,7 @@ private:
     return static_cast<std::size_t>(value);
   }
 
-  [[nodiscard]] std::string file(const Node &node) const
+  [[nodiscard]] std::string file(const YamlValue &node) const
   {
     const std::filesystem::path path = std::filesystem::path(path_).parent_path() / text(node);
     if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
@@ -169,7 +170,7 @@ private:
   }
 
   template <class Named>
-  void add_named(std::vector<Named> &list, Named item, const Node &node) const
+  void add_named(std::vector<Named> &list, Named item, const YamlValue &node) const
   {
     if (std::any_of(list.begin(), list.end(), [&](const Named &other) { return other.name == item.name; })) {
       fail(node, fmt::format("{} occurs twice. Keep one, or give each its own \"name\".", io::excerpt(item.name)));
@@ -177,7 +178,7 @@ private:
     list.push_back(std::move(item));
   }
 
-  [[nodiscard]] MeshSeries read_meshes(const Node &node) const
+  [[nodiscard]] MeshSeries read_meshes(const YamlValue &node) const
   {
     auto keys = entries(node, {"name", "generate", "vertices", "source", "target"});
     const bool generated = keys["generate"] && keys["vertices"] && !keys["source"] && !keys["target"];
@@ -188,12 +189,12 @@ private:
     if (generated) {
       const Words names = generator_names();
       series.name = names[choose(*keys["generate"], text(*keys["generate"]), "generated mesh", names)];
-      for (const Node &size : items(*keys["vertices"])) {
+      for (const YamlValue &size : items(*keys["vertices"])) {
         series.levels.push_back({.generator = series.name, .vertices = count(size, 4, most_vertices)});
       }
     } else {
-      const std::vector<Node> sources = items(*keys["source"]);
-      const std::vector<Node> targets = items(*keys["target"]);
+      const std::vector<YamlValue> sources = items(*keys["source"]);
+      const std::vector<YamlValue> targets = items(*keys["target"]);
       if (sources.size() != targets.size() && sources.size() > 1 && targets.size() > 1) {
         fail(*keys["target"],
              fmt::format("There are {} sources and {} targets. Give as many of each, or one of either.", sources.size(),
@@ -210,7 +211,7 @@ private:
     return series;
   }
 
-  [[nodiscard]] TestFunction read_function(const Node &node) const
+  [[nodiscard]] TestFunction read_function(const YamlValue &node) const
   {
     if (node.kind == Kind::Scalar) {
       const Words names{"franke", "eggholder", "rosenbrock", "linear"};
@@ -222,7 +223,7 @@ private:
     if (!keys["formula"] == !keys["field"]) {
       fail(node, R"(A function needs either "formula" or "field".)");
     }
-    const Node &value = keys["field"] ? *keys["field"] : *keys["formula"];
+    const YamlValue &value = keys["field"] ? *keys["field"] : *keys["formula"];
     TestFunction function{.name = text(keys["name"] ? *keys["name"] : value),
                           .definition = fmt::format("{}: {}", normalised(value.key), text(value))};
     if (keys["field"]) {
@@ -237,12 +238,12 @@ private:
     return function;
   }
 
-  [[nodiscard]] std::vector<Setting> read_values(const Node &option) const
+  [[nodiscard]] std::vector<Setting> read_values(const YamlValue &option) const
   {
-    const std::vector<Node> values = items(option);
+    const std::vector<YamlValue> values = items(option);
     std::vector<Setting> settings;
     std::map<std::string, int> seen;
-    for (const Node &value : values) {
+    for (const YamlValue &value : values) {
       try {
         Options().set(option.key, text(value));
       } catch (const Error &error) {
@@ -257,7 +258,7 @@ private:
     return settings;
   }
 
-  void read_mapping(const Node &node)
+  void read_mapping(const YamlValue &node)
   {
     if (node.kind == Kind::Scalar || node.kind == Kind::List) {
       fail(node, fmt::format(R"(Options go under a name, as in "mappings: {{mine: {{{}: ...}}}}".)", node.key));
@@ -265,7 +266,7 @@ private:
     check_map(node, true);
     std::vector<std::vector<Setting>> options;
     std::size_t combinations = 1;
-    for (const Node &option : node.children) {
+    for (const YamlValue &option : node.children) {
       options.push_back(read_values(option));
       combinations = std::min(combinations * options.back().size(), most_runs + 1);
     }

@@ -30,7 +30,7 @@ class Builder : public YAML::EventHandler
 public:
   explicit Builder(std::string path) : path_(std::move(path)) {}
 
-  Node &root() { return root_; }
+  YamlValue &root() { return root_; }
 
   void OnDocumentStart(const YAML::Mark &mark) override { charge({.line = mark.line + 1}); }
   void OnDocumentEnd() override {}
@@ -38,7 +38,7 @@ public:
 
   void OnScalar(const YAML::Mark &mark, const std::string &, YAML::anchor_t anchor, const std::string &text) override
   {
-    add({.kind = Node::Kind::Scalar, .line = mark.line + 1, .text = text}, anchor);
+    add({.kind = YamlValue::Kind::Scalar, .line = mark.line + 1, .text = text}, anchor);
   }
 
   void OnAlias(const YAML::Mark &mark, YAML::anchor_t anchor) override
@@ -46,7 +46,7 @@ public:
     if (!anchors_.contains(anchor)) {
       refuse(path_, mark.line + 1, "This alias stands inside its own anchor. Write the value out.");
     }
-    Node copy = anchors_[anchor];
+    YamlValue copy = anchors_[anchor];
     copy.line = mark.line + 1;
     charge_children(copy, open_.size(), copy.line);
     add(std::move(copy), YAML::NullAnchor);
@@ -55,13 +55,13 @@ public:
   void OnSequenceStart(const YAML::Mark &mark, const std::string &, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value) override
   {
-    open(Node::Kind::List, mark.line + 1, anchor);
+    open(YamlValue::Kind::List, mark.line + 1, anchor);
   }
 
   void OnMapStart(const YAML::Mark &mark, const std::string &, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value) override
   {
-    open(Node::Kind::Map, mark.line + 1, anchor);
+    open(YamlValue::Kind::Map, mark.line + 1, anchor);
   }
 
   void OnSequenceEnd() override { close(); }
@@ -69,9 +69,9 @@ public:
 
 private:
   struct Open {
-    Node node;
+    YamlValue node;
     YAML::anchor_t anchor;
-    std::optional<Node> key{};
+    std::optional<YamlValue> key{};
   };
 
   void check_depth(std::size_t depth, int line) const
@@ -81,7 +81,7 @@ private:
     }
   }
 
-  void charge(const Node &node, int line = 0)
+  void charge(const YamlValue &node, int line = 0)
   {
     text_ += node.key.size() + node.text.size();
     if (++values_ > most_values || text_ > most_text) {
@@ -90,16 +90,16 @@ private:
     }
   }
 
-  void charge_children(const Node &node, std::size_t depth, int line)
+  void charge_children(const YamlValue &node, std::size_t depth, int line)
   {
-    for (const Node &child : node.children) {
+    for (const YamlValue &child : node.children) {
       check_depth(depth, line);
       charge(child, line);
       charge_children(child, depth + 1, line);
     }
   }
 
-  void open(Node::Kind kind, int line, YAML::anchor_t anchor)
+  void open(YamlValue::Kind kind, int line, YAML::anchor_t anchor)
   {
     check_depth(open_.size(), line);
     open_.push_back({{.kind = kind, .line = line}, anchor});
@@ -112,15 +112,15 @@ private:
     add(std::move(finished.node), finished.anchor);
   }
 
-  void add(Node node, YAML::anchor_t anchor)
+  void add(YamlValue node, YAML::anchor_t anchor)
   {
     charge(node);
     if (anchor != YAML::NullAnchor) {
       anchors_[anchor] = node;
     }
     if (open_.empty()) {
-      if (node.kind != Node::Kind::Null) {
-        if (root_.kind != Node::Kind::Null) {
+      if (node.kind != YamlValue::Kind::Null) {
+        if (root_.kind != YamlValue::Kind::Null) {
           refuse(path_, node.line, "A second YAML document starts here. Give each study a file of its own.");
         }
         root_ = std::move(node);
@@ -128,7 +128,7 @@ private:
       return;
     }
     Open &parent = open_.back();
-    if (parent.node.kind == Node::Kind::Map && !parent.key) {
+    if (parent.node.kind == YamlValue::Kind::Map && !parent.key) {
       if (node.text.empty()) {
         refuse(path_, node.line, "A key must be a word. Put quotes around a value that has commas or brackets.");
       }
@@ -144,9 +144,9 @@ private:
   }
 
   std::string path_;
-  Node root_;
+  YamlValue root_;
   std::vector<Open> open_;
-  std::map<YAML::anchor_t, Node> anchors_;
+  std::map<YAML::anchor_t, YamlValue> anchors_;
   std::size_t values_ = 0;
   std::size_t text_ = 0;
 };
@@ -179,7 +179,7 @@ void refuse(const std::string &path, int line, std::string_view message)
   throw io::FileError(fmt::format("{}:{}: {}", path, std::max(line, 1), message));
 }
 
-Node read_yaml(const std::string &path)
+YamlValue read_yaml(const std::string &path)
 {
   std::ifstream file(path, std::ios::binary);
   std::string text(longest_file + 1, '\0');
