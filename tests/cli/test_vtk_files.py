@@ -117,6 +117,10 @@ class Writing(CommandTest):
         self.assertEqual(mesh["PointData"], {"f": [0.1, 1e300, 3, 3], "id": [9007199254740993, 2, 3, 4]})
         self.assertEqual(mesh["CellData"], {"zone": [70000, 8]})
 
+    def test_points_without_cells_stay_so(self):
+        self.assertEqual(vtu.load(self.convert("target.csv"))["Cells"]["types"], [1, 1, 1])
+        self.assertIn("CELLS 0 0\n", self.convert("out.vtu", "out.vtk").read_text())
+
     def test_formats_that_are_only_read_are_refused_first(self):
         for output in ("out.vtp", "out.pvtu"):
             self.assertIn("Write a .vtu file", self.map(source="absent.csv", output=output, status=1).stderr)

@@ -1,5 +1,6 @@
 """Times how long rbfmap takes to read a million vertices: python3 time_reading.py RBFMAP. Needs NumPy and VTK."""
 
+import resource
 import subprocess
 import sys
 import tempfile
@@ -41,15 +42,20 @@ def writers():
         yield f"{mode}-{compressor}.vtu", writer
 
 
+def processor_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def seconds_to_read(path):
     """An unknown field ends the run as soon as both meshes are read."""
     path.with_name("point.csv").write_text("x,y\n0,0\n")
     command = [Path(sys.argv[1]).resolve(), "map", path, "point.csv", "-o", "out.csv", "--field", "absent"]
-    start = time.perf_counter()
+    start = time.perf_counter(), processor_seconds()
     run = subprocess.run(command, cwd=path.parent, capture_output=True, text=True)
     if '"scalar", "vector"' not in run.stderr:
         sys.exit(run.stderr)
-    return time.perf_counter() - start
+    return time.perf_counter() - start[0], processor_seconds() - start[1]
 
 
 if __name__ == "__main__":
@@ -60,4 +66,5 @@ if __name__ == "__main__":
             writer.SetInputData(mesh)
             writer.SetFileName(str(path))
             writer.Write()
-            print(f"{name}: {path.stat().st_size / 1e6:.0f} MB, {min(seconds_to_read(path) for _ in range(5)):.2f} s")
+            elapsed, processor = np.min([seconds_to_read(path) for _ in range(5)], axis=0)
+            print(f"{name}: {path.stat().st_size / 1e6:.0f} MB, elapsed {elapsed:.2f} s, processor {processor:.2f} s")

@@ -19,7 +19,7 @@ MeshData read_vtk_xml(std::string bytes, const std::string &file_name);
 void write_vtk(const MeshData &mesh, std::ostream &stream);
 
 /// Writes an unstructured grid as well-formed XML, with its arrays in base64. A mesh without cells gets a vertex cell
-/// for each point.
+/// for each point, marked so that `read_vtk_xml` leaves them out again.
 void write_vtu(const MeshData &mesh, std::ostream &stream);
 
 } // namespace rbfmap::io

@@ -80,7 +80,9 @@ MeshData read_piece(VtkXmlFile &file, const XmlElement &piece, bool poly_data)
 {
   MeshData mesh;
   mesh.points = read_points(file, piece);
-  mesh.cells = poly_data ? read_poly_cells(file, piece) : read_grid_cells(file, piece);
+  if (piece.attribute("PlaceholderCells") != "1" || piece.child("CellData") != nullptr) { // see `write_vtu`
+    mesh.cells = poly_data ? read_poly_cells(file, piece) : read_grid_cells(file, piece);
+  }
   validate_cells(mesh, fmt::format("{}:{}", file.name(), piece.line));
   mesh.point_fields = read_fields(file, piece, "PointData", mesh.point_count(), mesh.warnings);
   mesh.cell_fields = read_fields(file, piece, "CellData", mesh.cells.size(), mesh.warnings);

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <ostream>
 #include <type_traits>
 #include <utility>
@@ -21,7 +22,7 @@ bool can_store(Number number)
   if constexpr (std::is_integral_v<Stored> && std::is_integral_v<Number>) {
     return std::in_range<Stored>(number);
   } else if constexpr (std::is_floating_point_v<Stored> && std::is_floating_point_v<Number>) {
-    return static_cast<Stored>(number) == number || number != number;
+    return static_cast<Stored>(number) == number || std::isnan(number);
   } else {
     return false;
   }
@@ -126,8 +127,9 @@ Cells vertex_cells(std::size_t count)
 
 void write_vtu(const MeshData &mesh, std::ostream &stream)
 {
-  const Cells vertices = vertex_cells(mesh.cells.size() == 0 ? mesh.point_count() : 0);
-  const Cells &cells = vertices.size() > 0 ? vertices : mesh.cells;
+  const bool is_cloud = mesh.cells.size() == 0 && mesh.cell_fields.empty();
+  const Cells vertices = vertex_cells(is_cloud ? mesh.point_count() : 0);
+  const Cells &cells = is_cloud ? vertices : mesh.cells;
   // The version tells VTK how the points of Lagrange and Bezier hexahedra are ordered. meshio reads only 1.0.
   const bool new_order = !mesh.old_hexahedron_order &&
                          std::any_of(mesh.cells.types.begin(), mesh.cells.types.end(),
@@ -136,11 +138,10 @@ void write_vtu(const MeshData &mesh, std::ostream &stream)
                         "byte_order=\"{}Endian\" header_type=\"UInt64\">\n<UnstructuredGrid>\n",
                         new_order ? "2.2" : "1.0", std::endian::native == std::endian::little ? "Little" : "Big");
   write_fields("FieldData", mesh.global_fields, stream);
-  stream << fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n", mesh.point_count(), cells.size());
+  stream << fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\"{}>\n", mesh.point_count(), cells.size(),
+                        is_cloud ? " PlaceholderCells=\"1\"" : "");
   write_fields("PointData", mesh.point_fields, stream);
-  if (vertices.size() == 0) {
-    write_fields("CellData", mesh.cell_fields, stream);
-  }
+  write_fields("CellData", mesh.cell_fields, stream);
   stream << "<Points>\n";
   write_array(R"(Name="Points" NumberOfComponents="3")", mesh.points, NumberType::Float64, stream);
   stream << "</Points>\n";
