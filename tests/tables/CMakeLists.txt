@@ -7,5 +7,5 @@ foreach(suite IN ITEMS csv locale npy)
            COMMAND Python3::Interpreter -B test_${suite}.py -v
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(tables.${suite} PROPERTIES SKIP_RETURN_CODE 77
-                       ENVIRONMENT "CONVERT=$<TARGET_FILE:rbfmap_convert_table>;RBFMAP=$<TARGET_FILE:rbfmap_cli>")
+                       ENVIRONMENT "CONVERT=$<TARGET_FILE:rbfmap_convert_table>")
 endforeach()

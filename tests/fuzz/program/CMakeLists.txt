@@ -1,0 +1,29 @@
+# The parsers alone, with libFuzzer and the sanitizers. It is a project of its own because it needs clang.
+cmake_minimum_required(VERSION 3.25)
+project(rbfmap_fuzz LANGUAGES C CXX)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(NEEDED REQUIRED IMPORTED_TARGET expat fmt liblz4 yaml-cpp zlib)
+pkg_check_modules(LZMA IMPORTED_TARGET liblzma)
+
+get_filename_component(root ../../.. ABSOLUTE)
+set(cli ${root}/adapters/cli)
+file(GLOB parsers CONFIGURE_DEPENDS ${cli}/io/*.cpp ${root}/lib/config/*.cpp)
+list(FILTER parsers EXCLUDE REGEX "/(files|matrix_market)\\.cpp$")
+
+add_executable(fuzzer ../fuzzer.cpp ${parsers} ${cli}/import_command.cpp ${cli}/precice_mapping.cpp
+               ${cli}/study/formula.cpp ${cli}/study/meshes.cpp ${cli}/study/study_file.cpp ${cli}/study/yaml_tree.cpp)
+target_include_directories(fuzzer PRIVATE ${cli} ${root}/include ${root}/lib)
+target_link_libraries(fuzzer PRIVATE PkgConfig::NEEDED)
+if(LZMA_FOUND)
+  target_compile_definitions(fuzzer PRIVATE RBFMAP_HAS_LZMA)
+  target_link_libraries(fuzzer PRIVATE PkgConfig::LZMA)
+endif()
+
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+target_compile_options(fuzzer PRIVATE ${sanitizers} -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+target_link_options(fuzzer PRIVATE ${sanitizers})
+target_precompile_headers(fuzzer PRIVATE <algorithm> <charconv> <cmath> <filesystem> <fstream> <functional> <map>
+                          <optional> <set> <span> <sstream> <string> <variant> <vector> <fmt/core.h>)
