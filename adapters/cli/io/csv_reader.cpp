@@ -122,6 +122,7 @@ public:
     leave_out_unnamed();
     leave_out_text();
     std::vector<Field> fields;
+    fields.reserve(columns_.size());
     for (Column &column : columns_) {
       fields.push_back(column.take());
     }

@@ -49,6 +49,7 @@ public:
     rows_ = shape[0];
 
     std::vector<std::string> names;
+    names.reserve(members_.size());
     for (const Member &member : members_) {
       names.push_back(member.name);
     }
@@ -63,6 +64,7 @@ public:
       layout.warnings.push_back(fmt::format("the {} bytes after the first array are left out.", extra));
     }
     std::vector<Field> columns;
+    columns.reserve(members_.size());
     for (const Member &member : members_) {
       columns.push_back(member.type ? read_column(member) : Field{});
     }
