@@ -114,8 +114,10 @@ private:
       }
       const bool only_numbers = count_numbers(row_) == row_.filled;
       for (Candidate &candidate : candidates_) {
-        if (!candidate.fits && row_.has_size(candidate.header.names.size()) &&
-            (only_numbers || candidate.header.separator == separator)) {
+        const char own = candidate.header.separator;
+        // Below x,y the row "1,1 2" is damaged, and not 1.1 and 2.
+        const bool may_differ = only_numbers && (is_space(own) || line.find(own) == std::string_view::npos);
+        if (!candidate.fits && row_.has_size(candidate.header.names.size()) && (own == separator || may_differ)) {
           candidate.header.separator = separator;
           any = candidate.fits = true;
         }
