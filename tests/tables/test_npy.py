@@ -117,6 +117,7 @@ class NpyTest(TableTest):
             (announcing("<f8", (1 << 61, 2), bytes(16)), "only 16 bytes follow"),
             (announcing("<f8", (-1, 2)), 'holds "-1"'),
             (announcing([("x", "<f8"), ("y", "<f8"), ("t", "<f8", (1 << 32, 1 << 32))], (0,)), "the limit"),
+            (with_header("{'descr': [(x, '<f8')], 'fortran_order': False, 'shape': (0,)}"), "not in quotes"),
             (with_header("(" * 100000), "levels of nesting"),
             (with_header("{'descr': '<f8'}"), "shape is missing"),
             (with_header("{'descr': open('a')}"), "no comma"),

@@ -166,7 +166,11 @@ private:
     if (parts.size() < 2 || parts.size() > 3) {
       damaged("a field is not (name, type) or (name, type, shape)");
     }
-    const std::string &name = parts[0].items.empty() ? parts[0].text : parts[0].items.back().text; // (title, name)
+    const Literal &label = parts[0].items.empty() ? parts[0] : parts[0].items.back(); // (title, name)
+    if (label.kind != Literal::Kind::String) {
+      damaged("a field's name is not in quotes");
+    }
+    const std::string &name = label.text;
     if (parts[1].kind == Literal::Kind::Group) {
       fail(fmt::format("the field {} has fields of its own. Save them side by side.", excerpt(name)));
     }
