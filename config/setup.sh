@@ -38,7 +38,7 @@ rbfmap_build() {
 
 rbfmap_require g++:g++ cmake:cmake ninja-build:ninja python3:python3 libeigen3-dev:eigen3/Eigen/Core \
   libopenblas-dev:openblas_config.h liblapacke-dev:lapacke.h libyaml-cpp-dev:yaml-cpp/yaml.h libfmt-dev:fmt/format.h \
-  libcli11-dev:CLI/CLI.hpp libexpat1-dev:expat.h zlib1g-dev:zlib.h liblz4-dev:lz4.h liblzma-dev:lzma.h \
+  libcli11-dev:CLI/CLI.hpp libexpat1-dev:expat.h zlib1g-dev:zlib.h liblz4-dev:lz4.h \
   nlohmann-json3-dev:nlohmann/json.hpp libboost-dev:boost/test/included/unit_test.hpp
 
 # The toolkit's installers leave nvcc off the PATH.

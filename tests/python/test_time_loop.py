@@ -16,7 +16,7 @@ class Estimates(Case):
     def test_cross_validation_finds_a_wrong_value(self):
         values = linear(SOURCE)
         values[7] += 1
-        self.assert_close(rbfmap.Mapping(SOURCE).cross_validate(values)[7:8], np.array([-1.0]))
+        self.assert_close(rbfmap.Mapping(SOURCE).cross_validate(values)[7], np.full(3, -1.0))
 
 
 class Updates(Case):
