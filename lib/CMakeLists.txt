@@ -30,6 +30,7 @@ set(kernels
   kernels/fields.cpp
   kernels/global.cpp
   kernels/guard.cpp
+  kernels/halo.cpp
   kernels/sparse.cpp
   kernels/stencils.cpp
   kernels/tree_build.cpp
@@ -41,6 +42,7 @@ add_library(rbfmap SHARED
   api/custom_basis.cpp
   api/executors.cpp
   api/mapping.cpp
+  api/modules.cpp
   api/report.cpp
   backends/cpu/cpu_backend.cpp
   backends/cpu/host_memory.cpp
@@ -50,13 +52,21 @@ add_library(rbfmap SHARED
   config/rules.cpp
   config/spelling.cpp
   config/yaml.cpp
+  distributed/communicator.cpp
+  distributed/distributed_engine.cpp
+  distributed/findings.cpp
+  distributed/halo.cpp
+  distributed/redistribute.cpp
+  distributed/route.cpp
+  distributed/spread_mesh.cpp
   kernels/tree_build_cpu.cpp
-  mapping/export.cpp
+  mapping/engine.cpp
   mapping/global.cpp
   mapping/global_direct.cpp
   mapping/global_iterative.cpp
   mapping/global_leave_one_out.cpp
   mapping/interpolant.cpp
+  mapping/local_engine.cpp
   mapping/local_methods.cpp
   mapping/local_stencils.cpp
   mapping/mapper.cpp

@@ -93,6 +93,11 @@ set_tests_properties(tutorial.custom_basis PROPERTIES
 add_test(NAME links_no_cuda COMMAND ${CMAKE_READELF} --dynamic $<TARGET_FILE:rbfmap>)
 set_tests_properties(links_no_cuda PROPERTIES PASS_REGULAR_EXPRESSION "libyaml-cpp" FAIL_REGULAR_EXPRESSION "libcu|libnv")
 
-foreach(folder cli fortran fuzz install precice python study tables tutorials)
+# Lets Open MPI start more ranks than there are cores, also as root, and keeps them off the network.
+set(rbfmap_mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
+    OPENBLAS_NUM_THREADS=1)
+
+foreach(folder cli fortran fuzz install mpi precice python study tables tutorials)
   add_subdirectory(${folder})
 endforeach()

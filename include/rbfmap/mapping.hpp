@@ -87,6 +87,9 @@ public:
   /// The GPU that the mapping runs on, or -1 on the CPU.
   [[nodiscard]] int gpu_device_id() const;
 
+  /// The mapping's own duplicate of `Options::communicator`, or null.
+  [[nodiscard]] Communicator *communicator() const;
+
 private:
   struct Implementation;
   [[nodiscard]] Implementation &implementation() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <rbfmap/communicator.hpp>
 #include <rbfmap/export.h>
 #include <rbfmap/log.hpp>
 
@@ -72,6 +73,8 @@ struct RBFMAP_API RBFMAP_LAYOUT Options {
   // These have no YAML key.
   const rbfmap_basis *custom_basis = nullptr; ///< from `make_basis`, in place of a library
   Logger log{};
+  /// Makes the meshes this rank's parts of distributed ones, and every call but `report` collective.
+  std::shared_ptr<Communicator> communicator{};
 
   /// Reads one mapping from a YAML file. `name` picks it from `mappings:`, and may be empty if there is only one.
   static Options from_file(const std::string &path, const std::string &name = {});

@@ -21,7 +21,8 @@ enum { RBFMAP_PLUGIN_VERSION = 1 };
   X(options_create) X(options_from_file) X(options_from_yaml) X(options_set) X(options_set_logger) X(options_destroy)  \
   X(create) X(create_from_file) X(create_on_subsets) X(update) X(update_on_subsets) X(reserve)                         \
   X(map) X(map_transposed) X(map_async) X(map_transposed_async) X(wait) X(evaluate) X(deposit)                         \
-  X(matrix) X(report) X(warning) X(destroy) X(cross_validate) X(options_constraint)
+  X(matrix) X(report) X(warning) X(destroy) X(cross_validate) X(options_constraint) \
+  X(options_set_communicator) X(fail)
 /* clang-format on */
 
 /** Each member is the function of rbfmap.h with that name after "rbfmap_". */

@@ -70,6 +70,11 @@ RBFMAP_API rbfmap_status rbfmap_options_from_yaml(const char *text, const char *
 /** Sets one option by its YAML key and value. */
 RBFMAP_API rbfmap_status rbfmap_options_set(rbfmap_options *options, const char *key, const char *value);
 
+/** Distributes the mappings that are created from these options over an MPI communicator; see docs/mpi.md. From C, pass
+ * MPI_Comm_c2f(comm). This call is collective, and so are all of those mappings' but for the report and the warnings.
+ */
+RBFMAP_API rbfmap_status rbfmap_options_set_communicator(rbfmap_options *options, int fortran_handle);
+
 /** The YAML spelling of the constraint, which decides how many corners a cell has. NULL stands for the defaults. */
 RBFMAP_API const char *rbfmap_options_constraint(const rbfmap_options *options);
 
@@ -135,6 +140,12 @@ RBFMAP_API rbfmap_status rbfmap_cross_validate(rbfmap_mapping *mapping, const do
 
 /** The matrix of a local method, from source to target. Its arrays are in host memory and last until an update. */
 RBFMAP_API rbfmap_status rbfmap_matrix(rbfmap_mapping *mapping, rbfmap_csr *matrix);
+
+/** Takes the place of a collective call that this rank cannot make: of the mapping or, if that is NULL, of creating one
+ * from the options. That call then fails on the other ranks. All get the status and message of the lowest failing rank.
+ */
+RBFMAP_API rbfmap_status rbfmap_fail(rbfmap_mapping *mapping, const rbfmap_options *options, rbfmap_status status,
+                                     const char *message);
 
 /** The report as a JSON object. The text lasts until the next report of this mapping, or its end. */
 RBFMAP_API rbfmap_status rbfmap_report(rbfmap_mapping *mapping, const char **json);

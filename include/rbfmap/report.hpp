@@ -43,11 +43,17 @@ struct RBFMAP_API Report {
 
   std::vector<std::string> warnings{};
 
+  // Of a distributed mapping, whose other counts are this rank's.
+  std::optional<int> ranks{};
+  std::optional<int> neighbor_ranks{};         ///< those that this one exchanges values with
+  std::optional<std::int64_t> halo_vertices{}; ///< other ranks' vertices that this one works with in each map
+  std::optional<bool> redistributed{};         ///< whether the work was dealt out anew, away from the partition
+
   /// Whether `Mapping::cross_validate` serves this method and constraint.
   [[nodiscard]] bool can_cross_validate() const
   {
-    return constraint == Constraint::Consistent && (method == Method::GlobalDirect || method == Method::PumDirect) &&
-           source_vertices - merged_vertices > 1;
+    return !ranks && constraint == Constraint::Consistent &&
+           (method == Method::GlobalDirect || method == Method::PumDirect) && source_vertices - merged_vertices > 1;
   }
 
   /// One JSON object, with the members' names as keys.

@@ -1,3 +1,4 @@
+#include "base/kinds.hpp"
 #include "base/text.hpp"
 
 #include <rbfmap/plugin.h>
@@ -48,6 +49,28 @@ rbfmap_status guarded(const Work &work) noexcept
   }
 }
 
+rbfmap::Communicator *ranks_of(const rbfmap_mapping *mapping)
+{
+  return mapping != nullptr ? mapping->mapping.communicator() : nullptr;
+}
+
+rbfmap::Communicator *ranks_of(const rbfmap_options *options)
+{
+  return options != nullptr ? options->options.communicator.get() : nullptr;
+}
+
+/// A bad argument is found before the call has reached the other ranks, and must not leave them waiting.
+template <class Work>
+rbfmap_status collective(rbfmap::Communicator *ranks, const Work &work) noexcept
+{
+  const std::int64_t before = ranks != nullptr ? ranks->agreements() : 0;
+  const rbfmap_status status = guarded(work);
+  if (status == RBFMAP_OK || ranks == nullptr || ranks->agreements() != before) {
+    return status;
+  }
+  return guarded([&] { ranks->share({static_cast<ErrorCode>(status), last_error.data()}); });
+}
+
 template <class T>
 T *required(T *pointer, const char *name)
 {
@@ -79,7 +102,7 @@ std::string text_or_empty(const char *text)
 rbfmap::Mesh to_mesh(const rbfmap_mesh &mesh, const rbfmap_subset *subset, rbfmap::Constraint constraint)
 {
   const int dimensions = std::clamp(mesh.dimensions, 2, 3); // the mapping refuses any other
-  const int corners = dimensions + (constraint == rbfmap::Constraint::ScaledConsistentVolume ? 1 : 0);
+  const int corners = rbfmap::corners_of(constraint, dimensions);
   return {array(mesh.coordinates, mesh.vertex_count, dimensions, "coordinates"), mesh.dimensions,
           array(mesh.cells, mesh.cell_count, corners, "cells"), text_or_empty(mesh.name),
           subset != nullptr ? std::optional(array(subset->vertices, subset->count, 1, "subset")) : std::nullopt};
@@ -93,9 +116,9 @@ rbfmap::Mapping make_mapping(const rbfmap_mesh *source, const rbfmap_subset *sou
 }
 
 template <class Handle, class Make>
-rbfmap_status create(Handle **result, const char *name, const Make &make)
+rbfmap_status create(Handle **result, const char *name, const Make &make, rbfmap::Communicator *ranks = nullptr)
 {
-  return guarded([&] {
+  return collective(ranks, [&] {
     *required(result, name) = nullptr;
     *result = new Handle{make()};
   });
@@ -143,6 +166,14 @@ rbfmap_status rbfmap_options_set(rbfmap_options *options, const char *key, const
   return guarded([&] { required(options, "options")->options.set(required(key, "key"), required(value, "value")); });
 }
 
+rbfmap_status rbfmap_options_set_communicator(rbfmap_options *options, int fortran_handle)
+{
+  return guarded([&] {
+    auto ranks = rbfmap::communicator_from_fortran(fortran_handle);
+    required(options, "options")->options.communicator = std::move(ranks);
+  });
+}
+
 const char *rbfmap_options_constraint(const rbfmap_options *options)
 {
   return to_string(options != nullptr ? options->options.constraint : rbfmap::Options{}.constraint).data();
@@ -182,10 +213,13 @@ rbfmap_status rbfmap_create_on_subsets(const rbfmap_mesh *source, const rbfmap_s
                                        const rbfmap_mesh *target, const rbfmap_subset *target_subset,
                                        const rbfmap_options *options, rbfmap_mapping **mapping)
 {
-  return create(mapping, "mapping", [&] {
-    return make_mapping(source, source_subset, target, target_subset,
-                        options != nullptr ? options->options : rbfmap::Options{});
-  });
+  return create(
+      mapping, "mapping",
+      [&] {
+        return make_mapping(source, source_subset, target, target_subset,
+                            options != nullptr ? options->options : rbfmap::Options{});
+      },
+      ranks_of(options));
 }
 
 rbfmap_status rbfmap_update(rbfmap_mapping *mapping, const rbfmap_mesh *source, const rbfmap_mesh *target)
@@ -197,7 +231,7 @@ rbfmap_status rbfmap_update_on_subsets(rbfmap_mapping *mapping, const rbfmap_mes
                                        const rbfmap_subset *source_subset, const rbfmap_mesh *target,
                                        const rbfmap_subset *target_subset)
 {
-  return guarded([&] {
+  return collective(ranks_of(mapping), [&] {
     const rbfmap::Constraint constraint = in(mapping).report().constraint;
     if ((source == nullptr && source_subset != nullptr) || (target == nullptr && target_subset != nullptr)) {
       fail(ErrorCode::InvalidInput, "A new subset is given without its mesh. Pass the mesh too.");
@@ -215,13 +249,13 @@ rbfmap_status rbfmap_update_on_subsets(rbfmap_mapping *mapping, const rbfmap_mes
 
 rbfmap_status rbfmap_reserve(rbfmap_mapping *mapping, int components, int transposed_too)
 {
-  return guarded([&] { in(mapping).reserve(components, transposed_too != 0); });
+  return collective(ranks_of(mapping), [&] { in(mapping).reserve(components, transposed_too != 0); });
 }
 
 rbfmap_status rbfmap_map(rbfmap_mapping *mapping, const double *source, int64_t source_size, double *target,
                          int64_t target_size, int components)
 {
-  return guarded([&] {
+  return collective(ranks_of(mapping), [&] {
     in(mapping).map(array(source, source_size, 1, "source"), array(target, target_size, 1, "target"), components);
   });
 }
@@ -229,7 +263,7 @@ rbfmap_status rbfmap_map(rbfmap_mapping *mapping, const double *source, int64_t 
 rbfmap_status rbfmap_map_transposed(rbfmap_mapping *mapping, const double *target, int64_t target_size, double *source,
                                     int64_t source_size, int components)
 {
-  return guarded([&] {
+  return collective(ranks_of(mapping), [&] {
     in(mapping).map_transposed(array(target, target_size, 1, "target"), array(source, source_size, 1, "source"),
                                components);
   });
@@ -238,7 +272,7 @@ rbfmap_status rbfmap_map_transposed(rbfmap_mapping *mapping, const double *targe
 rbfmap_status rbfmap_map_async(rbfmap_mapping *mapping, const double *source, int64_t source_size, double *target,
                                int64_t target_size, int components, void *stream)
 {
-  return guarded([&] {
+  return collective(ranks_of(mapping), [&] {
     in(mapping).map(array(source, source_size, 1, "source"), array(target, target_size, 1, "target"), components,
                     {stream});
   });
@@ -247,7 +281,7 @@ rbfmap_status rbfmap_map_async(rbfmap_mapping *mapping, const double *source, in
 rbfmap_status rbfmap_map_transposed_async(rbfmap_mapping *mapping, const double *target, int64_t target_size,
                                           double *source, int64_t source_size, int components, void *stream)
 {
-  return guarded([&] {
+  return collective(ranks_of(mapping), [&] {
     in(mapping).map_transposed(array(target, target_size, 1, "target"), array(source, source_size, 1, "source"),
                                components, {stream});
   });
@@ -255,13 +289,13 @@ rbfmap_status rbfmap_map_transposed_async(rbfmap_mapping *mapping, const double 
 
 rbfmap_status rbfmap_wait(rbfmap_mapping *mapping)
 {
-  return guarded([&] { in(mapping).wait(); });
+  return collective(ranks_of(mapping), [&] { in(mapping).wait(); });
 }
 
 rbfmap_status rbfmap_evaluate(rbfmap_mapping *mapping, const double *source, int64_t source_size, const double *points,
                               int64_t points_size, double *values, int64_t values_size, int components)
 {
-  return guarded([&] {
+  return collective(ranks_of(mapping), [&] {
     in(mapping).evaluate(array(source, source_size, 1, "source"), array(points, points_size, 1, "points"),
                          array(values, values_size, 1, "values"), components);
   });
@@ -270,7 +304,7 @@ rbfmap_status rbfmap_evaluate(rbfmap_mapping *mapping, const double *source, int
 rbfmap_status rbfmap_deposit(rbfmap_mapping *mapping, const double *loads, int64_t loads_size, const double *points,
                              int64_t points_size, double *target, int64_t target_size, int components)
 {
-  return guarded([&] {
+  return collective(ranks_of(mapping), [&] {
     in(mapping).deposit(array(loads, loads_size, 1, "loads"), array(points, points_size, 1, "points"),
                         array(target, target_size, 1, "target"), components);
   });
@@ -279,7 +313,7 @@ rbfmap_status rbfmap_deposit(rbfmap_mapping *mapping, const double *loads, int64
 rbfmap_status rbfmap_cross_validate(rbfmap_mapping *mapping, const double *source, double *errors, int64_t size,
                                     int components)
 {
-  return guarded([&] {
+  return collective(ranks_of(mapping), [&] {
     in(mapping).cross_validate(array(source, size, 1, "source"), array(errors, size, 1, "errors"), components);
   });
 }
@@ -291,6 +325,14 @@ rbfmap_status rbfmap_matrix(rbfmap_mapping *mapping, rbfmap_csr *matrix)
     auto &kept = required(mapping, "mapping")->matrix;
     const rbfmap::SparseMatrix &own = kept ? *kept : kept.emplace(mapping->mapping.matrix());
     *matrix = {own.rows, own.columns, own.offsets.data(), own.indices.data(), own.values.data()};
+  });
+}
+
+rbfmap_status rbfmap_fail(rbfmap_mapping *mapping, const rbfmap_options *options, rbfmap_status status,
+                          const char *message)
+{
+  return collective(mapping != nullptr ? ranks_of(mapping) : ranks_of(options), [&] {
+    throw rbfmap::Error(static_cast<ErrorCode>(status != RBFMAP_OK ? status : RBFMAP_INTERNAL), text_or_empty(message));
   });
 }
 

@@ -1,5 +1,6 @@
 #include "api/executors.hpp"
 
+#include "api/modules.hpp"
 #include "backends/cpu/cpu_backend.hpp"
 #include "base/text.hpp"
 
@@ -7,26 +8,15 @@
 #include <rbfmap/system.hpp>
 
 #include <dlfcn.h>
+#include <omp.h>
 
 #include <cstdlib>
-#include <filesystem>
+#include <thread>
 
 namespace rbfmap
 {
 namespace
 {
-
-std::filesystem::path find_module()
-{
-  Dl_info self{};
-  dladdr(reinterpret_cast<void *>(&find_module), &self);
-  std::error_code ignored;
-  const char *library = self.dli_fname != nullptr ? self.dli_fname : "";
-  return std::filesystem::weakly_canonical(library, ignored).parent_path() / "librbfmap_cuda.so";
-}
-
-/// Found on loading, since the path may be relative and the host may change its directory later.
-const std::filesystem::path module_path = find_module();
 
 struct CudaModule {
   MakeCudaBackend *make = nullptr;
@@ -34,6 +24,7 @@ struct CudaModule {
 
   CudaModule()
   {
+    const std::filesystem::path module_path = module_folder() / "librbfmap_cuda.so";
     std::error_code ignored;
     if (!std::filesystem::exists(module_path, ignored)) {
       failure = fmt::format("There is no {}. Build rbfmap where the CUDA toolkit's nvcc is on the PATH.",
@@ -50,14 +41,25 @@ struct CudaModule {
   }
 };
 
+/// 0 leaves it to OpenMP. Ranks on one machine share its cores, unless the user has set a count.
+int threads_for(const Options &options)
+{
+  if (options.n_threads || !options.communicator || std::getenv("OMP_NUM_THREADS") != nullptr) {
+    return options.n_threads.value_or(0);
+  }
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / options.communicator->place_on_node().size;
+  return max(min(share, omp_get_max_threads()), 1);
+}
+
 std::unique_ptr<Backend> make_cuda_backend(const Options &options)
 {
   static const CudaModule module;
   if (module.make == nullptr) {
     throw Error(ErrorCode::ExecutorUnavailable, module.failure);
   }
-  return std::unique_ptr<Backend>(
-      module.make(RBFMAP_VERSION, options.gpu_device_id.value_or(-1), options.n_threads.value_or(0)));
+  return std::unique_ptr<Backend>(module.make(RBFMAP_VERSION, options.gpu_device_id.value_or(-1),
+                                              options.communicator ? options.communicator->place_on_node().rank : -1,
+                                              threads_for(options)));
 }
 
 ExecutorKind requested_executor(const Options &options)
@@ -97,7 +99,7 @@ std::unique_ptr<Backend> make_backend(const Options &options)
       }
     }
   }
-  return make_cpu_backend(options.n_threads.value_or(0));
+  return make_cpu_backend(threads_for(options));
 }
 
 ExecutorStatus executor_status(ExecutorKind executor)

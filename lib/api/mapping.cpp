@@ -1,9 +1,13 @@
 #include "api/custom_basis.hpp"
 #include "api/executors.hpp"
 #include "base/text.hpp"
+#include "distributed/distributed_engine.hpp"
+#include "distributed/ranks.hpp"
 #include "mapping/mapper.hpp"
 
 #include <rbfmap/mapping.hpp>
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>
@@ -20,6 +24,32 @@ double seconds_since(Clock::time_point start)
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+/// What the ranks of a distributed mapping must have in common at each call.
+enum class Call { SetUp, Map, MapTransposed, MapPoints, Reserve, ReserveBoth, Other };
+
+std::uint64_t purpose(Call call, std::uint64_t detail = 0)
+{
+  return (detail << 8 | static_cast<std::uint64_t>(call)) << 2;
+}
+
+/// All that decides the result. The executor and its threads may differ between ranks.
+std::uint64_t digest(const Options &o, int dimensions)
+{
+  const auto number = [](const auto &value) { return value ? static_cast<double>(*value) : -1.0; };
+  return std::hash<std::string>{}(
+      fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", dimensions, static_cast<int>(o.method),
+                  static_cast<int>(o.constraint), static_cast<int>(o.basis_function), number(o.support_radius),
+                  number(o.shape_parameter), number(o.polynomial), number(o.degree), o.smoothing,
+                  fmt::join(o.dead_axes, ""), number(o.vertices_per_cluster), number(o.relative_overlap),
+                  number(o.project_to_input), number(o.max_amplification), number(o.neighbors)));
+}
+
+template <class Work>
+void run_on(Communicator *ranks, std::uint64_t purpose, const Work &work)
+{
+  ranks != nullptr ? together(*ranks, purpose, work) : with_host_memory(work);
+}
+
 } // namespace
 
 struct Mapping::Implementation {
@@ -30,30 +60,38 @@ struct Mapping::Implementation {
   std::array<int, 2> reserved{};           ///< components, by direction
   std::vector<std::string> point_warnings; ///< those of the report that came from the latest `map_points`
 
-  Implementation(const Mesh &source, const Mesh &target, const Options &chosen)
+  void start(const Mesh &source, const Mesh &target, const Options &chosen)
   {
     const auto start = Clock::now();
-    chosen.validate();
-    options = with_custom_basis(chosen);
-    backend = make_backend(options);
-    call([&] { set_up(&source, &target, start); });
+    run_on(chosen.communicator.get(), purpose(Call::SetUp, digest(chosen, source.dimensions)), [&] {
+      chosen.validate();
+      options = with_custom_basis(chosen);
+      backend = make_backend(options);
+    });
+    if (options.communicator) {
+      options.communicator = options.communicator->duplicate();
+    }
+    call(purpose(Call::SetUp), [&] { set_up(&source, &target, start); });
   }
 
+  Implementation() = default;
   Implementation(const Implementation &) = delete;
   Implementation &operator=(const Implementation &) = delete;
 
   ~Implementation()
   {
-    const Visit visit(*backend);
-    mapper.reset();
-    backend->release_spare();
+    if (backend) {
+      const Visit visit(*backend);
+      mapper.reset();
+      backend->release_spare();
+    }
   }
 
   /// Enters the backend for the work, and brings the memory figures up to date.
   template <class Work>
-  void call(const Work &work, const Stream *stream = nullptr)
+  void call(std::uint64_t purpose, const Work &work, const Stream *stream = nullptr)
   {
-    with_host_memory([&] {
+    run_on(options.communicator.get(), purpose, [&] {
       const Visit visit(*backend, stream != nullptr ? std::optional(stream->handle) : std::nullopt);
       work();
     });
@@ -77,17 +115,24 @@ struct Mapping::Implementation {
 
   void set_up(const Mesh *source, const Mesh *target, Clock::time_point start)
   {
-    auto next = std::make_unique<Mapper>(*backend, options, report, source, target, mapper.get());
+    auto next = std::make_unique<Mapper>(*backend, options.communicator ? make_distributed_engine : make_local_engine,
+                                         options, report, source, target, mapper.get());
     for (const Direction direction : {Direction::SourceToTarget, Direction::TargetToSource}) {
       if (const int components = reserved[static_cast<int>(direction)]; components > 0) {
         next->rehearse(direction, components);
       }
+    }
+    if (options.communicator) {
+      share_findings(*options.communicator, report);
     }
     report.setup_seconds = seconds_since(start);
     log_warnings(0);
     log(LogLevel::Info,
         fmt::format("Set up {} from {} to {} vertices on {} in {:.3g} s.", to_string(report.method),
                     report.source_vertices, report.target_vertices, to_string(report.executor), report.setup_seconds));
+    if (options.communicator) {
+      options.communicator->agree(); // all ranks change over, or none
+    }
     mapper = std::move(next);
     point_warnings.clear();
   }
@@ -95,7 +140,7 @@ struct Mapping::Implementation {
   void update(const Mesh *source, const Mesh *target)
   {
     const auto start = Clock::now();
-    call([&] {
+    call(purpose(Call::SetUp), [&] {
       mapper->settle();
       const Recycling recycling(*backend);
       Report before = std::exchange(report, {});
@@ -113,18 +158,36 @@ struct Mapping::Implementation {
   {
     const auto start = Clock::now();
     const std::size_t known = report.warnings.size();
-    const bool queued = stream != nullptr && backend->kind() == ExecutorKind::Cuda;
-    call([&] { mapper->map(direction, input, output, components, queued); }, stream);
-    report.map_seconds = seconds_since(start);
-    log_warnings(known);
+    const bool queued = stream != nullptr && backend->kind() == ExecutorKind::Cuda && !options.communicator;
+    call(
+        purpose(direction == Direction::SourceToTarget ? Call::Map : Call::MapTransposed, components),
+        [&] {
+          mapper->map(direction, input, output, components, queued);
+          report.map_seconds = seconds_since(start);
+          log_warnings(known);
+        },
+        stream);
+  }
+
+  /// Runs what precedes a collective call, and fails that call on all ranks if it throws.
+  template <class Work>
+  void prepare(const Work &work) const
+  {
+    try {
+      with_host_memory(work);
+    } catch (const Error &error) {
+      options.communicator ? options.communicator->share(error) : throw;
+    }
   }
 
   std::vector<double> map(Direction direction, std::span<const double> input, int components)
   {
     const bool forward = direction == Direction::SourceToTarget;
-    (forward ? mapper->source() : mapper->target()).check_field(input.size(), components);
     std::vector<double> output;
-    with_host_memory([&] { output.resize((forward ? mapper->target() : mapper->source()).vertices() * components); });
+    prepare([&] {
+      (forward ? mapper->source() : mapper->target()).check_field(input.size(), components);
+      output.resize((forward ? mapper->target() : mapper->source()).vertices() * components);
+    });
     map(direction, input, output, components);
     return output;
   }
@@ -134,34 +197,36 @@ struct Mapping::Implementation {
                   std::span<double> output, int components)
   {
     const bool conservative = needed == Constraint::Conservative;
-    if (options.constraint != needed) {
-      fail(ErrorCode::InvalidInput, "{} takes a {} mapping, and this one is {}. Create one with that constraint.",
-           conservative ? "deposit" : "evaluate", to_string(needed), to_string(options.constraint));
-    }
     const auto start = Clock::now();
-    std::size_t known = 0;
-    call([&] {
+    call(purpose(Call::MapPoints, components), [&] {
+      if (options.constraint != needed) {
+        fail(ErrorCode::InvalidInput, "{} takes a {} mapping, and this one is {}. Create one with that constraint.",
+             conservative ? "deposit" : "evaluate", to_string(needed), to_string(options.constraint));
+      }
       mapper->settle();
       Report own;
       Mapper(*mapper, own, points).map(Direction::SourceToTarget, input, output, components);
       // Each call has other points, so its warnings replace those of the call before.
       std::erase_if(report.warnings, [&](const std::string &text) { return std::ranges::count(point_warnings, text); });
-      known = report.warnings.size();
+      const std::size_t known = report.warnings.size();
       for (std::string &warning : own.warnings) {
         warn(report, std::move(warning));
       }
       point_warnings.assign(report.warnings.begin() + static_cast<Index>(known), report.warnings.end());
       report.iterations = own.iterations;
       report.residual = own.residual;
+      report.map_seconds = seconds_since(start);
+      log_warnings(known);
     });
-    report.map_seconds = seconds_since(start);
-    log_warnings(known);
   }
 };
 
 Mapping::Mapping(const Mesh &source, const Mesh &target, const Options &options)
 {
-  with_host_memory([&] { implementation_ = std::make_unique<Implementation>(source, target, options); });
+  with_host_memory([&] {
+    implementation_ = std::make_unique<Implementation>();
+    implementation_->start(source, target, options);
+  });
 }
 
 Mapping::Mapping(Mapping &&other) noexcept = default;
@@ -210,14 +275,16 @@ void Mapping::wait()
 {
   Implementation &self = implementation();
   const std::size_t known = self.report.warnings.size();
-  self.call([&] { self.mapper->settle(); });
-  self.log_warnings(known);
+  self.call(purpose(Call::Other), [&] {
+    self.mapper->settle();
+    self.log_warnings(known);
+  });
 }
 
 void Mapping::reserve(int components, bool transposed_too)
 {
   Implementation &self = implementation();
-  self.call([&] {
+  self.call(purpose(transposed_too ? Call::ReserveBoth : Call::Reserve, components), [&] {
     for (int direction = 0; direction < (transposed_too ? 2 : 1); ++direction) {
       self.mapper->rehearse(static_cast<Direction>(direction), components);
       self.reserved[direction] = max(self.reserved[direction], components);
@@ -255,13 +322,13 @@ void Mapping::deposit(std::span<const double> loads, std::span<const double> poi
 void Mapping::cross_validate(std::span<const double> source, std::span<double> errors, int components)
 {
   Implementation &self = implementation();
-  self.call([&] { self.mapper->cross_validate(source, errors, components); });
+  self.call(purpose(Call::Other), [&] { self.mapper->cross_validate(source, errors, components); });
 }
 
 std::vector<double> Mapping::cross_validate(std::span<const double> source, int components)
 {
   std::vector<double> errors;
-  with_host_memory([&] { errors.resize(source.size()); });
+  implementation().prepare([&] { errors.resize(source.size()); });
   cross_validate(source, errors, components);
   return errors;
 }
@@ -270,13 +337,18 @@ SparseMatrix Mapping::matrix()
 {
   Implementation &self = implementation();
   SparseMatrix result;
-  self.call([&] { result = self.mapper->matrix(); });
+  self.call(purpose(Call::Other), [&] { result = self.mapper->matrix(); });
   return result;
 }
 
 const Report &Mapping::report() const
 {
   return implementation().report;
+}
+
+Communicator *Mapping::communicator() const
+{
+  return implementation().options.communicator.get();
 }
 
 int Mapping::gpu_device_id() const

@@ -88,6 +88,10 @@ std::string Report::to_json() const
   RBFMAP_ADD(far_sites);
   RBFMAP_ADD(iterations);
   RBFMAP_ADD(residual);
+  RBFMAP_ADD(ranks);
+  RBFMAP_ADD(neighbor_ranks);
+  RBFMAP_ADD(halo_vertices);
+  RBFMAP_ADD(redistributed);
   RBFMAP_ADD(warnings);
 #undef RBFMAP_ADD
   return fmt::format("{{\n{}\n}}", fmt::join(object.lines, ",\n"));

@@ -19,6 +19,7 @@ class ClusterKernels;
 class DenseAlgebra;
 class FieldKernels;
 class GlobalKernels;
+class HaloKernels;
 class SparseKernels;
 class StencilKernels;
 class TreeKernels;
@@ -41,6 +42,7 @@ struct Kernels {
   std::shared_ptr<BlockKernels> blocks;
   std::shared_ptr<SparseKernels> sparse;
   std::shared_ptr<StencilKernels> stencils;
+  std::shared_ptr<HaloKernels> halo;
 };
 
 /// What an executor offers to one mapping: memory and coarse operations. Operations run in the order of their calls;
@@ -139,6 +141,7 @@ public:
   [[nodiscard]] BlockKernels &blocks() const { return *kernels_.blocks; }
   [[nodiscard]] SparseKernels &sparse() const { return *kernels_.sparse; }
   [[nodiscard]] StencilKernels &stencils() const { return *kernels_.stencils; }
+  [[nodiscard]] HaloKernels &halo() const { return *kernels_.halo; }
 
 protected:
   [[nodiscard]] virtual std::size_t free_memory() const = 0;
@@ -194,7 +197,8 @@ private:
   Backend &backend_;
 };
 
-/// The entry point of librbfmap_cuda.so. A device of -1 means the caller's current one.
-using MakeCudaBackend = Backend *(const char *version, int device, int threads);
+/// The entry point of librbfmap_cuda.so. With a device of -1, the ranks of a machine take its GPUs in turn, and a
+/// process that is no rank (-1) takes its current one.
+using MakeCudaBackend = Backend *(const char *version, int device, int rank_on_node, int threads);
 
 } // namespace rbfmap

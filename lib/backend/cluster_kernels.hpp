@@ -33,6 +33,7 @@ struct Slots {
   Buffer<Vertex> sites;   ///< positions in the sites' tree
   Buffer<double> weights; ///< those of a site sum to 1
   Groups by_site;
+  Buffer<double> totals; ///< of each site's weights, before they were made to sum to 1
 };
 
 /// A cluster's principal axes. Its local coordinates are along these, and at most 1 for its centres.

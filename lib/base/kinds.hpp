@@ -10,6 +10,12 @@ constexpr bool is_scaled(Constraint constraint)
   return constraint == Constraint::ScaledConsistentSurface || constraint == Constraint::ScaledConsistentVolume;
 }
 
+/// Of the cells that a scaled-consistent constraint integrates over.
+constexpr int corners_of(Constraint constraint, int dimensions)
+{
+  return dimensions + (constraint == Constraint::ScaledConsistentVolume ? 1 : 0);
+}
+
 constexpr bool is_global(Method method)
 {
   return method == Method::GlobalDirect || method == Method::GlobalIterative;

@@ -224,7 +224,11 @@ Slots Clusters::find_slots(const Cover &cover, const Tree &sites)
                                          "Map the meshes in parts, or lower relative-overlap.");
   }
 
-  Slots slots{prefix_sums<Vertex>(backend_, exec_, range.size(), count_of), {backend_, total}, {backend_, total}, {}};
+  Slots slots{prefix_sums<Vertex>(backend_, exec_, range.size(), count_of),
+              {backend_, total},
+              {backend_, total},
+              {},
+              {backend_, sites.size()}};
   const Vertex *first = slots.first.data();
   Vertex *slot_sites = slots.sites.data();
   double *weights = slots.weights.data();
@@ -250,12 +254,14 @@ Slots Clusters::find_slots(const Cover &cover, const Tree &sites)
   slots.by_site = backend_.fields().group(slots.sites, sites.size());
   const Vertex *offsets = slots.by_site.offsets.data();
   const Vertex *members = slots.by_site.members.data();
+  double *totals = slots.totals.data();
   parallel_for(exec_, "normalise weights", Range1D(sites.size()).costing(20), [=] RBFMAP_KERNEL(Index site) {
     double sum = 0;
     for (Vertex k = offsets[site]; k < offsets[site + 1]; ++k) {
       sum += weights[members[k]];
     }
-    for (Vertex k = offsets[site]; k < offsets[site + 1]; ++k) {
+    totals[site] = sum;
+    for (Vertex k = offsets[site]; k < offsets[site + 1] && sum > 0; ++k) {
       weights[members[k]] /= sum;
     }
   });

@@ -15,6 +15,15 @@ constexpr double spacings_per_radius = 4;
 
 } // namespace
 
+int neighborhood(const Options &options)
+{
+  constexpr int default_cluster_size = 40;
+  constexpr int default_neighbors = 32;
+  return options.method == Method::NearestNeighbor ? 1
+         : options.method == Method::Local         ? options.neighbors.value_or(default_neighbors)
+                                                   : options.vertices_per_cluster.value_or(default_cluster_size);
+}
+
 Recipe make_recipe(const Problem &problem, const Tree &sites)
 {
   const Options &options = problem.options;
@@ -32,7 +41,7 @@ Recipe make_recipe(const Problem &problem, const Tree &sites)
           .member_offsets = problem.centres.member_offsets(),
           .side_conditions = interpolant.polynomial == Polynomial::On,
           .degree = interpolant.degree,
-          .mesh_extent = problem.centres.extent(),
+          .mesh_extent = problem.extent,
           .max_amplification =
               options.max_amplification.value_or(options.constraint == Constraint::Conservative ? 8 : 100)};
 }
@@ -46,9 +55,8 @@ void GuardLog::add(const ClusterSet &set)
   widened_ += set.size > ordinary_size_ ? summary.clusters : 0;
   Buffer<Vertex> positions = backend.clusters().far_sites(set, problem_.centres.tree(), recipe_);
   backend.fields().look_up(sites_.order, positions);
-  for (const Vertex site : positions.read()) {
-    far_.push_back(problem_.site_mesh.vertex(site));
-  }
+  const std::vector<Vertex> numbers = positions.read();
+  far_.insert(far_.end(), numbers.begin(), numbers.end());
 }
 
 void GuardLog::finish()
@@ -85,12 +93,6 @@ void GuardLog::finish()
                                           "mapping loses the moment of that lever.",
                                           total_.unspanned, total_.clusters, problem_.centre_mesh.label(),
                                           problem_.site_mesh.label(), total_.unspanned_distance));
-  }
-  if (!far_.empty()) {
-    report.warnings.push_back(fmt::format("{} vertices of the {}, the first being vertex {}, lie far from every vertex "
-                                          "of the {}. Check that the meshes overlap and have the same unit.",
-                                          far_.size(), problem_.site_mesh.label(), far_[0],
-                                          problem_.centre_mesh.label()));
   }
   report.far_sites = std::move(far_);
 }

@@ -8,6 +8,15 @@
 namespace rbfmap
 {
 
+/// How many centres a site, or a cluster, interpolates from.
+int neighborhood(const Options &options);
+
+/// Balls that cover some of a mesh's sites, and reach little beyond them.
+Cover cover_part(Backend &backend, const Options &options, const Tree &centres, const Tree &sites);
+
+/// A partition of unity with those balls. They need not cover the sites; `weights` gets their sum at each.
+std::unique_ptr<Operator> make_part_of_unity(Problem &problem, Cover cover, Buffer<double> &weights);
+
 /// Also tells the report what was chosen. The slots are the sites, without weights, until the caller says otherwise.
 Recipe make_recipe(const Problem &problem, const Tree &sites);
 

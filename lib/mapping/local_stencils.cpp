@@ -1,5 +1,6 @@
 // Each site interpolates from its own nearest centres, so the operator is one sparse matrix.
 
+#include "backend/stencil_kernels.hpp"
 #include "mapping/local_methods.hpp"
 #include "solvers/sparse_operator.hpp"
 #include "solvers/stencil_matrix.hpp"
@@ -9,15 +10,12 @@ namespace rbfmap
 namespace
 {
 
-constexpr int default_neighbors = 32;
-
 class LocalStencils final : public Operator
 {
 public:
   explicit LocalStencils(Problem &problem) : backend_(problem.backend)
   {
-    const auto size =
-        static_cast<int>(min<Index>(problem.options.neighbors.value_or(default_neighbors), problem.centres.size()));
+    const auto size = static_cast<int>(min<Index>(neighborhood(problem.options), problem.centres.size()));
     // Transposing holds the matrix three times over, and sorts its entries.
     const double per_entry = problem.options.constraint == Constraint::Conservative ? 56 : 12;
     require_memory(problem, per_entry * size * static_cast<double>(problem.sites.size()),
@@ -49,9 +47,51 @@ public:
 
   void apply_transposed(const double *at_sites, double *at_centres, int components) override
   {
-    double *ordered = ordered_.reserve(backend_, site_order_.size() * components);
-    backend_.fields().gather(site_order_, at_sites, ordered, components);
-    matrix(backward_, forward_).multiply({ordered, components}, {at_centres, components});
+    put_in_order(at_sites, components);
+    apply_transposed_late(at_sites, at_centres, components);
+  }
+
+  void mark_used(const Flags &centres) override
+  {
+    const auto mark = [&](const Csr &csr) { backend_.halo().mark(csr.indices, centres); };
+    forward_ ? forward_->as_csr(mark) : backward_->transposed().as_csr(mark);
+  }
+
+  void set_remote(Flags centres) override { remote_ = std::move(centres); }
+
+  // The rows that involve remote centres are few, so they are computed twice.
+  void apply_early(const double *at_centres, double *at_sites, int components) override
+  {
+    apply(at_centres, at_sites, components);
+  }
+
+  void apply_late(const double *at_centres, double *at_sites, int components) override
+  {
+    if (!forward_edge_) {
+      forward_edge_ = forward_->as_csr([&](const Csr &csr) {
+        Edge edge = copy_rows(csr, backend_.halo().find_rows(csr, remote_));
+        backend_.fields().look_up(site_order_, edge.items);
+        return edge;
+      });
+    }
+    multiply(*forward_edge_, at_centres, at_sites, components);
+  }
+
+  void apply_transposed_early(const double *at_sites, double *at_centres, int components) override
+  {
+    if (!backward_edge_) {
+      backward_edge_ = matrix(backward_, forward_).as_csr([&](const Csr &csr) {
+        return copy_rows(csr, backend_.stencils().list_marked(remote_));
+      });
+    }
+    put_in_order(at_sites, components);
+    backend_.zero(at_centres, remote_.size() * components * sizeof(double));
+    multiply(*backward_edge_, ordered_.data(), at_centres, components);
+  }
+
+  void apply_transposed_late(const double * /*at_sites*/, double *at_centres, int components) override
+  {
+    matrix(backward_, forward_).multiply({ordered_.data(), components}, {at_centres, components});
   }
 
   [[nodiscard]] PointBuffer copy_sites() const override
@@ -75,6 +115,27 @@ public:
   }
 
 private:
+  /// Some rows of a matrix, and where their results go.
+  struct Edge {
+    Csr rows;
+    Buffer<Vertex> items;
+  };
+
+  Edge copy_rows(const Csr &csr, Buffer<Vertex> rows)
+  {
+    return {backend_.halo().copy_rows(csr, rows), std::move(rows)};
+  }
+
+  void multiply(const Edge &edge, const double *from, double *to, int components)
+  {
+    backend_.sparse().multiply(edge.rows, {from, components}, {to, components, edge.items.data()});
+  }
+
+  void put_in_order(const double *at_sites, int components)
+  {
+    backend_.fields().gather(site_order_, at_sites, ordered_.reserve(backend_, site_order_.size() * components),
+                             components);
+  }
   /// A direction's matrix is made from the other's on first use.
   static const SparseOperator &matrix(std::optional<SparseOperator> &wanted, const std::optional<SparseOperator> &other)
   {
@@ -87,6 +148,9 @@ private:
   std::optional<SparseOperator> forward_;
   std::optional<SparseOperator> backward_;
   Buffer<double> ordered_;
+  Flags remote_;
+  std::optional<Edge> forward_edge_;
+  std::optional<Edge> backward_edge_;
 };
 
 } // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mapping/operator.hpp"
+#include "mapping/engine.hpp"
 
 #include <rbfmap/mesh.hpp>
 #include <rbfmap/sparse_matrix.hpp>
@@ -12,14 +12,14 @@ namespace rbfmap
 
 enum class Direction { SourceToTarget, TargetToSource };
 
-/// What every method shares, around its operator: input checks, merging duplicates, host copies and constraints.
+/// What every method shares, around its engine: input checks, host copies and constraints.
 /// The backend must be entered during every call, the destructor included.
 class Mapper
 {
 public:
   /// A mesh that is null is that of `before`, with which this mapper then shares all that depends on it alone.
-  Mapper(Backend &backend, const Options &options, Report &report, const Mesh *source, const Mesh *target,
-         const Mapper *before = nullptr);
+  Mapper(Backend &backend, MakeEngine &make_engine, const Options &options, Report &report, const Mesh *source,
+         const Mesh *target, const Mapper *before = nullptr);
 
   /// A mapper like another, with points in place of the mesh that holds the sites.
   Mapper(const Mapper &other, Report &report, std::span<const double> points);
@@ -42,12 +42,7 @@ public:
   [[nodiscard]] const Side &target() const { return *target_; }
 
 private:
-  /// The distinct vertices of the mesh that is interpolated on, and what the method has derived from them alone.
-  struct Support {
-    std::optional<Centres> centres; ///< empty if the mesh is
-    std::shared_ptr<Derived> derived;
-  };
-
+  [[nodiscard]] bool is_distributed() const { return options_.communicator != nullptr; }
   [[nodiscard]] bool is_conservative() const { return options_.constraint == Constraint::Conservative; }
   void check_dimensions() const;
   void set_up(const Mesh *source, const Mesh *target, const Mapper *before);
@@ -60,13 +55,12 @@ private:
   [[nodiscard]] Alarm alarm(const Side &side, bool is_result) const;
 
   Backend &backend_;
+  MakeEngine &make_engine_;
   const Options &options_;
   Report &report_;
   std::shared_ptr<Side> source_;
   std::shared_ptr<Side> target_;
-  std::shared_ptr<Support> support_;
-  std::unique_ptr<Operator> operator_; ///< null if a mesh is empty
-  Buffer<double> at_centres_;
+  std::unique_ptr<Engine> engine_;
   Buffer<Integral> integrals_;
   Buffer<Integral> partial_integrals_;
   Buffer<Fault> faults_;

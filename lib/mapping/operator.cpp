@@ -8,6 +8,22 @@
 namespace rbfmap
 {
 
+std::unique_ptr<Operator> make_operator(Problem &problem)
+{
+  switch (problem.report.method) {
+  case Method::NearestNeighbor:
+    return make_nearest_neighbor(problem);
+  case Method::GlobalDirect:
+    return make_global_direct(problem);
+  case Method::GlobalIterative:
+    return make_global_iterative(problem);
+  case Method::Local:
+    return make_local_stencils(problem);
+  default:
+    return make_partition_of_unity(problem);
+  }
+}
+
 void require_memory(const Problem &problem, double bytes, std::string_view remedy)
 {
   if (bytes < surely_free) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/halo_kernels.hpp"
 #include "mapping/side.hpp"
 #include "spatial/centres.hpp"
 
@@ -27,6 +28,27 @@ public:
   /// Lists the matrix's entries, in any order; repeats add up. Only for the local methods.
   using EntrySink = std::function<void(Vertex site, Vertex centre, double value)>;
   virtual void list_entries(const EntrySink & /*sink*/) {}
+
+  // For a distributed mapping. The first two are only for the local methods.
+
+  /// Flags the centres that any site takes a value from.
+  virtual void mark_used(const Flags & /*centres*/) {}
+  /// Names the centres whose values come from other ranks.
+  virtual void set_remote(Flags /*centres*/) {}
+
+  /// The two halves of `apply`. The first runs while the remote centres' values are on their way, and are 0.
+  virtual void apply_early(const double * /*at_centres*/, double * /*at_sites*/, int /*components*/) {}
+  virtual void apply_late(const double *at_centres, double *at_sites, int components)
+  {
+    apply(at_centres, at_sites, components);
+  }
+
+  /// The first half gives the remote centres their values, which are on their way during the second.
+  virtual void apply_transposed_early(const double *at_sites, double *at_centres, int components)
+  {
+    apply_transposed(at_sites, at_centres, components);
+  }
+  virtual void apply_transposed_late(const double * /*at_sites*/, double * /*at_centres*/, int /*components*/) {}
 };
 
 /// A method, set up to cross-validate.
@@ -55,7 +77,12 @@ struct Problem {
   Report &report;
   /// Null until the method has put something here.
   std::shared_ptr<Derived> &derived;
+  /// Of the whole mesh, of which the centres may be a part.
+  double extent = centres.extent();
 };
+
+/// For the method that the report names.
+std::unique_ptr<Operator> make_operator(Problem &problem);
 
 std::unique_ptr<Operator> make_nearest_neighbor(Problem &problem);
 std::unique_ptr<Operator> make_global_direct(Problem &problem);

@@ -10,34 +10,41 @@ namespace rbfmap
 namespace
 {
 
-constexpr int default_cluster_size = 40;
-constexpr double default_overlap = 0.12;
+CoverOptions cover_options(const Options &options)
+{
+  constexpr double default_overlap = 0.12;
+  return {neighborhood(options), options.relative_overlap.value_or(default_overlap)};
+}
+
+/// The centres are covered first, unless the options say otherwise, so that the balls there do not depend on the sites.
+Cover cover_centres(Backend &backend, const Options &options, const Tree &centres)
+{
+  return options.project_to_input.value_or(true)
+             ? backend.clusters().cover(centres, centres, cover_options(options), {})
+             : Cover{};
+}
 
 struct CentreCover : Derived {
   Cover cover;
 };
 
-/// The centres are covered first, unless the options say otherwise, so that the balls there do not depend on the sites.
 Cover find_cover(const Problem &problem, const Tree &sites)
 {
-  const Options &options = problem.options;
   const Tree &centres = problem.centres.tree();
-  const CoverOptions shape{options.vertices_per_cluster.value_or(default_cluster_size),
-                           options.relative_overlap.value_or(default_overlap)};
   if (!problem.derived) {
     auto first = std::make_shared<CentreCover>();
-    if (options.project_to_input.value_or(true)) {
-      first->cover = problem.backend.clusters().cover(centres, centres, shape, {});
-    }
+    first->cover = cover_centres(problem.backend, problem.options, centres);
     problem.derived = first;
   }
-  return problem.backend.clusters().cover(centres, sites, shape, static_cast<CentreCover &>(*problem.derived).cover);
+  return problem.backend.clusters().cover(centres, sites, cover_options(problem.options),
+                                          static_cast<CentreCover &>(*problem.derived).cover);
 }
 
 class PartitionOfUnity final : public Operator, public LeaveOneOut
 {
 public:
-  PartitionOfUnity(Problem &problem, bool leave_out)
+  /// With `weights`, the cover is given; see `make_part_of_unity`.
+  PartitionOfUnity(Problem &problem, bool leave_out, Cover cover = {}, Buffer<double> *weights = nullptr)
       : backend_(problem.backend), centres_(problem.centres.size()),
         sites_(backend_.trees().build(problem.sites.view())), site_positions_(backend_.fields().invert(sites_.order))
   {
@@ -46,8 +53,14 @@ public:
     const Tree &centres = problem.centres.tree();
     ClusterKernels &kernels = backend_.clusters();
     progress(options, 0.25, "Forming the clusters");
-    Cover cover = find_cover(problem, sites_);
+    if (weights == nullptr) {
+      cover = find_cover(problem, sites_);
+    }
     slots_ = kernels.find_slots(cover, sites_);
+    if (weights != nullptr) {
+      backend_.fields().gather(site_positions_, slots_.totals.data(), weights->reserve(backend_, sites_.size()), 1);
+    }
+    slots_.totals = {};
     Recipe recipe = make_recipe(problem, sites_);
     recipe.leave_out = leave_out;
     recipe.slot_sites = slots_.sites.data();
@@ -86,31 +99,51 @@ public:
 
   void apply(const double *at_centres, double *at_sites, int components) override
   {
-    double *at_slots = parts_.reserve(backend_, slots_.sites.size() * components);
-    double *ordered = ordered_.reserve(backend_, site_positions_.size() * components);
-    for (ClusterBlocks &blocks : sets_) {
-      blocks.for_each_batch(
-          [&](Batch batch) { backend_.blocks().apply(blocks.set(), batch, at_centres, at_slots, components); });
-    }
-    // In the tree's order, the slots of neighbouring sites are near each other in memory.
-    backend_.fields().sum(slots_.by_site, at_slots, ordered, components);
-    backend_.fields().gather(site_positions_, ordered, at_sites, components);
+    fill_slots(at_centres, components, Part::All);
+    blend(at_sites, components);
   }
 
   void apply_transposed(const double *at_sites, double *at_centres, int components) override
   {
-    prepare_transpose();
-    double *parts = parts_.reserve(backend_, parts_by_centre_.members.size() * components);
-    double *ordered = ordered_.reserve(backend_, site_positions_.size() * components);
-    backend_.fields().gather(sites_.order, at_sites, ordered, components);
-    double *next = parts;
-    for (ClusterBlocks &blocks : sets_) {
-      blocks.for_each_batch([&](Batch batch) {
-        backend_.blocks().apply_transposed(blocks.set(), batch, slots_.sites.data(), ordered, next, components);
-      });
-      next += part_count(blocks) * components;
+    put_in_order(at_sites, components);
+    load_centres(at_centres, components, Part::All);
+  }
+
+  void mark_used(const Flags &centres) override
+  {
+    for (const ClusterBlocks &blocks : sets_) {
+      backend_.halo().mark(blocks.set().centres, centres);
     }
-    backend_.fields().sum(parts_by_centre_, parts, at_centres, components);
+  }
+
+  void set_remote(Flags centres) override
+  {
+    for (ClusterBlocks &blocks : sets_) {
+      blocks.split(centres);
+    }
+  }
+
+  void apply_early(const double *at_centres, double * /*at_sites*/, int components) override
+  {
+    fill_slots(at_centres, components, Part::Interior);
+  }
+
+  void apply_late(const double *at_centres, double *at_sites, int components) override
+  {
+    fill_slots(at_centres, components, Part::Edge);
+    blend(at_sites, components);
+  }
+
+  void apply_transposed_early(const double *at_sites, double *at_centres, int components) override
+  {
+    put_in_order(at_sites, components);
+    backend_.zero(parts_.data(), parts_by_centre_.members.size() * components * sizeof(double));
+    load_centres(at_centres, components, Part::Edge);
+  }
+
+  void apply_transposed_late(const double * /*at_sites*/, double *at_centres, int components) override
+  {
+    load_centres(at_centres, components, Part::Interior);
   }
 
   void find_errors(const double *at_centres, double *errors, int components) override
@@ -134,6 +167,45 @@ public:
   }
 
 private:
+  void fill_slots(const double *at_centres, int components, Part part)
+  {
+    double *at_slots = parts_.reserve(backend_, slots_.sites.size() * components);
+    for (ClusterBlocks &blocks : sets_) {
+      blocks.for_each_batch(
+          [&](Batch batch) { backend_.blocks().apply(blocks.set(), batch, at_centres, at_slots, components); }, part);
+    }
+  }
+
+  void blend(double *at_sites, int components)
+  {
+    // In the tree's order, the slots of neighbouring sites are near each other in memory.
+    double *ordered = ordered_.reserve(backend_, site_positions_.size() * components);
+    backend_.fields().sum(slots_.by_site, parts_.data(), ordered, components);
+    backend_.fields().gather(site_positions_, ordered, at_sites, components);
+  }
+
+  void put_in_order(const double *at_sites, int components)
+  {
+    prepare_transpose();
+    parts_.reserve(backend_, parts_by_centre_.members.size() * components);
+    backend_.fields().gather(sites_.order, at_sites, ordered_.reserve(backend_, site_positions_.size() * components),
+                             components);
+  }
+
+  void load_centres(double *at_centres, int components, Part part)
+  {
+    double *next = parts_.data();
+    for (ClusterBlocks &blocks : sets_) {
+      blocks.for_each_batch(
+          [&](Batch batch) {
+            backend_.blocks().apply_transposed(blocks.set(), batch, slots_.sites.data(), ordered_.data(), next,
+                                               components);
+          },
+          part);
+      next += part_count(blocks) * components;
+    }
+    backend_.fields().sum(parts_by_centre_, parts_.data(), at_centres, components);
+  }
   static Index part_count(const ClusterBlocks &blocks) { return blocks.set().patches.size() * blocks.set().size; }
 
   /// Each centre gathers the patches' parts in a fixed order; atomic sums would differ from run to run.
@@ -171,6 +243,17 @@ private:
 std::unique_ptr<Operator> make_partition_of_unity(Problem &problem)
 {
   return std::make_unique<PartitionOfUnity>(problem, false);
+}
+
+Cover cover_part(Backend &backend, const Options &options, const Tree &centres, const Tree &sites)
+{
+  const Cover near = backend.halo().keep_near(cover_centres(backend, options, centres), sites);
+  return backend.clusters().cover(centres, sites, cover_options(options), near);
+}
+
+std::unique_ptr<Operator> make_part_of_unity(Problem &problem, Cover cover, Buffer<double> &weights)
+{
+  return std::make_unique<PartitionOfUnity>(problem, false, std::move(cover), &weights);
 }
 
 std::unique_ptr<LeaveOneOut> cross_validate_partition_of_unity(Problem &problem)

@@ -15,6 +15,11 @@ namespace
 constexpr double largest_coordinate = 1e100;
 constexpr Index most_vertices = std::numeric_limits<Vertex>::max() - 1024;
 
+const char *simplices(int corners)
+{
+  return corners == 2 ? "edges" : corners == 3 ? "triangles" : "tetrahedra";
+}
+
 /// The length, area or volume of a simplex.
 double measure(const std::array<Point, 4> &corner, int corners)
 {
@@ -82,7 +87,7 @@ void Side::set_subset(std::span<const std::int64_t> vertices)
   subset_.emplace(vertices.begin(), vertices.end());
 }
 
-const double *Side::read_coordinates(const Mesh &mesh, Constraint constraint)
+const double *Side::read_coordinates(const Mesh &mesh, const Options &options)
 {
   const double *coordinates = load(mesh.coordinates.data(), dimensions_);
   if (const auto bad = backend_.fields().find_beyond(coordinates, size() * dimensions_, largest_coordinate)) {
@@ -91,27 +96,31 @@ const double *Side::read_coordinates(const Mesh &mesh, Constraint constraint)
     fail(ErrorCode::InvalidInput, "Vertex {} of the {} has {} = {}. Coordinates must be finite, and within {:g} of 0.",
          vertex(*bad / dimensions_), label_, "xyz"[*bad % dimensions_], value, largest_coordinate);
   }
-  if (is_scaled(constraint)) {
+  if (is_scaled(options.constraint)) {
     if (!mesh.cells.empty()) {
       cells_.assign(mesh.cells.begin(), mesh.cells.end());
     }
-    find_weights(coordinates, constraint);
+    if (size() > 0 && !has_cells() && !options.communicator) { // other ranks may have the cells of these vertices
+      refuse_without_cells(options.constraint);
+    }
+    find_weights(coordinates, options.constraint);
   }
   return coordinates;
 }
 
+void Side::refuse_without_cells(Constraint constraint) const
+{
+  fail(ErrorCode::InvalidInput,
+       "{} in {}D integrates over {}, and the {} has none. Give it cells, or map consistently.", to_string(constraint),
+       dimensions_, simplices(corners_of(constraint, dimensions_)), label_);
+}
+
 void Side::find_weights(const double *coordinates, Constraint constraint)
 {
-  const int corners = constraint == Constraint::ScaledConsistentSurface ? dimensions_ : dimensions_ + 1;
-  const char *cells = corners == 2 ? "edges" : corners == 3 ? "triangles" : "tetrahedra";
-  if (size() > 0 && cells_.empty()) {
-    fail(ErrorCode::InvalidInput,
-         "{} in {}D integrates over {}, and the {} has none. Give it cells, or map consistently.",
-         to_string(constraint), dimensions_, cells, label_);
-  }
+  const int corners = corners_of(constraint, dimensions_);
   if (cells_.size() % corners != 0) {
     fail(ErrorCode::InvalidInput, "The cells of the {} list {} vertices, but {} in {}D takes {}, with {} each.", label_,
-         cells_.size(), to_string(constraint), dimensions_, cells, corners);
+         cells_.size(), to_string(constraint), dimensions_, simplices(corners), corners);
   }
   std::vector<Vertex> item_of(vertices_, -1);
   for (Vertex item = 0; item < size(); ++item) {

@@ -32,11 +32,14 @@ public:
 
   /// Checks the mesh's coordinates and returns them compact, until `release`. They also give the weights, if the
   /// constraint needs those.
-  const double *read_coordinates(const Mesh &mesh, Constraint constraint);
+  const double *read_coordinates(const Mesh &mesh, const Options &options);
   void release() { staging_ = {}; }
 
   /// What turns a compact field into the integral that a scaled-consistent constraint keeps.
   [[nodiscard]] const Buffer<double> &weights() const { return weights_; }
+
+  [[nodiscard]] bool has_cells() const { return !cells_.empty(); }
+  [[noreturn]] void refuse_without_cells(Constraint constraint) const;
 
   void check_field(std::size_t size, int components) const;
 

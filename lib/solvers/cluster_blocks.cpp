@@ -30,6 +30,12 @@ ClusterSet ClusterBlocks::take_widened(const Tree &centres)
   return wide;
 }
 
+void ClusterBlocks::split(const Flags &remote)
+{
+  interior_ = backend_.halo().select_patches(set_, remote, false);
+  edge_ = backend_.halo().select_patches(set_, remote, true);
+}
+
 void ClusterBlocks::list_entries(const std::function<void(Vertex, Vertex, double)> &sink)
 {
   const std::vector<Patch> patches = set_.patches.read();

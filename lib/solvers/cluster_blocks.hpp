@@ -1,11 +1,13 @@
 #pragma once
 
-#include "backend/cluster_kernels.hpp"
+#include "backend/halo_kernels.hpp"
 
 #include <functional>
 
 namespace rbfmap
 {
+
+enum class Part { All, Interior, Edge };
 
 /// The blocks of a set of clusters: stored whole, or computed again at each use in batches of bounded size.
 /// Both give the same bits.
@@ -19,18 +21,25 @@ public:
 
   [[nodiscard]] const ClusterSet &set() const { return set_; }
 
+  /// Makes the patches with a remote centre the edge, and the others the interior. Blocks that are not stored are all
+  /// edge.
+  void split(const Flags &remote);
+
   /// Hands over the clusters that were marked.
   ClusterSet take_widened(const Tree &centres);
 
-  /// Calls `use` with batches that hold all blocks between them.
+  /// Calls `use` with batches that hold all blocks of a part between them.
   template <class Use>
-  void for_each_batch(const Use &use)
+  void for_each_batch(const Use &use, Part part = Part::All)
   {
-    if (set_.patches.empty()) { // all were widened
+    if (set_.patches.empty() || (!stored_ && part == Part::Interior)) { // all may have been widened
       return;
     }
     if (stored_) {
-      return use(Batch{{.count = set_.patches.size()}, blocks_.data()});
+      const Buffer<Vertex> &some = part == Part::Edge ? edge_ : interior_;
+      return use(
+          Batch{part == Part::All ? Selection{.count = set_.patches.size()} : Selection{some.data(), 0, some.size()},
+                blocks_.data()});
     }
     if (batches_.empty()) {
       plan_batches();
@@ -53,6 +62,8 @@ private:
   bool stored_;
   Buffer<double> blocks_;
   std::vector<Batch> batches_;
+  Buffer<Vertex> interior_;
+  Buffer<Vertex> edge_;
 };
 
 } // namespace rbfmap

@@ -19,6 +19,9 @@ public:
   [[nodiscard]] Index size() const { return tree_.size(); }
   [[nodiscard]] Index merged() const { return centre_of_.size() - size(); }
 
+  /// For each vertex.
+  [[nodiscard]] const Buffer<Vertex> &centre_of() const { return centre_of_; }
+
   /// The diagonal of the vertices' bounding box.
   [[nodiscard]] double extent() const { return extent_; }
 

@@ -41,7 +41,7 @@ void benchmark_sparse()
   if (make == nullptr) {
     throw std::runtime_error("Cannot load " RBFMAP_CUDA_MODULE);
   }
-  const std::unique_ptr<Backend> backend(make(RBFMAP_VERSION, -1, 0));
+  const std::unique_ptr<Backend> backend(make(RBFMAP_VERSION, -1, -1, 0));
   const Visit visit(*backend);
   const auto tree_of = [&](const workloads::Cloud &cloud) {
     const Buffer<double> xyz(*backend, std::span(cloud.coordinates));

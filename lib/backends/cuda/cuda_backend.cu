@@ -46,7 +46,7 @@ private:
 
 __global__ void probe_kernel() {}
 
-int choose_device(int wanted)
+int choose_device(int wanted, int rank_on_node)
 {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
@@ -58,6 +58,9 @@ int choose_device(int wanted)
     throw Error(ErrorCode::InvalidOption, "gpu-device-id is " + std::to_string(wanted) + ", but CUDA finds only " +
                                               std::to_string(count) + " GPU(s), numbered from 0.");
   }
+  if (wanted < 0 && rank_on_node >= 0) {
+    return rank_on_node % count;
+  }
   if (wanted < 0) {
     check(cudaGetDevice(&wanted), "find the device");
   }
@@ -67,7 +70,7 @@ int choose_device(int wanted)
 class CudaBackend final : public Backend
 {
 public:
-  CudaBackend(int device, int threads) : number_(choose_device(device)), threads_(cpu_executor(threads).threads)
+  CudaBackend(int device, int threads) : number_(device), threads_(cpu_executor(threads).threads)
   {
     caller_.save();
     cudaFuncAttributes attributes{};
@@ -210,11 +213,12 @@ private:
 } // namespace
 } // namespace rbfmap
 
-extern "C" RBFMAP_API rbfmap::Backend *rbfmap_make_cuda_backend(const char *version, int device, int threads)
+extern "C" RBFMAP_API rbfmap::Backend *rbfmap_make_cuda_backend(const char *version, int device, int rank_on_node,
+                                                                int threads)
 {
   if (std::string_view(version) != RBFMAP_VERSION) {
     rbfmap::unavailable(std::string("librbfmap_cuda.so is version " RBFMAP_VERSION ", but librbfmap.so is version ") +
                         version + ". Install both from one build.");
   }
-  return new rbfmap::CudaBackend(device, threads);
+  return new rbfmap::CudaBackend(rbfmap::choose_device(device, rank_on_node), threads);
 }

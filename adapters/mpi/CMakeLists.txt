@@ -1,0 +1,16 @@
+set(RBFMAP_MPI AUTO CACHE STRING "Build the MPI module: AUTO (if MPI is found), ON or OFF")
+
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "rbfmap uses MPI's C interface")
+if(RBFMAP_MPI STREQUAL "AUTO")
+  find_package(MPI 3 QUIET COMPONENTS CXX)
+elseif(RBFMAP_MPI)
+  find_package(MPI 3 REQUIRED COMPONENTS CXX)
+endif()
+if(NOT RBFMAP_MPI OR NOT MPI_CXX_FOUND)
+  message(STATUS "rbfmap: MPI module OFF (it needs MPI, as in libopenmpi-dev, and RBFMAP_MPI)")
+  return()
+endif()
+message(STATUS "rbfmap: MPI module ON")
+
+add_library(rbfmap_mpi MODULE transport.cpp)
+target_link_libraries(rbfmap_mpi PRIVATE rbfmap::rbfmap MPI::MPI_CXX)

@@ -1,0 +1,122 @@
+#pragma once
+
+// Collective steps that cannot hang. Each begins with `Communicator::agree`, once it has allocated what it needs. A
+// rank that has failed since the last step is in `Communicator::share` instead, and so all of them throw.
+
+#include "base/text.hpp"
+
+#include <rbfmap/communicator.hpp>
+#include <rbfmap/parallel/config.hpp>
+
+#include <numeric>
+#include <vector>
+
+namespace rbfmap
+{
+
+/// An error that all ranks have.
+class SharedError : public Error
+{
+public:
+  using Error::Error;
+};
+
+/// Runs a collective call. All ranks must give the same purpose, and all return or all throw.
+template <class Work>
+void together(Communicator &ranks, std::uint64_t purpose, const Work &work)
+{
+  const auto share_and_rethrow = [&](const char *message) {
+    try {
+      ranks.share({ErrorCode::Internal, message});
+    } catch (const SharedError &) { // NOLINT(bugprone-empty-catch): the caller gets its own exception back
+    }
+    throw;
+  };
+  ranks.set_purpose(purpose);
+  try {
+    with_host_memory(work);
+    ranks.agree();
+  } catch (const SharedError &) {
+    throw;
+  } catch (const Error &error) {
+    ranks.share(error);
+  } catch (const std::exception &error) {
+    share_and_rethrow(error.what());
+  } catch (...) {
+    share_and_rethrow("The log callback threw an exception.");
+  }
+}
+
+/// A list for each rank.
+template <class T>
+using PerRank = std::vector<std::vector<T>>;
+
+/// Tells each rank the length of its list, and returns what they tell this one.
+template <class T>
+std::vector<std::int64_t> exchange_lengths(Communicator &ranks, const PerRank<T> &lists)
+{
+  std::vector<std::int64_t> to(lists.size());
+  std::vector<std::int64_t> from(lists.size());
+  for (std::size_t rank = 0; rank < lists.size(); ++rank) {
+    to[rank] = std::ssize(lists[rank]);
+  }
+  ranks.agree();
+  ranks.all_to_all(to, from);
+  return from;
+}
+
+/// Sends each rank its list, and returns theirs for this one.
+template <class T>
+PerRank<T> exchange(Communicator &ranks, PerRank<T> lists)
+{
+  const std::vector<std::int64_t> lengths = exchange_lengths(ranks, lists);
+  PerRank<T> result(lists.size());
+  std::vector<Communicator::Message> sends;
+  std::vector<Communicator::Message> receives;
+  for (int rank = 0; rank < std::ssize(lists); ++rank) {
+    if (rank == ranks.place().rank) {
+      result[rank] = std::move(lists[rank]);
+    } else {
+      result[rank].resize(lengths[rank]);
+      sends.push_back({rank, lists[rank].data(), lists[rank].size() * sizeof(T)});
+      receives.push_back({rank, result[rank].data(), result[rank].size() * sizeof(T)});
+    }
+  }
+  ranks.agree();
+  ranks.start(sends, receives);
+  ranks.finish();
+  return result;
+}
+
+/// Every rank's values, by rank. `lengths` is how many each has.
+template <class T>
+std::vector<T> gather(Communicator &ranks, const T *own, std::vector<std::int64_t> lengths)
+{
+  std::vector<T> all(std::reduce(lengths.begin(), lengths.end()));
+  for (std::int64_t &length : lengths) {
+    length *= sizeof(T);
+  }
+  ranks.agree();
+  ranks.all_gather(own, lengths, all.data());
+  return all;
+}
+
+template <class T>
+std::vector<T> gather_one(Communicator &ranks, const T &own)
+{
+  return gather(ranks, &own, std::vector<std::int64_t>(ranks.place().size, 1));
+}
+
+template <class T>
+std::vector<T> gather_lists(Communicator &ranks, const std::vector<T> &own)
+{
+  return gather(ranks, own.data(), gather_one<std::int64_t>(ranks, std::ssize(own)));
+}
+
+inline Index sum_over(Communicator &ranks, Index own)
+{
+  const std::vector<Index> all = gather_one(ranks, own);
+  return std::reduce(all.begin(), all.end());
+}
+
+} // namespace rbfmap

@@ -1,0 +1,114 @@
+// Weak scaling of a distributed mapping: mpirun -n RANKS rbfmap_scaling [cpu|cuda [VERTICES_PER_RANK]]
+
+#include "benchmark.hpp"
+
+#include <rbfmap/mpi.hpp>
+
+#include <functional>
+
+namespace
+{
+
+using workloads::Cloud;
+using workloads::Position;
+
+/// This rank's part of a mesh cut by recursive bisection. `first_axis` makes the cuts of two meshes differ.
+Cloud bisected(const Cloud &mesh, int rank, int size, int first_axis)
+{
+  std::vector<Position> points(mesh.size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    points[i] = mesh[i];
+  }
+  std::span<Position> part = points;
+  for (int axis = first_axis; size > 1; axis = (axis + 1) % 3) {
+    const int lower = size / 2;
+    const std::size_t split = part.size() * lower / size;
+    std::ranges::nth_element(part, part.begin() + static_cast<std::ptrdiff_t>(split), {},
+                             [&](const Position &p) { return p[axis]; });
+    part = rank < lower ? part.first(split) : part.subspan(split);
+    size = rank < lower ? lower : size - lower;
+    rank -= rank < lower ? 0 : lower;
+  }
+  Cloud result;
+  for (const Position &point : part) {
+    result.add(point);
+  }
+  return result;
+}
+
+double over_ranks(double value, MPI_Op operation = MPI_MAX)
+{
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, operation, MPI_COMM_WORLD);
+  return value;
+}
+
+/// The median over some runs of the slowest rank's time.
+template <class Work>
+double slowest_ms(int runs, const Work &work, const std::function<void()> &before = {})
+{
+  std::vector<double> times(runs);
+  for (double &time : times) {
+    if (before) {
+      before();
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    time = over_ranks(elapsed_ms(work));
+  }
+  return median(times);
+}
+
+void measure(const std::string &name, const workloads::Pair &parts, rbfmap::Options options, int rank, int size)
+{
+  std::optional<rbfmap::Mapping> mapping;
+  const auto set_up = [&](const workloads::Pair &meshes) {
+    return slowest_ms(
+        3, [&] { mapping.emplace(meshes.source, meshes.target, options); }, [&] { mapping.reset(); });
+  };
+  // The same number of vertices on each rank with no communication at all shows what the machine itself loses.
+  const double apart =
+      set_up(name.starts_with("cube") ? workloads::cube(parts.source.size()) : workloads::sphere(parts.source.size()));
+  options.communicator = rbfmap::communicator(MPI_COMM_WORLD);
+  const double together = set_up(parts);
+  const workloads::Values field = parts.source.sample(workloads::franke);
+  workloads::Values result(parts.target.size());
+  const double map = slowest_ms(11, [&] { mapping->map(field, result); });
+  const double error = workloads::rms_difference(result, parts.target.sample(workloads::franke));
+  const rbfmap::Report &report = mapping->report();
+  const std::array figures{over_ranks(static_cast<double>(report.peak_memory_bytes) / 0x1p20),
+                           over_ranks(static_cast<double>(report.halo_vertices.value())),
+                           over_ranks(report.neighbor_ranks.value()),
+                           std::sqrt(over_ranks(error * error, MPI_SUM) / size)};
+  if (rank == 0) {
+    std::printf("%-16s %2d ranks: set-up %7.1f ms (separate mappings %7.1f), map %6.2f ms, %4.0f MiB, halo %6.0f from "
+                "%2.0f ranks, error %.1e%s\n",
+                name.c_str(), size, together, apart, map, figures[0], figures[1], figures[2], figures[3],
+                report.redistributed.value() ? ", redistributed" : "");
+  }
+}
+
+} // namespace
+
+int main(int argc, char **argv)
+try {
+  MPI_Init(&argc, &argv);
+  int rank = 0;
+  int size = 1;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  rbfmap::Options options{.n_threads = 1};
+  options.set("executor", argc > 1 ? argv[1] : "cpu");
+  const std::size_t each = argc > 2 ? std::stoul(argv[2]) : 250000;
+  for (const auto &[name, make] : named_workloads) {
+    const workloads::Pair whole = make(each * size);
+    const Cloud source = bisected(whole.source, rank, size, 0);
+    measure(name, {source, bisected(whole.target, rank, size, 0)}, options, rank, size);
+    if (size > 1 && name == "sphere") {
+      measure(name + ", other cuts", {source, bisected(whole.target, rank, size, 1)}, options, rank, size);
+    }
+  }
+  MPI_Finalize();
+  return 0;
+} catch (const std::exception &error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
