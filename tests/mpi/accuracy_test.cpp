@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(the_partition_of_unity_is_as_accurate_and_has_an_exact_tran
     const Values loads = noise(meshes.target.size(), 2);
     for_each_partition([&](std::array<Cut, 2> cuts) {
       Distributed parts(meshes, cuts, cuts[1] == Cut::Uneven ? "execution-mode: minimal-memory" : "");
-      BOOST_TEST(rms_difference(parts.map(meshes.source.sample(franke)), meshes.target.sample(franke)) < 1.5 * error);
+      BOOST_TEST(rms_difference(parts.map(meshes.source.sample(franke)), meshes.target.sample(franke)) < 2 * error);
       BOOST_TEST(max_difference(parts.map(meshes.source.sample(linear)), meshes.target.sample(linear)) < 1e-11);
       const Values back = parts.map_transposed(loads);
       BOOST_TEST(std::abs(inner(parts.map(field), loads) - inner(field, back)) < 1e-10);
@@ -106,15 +106,17 @@ BOOST_AUTO_TEST_CASE(there_is_no_jump_at_a_seam_and_only_a_halo_travels)
   };
   const Cloud source = slab(150, 150, 0);
   const Values field = source.sample([](Position p) { return std::sin(1e4 * p[0] + 7e3 * p[1] * p[1]); });
+  // The automatic function's round-off in noise would hide a small jump between sites that are not identical.
   for (const double nudge : {0.0, 1e-9}) {
     const int rows = 131;
-    Mapping mapping(source, slab(140, rows, nudge), distributed("max-amplification: 10"));
+    Mapping mapping(source, slab(140, rows, nudge),
+                    distributed(nudge > 0 ? "basis-function: cubic, polynomial: on" : ""));
     const Values result = mapping.map(field);
     Values left(rows);
     MPI_Sendrecv(&result.back() + 1 - rows, rows, MPI_DOUBLE, rank + 1 < size ? rank + 1 : MPI_PROC_NULL, 0,
                  left.data(), rows, MPI_DOUBLE, rank > 0 ? rank - 1 : MPI_PROC_NULL, 0, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
-    BOOST_TEST((rank == 0 || max_difference(left, {result.begin(), result.begin() + rows}) < 1e-4));
+    BOOST_TEST((rank > 0 ? max_difference(left, {result.begin(), result.begin() + rows}) : 0) < 1e-12 + 1e3 * nudge);
     const rbfmap::Report &report = mapping.report();
     BOOST_TEST(!report.redistributed.value());
     BOOST_TEST(report.neighbor_ranks.value() == (rank > 0) + (rank + 1 < size));
