@@ -22,3 +22,31 @@ add_test(NAME precice.coupling
 set_tests_properties(precice.coupling PROPERTIES
   ENVIRONMENT "RBFMAP=$<TARGET_FILE:rbfmap_cli>;RBFMAP_PARTICIPANT=$<TARGET_FILE:rbfmap_precice_participant>")
 set_tests_properties(precice.tutorial precice.coupling PROPERTIES TIMEOUT 600)
+
+# A process can have only one MPI. A preCICE from conda-forge brings its own, and any other is taken to use this build's.
+get_target_property(precice_library precice::precice LOCATION)
+cmake_path(GET precice_library PARENT_PATH precice_lib)
+cmake_path(GET precice_lib PARENT_PATH precice_prefix)
+if(EXISTS ${precice_lib}/libmpi.so AND EXISTS ${precice_prefix}/include/mpi.h AND EXISTS ${precice_prefix}/bin/mpiexec)
+  set(precice_mpiexec ${precice_prefix}/bin/mpiexec)
+  target_include_directories(rbfmap_precice_participant SYSTEM PRIVATE ${precice_prefix}/include)
+  target_link_libraries(rbfmap_precice_participant PRIVATE ${precice_lib}/libmpi.so)
+elseif(TARGET rbfmap_mpi)
+  find_package(MPI 3 REQUIRED COMPONENTS CXX)
+  set(precice_mpiexec ${MPIEXEC_EXECUTABLE})
+  target_link_libraries(rbfmap_precice_participant PRIVATE MPI::MPI_CXX)
+else()
+  add_test(NAME precice.parallel COMMAND sh -c "echo 'No MPI was found.'; exit 77")
+  set_tests_properties(precice.parallel PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+target_sources(rbfmap_precice_participant PRIVATE ${PROJECT_SOURCE_DIR}/adapters/mpi/transport.cpp)
+target_compile_definitions(rbfmap_precice_participant PRIVATE RBFMAP_WITH_MPI MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
+
+add_test(NAME precice.parallel
+         COMMAND Python3::Interpreter -B -m unittest -v test_parallel
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set(mpich_environment HYDRA_LAUNCHER=fork HYDRA_IFACE=lo UCX_TLS=self,sm) # keeps it off the network
+set(programs RBFMAP_MPIEXEC=${precice_mpiexec} RBFMAP_PARTICIPANT=$<TARGET_FILE:rbfmap_precice_participant>)
+set_tests_properties(precice.parallel PROPERTIES TIMEOUT 600
+  ENVIRONMENT "${programs};${rbfmap_mpi_environment};${mpich_environment};OMP_NUM_THREADS=1")

@@ -1,4 +1,4 @@
-"""Couples two processes of participant.cpp over loopback sockets. Solid writes states, and Fluid writes loads."""
+"""Couples two runs of participant.cpp over loopback sockets. Solid writes states, and Fluid writes loads."""
 
 import json
 import math
@@ -21,7 +21,7 @@ def surface(dimensions, count, extent=1.0):
 def field(data, vertices):
     """A smooth field of about size 1, different for each name and component."""
     phase = (*STATES, *LOADS).index(data)
-    components = len(vertices[0]) if data in ("Displacement", "Force") else 1
+    components = len(vertices[0]) if vertices and data in ("Displacement", "Force") else 1
     return [1 + math.sin(2 * p[0] - p[1] + p[-1] / 2 + phase + c / 3) for p in vertices for c in range(components)]
 
 
@@ -65,14 +65,21 @@ def configuration(dimensions, scheme="serial-explicit", mappings=None, root="", 
 class Coupling:
     def __init__(self, folder, config, solid, fluid):
         self.folder = folder
+        self.ranks = {}
         (folder / "precice-config.xml").write_text(config)
         self.give("Solid", solid)
         self.give("Fluid", fluid)
 
     def give(self, name, vertices, suffix=""):
         self.write(f"{name}.mesh{suffix}", [x for vertex in vertices for x in vertex])
-        for data in LOADS if name == "Fluid" else STATES:
+        for data in LOADS if name.startswith("Fluid") else STATES:
             self.write(f"{name}.{data}{suffix}", field(data, vertices))
+
+    def split(self, name, parts):
+        """Makes the participant parallel, with these vertices on its ranks."""
+        self.ranks[name] = len(parts)
+        for rank, part in enumerate(parts):
+            self.give(f"{name}{rank}", part)
 
     def write(self, name, numbers):
         (self.folder / name).write_text(" ".join(map(repr, numbers)))
@@ -85,6 +92,8 @@ class Coupling:
             for name, arguments in {"Solid": ["plain"], "Fluid": fluid_arguments}.items():
                 with open(self.folder / f"{name}.log", "w") as log:
                     command = [os.environ["RBFMAP_PARTICIPANT"], name, *arguments]
+                    if name in self.ranks:
+                        command = [os.environ["RBFMAP_MPIEXEC"], "-n", str(self.ranks[name]), *command, "mpi"]
                     processes[name] = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
             deadline = time.monotonic() + limit
             while True:
@@ -96,16 +105,23 @@ class Coupling:
                 time.sleep(0.01)
         finally:
             for process in processes.values():
-                process.kill()
+                process.terminate()  # mpiexec passes this on to its ranks
                 process.wait()
 
     def log(self, name):
         return (self.folder / f"{name}.log").read_text()
 
     def report(self, direction):
-        return json.loads((self.folder / f"{direction}.json").read_text())
+        return json.loads((self.folder / f"Fluid.{direction}.json").read_text())
 
     def received(self, data):
-        """What the reader of `data` got, a list per iteration."""
-        lines = (self.folder / f"{'Fluid' if data in STATES else 'Solid'}.{data}.out").read_text().splitlines()
+        """What the reader of `data` got, a list per iteration, with one rank after the other."""
+        name = "Fluid" if data in STATES else "Solid"
+        if name not in self.ranks:
+            return self.output(f"{name}.{data}")
+        parts = [self.output(f"{name}{rank}.{data}") for rank in range(self.ranks[name])]
+        return [[value for line in lines for value in line] for lines in zip(*parts, strict=True)]
+
+    def output(self, name):
+        lines = (self.folder / f"{name}.out").read_text().splitlines()
         return [[float(word) for word in line.split()] for line in lines]

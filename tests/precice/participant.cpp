@@ -3,9 +3,15 @@
 // WAY is "plain" for its own mesh in preCICE, or "adapter". It takes its vertices from NAME.mesh, and in its k-th
 // iteration writes k times the values in NAME.DATA. What it reads goes to NAME.DATA.out, a line per iteration.
 // If there is a NAME.mesh.next, that and NAME.DATA.next take over in the second iteration. Without a Fluid.Heat,
-// the coupling is one-way.
+// the coupling is one-way. With the flag "mpi" it is parallel, and the rank follows NAME in the names of its files.
 
 #include <rbfmap/precice.hpp>
+
+#ifdef RBFMAP_WITH_MPI
+#include <mpi.h>
+
+extern "C" rbfmap::Communicator *rbfmap_make_communicator(int handle);
+#endif
 
 #include <array>
 #include <filesystem>
@@ -33,19 +39,57 @@ void append_line(const std::string &path, const std::vector<double> &values)
   file << '\n';
 }
 
+/// MPI, for as long as this lives.
+struct World {
+  std::shared_ptr<rbfmap::Communicator> ranks;
+
+  explicit World([[maybe_unused]] bool parallel)
+  {
+#ifdef RBFMAP_WITH_MPI
+    if (parallel) {
+      MPI_Init(nullptr, nullptr);
+      // rbfmap::communicator would load this build's MPI module, whose MPI need not be preCICE's.
+      ranks.reset(rbfmap_make_communicator(MPI_Comm_c2f(MPI_COMM_WORLD)));
+    }
+#endif
+  }
+
+  World(const World &) = delete;
+  World &operator=(const World &) = delete;
+
+  ~World()
+  {
+#ifdef RBFMAP_WITH_MPI
+    if (ranks) {
+      MPI_Finalize();
+    }
+#endif
+  }
+
+  [[nodiscard]] rbfmap::Communicator::Place place() const
+  {
+    return ranks ? ranks->place() : rbfmap::Communicator::Place{};
+  }
+
+  [[nodiscard]] std::string own(const std::string &name) const
+  {
+    return ranks ? name + std::to_string(place().rank) : name;
+  }
+};
+
 class Solver
 {
 public:
-  Solver(const std::string &name, bool adapted, std::set<std::string> flags)
-      : name_(name), mesh_(adapted ? "Solid-Mesh" : name + "-Mesh"), flags_(std::move(flags)),
-        participant_(name, "precice-config.xml", 0, 1), dimensions_(participant_.getMeshDimensions(mesh_)),
-        coordinates_(load(name + ".mesh"))
+  Solver(const std::string &name, bool adapted, std::set<std::string> flags, const World &world)
+      : name_(name), files_(world.own(name)), mesh_(adapted ? "Solid-Mesh" : name + "-Mesh"), flags_(std::move(flags)),
+        participant_(name, "precice-config.xml", world.place().rank, world.place().size),
+        dimensions_(participant_.getMeshDimensions(mesh_)), coordinates_(load(files_ + ".mesh"))
   {
     if (flags_.contains("construct-late")) {
       participant_.initialize();
     }
     if (adapted) {
-      adapt();
+      adapt(flags_.contains("no-communicator") ? nullptr : world.ranks);
     } else {
       set_vertices();
     }
@@ -68,7 +112,7 @@ public:
       for (const std::string &data : name_ == "Fluid" ? states : loads) {
         read(data, step);
       }
-      if (iteration == 2 && std::filesystem::exists(name_ + ".mesh.next")) {
+      if (iteration == 2 && std::filesystem::exists(files_ + ".mesh.next")) {
         remesh();
       }
       for (const std::string &data : name_ == "Fluid" ? loads : states) {
@@ -78,8 +122,12 @@ public:
       participant_.requiresReadingCheckpoint();
     }
     if (adapter_) {
-      std::ofstream("read.json") << adapter_->read_report().to_json();
-      std::ofstream("write.json") << adapter_->write_report().to_json();
+      std::ofstream(files_ + ".read.json") << adapter_->read_report().to_json();
+      std::ofstream(files_ + ".write.json") << adapter_->write_report().to_json();
+      std::vector<precice::VertexID> ids(participant_.getMeshVertexSize(mesh_));
+      std::vector<double> received(ids.size() * dimensions_);
+      participant_.getMeshVertexIDsAndCoordinates(mesh_, ids, received);
+      append_line(files_ + ".region.out", received);
     }
     participant_.finalize();
   }
@@ -95,17 +143,19 @@ private:
     return mesh;
   }
 
-  void adapt()
+  void adapt(const std::shared_ptr<rbfmap::Communicator> &ranks)
   {
     if (!std::filesystem::exists("mappings.yaml")) {
-      const bool given = std::filesystem::exists("mapping.yaml");
-      adapter_.emplace(participant_, mesh_, own_mesh(),
-                       given ? rbfmap::Options::from_file("mapping.yaml") : rbfmap::Options());
+      auto options =
+          std::filesystem::exists("mapping.yaml") ? rbfmap::Options::from_file("mapping.yaml") : rbfmap::Options();
+      options.communicator = ranks;
+      adapter_.emplace(participant_, mesh_, own_mesh(), options);
       return;
     }
+    auto writing = rbfmap::Options::from_file("mappings.yaml", "Fluid-Mesh-to-Solid-Mesh");
+    writing.communicator = ranks;
     adapter_.emplace(participant_, mesh_, own_mesh(),
-                     rbfmap::Options::from_file("mappings.yaml", "Solid-Mesh-to-Fluid-Mesh"),
-                     rbfmap::Options::from_file("mappings.yaml", "Fluid-Mesh-to-Solid-Mesh"));
+                     rbfmap::Options::from_file("mappings.yaml", "Solid-Mesh-to-Fluid-Mesh"), writing);
   }
 
   void set_vertices()
@@ -117,7 +167,7 @@ private:
   void remesh()
   {
     suffix_ = ".next";
-    coordinates_ = load(name_ + ".mesh.next");
+    coordinates_ = load(files_ + ".mesh.next");
     if (adapter_) {
       adapter_->update(own_mesh());
     } else {
@@ -134,12 +184,12 @@ private:
     } else {
       participant_.readData(mesh_, data, ids_, step, values);
     }
-    append_line(name_ + "." + data + ".out", values);
+    append_line(files_ + "." + data + ".out", values);
   }
 
   void write(const std::string &data, double factor)
   {
-    std::vector<double> values = load(name_ + "." + data + suffix_);
+    std::vector<double> values = load(files_ + "." + data + suffix_);
     for (double &value : values) {
       value *= factor;
     }
@@ -151,6 +201,7 @@ private:
   }
 
   std::string name_;
+  std::string files_;
   std::string mesh_;
   std::string suffix_;
   std::set<std::string> flags_;
@@ -164,14 +215,18 @@ private:
 } // namespace
 
 int main(int argc, char **argv)
-try {
+{
   if (argc < 3) {
     std::cerr << "Usage: participant NAME plain|adapter [FLAG]...\n";
     return 2;
   }
-  Solver(argv[1], std::string(argv[2]) == "adapter", {argv + 3, argv + argc}).run();
-  return 0;
-} catch (const std::exception &failure) {
-  std::cerr << "Failed: " << failure.what() << '\n';
+  const std::set<std::string> flags(argv + 3, argv + argc);
+  const World world(flags.contains("mpi"));
+  try {
+    Solver(argv[1], std::string(argv[2]) == "adapter", flags, world).run();
+    return 0;
+  } catch (const std::exception &failure) {
+    std::cerr << "Failed: " + std::string(failure.what()) + "\n";
+  }
   return 1;
 }

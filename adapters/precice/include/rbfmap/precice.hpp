@@ -1,11 +1,15 @@
 #pragma once
 
+#include <rbfmap/communicator.hpp>
 #include <rbfmap/mapping.hpp>
+#include <rbfmap/precice_region.hpp>
 
 #include <precice/precice.hpp>
 
+#include <array>
 #include <cstdint>
-#include <limits>
+#include <functional>
+#include <new>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,6 +25,9 @@ namespace rbfmap
 /// Construct it before `Participant::initialize`, and use it afterwards. The participant must outlive it.
 /// Failures throw `rbfmap::Error` or `precice::Error`. The former wait for the first use, since the other participant
 /// cannot notice a failure that precedes the connection.
+///
+/// With a communicator in the options, each rank gives its own vertices and receives a part of the other mesh. All but
+/// `update` is then collective, and a failure on one rank throws the same `rbfmap::Error` on all.
 class PreciceMapping
 {
 public:
@@ -28,31 +35,48 @@ public:
   /// memory. A mapping that is never used is never set up.
   PreciceMapping(::precice::Participant &participant, std::string received_mesh, const Mesh &local,
                  Options options = {})
-      : participant_(&participant), received_mesh_(std::move(received_mesh)),
-        dimensions_(participant.getMeshDimensions(received_mesh_)), read_options_(std::move(options))
+      : participant_(&participant), received_mesh_(std::move(received_mesh)), read_options_(std::move(options))
   {
     if (!conservative_is_transpose(read_options_)) {
       write_options_ = read_options_;
       write_options_->constraint = Constraint::Conservative;
     }
-    update(local);
-    participant.setMeshAccessRegion(received_mesh_, access_region());
+    std::vector<detail::RegionSample> samples;
+    std::vector<std::int64_t> bytes;
+    together("construct", [&] {
+      dimensions_ = participant.getMeshDimensions(received_mesh_);
+      update(local);
+      bytes.assign(place().size, sizeof(detail::RegionSample) * detail::region_samples);
+      samples.resize(bytes.size() * detail::region_samples);
+    });
+    if (ranks() != nullptr) {
+      ranks()->all_gather(detail::sample_vertices(local_.view(), dimensions_).data(), bytes, samples.data());
+    }
+    together("construct", [&] {
+      participant.setMeshAccessRegion(received_mesh_,
+                                      detail::access_region(std::move(samples), place().rank, dimensions_));
+    });
   }
 
-  /// With consistent options for reading and conservative ones for writing.
+  /// With consistent options for reading and conservative ones for writing. One communicator serves both.
   PreciceMapping(::precice::Participant &participant, std::string received_mesh, const Mesh &local,
                  Options read_options, Options write_options)
-      : PreciceMapping(participant, std::move(received_mesh), local, std::move(read_options))
+      : PreciceMapping(participant, std::move(received_mesh), local,
+                       with_communicator(std::move(read_options), write_options))
   {
     write_options_ = std::move(write_options);
+    write_options_->communicator = read_options_.communicator;
   }
 
   /// As `Participant::readData`, into values at the solver's own vertices.
   void read(const std::string &data, double relative_read_time, std::span<double> values)
   {
     Mapping &mapping = read_mapping();
-    const int components = prepare(data, values.size());
-    participant_->readData(received_mesh_, data, received_.ids, relative_read_time, received_values_);
+    int components = 0;
+    together("read " + data, [&] {
+      components = prepare(data, values.size());
+      participant_->readData(received_mesh_, data, received_.ids, relative_read_time, received_values_);
+    });
     mapping.map(received_values_, values, components);
   }
 
@@ -60,17 +84,18 @@ public:
   void write(const std::string &data, std::span<const double> loads)
   {
     Mapping &mapping = write_mapping();
-    const int components = prepare(data, loads.size());
+    int components = 0;
+    together("write " + data, [&] { components = prepare(data, loads.size()); });
     if (write_options_) {
       mapping.map(loads, received_values_, components);
     } else {
       mapping.map_transposed(loads, received_values_, components);
     }
-    participant_->writeData(received_mesh_, data, received_.ids, received_values_);
+    together("write " + data, [&] { participant_->writeData(received_mesh_, data, received_.ids, received_values_); });
   }
 
   /// Replaces the solver's own mesh. One with as many vertices as before keeps its subset unless it brings a new one.
-  /// The next use sets up again.
+  /// The next use sets up again, on all ranks if any has called this.
   void update(const Mesh &local)
   {
     const bool resized = local.coordinates.size() != local_.coordinates.size();
@@ -82,7 +107,7 @@ public:
     } else if (resized) {
       local_.subset.reset();
     }
-    discard_mappings();
+    changed_ = true;
   }
 
   /// What the mappings chose, and their warnings. Each is set up if it is not yet, and its report is valid until a mesh
@@ -116,39 +141,83 @@ private:
            options.method == Method::GlobalIterative || options.method == Method::NearestNeighbor;
   }
 
-  /// All of space. preCICE drops the vertices outside the region with only a warning, and no box around the solver's
-  /// mesh is sure to hold every vertex that a mapping needs.
-  [[nodiscard]] std::vector<double> access_region() const
+  static Options with_communicator(Options options, const Options &other)
   {
-    std::vector<double> region;
-    for (int axis = 0; axis < dimensions_; ++axis) {
-      region.insert(region.end(), {std::numeric_limits<double>::lowest(), std::numeric_limits<double>::max()});
+    if (!options.communicator) {
+      options.communicator = other.communicator;
     }
-    return region;
+    return options;
+  }
+
+  [[nodiscard]] Communicator *ranks() const { return read_options_.communicator.get(); }
+  [[nodiscard]] Communicator::Place place() const
+  {
+    return ranks() != nullptr ? ranks()->place() : Communicator::Place{};
+  }
+
+  /// Does work that needs no other rank. It then fails on all ranks if it failed on one, or if they differ in the step.
+  template <class Work>
+  void together(const std::string &step, const Work &work)
+  {
+    if (ranks() == nullptr) {
+      work();
+      return;
+    }
+    try {
+      ranks()->set_purpose(std::hash<std::string>{}(step + (write_options_ ? " of two on " : " on ") + received_mesh_));
+      work();
+    } catch (const Error &error) {
+      ranks()->share(error);
+    } catch (const std::bad_alloc &) {
+      ranks()->share(Error(ErrorCode::OutOfMemory, "The preCICE adapter ran out of memory. Use more ranks."));
+    } catch (const std::exception &error) {
+      ranks()->share(Error(ErrorCode::InvalidInput, error.what()));
+    }
+    ranks()->agree();
   }
 
   /// Fetches the vertices anew, since preCICE does not say when the other participant has remeshed.
-  Mesh receive()
+  void fetch()
   {
-    check_arguments();
     const auto count = static_cast<std::size_t>(participant_->getMeshVertexSize(received_mesh_));
-    if (count == 0) {
-      refuse(ErrorCode::InvalidInput, "it has no vertices. Have its provider set them before initialize().");
-    }
     std::vector<double> &latest = received_values_;
     latest.resize(count * dimensions_);
     received_.ids.resize(count);
-    participant_->getMeshVertexIDsAndCoordinates(received_mesh_, received_.ids, latest);
+    if (count > 0) {
+      participant_->getMeshVertexIDsAndCoordinates(received_mesh_, received_.ids, latest);
+    }
     if (latest != received_.coordinates) {
-      discard_mappings();
+      changed_ = true;
       received_.coordinates = latest;
+    }
+  }
+
+  /// Discards the mappings if either mesh has changed on any rank.
+  Mesh receive(const std::string &use)
+  {
+    together(use, [&] {
+      check_arguments();
+      fetch();
+    });
+    std::array<std::int64_t, 2> everywhere{changed_ ? 0 : 1, received_.ids.empty() ? 1 : 0};
+    if (ranks() != nullptr) {
+      ranks()->minimum(everywhere);
+    }
+    const auto [unchanged, empty] = everywhere;
+    if (empty != 0) {
+      refuse(ErrorCode::InvalidInput, "it has no vertices. Have its provider set them before initialize().");
+    }
+    if (unchanged == 0) {
+      reader_.reset();
+      writer_.reset();
+      changed_ = false;
     }
     return {.coordinates = received_.coordinates, .dimensions = dimensions_, .name = received_mesh_};
   }
 
   Mapping &read_mapping()
   {
-    const Mesh received = receive();
+    const Mesh received = receive("reading");
     if (!reader_) {
       reader_.emplace(received, local_.view(), read_options_);
     }
@@ -160,17 +229,11 @@ private:
     if (!write_options_) {
       return read_mapping();
     }
-    const Mesh received = receive();
+    const Mesh received = receive("writing");
     if (!writer_) {
       writer_.emplace(local_.view(), received, *write_options_);
     }
     return *writer_;
-  }
-
-  void discard_mappings()
-  {
-    reader_.reset();
-    writer_.reset();
   }
 
   /// Checks the size of the solver's array, makes room for the received mesh's, and returns the components.
@@ -217,12 +280,13 @@ private:
 
   ::precice::Participant *participant_;
   std::string received_mesh_;
-  int dimensions_;
+  int dimensions_ = 0;
   Options read_options_;
   std::optional<Options> write_options_; ///< none if writing is the transpose of reading
   LocalMesh local_;
   ReceivedVertices received_;
   std::vector<double> received_values_;
+  bool changed_ = false; ///< one of this rank's meshes, since the mappings were set up
   std::optional<Mapping> reader_;
   std::optional<Mapping> writer_;
 };
