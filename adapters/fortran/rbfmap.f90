@@ -65,6 +65,7 @@ contains
     else
       call create_handle(self%handle, source, target, handle_of(options), result)
     end if
+    call share(result, c_null_ptr, handle_of(options))
     call deliver(result, stat, errmsg)
   end subroutine
 

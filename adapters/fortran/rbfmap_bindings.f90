@@ -60,6 +60,19 @@ module rbfmap_bindings
       type(c_funptr), value :: logger
     end function
 
+    integer(c_int) function rbfmap_options_set_communicator(options, fortran_handle) bind(c)
+      import
+      type(c_ptr), value :: options
+      integer(c_int), value :: fortran_handle
+    end function
+
+    integer(c_int) function rbfmap_fail(mapping, options, status, message) bind(c)
+      import
+      type(c_ptr), value :: mapping, options
+      integer(c_int), value :: status
+      character(kind=c_char), intent(in) :: message(*)
+    end function
+
     subroutine rbfmap_options_destroy(options) bind(c)
       import
       type(c_ptr), value :: options

@@ -3,7 +3,10 @@ module rbfmap_errors
   use rbfmap_bindings
   implicit none
   private
-  public :: outcome, outcome_of, refuse, deliver
+  public :: outcome, outcome_of, refuse, share, deliver
+
+  !> Marks this module's own messages that name a vertex, which count from 1 on whichever rank they arrive.
+  character(*), parameter, public :: numbering_remedy = "Number its vertices from 1 to"
 
   integer, parameter, public :: RBFMAP_OK = 0, RBFMAP_INVALID_INPUT = 1, RBFMAP_INVALID_OPTION = 2, &
                                 RBFMAP_SINGULAR_SYSTEM = 3, RBFMAP_OUT_OF_MEMORY = 4, RBFMAP_EXECUTOR_UNAVAILABLE = 5, &
@@ -13,6 +16,7 @@ module rbfmap_errors
   type :: outcome
     integer :: status = RBFMAP_OK
     character(:), allocatable :: message
+    logical :: refused = .false. !< on this rank, before the library was called
   contains
     procedure :: ok
   end type
@@ -37,7 +41,8 @@ contains
   pure logical function names_a_vertex(message)
     character(*), intent(in) :: message
     integer :: digit
-    names_a_vertex = any([(index(message, "ertex "//achar(iachar("0") + digit)) > 0, digit=0, 9)])
+    names_a_vertex = any([(index(message, "ertex "//achar(iachar("0") + digit)) > 0, digit=0, 9)]) .and. &
+                     index(message, numbering_remedy) == 0
   end function
 
   !> Records bad input, unless something has failed before. Each # in the text stands for the next of the numbers.
@@ -50,12 +55,24 @@ contains
     if (.not. result%ok()) return
     result%status = RBFMAP_INVALID_INPUT
     result%message = text
+    result%refused = .true.
     if (.not. present(numbers)) return
     do i = 1, size(numbers)
       write (digits, "(i0)") numbers(i)
       at = index(result%message, "#")
       result%message = result%message(:at - 1)//trim(digits)//result%message(at + 1:)
     end do
+  end subroutine
+
+  !> If this rank has refused a collective call, fails it on the other ranks too. The call is one of `mapping` or, if
+  !> that is NULL, creates one from `options`.
+  subroutine share(result, mapping, options)
+    type(outcome), intent(inout) :: result
+    type(c_ptr), intent(in) :: mapping, options
+    integer(c_int) :: status
+    if (.not. result%refused) return
+    status = rbfmap_fail(mapping, options, int(result%status, c_int), result%message//c_null_char)
+    call outcome_of(status, result)
   end subroutine
 
   !> As with allocate: errmsg changes only on failure, and a failure without stat ends the program.

@@ -60,6 +60,7 @@ contains
       call outcome_of(rbfmap_update_on_subsets(handle, from%mesh_address, from%subset_address, to%mesh_address, &
                                                to%subset_address), result)
     end if
+    call share(result, handle, c_null_ptr)
     call deliver(result, stat, errmsg)
   end subroutine
 
@@ -106,6 +107,7 @@ contains
       call outcome_of(now(handle, input%address, doubles(input), output%address, doubles(output), &
                           int(input%components, c_int)), result)
     end if
+    call share(result, handle, c_null_ptr)
     call deliver(result, stat, errmsg)
   end subroutine
 
@@ -126,6 +128,7 @@ contains
       call outcome_of(action(handle, input%address, doubles(input), points%address, doubles(points), output%address, &
                              doubles(output), int(input%components, c_int)), result)
     end if
+    call share(result, handle, c_null_ptr)
     call deliver(result, stat, errmsg)
   end subroutine
 
@@ -144,6 +147,7 @@ contains
       call outcome_of(rbfmap_cross_validate(handle, source%address, errors%address, doubles(source), &
                                             int(source%components, c_int)), result)
     end if
+    call share(result, handle, c_null_ptr)
     call deliver(result, stat, errmsg)
   end subroutine
 

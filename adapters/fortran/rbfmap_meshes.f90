@@ -127,7 +127,7 @@ contains
       character(*), intent(in) :: list
       integer, intent(in) :: lowest, highest
       if (lowest >= 1 .and. highest <= xyz%vertices) return
-      call refuse(result, "Vertex # is in the "//list//" of the "//role//" mesh. Number its vertices from 1 to #.", &
+      call refuse(result, "Vertex # is in the "//list//" of the "//role//" mesh. "//numbering_remedy//" #.", &
                   [int(merge(lowest, highest, lowest < 1), c_int64_t), xyz%vertices])
     end subroutine
   end subroutine

@@ -12,8 +12,9 @@ module rbfmap_settings
   type :: rbfmap_options
     private
     type(c_ptr) :: handle = c_null_ptr
+    logical :: distributed = .false.
   contains
-    procedure :: from_file, from_yaml, set_logger, destroy
+    procedure :: from_file, from_yaml, set_logger, set_communicator, destroy
     generic :: set => set_text, set_real, set_integer, set_logical
     procedure, private :: set_text, set_real, set_integer, set_logical
   end type
@@ -66,7 +67,11 @@ contains
     type(c_ptr) :: handle
     type(outcome) :: result
     call to_c(name, c_name)
-    call outcome_of(reader(trim(input)//c_null_char, c_name, handle), result)
+    if (self%distributed) then ! to drop the communicator would make each rank map on its own, unnoticed
+      call refuse(result, "These options have a communicator. Read the YAML first, and then call set_communicator.")
+    else
+      call outcome_of(reader(trim(input)//c_null_char, c_name, handle), result)
+    end if
     if (result%ok()) then
       call self%destroy()
       self%handle = handle
@@ -145,6 +150,20 @@ contains
     call deliver(result, stat, errmsg)
   end subroutine
 
+  !> Distributes the mappings that are created from these options. It is collective. With mpi_f08, pass comm%MPI_VAL.
+  subroutine set_communicator(self, comm, stat, errmsg)
+    class(rbfmap_options), intent(inout) :: self
+    integer, intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(outcome) :: result
+    call ensure_handle(self, result)
+    ! Even without a handle, since the other ranks wait for this one.
+    call outcome_of(rbfmap_options_set_communicator(self%handle, int(comm, c_int)), result)
+    if (result%ok()) self%distributed = .true.
+    call deliver(result, stat, errmsg)
+  end subroutine
+
   recursive subroutine forward_message(context, level, fraction, message) bind(c, name="rbfmap_fortran_log")
     type(c_ptr), value :: context, message
     integer(c_int), value :: level
@@ -161,6 +180,7 @@ contains
     class(rbfmap_options), intent(inout) :: self
     call rbfmap_options_destroy(self%handle)
     self%handle = c_null_ptr
+    self%distributed = .false.
   end subroutine
 
 end module

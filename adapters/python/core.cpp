@@ -1,10 +1,12 @@
 // rbfmap._core: the C++ API on flat arrays. The Python layer converts and checks arrays, and serialises the calls.
 
+#include <rbfmap/communicator.hpp>
 #include <rbfmap/rbfmap.hpp>
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -85,9 +87,17 @@ void set_log(Options &options, nb::handle log)
 }
 
 /// The GPU that a mapping with these options gets, or -1. An empty mapping shows it at next to no cost.
+/// That has no communicator, so other ranks take no part, and the options must name the GPU that they ask for.
 int choose_gpu(const Options &options)
 {
   return Mapping({}, {}, {.executor = options.executor, .gpu_device_id = options.gpu_device_id}).gpu_device_id();
+}
+
+void share(Communicator &self, int code, const nb::bytes &message)
+{
+  const Error error(static_cast<ErrorCode>(code), std::string(message.c_str(), message.size()));
+  const nb::gil_scoped_release released;
+  self.share(error);
 }
 
 void map(Mapping &self, const Input &from, const Output &to, int components, Address stream)
@@ -162,6 +172,9 @@ void bind(nb::module_ &module)
   module.def("version", version);
   module.def("executor_status", status_of);
   module.def("choose_gpu", choose_gpu, WithoutGil());
+  module.def("communicator_from_fortran", communicator_from_fortran, WithoutGil());
+
+  nb::class_<Communicator>(module, "Communicator").def("agreements", &Communicator::agreements).def("share", share);
 
   nb::class_<Options>(module, "Options")
       .def(nb::init<>())
@@ -174,6 +187,8 @@ void bind(nb::module_ &module)
              self.set(key, {value.c_str(), value.size()});
            })
       .def("set_log", set_log)
+      .def("set_communicator",
+           [](Options &self, std::shared_ptr<Communicator> ranks) { self.communicator = std::move(ranks); })
       .def("validate", &Options::validate)
       .def_prop_ro("constraint", [](const Options &self) { return to_string(self.constraint); })
       .def_ro("dimensions", &Options::dimensions)
@@ -203,6 +218,7 @@ void bind(nb::module_ &module)
       .def("wait", &Mapping::wait, WithoutGil())
       .def("reserve", &Mapping::reserve, WithoutGil())
       .def("gpu_device_id", &Mapping::gpu_device_id)
+      .def("communicator", &Mapping::communicator, nb::rv_policy::reference_internal)
       .def("matrix", matrix)
       .def("report", [](const Mapping &self) { return text(self.report().to_json()); })
       .def("warnings", [](const Mapping &self) { return self.report().warnings; });

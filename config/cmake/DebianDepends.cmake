@@ -18,6 +18,13 @@ file(WRITE ${staged}/debian/control "")
 file(MAKE_DIRECTORY ${staged}/DEBIAN)
 execute_process(COMMAND ${shlibdeps} -O ${binaries} WORKING_DIRECTORY ${staged}
                 RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE errors)
+file(GLOB_RECURSE mpi_module ${staged}/librbfmap_mpi.so)
+if(mpi_module)
+  # An MPI that no package installed leaves nothing to suggest.
+  execute_process(COMMAND ${shlibdeps} -O ${mpi_module} WORKING_DIRECTORY ${staged} OUTPUT_VARIABLE needs ERROR_QUIET)
+  string(REGEX MATCHALL "lib[a-z]*mpi[^,\n]*" mpi_packages "${needs}")
+  list(JOIN mpi_packages ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
+endif()
 file(REMOVE_RECURSE ${staged}/debian ${staged}/DEBIAN)
 if(NOT status EQUAL 0 OR NOT output MATCHES "shlibs:Depends=([^\n]+)")
   message(FATAL_ERROR "The dependencies of the .deb are unknown. Build against the system's packages, or make an "

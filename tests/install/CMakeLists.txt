@@ -13,6 +13,7 @@ set(environment
     "RBFMAP_BUILD=${PROJECT_BINARY_DIR}" "RBFMAP_LIBDIR=${CMAKE_INSTALL_LIBDIR}" "RBFMAP_VERSION=${PROJECT_VERSION}"
     "CMAKE=${CMAKE_COMMAND}" "CPACK=${CMAKE_CPACK_COMMAND}" "CMAKE_GENERATOR=${CMAKE_GENERATOR}"
     "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}" "LDFLAGS=${CMAKE_C_FLAGS}"
+    "RBFMAP_HAS_MPI=$<TARGET_EXISTS:rbfmap_mpi>"
     "FC=$<$<TARGET_EXISTS:rbfmap_fortran>:${CMAKE_Fortran_COMPILER}>")
 foreach(suite IN ITEMS tree fortran pkg_config deb)
   rbfmap_add_install_test(install.${suite} test_${suite} ${environment})

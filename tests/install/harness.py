@@ -13,6 +13,7 @@ BUILD = Path(os.environ["RBFMAP_BUILD"])
 LIBDIR = os.environ["RBFMAP_LIBDIR"]
 VERSION = os.environ["RBFMAP_VERSION"]
 CMAKE = os.environ["CMAKE"]
+HAS_MPI = os.environ["RBFMAP_HAS_MPI"] == "1"
 USERS = Path(__file__).parent / "users"
 CHECKOUT = Path(__file__).parents[2]
 
@@ -91,6 +92,15 @@ class InstalledTest(unittest.TestCase):
         self.call(command, "map", "source.csv", "target.csv", "-o", "out.csv", *config)
         self.assertAlmostEqual(float((self.folder / "out.csv").read_text().split(",")[-1]), 3.5, delta=1e-9)
         self.assert_uses_the_tree(command)
+
+    def assert_mpi_module_beside_library(self):
+        (library,) = self.prefix.rglob("librbfmap.so")
+        module = library.with_name("librbfmap_mpi.so")
+        self.assertEqual(module.exists(), HAS_MPI)
+        if HAS_MPI:
+            found = self.call("ldd", module)
+            self.assertIn(f"{library}.", found)
+            self.assertNotIn("not found", found)
 
     def assert_cuda_module_beside_library(self):
         module = "librbfmap_cuda.so"

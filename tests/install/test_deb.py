@@ -3,7 +3,7 @@
 import os
 import re
 
-from harness import BUILD, VERSION, InstalledTest, require
+from harness import BUILD, HAS_MPI, VERSION, InstalledTest, require
 
 require("dpkg-deb", "dpkg-shlibdeps")
 
@@ -25,7 +25,11 @@ class DebTest(InstalledTest):
         depends = self.call("dpkg-deb", "--field", self.deb, "Depends")
         for library in ["libc6", "libstdc++6", "libgomp1", "libyaml-cpp", "liblapacke"]:
             self.assertIn(library, depends)
-        self.assertIsNone(re.search("cuda|libcu|nvidia|precice|rbfmap", depends), depends)
+        self.assertIsNone(re.search("cuda|libcu|mpi|nvidia|precice|rbfmap", depends), depends)
+
+    def test_suggests_mpi_if_it_has_the_module(self):
+        self.assert_mpi_module_beside_library()
+        self.assertEqual("mpi" in self.call("dpkg-deb", "--field", self.deb, "Suggests"), HAS_MPI)
 
     def test_has_only_usr_and_refreshes_the_loader(self):
         self.assertEqual([path.name for path in (self.folder / "root").iterdir()], ["DEBIAN"])

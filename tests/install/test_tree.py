@@ -9,6 +9,7 @@ class TreeTest(InstalledTest):
 
     def test_contents(self):
         self.assert_cuda_module_beside_library()
+        self.assert_mpi_module_beside_library()
         for folder, pattern, installed in [
             ("include", "*.*", "include"),
             ("config", "*.yaml", "share/rbfmap"),

@@ -25,6 +25,9 @@ check() {
   [[ $package == "$work/$1/"* ]]
   ldd "$package"/_core.*.so | grep -F "$package/librbfmap.so" >/dev/null
   [[ $cuda == OFF || -f $package/librbfmap_cuda.so ]]
+  if command -v mpicxx >/dev/null && [[ $CMAKE_ARGS != *RBFMAP_MPI=OFF* ]]; then
+    ldd "$package/librbfmap_mpi.so" | grep -F "$package/librbfmap.so" >/dev/null
+  fi
   "$1/bin/python" -c 'import importlib.metadata as m, rbfmap; assert m.version("rbfmap") == rbfmap.__version__'
   for suite in package mapping; do
     "$1/bin/python" -B "$root/tests/python/test_$suite.py" --quiet

@@ -51,3 +51,9 @@ _BY_CODE: dict[int, type[Error]] = {
 def error_type(code: int) -> type[Error]:
     """What `_core` raises for an error code."""
     return _BY_CODE.get(code, Error)
+
+
+def error_code(error: BaseException) -> int:
+    """The code by which other ranks learn of an exception. Python's own come from arguments, or a lack of memory."""
+    kind = OutOfMemoryError if isinstance(error, MemoryError) else type(error)
+    return next((code for code, known in _BY_CODE.items() if issubclass(kind, known)), 1)

@@ -15,6 +15,7 @@ from ._errors import Error, InvalidInputError, InvalidOptionError
 from ._guard import Guard
 from ._mesh import AnyArray, InputMesh, Mesh, wrap_points
 from ._options import FilePath, LogEvent, OptionValue, read_options, relay_to
+from ._ranks import Collective, Comm, connect
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -37,6 +38,8 @@ class Mapping:
         config: The path of a YAML file.
         name: Picks one of that file's `mappings:`.
         log: Is called with a `LogEvent` as work proceeds. It must not use the mapping, and may raise to cancel a call.
+        comm: A communicator of mpi4py, over which the meshes are distributed. Each rank gives its own vertices, and all
+            ranks make each call that sets up or maps. An error on one is raised on all.
         options: The YAML keys, with _ for -. They override the file. None is as if the keyword were left out.
     """
 
@@ -48,24 +51,32 @@ class Mapping:
         config: FilePath | None = None,
         name: str | None = None,
         log: Callable[[LogEvent], object] | None = None,
+        comm: Comm | None = None,
         **options: OptionValue,
     ) -> None:
         self._queued: list[tuple[Callable[[], bool], Array]] = []
-        settings = read_options(config, name, options)
-        if log is not None:
-            self._log = relay_to(log)  # _core holds no reference of its own
-            settings.set_log(self._log)
+        ranks = None if comm is None else connect(comm)
+        with Collective(ranks):
+            settings = read_options(config, name, options)
+            if ranks is not None:
+                settings.set_communicator(ranks)
+            if log is not None:
+                self._log = relay_to(log)  # _core holds no reference of its own
+                settings.set_log(self._log)
 
-        given = _input_meshes(source, target)
-        self._dimensions = next((mesh.dimensions for mesh in given if mesh), settings.dimensions or 3)
-        meshes = [mesh or InputMesh(np.empty((0, self._dimensions)), "empty") for mesh in given]
-        for points in (mesh.points for mesh in meshes if mesh.points.gpu != HOST):
-            if settings.gpu_device_id is None:
-                settings.gpu_device_id = points.gpu
-            points.require_on(_core.choose_gpu(settings))
+            given = _input_meshes(source, target)
+            self._dimensions = next((mesh.dimensions for mesh in given if mesh), settings.dimensions or 3)
+            meshes = [mesh or InputMesh(np.empty((0, self._dimensions)), "empty") for mesh in given]
+            for points in (mesh.points for mesh in meshes if mesh.points.gpu != HOST):
+                if settings.gpu_device_id is None:
+                    settings.gpu_device_id = points.gpu
+                points.require_on(_core.choose_gpu(settings))
 
-        self._constraint = settings.constraint
-        self._core = _core.Mapping(meshes[0].export(self._constraint), meshes[1].export(self._constraint), settings)
+            self._constraint = settings.constraint
+            exported = [mesh.export(self._constraint) for mesh in meshes]
+            self._core = _core.Mapping(exported[0], exported[1], settings)
+
+        self._collective = Collective(self._core.communicator())
         self._gpu = self._core.gpu_device_id()
         self._guard = Guard(self._core.warnings)
         with self._guard:
@@ -84,7 +95,7 @@ class Mapping:
             stream: A CUDA stream of CuPy or PyTorch, or its address. The map of GPU arrays is then queued there and not
                 waited for; see `wait`. The CPU executor ignores it.
         """
-        with self._guard:
+        with self._guard, self._collective:
             return self._map(self._core.map, self._field(values, "source", self._shape[1]), self._shape[0], out, stream)
 
     @overload
@@ -93,7 +104,7 @@ class Mapping:
     def map_transposed(self, values: AnyArray, *, out: AnyArray | None = None, stream: object = None) -> Any: ...
     def map_transposed(self, values: AnyArray, *, out: AnyArray | None = None, stream: object = None) -> Any:
         """Applies the exact transpose of `map`, from the target to the source."""
-        with self._guard:
+        with self._guard, self._collective:
             field = self._field(values, "target", self._shape[0])
             return self._map(self._core.map_transposed, field, self._shape[1], out, stream)
 
@@ -103,7 +114,7 @@ class Mapping:
     def evaluate(self, values: AnyArray, points: AnyArray, *, out: AnyArray | None = None) -> Any: ...
     def evaluate(self, values: AnyArray, points: AnyArray, *, out: AnyArray | None = None) -> Any:
         """For a consistent mapping: maps a field on the source to any points. The target plays no part."""
-        with self._guard:
+        with self._guard, self._collective:
             sites = self._points(points)
             field = self._field(values, "source", self._shape[1])
             return self._map_at(self._core.evaluate, field, sites, sites.shape[0], out)
@@ -114,7 +125,7 @@ class Mapping:
     def deposit(self, loads: AnyArray, points: AnyArray, *, out: AnyArray | None = None) -> Any: ...
     def deposit(self, loads: AnyArray, points: AnyArray, *, out: AnyArray | None = None) -> Any:
         """For a conservative mapping: maps loads at any points to the target. The source plays no part."""
-        with self._guard:
+        with self._guard, self._collective:
             sites = self._points(points)
             field = self._field(loads, "points", sites.shape[0])
             return self._map_at(self._core.deposit, field, sites, self._shape[0], out)
@@ -125,7 +136,7 @@ class Mapping:
     def cross_validate(self, values: AnyArray) -> Any: ...
     def cross_validate(self, values: AnyArray) -> Any:
         """Estimates the error of mapping a field: at each source vertex, the error there with that vertex left out."""
-        with self._guard:
+        with self._guard, self._collective:
             field = self._field(values, "source", self._shape[1])
             errors = self._result(field, self._shape[1], None)
             self._core.cross_validate(field.export(), errors.export(), math.prod(field.shape[1:]))
@@ -133,13 +144,13 @@ class Mapping:
 
     def wait(self) -> None:
         """Waits for the maps that were given a stream, and raises if one met a value that is not finite."""
-        with self._guard:
+        with self._guard, self._collective:
             self._core.wait()
             self._queued.clear()
 
     def reserve(self, components: int, *, transposed_too: bool = False) -> None:
         """Allocates what maps of up to so many components need, now and after each update, not in the first map."""
-        with self._guard:
+        with self._guard, self._collective:
             self._core.reserve(components, bool(transposed_too))
 
     def update(self, source: Mesh | AnyArray | None = None, target: Mesh | AnyArray | None = None) -> None:
@@ -147,7 +158,7 @@ class Mapping:
 
         A mesh with as many vertices as before keeps its subset and cells unless it brings new ones.
         """
-        with self._guard:
+        with self._guard, self._collective:
             new_source, new_target = meshes = _input_meshes(source, target)
             given = [mesh for mesh in meshes if mesh]
             if not given:
@@ -162,9 +173,9 @@ class Mapping:
 
     def matrix(self) -> "csr_array":
         """The matrix that `map` applies, for SciPy. The global methods and the scaled constraints have none."""
-        from scipy.sparse import csr_array
+        with self._guard, self._collective:
+            from scipy.sparse import csr_array
 
-        with self._guard:
             return csr_array(self._core.matrix(), shape=self._shape)
 
     def as_linear_operator(self) -> "LinearOperator":
@@ -235,7 +246,7 @@ class Mapping:
             raise InvalidInputError("A map on a stream takes arrays on the GPU. Move them there, or give no stream.")
         self._queued = [(is_done, array) for is_done, array in self._queued if not is_done()]
         call(field.export(address), result.export(address), math.prod(field.shape[1:]), address)
-        if address is not None:
+        if address is not None and self._collective.ranks is None:  # a distributed map has waited
             self._queued += [(is_done, array) for array in (field, result) if (is_done := array.mark(address))]
         return result.data if out is None else out
 
