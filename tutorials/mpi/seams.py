@@ -64,8 +64,8 @@ def main() -> None:
         alone = abs(rbfmap.Mapping(whole_source, whole_target).map(field(whole_source)) - field(whole_target)).max()
         print(f"The largest error is {largest:.1e} on {comm.size} ranks, and {alone:.1e} without MPI.")
         draw(sources, targets, errors, folder / "seams.png")
-        if not largest < min(2 * alone, 1e-3):
-            sys.exit("FAILED: the error must be below 1e-3, and below twice that without MPI.")
+        if not largest < min(2 * alone, 1e-5):
+            sys.exit("FAILED: the error must be below 1e-5, and below twice that without MPI.")
 
 
 if __name__ == "__main__":
