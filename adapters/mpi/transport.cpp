@@ -41,6 +41,27 @@ void require_running()
   }
 }
 
+/// Open MPI and the MPICH family differ in their types, so a mix of them would crash in the first call that takes one.
+void require_same_mpi()
+{
+#ifdef OPEN_MPI
+  constexpr bool built_for_open_mpi = true;
+#else
+  constexpr bool built_for_open_mpi = false;
+#endif
+  std::string name(std::max(MPI_MAX_LIBRARY_VERSION_STRING, 8192), '\0');
+  int length = 0;
+  MPI_Get_library_version(name.data(), &length);
+  name.resize(name.find_first_of(std::string_view(",\n\0", 3)));
+  if (name.starts_with("Open MPI") != built_for_open_mpi &&
+      (name.starts_with("Open MPI") || name.find("MPICH") != std::string::npos || name.starts_with("Intel"))) {
+    throw Error(
+        ErrorCode::ExecutorUnavailable,
+        "This program runs on " + name +
+            ", and librbfmap_mpi.so is built for another MPI. Build rbfmap with this one, by -DMPI_CXX_COMPILER.");
+  }
+}
+
 Communicator::Place place_in(MPI_Comm comm)
 {
   Communicator::Place place;
@@ -147,6 +168,7 @@ private:
 extern "C" RBFMAP_API rbfmap::Communicator *rbfmap_make_communicator(int handle)
 {
   using namespace rbfmap;
+  require_same_mpi();
   require_running();
   MPI_Comm comm = MPI_Comm_f2c(handle);
   int is_inter = 0;

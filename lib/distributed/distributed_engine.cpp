@@ -57,7 +57,9 @@ public:
     report.redistributed = false;
     const double extent = check(setting);
     Items centres = *held_centres_;
-    Items sites = *held_sites_;
+    Items sites;
+    sites.reserve(held_sites_->size() * 5 / 4); // other ranks' will join them
+    sites.assign(held_sites_->begin(), held_sites_->end());
     if (is_global(report.method)) {
       centres = gather_on_first(std::move(centres));
       sites = gather_on_first(std::move(sites));

@@ -3,6 +3,8 @@
 #include "backend/buffer.hpp"
 #include "distributed/ranks.hpp"
 
+#include <functional>
+
 namespace rbfmap
 {
 
@@ -16,12 +18,13 @@ struct Item {
 
 using Items = std::vector<Item>;
 
-inline Items join(PerRank<Item> lists)
+inline Items join(const PerRank<Item> &lists)
 {
-  Items all = std::move(lists[0]);
-  for (std::size_t rank = 1; rank < lists.size(); ++rank) {
-    all.insert(all.end(), lists[rank].begin(), lists[rank].end());
-    lists[rank] = Items();
+  Items all;
+  all.reserve(
+      std::transform_reduce(lists.begin(), lists.end(), std::size_t{0}, std::plus(), std::mem_fn(&Items::size)));
+  for (const Items &list : lists) {
+    all.insert(all.end(), list.begin(), list.end());
   }
   return all;
 }

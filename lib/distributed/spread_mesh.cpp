@@ -82,6 +82,7 @@ PerRank<Item> SpreadMesh::within(const PerRank<Ball> &balls) const
   for (std::size_t rank = 0; rank < balls.size(); ++rank) {
     if (!balls[rank].empty()) {
       const auto flags = backend_.halo().mark_within(tree_, {backend_, std::span(balls[rank])}).read();
+      result[rank].reserve(std::ranges::count(flags, 1));
       for (std::size_t i = 0; i < items_.size(); ++i) {
         if (flags[position_of_[i]] != 0) {
           result[rank].push_back(items_[i]);

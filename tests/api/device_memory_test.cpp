@@ -72,7 +72,7 @@ BOOST_AUTO_TEST_CASE(host_arrays_longer_than_the_staging_memory_arrive_whole)
 
 // Capturing a stream into a graph fails if anything waits or calls cudaMalloc, and shows any other allocation as a
 // node.
-BOOST_AUTO_TEST_CASE(a_map_on_a_stream_is_only_kernels)
+BOOST_AUTO_TEST_CASE(a_map_on_a_stream_neither_waits_nor_allocates)
 {
   const Pair meshes = {grid(31, 29), grid(23, 37)};
   const std::vector<std::int64_t> source_cells = triangles(31, 29);
@@ -102,7 +102,9 @@ BOOST_AUTO_TEST_CASE(a_map_on_a_stream_is_only_kernels)
       for (std::size_t i = 0; i < count; ++i) {
         cudaGraphNodeType type{};
         cudaGraphNodeGetType(nodes[i], &type);
-        BOOST_TEST((type == cudaGraphNodeTypeKernel || type == cudaGraphNodeTypeMemset), "node of type " << type);
+        BOOST_TEST(
+            (type == cudaGraphNodeTypeKernel || type == cudaGraphNodeTypeMemset || type == cudaGraphNodeTypeMemcpy),
+            "node of type " << type);
       }
       BOOST_REQUIRE(cudaGraphInstantiate(&instance, graph) == cudaSuccess);
       BOOST_REQUIRE(cudaGraphLaunch(instance, stream.handle) == cudaSuccess);

@@ -1,4 +1,5 @@
-// Weak scaling of a distributed mapping: mpirun -n RANKS rbfmap_scaling [cpu|cuda [VERTICES_PER_RANK]]
+// Weak scaling of a distributed mapping: mpirun -n RANKS rbfmap_scaling [sphere|cube|crossed [cpu|cuda
+// [VERTICES_PER_RANK]]] `crossed` is the sphere, with the two meshes cut along different axes.
 
 #include "benchmark.hpp"
 
@@ -79,7 +80,7 @@ void measure(const std::string &name, const workloads::Pair &parts, rbfmap::Opti
                            over_ranks(report.neighbor_ranks.value()),
                            std::sqrt(over_ranks(error * error, MPI_SUM) / size)};
   if (rank == 0) {
-    std::printf("%-16s %2d ranks: set-up %7.1f ms (separate mappings %7.1f), map %6.2f ms, %4.0f MiB, halo %6.0f from "
+    std::printf("%-8s %2d ranks: set-up %7.1f ms (separate mappings %7.1f), map %6.2f ms, %4.0f MiB, halo %6.0f from "
                 "%2.0f ranks, error %.1e%s\n",
                 name.c_str(), size, together, apart, map, figures[0], figures[1], figures[2], figures[3],
                 report.redistributed.value() ? ", redistributed" : "");
@@ -96,16 +97,15 @@ try {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   rbfmap::Options options{.n_threads = 1};
-  options.set("executor", argc > 1 ? argv[1] : "cpu");
-  const std::size_t each = argc > 2 ? std::stoul(argv[2]) : 250000;
-  for (const auto &[name, make] : named_workloads) {
-    const workloads::Pair whole = make(each * size);
-    const Cloud source = bisected(whole.source, rank, size, 0);
-    measure(name, {source, bisected(whole.target, rank, size, 0)}, options, rank, size);
-    if (size > 1 && name == "sphere") {
-      measure(name + ", other cuts", {source, bisected(whole.target, rank, size, 1)}, options, rank, size);
-    }
+  const std::string name = argc > 1 ? argv[1] : "sphere";
+  if (name != "sphere" && name != "cube" && name != "crossed") {
+    throw std::invalid_argument("The workload is sphere, cube or crossed.");
   }
+  options.set("executor", argc > 2 ? argv[2] : "cpu");
+  workloads::Pair meshes =
+      (name == "cube" ? workloads::cube : workloads::sphere)((argc > 3 ? std::stoul(argv[3]) : 250000) * size);
+  meshes = {bisected(meshes.source, rank, size, 0), bisected(meshes.target, rank, size, name == "crossed" ? 1 : 0)};
+  measure(name, meshes, options, rank, size);
   MPI_Finalize();
   return 0;
 } catch (const std::exception &error) {

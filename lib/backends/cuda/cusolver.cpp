@@ -2,13 +2,14 @@
 
 #include "backends/cuda/cusolver.hpp"
 
-#include "backend/buffer.hpp"
+#include "backend/field_kernels.hpp"
 
 #include <rbfmap/error.hpp>
 
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 
+#include <numeric>
 #include <vector>
 
 namespace rbfmap
@@ -77,8 +78,10 @@ class DeviceFactors final : public Factors
 {
 public:
   DeviceFactors(Backend &backend, const Handles &handles, Matrix a, bool definite)
-      : handles_(handles), a_(a), pivots_(backend, definite ? 0 : a.rows), info_(Buffer<int>::zeros(backend, 1))
+      : backend_(backend), handles_(handles), a_(a)
   {
+    const Buffer<std::int64_t> pivots(backend, definite ? 0 : a.rows);
+    const auto info = Buffer<int>::zeros(backend, 1);
     handles.follow_stream();
     std::size_t device_bytes = 0;
     std::size_t host_bytes = 0;
@@ -90,15 +93,18 @@ public:
     const Buffer<std::byte> device(backend, static_cast<Index>(device_bytes));
     std::vector<std::byte> host(host_bytes);
     check(definite ? cusolverDnXpotrf(handles.solver, handles.parameters, lower, a.rows, real, a.data, a.stride, real,
-                                      device.data(), device_bytes, host.data(), host_bytes, info_.data())
+                                      device.data(), device_bytes, host.data(), host_bytes, info.data())
                    : cusolverDnXgetrf(handles.solver, handles.parameters, a.rows, a.rows, real, a.data, a.stride,
-                                      pivots_.data(), real, device.data(), device_bytes, host.data(), host_bytes,
-                                      info_.data()),
+                                      pivots.data(), real, device.data(), device_bytes, host.data(), host_bytes,
+                                      info.data()),
           "the factorisation");
-    failure_ = info_.read(0);
+    failure_ = info.read(0);
     if (failure_ < 0) {
       throw Error(ErrorCode::Internal,
                   "cuSOLVER refused argument " + std::to_string(-failure_) + " of a factorisation.");
+    }
+    if (!definite && failure_ == 0) {
+      set_order(pivots.read());
     }
   }
 
@@ -110,30 +116,50 @@ public:
   void solve(Matrix b) override
   {
     handles_.follow_stream();
-    if (!pivots_.empty()) {
-      check(cusolverDnXgetrs(handles_.solver, handles_.parameters, CUBLAS_OP_N, a_.rows, b.columns, real, a_.data,
-                             a_.stride, pivots_.data(), real, b.data, b.stride, info_.data()),
-            "Xgetrs");
-    } else if (b.columns <= 3) { // Xpotrs takes longer for two columns than for three single ones
-      for (Index column = 0; column < b.columns; ++column) {
-        for (const auto operation : {CUBLAS_OP_N, CUBLAS_OP_T}) {
-          check(cublasDtrsv_64(handles_.blas, lower, operation, CUBLAS_DIAG_NON_UNIT, a_.rows, a_.data, a_.stride,
-                               b.column(column).data, 1),
-                "Dtrsv");
-        }
-      }
-    } else {
-      check(cusolverDnXpotrs(handles_.solver, handles_.parameters, lower, a_.rows, b.columns, real, a_.data, a_.stride,
-                             real, b.data, b.stride, info_.data()),
-            "Xpotrs");
+    // cuSOLVER's own solves would allocate in every call.
+    const bool definite = order_.empty();
+    for (Index column = 0; !definite && column < b.columns; ++column) {
+      backend_.fields().gather(order_, b.column(column).data, spare_.data(), 1);
+      backend_.copy(b.column(column).data, spare_.data(), b.rows * sizeof(double));
     }
+    substitute(lower, CUBLAS_OP_N, definite ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT, b);
+    substitute(definite ? lower : CUBLAS_FILL_MODE_UPPER, definite ? CUBLAS_OP_T : CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT,
+               b);
   }
 
 private:
+  void substitute(cublasFillMode_t triangle, cublasOperation_t operation, cublasDiagType_t diagonal, Matrix b) const
+  {
+    const double one = 1;
+    if (b.columns > 3) { // this takes longer for two columns than three single ones do
+      return check(cublasDtrsm_64(handles_.blas, CUBLAS_SIDE_LEFT, triangle, operation, diagonal, a_.rows, b.columns,
+                                  &one, a_.data, a_.stride, b.data, b.stride),
+                   "Dtrsm");
+    }
+    for (Index column = 0; column < b.columns; ++column) {
+      check(cublasDtrsv_64(handles_.blas, triangle, operation, diagonal, a_.rows, a_.data, a_.stride,
+                           b.column(column).data, 1),
+            "Dtrsv");
+    }
+  }
+
+  /// Turns the row exchanges, which count from 1, into one permutation.
+  void set_order(const std::vector<std::int64_t> &pivots)
+  {
+    std::vector<Vertex> order(pivots.size());
+    std::iota(order.begin(), order.end(), 0);
+    for (std::size_t row = 0; row < pivots.size(); ++row) {
+      std::swap(order[row], order[pivots[row] - 1]);
+    }
+    order_ = {backend_, std::span<const Vertex>(order)};
+    spare_ = {backend_, order_.size()};
+  }
+
+  Backend &backend_;
   const Handles &handles_;
   Matrix a_;
-  Buffer<std::int64_t> pivots_;
-  Buffer<int> info_;
+  Buffer<Vertex> order_; ///< empty for Cholesky
+  Buffer<double> spare_;
   int failure_ = 0;
 };
 
