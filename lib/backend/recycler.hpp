@@ -8,7 +8,7 @@
 namespace rbfmap
 {
 
-/// Keeps the blocks that one update of a mapping frees for the next, which asks for nearly the same sizes.
+/// Keeps the blocks that one set-up frees for the next, which asks for nearly the same sizes.
 class Recycler
 {
 public:

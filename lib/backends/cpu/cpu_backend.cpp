@@ -98,7 +98,7 @@ public:
 
 private:
   void *acquire(std::size_t bytes) override { return allocate_host(exec_, bytes); }
-  void release(void *pointer, std::size_t /*bytes*/) noexcept override { release_host(pointer); }
+  void release(void *pointer, std::size_t bytes) noexcept override { release_host(pointer, bytes); }
 
   int bell_ = 0;
   Executor exec_;

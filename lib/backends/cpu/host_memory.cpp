@@ -1,5 +1,6 @@
 #include "backends/cpu/host_memory.hpp"
 
+#include "backend/recycler.hpp"
 #include "base/text.hpp"
 
 #include <rbfmap/parallel.hpp>
@@ -12,6 +13,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <mutex>
 #include <optional>
 
 namespace rbfmap
@@ -47,13 +49,74 @@ std::size_t left(std::size_t limit, std::size_t used)
   return limit - min(limit, used);
 }
 
+/// Large blocks that mappings have freed. Fresh pages cost a fault and a clearing each: a sixth of a set-up, and more
+/// when many processes set up at once. The kernel may take the pages of a spare block back whenever it needs them.
+class Spares
+{
+public:
+  static Spares &get()
+  {
+    static auto &instance = *new Spares; // static mappings may outlive any static of ours
+    return instance;
+  }
+
+  void *take(std::size_t bytes)
+  {
+    const std::lock_guard lock(mutex_);
+    return blocks_.take(bytes);
+  }
+
+  void keep(void *pointer, std::size_t bytes) noexcept
+  {
+    const std::lock_guard lock(mutex_);
+    const std::size_t capacity = blocks_.capacity(pointer, bytes);
+    blocks_.forget(pointer);
+    if (capacity <= kept && blocks_.spare_bytes() + capacity > kept) {
+      blocks_.trim(true, free_block);
+    }
+    if (capacity <= kept && blocks_.keep(pointer, capacity)) {
+      madvise(pointer, capacity / huge_page * huge_page, MADV_FREE);
+    } else {
+      std::free(pointer);
+    }
+  }
+
+  void clear() noexcept
+  {
+    const std::lock_guard lock(mutex_);
+    blocks_.trim(true, free_block);
+  }
+
+private:
+#ifdef __SANITIZE_ADDRESS__
+  static constexpr std::size_t kept = 0;
+#else
+  static constexpr std::size_t kept = std::size_t{512} << 20;
+#endif
+
+  static void free_block(void *pointer, std::size_t /*capacity*/)
+  {
+    std::free(pointer);
+  }
+
+  std::mutex mutex_;
+  Recycler blocks_;
+};
+
 } // namespace
 
 void *allocate_host(const Executor &exec, std::size_t bytes)
 {
   const std::size_t alignment = bytes >= huge_page ? huge_page : cache_line;
-  void *pointer = nullptr;
+  void *pointer = bytes >= huge_page ? Spares::get().take(bytes) : nullptr;
+  if (pointer != nullptr) {
+    return pointer;
+  }
   if (posix_memalign(&pointer, alignment, bytes) != 0) {
+    Spares::get().clear();
+    pointer = nullptr;
+  }
+  if (pointer == nullptr && posix_memalign(&pointer, alignment, bytes) != 0) {
     fail(ErrorCode::OutOfMemory, "Cannot allocate {} of host memory. Free some, or map smaller meshes.",
          format_bytes(static_cast<double>(bytes)));
   }
@@ -69,9 +132,9 @@ void *allocate_host(const Executor &exec, std::size_t bytes)
   return pointer;
 }
 
-void release_host(void *pointer) noexcept
+void release_host(void *pointer, std::size_t bytes) noexcept
 {
-  std::free(pointer);
+  bytes >= huge_page ? Spares::get().keep(pointer, bytes) : std::free(pointer);
 }
 
 std::size_t available_host_memory()
