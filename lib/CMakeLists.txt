@@ -45,6 +45,7 @@ add_library(rbfmap SHARED
   api/modules.cpp
   api/report.cpp
   backends/cpu/cpu_backend.cpp
+  backends/cpu/device_pointers.cpp
   backends/cpu/host_memory.cpp
   backends/cpu/lapack.cpp
   backends/cpu/radix_sort.cpp
@@ -108,7 +109,8 @@ if(RBFMAP_HAS_CUDA)
   rbfmap_add_cuda_sources(rbfmap_cuda ${kernels})
   target_compile_definitions(rbfmap_cuda PRIVATE RBFMAP_CUDA_ONLY)
   target_compile_options(rbfmap_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+  # The last three are opened at run time. Naming them here puts their folder on the module's search path.
   target_link_libraries(rbfmap_cuda PRIVATE rbfmap_internal CUDA::cudart_static CUDA::cublas CUDA::cusolver CUDA::cusparse)
-  target_link_options(rbfmap_cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  target_link_options(rbfmap_cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined LINKER:--as-needed)
   add_dependencies(rbfmap rbfmap_cuda)
 endif()

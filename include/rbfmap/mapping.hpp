@@ -84,6 +84,10 @@ public:
   /// Kept up to date by every call.
   [[nodiscard]] const Report &report() const;
 
+  /// `executor: auto` keeps small meshes in host memory on the CPU, and moves to the GPU by itself when it is given a
+  /// device array, a stream or larger meshes. This moves it now, if there is a GPU, and otherwise does nothing.
+  void prefer_gpu();
+
   /// The GPU that the mapping runs on, or -1 on the CPU.
   [[nodiscard]] int gpu_device_id() const;
 

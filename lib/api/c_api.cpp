@@ -242,6 +242,9 @@ rbfmap_status rbfmap_update_on_subsets(rbfmap_mapping *mapping, const rbfmap_mes
       in(mapping).update_source(to_mesh(*source, source_subset, constraint));
     } else if (target != nullptr) {
       in(mapping).update_target(to_mesh(*target, target_subset, constraint));
+    } else if (ranks_of(mapping) != nullptr) {
+      fail(ErrorCode::InvalidInput,
+           "An update of a distributed mapping takes a mesh. Pass one that has not moved again.");
     }
     mapping->matrix.reset();
   });
@@ -320,7 +323,7 @@ rbfmap_status rbfmap_cross_validate(rbfmap_mapping *mapping, const double *sourc
 
 rbfmap_status rbfmap_matrix(rbfmap_mapping *mapping, rbfmap_csr *matrix)
 {
-  return guarded([&] {
+  return collective(ranks_of(mapping), [&] {
     *required(matrix, "matrix") = {};
     auto &kept = required(mapping, "mapping")->matrix;
     const rbfmap::SparseMatrix &own = kept ? *kept : kept.emplace(mapping->mapping.matrix());

@@ -2,6 +2,8 @@
 
 #include "api/modules.hpp"
 #include "backends/cpu/cpu_backend.hpp"
+#include "backends/cpu/device_pointers.hpp"
+#include "base/kinds.hpp"
 #include "base/text.hpp"
 
 #include <rbfmap/basis/table.h>
@@ -29,7 +31,7 @@ struct CudaModule {
     if (!std::filesystem::exists(module_path, ignored)) {
       failure = fmt::format("There is no {}. Build rbfmap where the CUDA toolkit's nvcc is on the PATH.",
                             module_path.string());
-    } else if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) { // spares a machine without a GPU the heavy libraries
+    } else if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) {
       failure = "The NVIDIA driver (libcuda.so.1) is not installed. Run on a machine with a GPU and its driver.";
     } else if (void *module = dlopen(module_path.c_str(), RTLD_NOW | RTLD_LOCAL); module != nullptr) {
       make = reinterpret_cast<MakeCudaBackend *>(dlsym(module, "rbfmap_make_cuda_backend"));
@@ -100,6 +102,20 @@ std::unique_ptr<Backend> make_backend(const Options &options)
     }
   }
   return make_cpu_backend(threads_for(options));
+}
+
+bool is_small(const Options &options, const Mesh &source, const Mesh &target)
+{
+  // From the suite "small" of the benchmarks, for both meshes together.
+  const Index threads = options.n_threads.value_or(omp_get_max_threads());
+  const Index most = is_global(options.method) ? 1000 : threads > 1 ? 4500 : 3000;
+  const auto is_plain = [](const Mesh &mesh) {
+    return !mesh.coordinates.empty() && mesh.cells.empty() && !mesh.subset &&
+           memory_kind(mesh.coordinates.data()) == MemoryKind::Host;
+  };
+  return requested_executor(options) == ExecutorKind::Auto && !options.gpu_device_id && !options.communicator &&
+         is_plain(source) && is_plain(target) &&
+         std::ssize(source.coordinates) + std::ssize(target.coordinates) <= most * source.dimensions;
 }
 
 ExecutorStatus executor_status(ExecutorKind executor)

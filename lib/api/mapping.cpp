@@ -1,5 +1,6 @@
 #include "api/custom_basis.hpp"
 #include "api/executors.hpp"
+#include "backends/cpu/device_pointers.hpp"
 #include "base/text.hpp"
 #include "distributed/distributed_engine.hpp"
 #include "distributed/ranks.hpp"
@@ -50,6 +51,20 @@ void run_on(Communicator *ranks, std::uint64_t purpose, const Work &work)
   ranks != nullptr ? together(*ranks, purpose, work) : with_host_memory(work);
 }
 
+struct MeshCopy {
+  std::vector<double> coordinates;
+  int dimensions;
+  std::string name;
+
+  explicit MeshCopy(const Mesh &mesh, const std::string &former_name = {})
+      : coordinates(mesh.coordinates.begin(), mesh.coordinates.end()), dimensions(mesh.dimensions),
+        name(mesh.name.empty() ? former_name : mesh.name)
+  {
+  }
+
+  [[nodiscard]] Mesh view() const { return {coordinates, dimensions, {}, name}; }
+};
+
 } // namespace
 
 struct Mapping::Implementation {
@@ -57,6 +72,8 @@ struct Mapping::Implementation {
   std::unique_ptr<Backend> backend;
   Report report;
   std::unique_ptr<Mapper> mapper;
+  /// The source and the target, while `executor: auto` keeps them on the CPU.
+  std::optional<std::array<MeshCopy, 2>> small;
   std::array<int, 2> reserved{};           ///< components, by direction
   std::vector<std::string> point_warnings; ///< those of the report that came from the latest `map_points`
 
@@ -66,7 +83,10 @@ struct Mapping::Implementation {
     run_on(chosen.communicator.get(), purpose(Call::SetUp, digest(chosen, source.dimensions)), [&] {
       chosen.validate();
       options = with_custom_basis(chosen);
-      backend = make_backend(options);
+      if (is_small(options, source, target)) {
+        small = {MeshCopy(source), MeshCopy(target)};
+      }
+      backend = make_backend(small ? Options{.executor = ExecutorKind::Cpu, .n_threads = options.n_threads} : options);
     });
     if (options.communicator) {
       options.communicator = options.communicator->duplicate();
@@ -78,12 +98,51 @@ struct Mapping::Implementation {
   Implementation(const Implementation &) = delete;
   Implementation &operator=(const Implementation &) = delete;
 
-  ~Implementation()
+  ~Implementation() { release(backend.get(), mapper); }
+
+  static void release(Backend *backend, std::unique_ptr<Mapper> &mapper)
   {
-    if (backend) {
+    if (backend != nullptr) {
       const Visit visit(*backend);
       mapper.reset();
       backend->release_spare();
+    }
+  }
+
+  void prefer_gpu()
+  {
+    if (!small) {
+      return;
+    }
+    std::unique_ptr<Backend> other;
+    with_host_memory([&] { other = make_backend(options); });
+    if (other->kind() == ExecutorKind::Cuda) {
+      std::unique_ptr<Mapper> old = std::move(mapper);
+      Report before = std::exchange(report, {});
+      std::swap(backend, other);
+      try {
+        call(purpose(Call::SetUp), [&] {
+          const std::array meshes{(*small)[0].view(), (*small)[1].view()};
+          set_up(&meshes[0], &meshes[1], Clock::now());
+        });
+      } catch (...) {
+        backend = std::move(other);
+        mapper = std::move(old);
+        report = std::move(before);
+        throw;
+      }
+      release(other.get(), old);
+    }
+    small.reset();
+  }
+
+  /// Moves to the GPU if one of the arrays is there.
+  void follow(std::initializer_list<std::span<const double>> arrays)
+  {
+    if (small && std::ranges::any_of(arrays, [](auto array) {
+          return !array.empty() && memory_kind(array.data()) != MemoryKind::Host;
+        })) {
+      prefer_gpu();
     }
   }
 
@@ -140,6 +199,17 @@ struct Mapping::Implementation {
   void update(const Mesh *source, const Mesh *target)
   {
     const auto start = Clock::now();
+    std::optional<std::array<MeshCopy, 2>> next;
+    with_host_memory([&] {
+      if (small && is_small(options, source != nullptr ? *source : (*small)[0].view(),
+                            target != nullptr ? *target : (*small)[1].view())) {
+        next = {source != nullptr ? MeshCopy(*source, (*small)[0].name) : (*small)[0],
+                target != nullptr ? MeshCopy(*target, (*small)[1].name) : (*small)[1]};
+      }
+    });
+    if (!next) {
+      prefer_gpu();
+    }
     call(purpose(Call::SetUp), [&] {
       mapper->settle();
       const Recycling recycling(*backend);
@@ -151,11 +221,13 @@ struct Mapping::Implementation {
         throw;
       }
     });
+    small = std::move(next);
   }
 
   void map(Direction direction, std::span<const double> input, std::span<double> output, int components,
            const Stream *stream = nullptr)
   {
+    stream != nullptr ? prefer_gpu() : follow({input, output});
     const auto start = Clock::now();
     const std::size_t known = report.warnings.size();
     const bool queued = stream != nullptr && backend->kind() == ExecutorKind::Cuda && !options.communicator;
@@ -196,6 +268,7 @@ struct Mapping::Implementation {
   void map_points(Constraint needed, std::span<const double> input, std::span<const double> points,
                   std::span<double> output, int components)
   {
+    follow({input, points, output});
     const bool conservative = needed == Constraint::Conservative;
     const auto start = Clock::now();
     call(purpose(Call::MapPoints, components), [&] {
@@ -322,6 +395,7 @@ void Mapping::deposit(std::span<const double> loads, std::span<const double> poi
 void Mapping::cross_validate(std::span<const double> source, std::span<double> errors, int components)
 {
   Implementation &self = implementation();
+  self.follow({source, errors});
   self.call(purpose(Call::Other), [&] { self.mapper->cross_validate(source, errors, components); });
 }
 
@@ -349,6 +423,11 @@ const Report &Mapping::report() const
 Communicator *Mapping::communicator() const
 {
   return implementation().options.communicator.get();
+}
+
+void Mapping::prefer_gpu()
+{
+  implementation().prefer_gpu();
 }
 
 int Mapping::gpu_device_id() const

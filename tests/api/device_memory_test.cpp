@@ -176,6 +176,24 @@ BOOST_AUTO_TEST_CASE(subsets_of_device_arrays_match_those_of_host_arrays)
   BOOST_TEST(output.read() == expected);
 }
 
+BOOST_AUTO_TEST_CASE(auto_keeps_small_meshes_on_the_cpu_until_the_gpu_is_wanted)
+{
+  unsetenv("RBFMAP_EXECUTOR");
+  const Pair meshes = cube(300);
+  const Values expected = mapping_of(meshes, "executor: cuda").map(noise(300));
+  Mapping mapping = mapping_of({meshes.source, cube(77).target});
+  mapping.update_target(meshes.target);
+  BOOST_TEST(mapping.gpu_device_id() == -1);
+  BOOST_TEST(mapping.map(DeviceValues(noise(300)).span()) == expected);
+  BOOST_TEST((mapping.report().executor == rbfmap::ExecutorKind::Cuda));
+
+  mapping = mapping_of(meshes);
+  mapping.update_target(cube(50000).target);
+  BOOST_TEST(mapping.gpu_device_id() >= 0);
+  BOOST_TEST(mapping_of({meshes.source, cube(50000).target}).gpu_device_id() >= 0);
+  setenv("RBFMAP_EXECUTOR", "cuda", 1);
+}
+
 BOOST_AUTO_TEST_CASE(the_cpu_refuses_device_arrays)
 {
   const DeviceValues input(noise(20));

@@ -61,6 +61,7 @@ inline void print_row(const std::string &what, double value, const char *unit, c
 
 /// The numbers that peers.py prints for these arguments; not numbers if it fails.
 std::vector<double> run_peer(const std::string &arguments, std::size_t count);
+std::vector<double> run_command(const std::string &command, std::size_t count);
 
 void benchmark_loops();
 void benchmark_direct_cpu();
@@ -78,3 +79,6 @@ void benchmark_default();
 void benchmark_default_large();
 void benchmark_local();
 void benchmark_sparse();
+void benchmark_cold();
+void benchmark_small();
+void benchmark_moving();

@@ -31,6 +31,9 @@ const std::vector<Suite> suites = {
     {"storage", true, [] { benchmark_storage(rbfmap::ExecutorKind::Cuda, 40000); }},
     {"iterative", true, benchmark_iterative},
     {"local", true, benchmark_local},
+    {"cold", true, benchmark_cold},
+    {"small", true, benchmark_small},
+    {"moving", true, benchmark_moving},
     {"sparse", true, benchmark_sparse},
 #endif
 };
@@ -39,8 +42,13 @@ const std::vector<Suite> suites = {
 
 std::vector<double> run_peer(const std::string &arguments, std::size_t count)
 {
+  return run_command("python3 '" RBFMAP_PEERS "' " + arguments, count);
+}
+
+std::vector<double> run_command(const std::string &command, std::size_t count)
+{
   std::vector<double> numbers(count, NAN);
-  if (FILE *pipe = popen(("python3 '" RBFMAP_PEERS "' " + arguments).c_str(), "r")) {
+  if (FILE *pipe = popen(command.c_str(), "r")) {
     char line[256] = "";
     std::istringstream text(std::fgets(line, sizeof(line), pipe) != nullptr ? line : "");
     double number = 0;
@@ -55,6 +63,13 @@ std::vector<double> run_peer(const std::string &arguments, std::size_t count)
 int main(int argc, char **argv)
 try {
   const std::vector<std::string> wanted(argv + 1, argv + argc);
+  if (wanted.size() == 3 && wanted[0] == "--first-call") { // for the suite "cold"
+    const workloads::Pair meshes = workloads::sphere(std::stoul(wanted[2]));
+    const auto options = rbfmap::Options::from_yaml("executor: " + wanted[1]);
+    std::cout << elapsed_ms(
+        [&] { (void)rbfmap::Mapping(meshes.source, meshes.target, options).map(meshes.source.coordinates, 3); });
+    return 0;
+  }
   for (const std::string &name : wanted) {
     if (std::ranges::find(suites, name, &Suite::name) == suites.end()) {
       std::cerr << "Usage: rbfmap_benchmark [SUITE]...\nWithout a suite, all run. The suites are:\n";

@@ -31,26 +31,31 @@ def franke(points: Array) -> Array:
     return np.asarray(0.75 * (bump((2, 2, 2), 4) + slope) + 0.5 * bump((7, 3, 5), 4) - 0.2 * bump((4, 7, 5), 1))
 
 
+def interpolate(peer: str, neighbors: int | None, source: Array, values: Array, target: Array) -> Array:
+    """Sets up and maps, from and to host arrays."""
+    arrays = importlib.import_module("cupy" if peer == "cupy" else "numpy")
+    module = importlib.import_module("cupyx.scipy.interpolate" if peer == "cupy" else "scipy.interpolate")
+    spline = module.RBFInterpolator(arrays.asarray(source), arrays.asarray(values), neighbors=neighbors)
+    result = spline(arrays.asarray(target))
+    return np.asarray(result.get() if peer == "cupy" else result)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", choices=["scipy", "cupy"])
     parser.add_argument("--count", type=int, required=True)
     parser.add_argument("--neighbors", type=int)
     args = parser.parse_args()
-    on_gpu = args.peer == "cupy"
-    arrays = importlib.import_module("cupy" if on_gpu else "numpy")
-    interpolate = importlib.import_module("cupyx.scipy.interpolate" if on_gpu else "scipy.interpolate")
+    interpolate(args.peer, None, sphere(9), franke(sphere(9)), sphere(9))  # imports it
 
     source = sphere(args.count)
     target = np.roll(source, 1, axis=1)
     values = franke(source)
     times = []
     # Only the GPU needs warming up, and its first run is left out.
-    for _ in range(4 if on_gpu else 1):
+    for _ in range(4 if args.peer == "cupy" else 1):
         start = time.perf_counter()
-        spline = interpolate.RBFInterpolator(arrays.asarray(source), arrays.asarray(values), neighbors=args.neighbors)
-        result = spline(arrays.asarray(target))
-        result = result.get() if on_gpu else result
+        result = interpolate(args.peer, args.neighbors, source, values, target)
         times.append(1e3 * (time.perf_counter() - start))
     print(statistics.median(times[-3:]), np.sqrt(np.mean((result - franke(target)) ** 2)))
 

@@ -125,6 +125,8 @@ BOOST_AUTO_TEST_CASE(the_c_api_shares_bad_arguments_and_the_callers_own_failures
   BOOST_TEST((is_last() ? rbfmap_fail(mapping, nullptr, RBFMAP_NOT_CONVERGED, "mine")
                         : rbfmap_map(mapping, field.data(), size, field.data(), size, 1)) == RBFMAP_NOT_CONVERGED);
   BOOST_TEST(rbfmap_last_error() == on_last() + "mine");
+  BOOST_TEST(rbfmap_update(mapping, is_last() ? nullptr : &mesh, nullptr) == RBFMAP_INVALID_INPUT);
+  BOOST_TEST(rbfmap_update(mapping, is_last() ? nullptr : &mesh, is_last() ? &mesh : nullptr) == RBFMAP_OK);
   BOOST_TEST(rbfmap_map(mapping, field.data(), size, field.data(), size, 1) == RBFMAP_OK);
   BOOST_TEST(max_difference(field, cloud.sample(linear)) < 1e-12);
   rbfmap_destroy(mapping);

@@ -77,7 +77,6 @@ class Mapping:
             self._core = _core.Mapping(exported[0], exported[1], settings)
 
         self._collective = Collective(self._core.communicator())
-        self._gpu = self._core.gpu_device_id()
         self._guard = Guard(self._core.warnings)
         with self._guard:
             self._shape = (meshes[1].size, meshes[0].size)
@@ -164,7 +163,7 @@ class Mapping:
             if not given:
                 raise InvalidInputError("There is nothing to update. Give a source, a target or both.")
             for mesh in given:
-                mesh.points.require_on(self._gpu)
+                self._follow(mesh.points)
             self._has_subsets |= any(mesh.has_subset for mesh in given)
             self._core.update(*(mesh.export(self._constraint) if mesh else None for mesh in meshes))
             rows, columns = self._shape
@@ -212,6 +211,15 @@ class Mapping:
             with contextlib.suppress(Error):
                 self._core.wait()
 
+    @property
+    def _gpu(self) -> int:
+        return self._core.gpu_device_id()
+
+    def _follow(self, array: Array) -> None:
+        if array.gpu != HOST:
+            self._core.prefer_gpu()
+        array.require_on(self._gpu)
+
     def _field(self, values: AnyArray, place: str, rows: int) -> Array:
         field = wrap(values, f"field on the {place}")
         if field.shape[:1] != (rows,):
@@ -219,7 +227,7 @@ class Mapping:
                 f"The {field.what} has the shape {field.shape}, but there are {rows} vertices. "
                 f"Give it the shape ({rows},) or ({rows}, components)."
             )
-        field.require_on(self._gpu)
+        self._follow(field)
         return field.packed()
 
     def _points(self, points: AnyArray) -> Array:
@@ -228,13 +236,13 @@ class Mapping:
             raise InvalidInputError(
                 f"The points are {sites.shape[1]}D. Give them {self._dimensions} coordinates each, as the meshes have."
             )
-        sites.require_on(self._gpu)
+        self._follow(sites)
         return sites
 
     def _result(self, field: Array, rows: int, out: AnyArray | None) -> Array:
         shape = (rows, *field.shape[1:])
         result = field.new(shape, zeroed=self._has_subsets) if out is None else wrap_output(out, shape)
-        result.require_on(self._gpu)
+        self._follow(result)
         return result
 
     def _map(self, call: Callable[..., None], field: Array, rows: int, out: AnyArray | None, stream: object) -> Any:

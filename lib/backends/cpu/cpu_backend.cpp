@@ -1,13 +1,11 @@
 #include "backends/cpu/cpu_backend.hpp"
 
+#include "backends/cpu/device_pointers.hpp"
 #include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/lapack.hpp"
 #include "backends/cpu/radix_sort.hpp"
 #include "base/text.hpp"
 #include "kernels/kernels.hpp"
-
-#include <dlfcn.h>
-#include <link.h>
 
 #include <cstring>
 
@@ -15,28 +13,6 @@ namespace rbfmap
 {
 namespace
 {
-
-/// Recognises device memory through the CUDA driver if the process has loaded it. If not, there is none.
-bool is_device_memory(const void *pointer)
-{
-  const auto is_driver = [](dl_phdr_info *library, std::size_t, void *) {
-    return std::string_view(library->dlpi_name).find("/libcuda.so") != std::string_view::npos ? 1 : 0;
-  };
-  void *driver = dl_iterate_phdr(is_driver, nullptr) != 0 ? dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) : nullptr;
-  if (driver == nullptr) {
-    return false;
-  }
-  constexpr int attributes[] = {2, 8}; // CU_POINTER_ATTRIBUTE_MEMORY_TYPE and _IS_MANAGED
-  constexpr unsigned device = 2;       // CU_MEMORYTYPE_DEVICE
-  using Query = int(unsigned, const int *, void **, const void *);
-  auto *query = reinterpret_cast<Query *>(dlsym(driver, "cuPointerGetAttributes"));
-  unsigned type = 0;
-  unsigned managed = 0;
-  void *results[] = {&type, &managed};
-  const bool known = query != nullptr && query(2, attributes, results, pointer) == 0;
-  dlclose(driver);
-  return known && type == device && managed == 0;
-}
 
 class CpuBackend final : public Backend
 {
@@ -63,7 +39,7 @@ public:
 
   [[nodiscard]] bool can_access(const void *pointer) const override
   {
-    if (is_device_memory(pointer)) {
+    if (memory_kind(pointer) == MemoryKind::Device) {
       fail(ErrorCode::InvalidInput, "An array lies in device memory, but the mapping runs on the CPU. Set "
                                     "\"executor: cuda\", or copy the array to the host.");
     }

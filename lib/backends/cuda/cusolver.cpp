@@ -3,14 +3,16 @@
 #include "backends/cuda/cusolver.hpp"
 
 #include "backend/field_kernels.hpp"
-
-#include <rbfmap/error.hpp>
+#include "backends/cuda/vendor.hpp"
 
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 
 #include <numeric>
 #include <vector>
+
+#define CUBLAS(name) RBFMAP_VENDOR("cublas", CUBLAS_VER_MAJOR, name)
+#define CUSOLVER(name) RBFMAP_VENDOR("cusolver", CUSOLVER_VER_MAJOR, name)
 
 namespace rbfmap
 {
@@ -21,7 +23,7 @@ void check(cublasStatus_t status, const char *routine)
 {
   if (status != CUBLAS_STATUS_SUCCESS) {
     throw Error(status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorCode::OutOfMemory : ErrorCode::Internal,
-                std::string("cuBLAS failed in ") + routine + ": " + cublasGetStatusString(status) + ".");
+                std::string("cuBLAS failed in ") + routine + ": " + CUBLAS(cublasGetStatusString)(status) + ".");
   }
 }
 
@@ -41,13 +43,13 @@ struct Handles {
   ~Handles()
   {
     if (parameters != nullptr) {
-      cusolverDnDestroyParams(parameters);
+      CUSOLVER(cusolverDnDestroyParams)(parameters);
     }
     if (solver != nullptr) {
-      cusolverDnDestroy(solver);
+      CUSOLVER(cusolverDnDestroy)(solver);
     }
     if (blas != nullptr) {
-      cublasDestroy(blas);
+      CUBLAS(cublasDestroy)(blas);
     }
   }
 
@@ -55,13 +57,13 @@ struct Handles {
   void follow_stream() const
   {
     cudaStream_t known = nullptr;
-    check(cublasGetStream(blas, &known), "GetStream");
+    check(CUBLAS(cublasGetStream)(blas, &known), "GetStream");
     if (known != stream) {
-      check(cublasSetStream(blas, stream), "SetStream");
-      check(cusolverDnSetStream(solver, stream), "SetStream");
+      check(CUBLAS(cublasSetStream)(blas, stream), "SetStream");
+      check(CUSOLVER(cusolverDnSetStream)(solver, stream), "SetStream");
     }
     // Setting a stream drops the workspace, and without one cuBLAS allocates inside a caller's graph.
-    check(cublasSetWorkspace(blas, workspace.data(), workspace.size()), "SetWorkspace");
+    check(CUBLAS(cublasSetWorkspace)(blas, workspace.data(), workspace.size()), "SetWorkspace");
   }
 
   const cudaStream_t &stream;
@@ -85,18 +87,19 @@ public:
     handles.follow_stream();
     std::size_t device_bytes = 0;
     std::size_t host_bytes = 0;
-    check(definite ? cusolverDnXpotrf_bufferSize(handles.solver, handles.parameters, lower, a.rows, real, a.data,
-                                                 a.stride, real, &device_bytes, &host_bytes)
-                   : cusolverDnXgetrf_bufferSize(handles.solver, handles.parameters, a.rows, a.rows, real, a.data,
-                                                 a.stride, real, &device_bytes, &host_bytes),
+    check(definite ? CUSOLVER(cusolverDnXpotrf_bufferSize)(handles.solver, handles.parameters, lower, a.rows, real,
+                                                           a.data, a.stride, real, &device_bytes, &host_bytes)
+                   : CUSOLVER(cusolverDnXgetrf_bufferSize)(handles.solver, handles.parameters, a.rows, a.rows, real,
+                                                           a.data, a.stride, real, &device_bytes, &host_bytes),
           "the workspace query");
     const Buffer<std::byte> device(backend, static_cast<Index>(device_bytes));
     std::vector<std::byte> host(host_bytes);
-    check(definite ? cusolverDnXpotrf(handles.solver, handles.parameters, lower, a.rows, real, a.data, a.stride, real,
-                                      device.data(), device_bytes, host.data(), host_bytes, info.data())
-                   : cusolverDnXgetrf(handles.solver, handles.parameters, a.rows, a.rows, real, a.data, a.stride,
-                                      pivots.data(), real, device.data(), device_bytes, host.data(), host_bytes,
-                                      info.data()),
+    check(definite
+              ? CUSOLVER(cusolverDnXpotrf)(handles.solver, handles.parameters, lower, a.rows, real, a.data, a.stride,
+                                           real, device.data(), device_bytes, host.data(), host_bytes, info.data())
+              : CUSOLVER(cusolverDnXgetrf)(handles.solver, handles.parameters, a.rows, a.rows, real, a.data, a.stride,
+                                           pivots.data(), real, device.data(), device_bytes, host.data(), host_bytes,
+                                           info.data()),
           "the factorisation");
     failure_ = info.read(0);
     if (failure_ < 0) {
@@ -132,13 +135,13 @@ private:
   {
     const double one = 1;
     if (b.columns > 3) { // this takes longer for two columns than three single ones do
-      return check(cublasDtrsm_64(handles_.blas, CUBLAS_SIDE_LEFT, triangle, operation, diagonal, a_.rows, b.columns,
-                                  &one, a_.data, a_.stride, b.data, b.stride),
+      return check(CUBLAS(cublasDtrsm_64)(handles_.blas, CUBLAS_SIDE_LEFT, triangle, operation, diagonal, a_.rows,
+                                          b.columns, &one, a_.data, a_.stride, b.data, b.stride),
                    "Dtrsm");
     }
     for (Index column = 0; column < b.columns; ++column) {
-      check(cublasDtrsv_64(handles_.blas, triangle, operation, diagonal, a_.rows, a_.data, a_.stride,
-                           b.column(column).data, 1),
+      check(CUBLAS(cublasDtrsv_64)(handles_.blas, triangle, operation, diagonal, a_.rows, a_.data, a_.stride,
+                                   b.column(column).data, 1),
             "Dtrsv");
     }
   }
@@ -168,19 +171,20 @@ class Cusolver final : public DenseAlgebra
 public:
   Cusolver(Backend &backend, const cudaStream_t &stream) : backend_(backend), handles_(backend, stream)
   {
-    check(cublasCreate(&handles_.blas), "Create");
+    check(CUBLAS(cublasCreate)(&handles_.blas), "Create");
 
-    check(cusolverDnCreate(&handles_.solver), "Create");
+    check(CUSOLVER(cusolverDnCreate)(&handles_.solver), "Create");
 
-    check(cusolverDnCreateParams(&handles_.parameters), "CreateParams");
+    check(CUSOLVER(cusolverDnCreateParams)(&handles_.parameters), "CreateParams");
   }
 
   void multiply(double alpha, Operand a, Operand b, double beta, Matrix c) override
   {
     handles_.follow_stream();
-    check(cublasDgemm_64(handles_.blas, a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
-                         b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, c.rows, c.columns, a.columns(), &alpha,
-                         a.matrix.data, a.matrix.stride, b.matrix.data, b.matrix.stride, &beta, c.data, c.stride),
+    check(CUBLAS(cublasDgemm_64)(handles_.blas, a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+                                 b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, c.rows, c.columns, a.columns(), &alpha,
+                                 a.matrix.data, a.matrix.stride, b.matrix.data, b.matrix.stride, &beta, c.data,
+                                 c.stride),
           "Dgemm");
   }
 

@@ -1,10 +1,12 @@
 #include "backends/cuda/cusparse.hpp"
 
-#include <rbfmap/error.hpp>
+#include "backends/cuda/vendor.hpp"
 
 #include <cusparse.h>
 
 #include <limits>
+
+#define CUSPARSE(name) RBFMAP_VENDOR("cusparse", CUSPARSE_VER_MAJOR, name)
 
 namespace rbfmap
 {
@@ -15,7 +17,7 @@ void check(cusparseStatus_t status)
 {
   if (status != CUSPARSE_STATUS_SUCCESS) {
     throw Error(status == CUSPARSE_STATUS_ALLOC_FAILED ? ErrorCode::OutOfMemory : ErrorCode::Internal,
-                std::string("cuSPARSE failed: ") + cusparseGetErrorString(status) + ".");
+                std::string("cuSPARSE failed: ") + CUSPARSE(cusparseGetErrorString)(status) + ".");
   }
 }
 
@@ -34,19 +36,20 @@ class CusparseProduct final : public VendorProduct
 public:
   CusparseProduct(Backend &backend, const cudaStream_t &stream, const Csr &matrix)
       : backend_(backend), stream_(stream), offsets_(backend.sparse().narrow_offsets(matrix)),
-        handle_(owned(cusparseDestroy, cusparseCreate)),
-        matrix_(owned(cusparseDestroySpMat, cusparseCreateCsr, matrix.rows(), matrix.columns, matrix.values.size(),
-                      offsets_.data(), matrix.indices.data(), matrix.values.data(), CUSPARSE_INDEX_32I,
-                      CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F)),
+        handle_(owned(CUSPARSE(cusparseDestroy), CUSPARSE(cusparseCreate))),
+        matrix_(owned(CUSPARSE(cusparseDestroySpMat), CUSPARSE(cusparseCreateCsr), matrix.rows(), matrix.columns,
+                      matrix.values.size(), offsets_.data(), matrix.indices.data(), matrix.values.data(),
+                      CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F)),
         rows_(matrix.rows()), columns_(matrix.columns)
   {
   }
 
   void multiply(const double *x, double *y) override
   {
-    check(cusparseSetStream(handle_.get(), stream_));
-    const auto from = owned(cusparseDestroyDnVec, cusparseCreateConstDnVec, columns_, x, CUDA_R_64F);
-    const auto to = owned(cusparseDestroyDnVec, cusparseCreateDnVec, rows_, y, CUDA_R_64F);
+    check(CUSPARSE(cusparseSetStream)(handle_.get(), stream_));
+    const auto from =
+        owned(CUSPARSE(cusparseDestroyDnVec), CUSPARSE(cusparseCreateConstDnVec), columns_, x, CUDA_R_64F);
+    const auto to = owned(CUSPARSE(cusparseDestroyDnVec), CUSPARSE(cusparseCreateDnVec), rows_, y, CUDA_R_64F);
     const double one = 1;
     const double zero = 0;
     // This algorithm is the one that repeats bit for bit.
@@ -56,10 +59,10 @@ public:
     };
     if (workspace_.empty()) {
       std::size_t bytes = 0;
-      call(cusparseSpMV_bufferSize, &bytes);
-      call(cusparseSpMV_preprocess, workspace_.reserve(backend_, static_cast<Index>(bytes) + 1));
+      call(CUSPARSE(cusparseSpMV_bufferSize), &bytes);
+      call(CUSPARSE(cusparseSpMV_preprocess), workspace_.reserve(backend_, static_cast<Index>(bytes) + 1));
     }
-    call(cusparseSpMV, workspace_.data());
+    call(CUSPARSE(cusparseSpMV), workspace_.data());
   }
 
 private:

@@ -1,0 +1,36 @@
+#pragma once
+
+// cuBLAS, cuSOLVER and cuSPARSE weigh a gigabyte, and the default method needs none of them. So they are not linked,
+// and each is opened when one of its functions is first called.
+
+#include <rbfmap/error.hpp>
+
+#include <dlfcn.h>
+
+#include <string>
+
+namespace rbfmap
+{
+
+inline void *vendor_function(const char *library, int major, const char *name)
+{
+  void *handle =
+      dlopen((std::string("lib") + library + ".so." + std::to_string(major)).c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void *function = handle != nullptr ? dlsym(handle, name) : nullptr;
+  if (function == nullptr) {
+    throw Error(ErrorCode::ExecutorUnavailable,
+                std::string("This method needs a CUDA library that does not load: ") + dlerror() +
+                    ". Put the CUDA toolkit's libraries on LD_LIBRARY_PATH, or set \"executor: cpu\".");
+  }
+  return function;
+}
+
+} // namespace rbfmap
+
+// The name may be a macro itself, so this is reached through another macro, which expands it.
+#define RBFMAP_VENDOR(library, major, name)                                                                            \
+  ([] {                                                                                                                \
+    static const auto function =                                                                                       \
+        reinterpret_cast<decltype(&::name)>(::rbfmap::vendor_function(library, major, #name));                         \
+    return function;                                                                                                   \
+  }())
