@@ -3,9 +3,11 @@
 #
 #   build              for this machine's GPU only
 #   test               the suites on the GPU; a missing GPU is a failure
-#   sanitize[=TOOL]    the same under compute-sanitizer (memcheck by default); this takes minutes
+#   sanitize[=TOOL]    the same under compute-sanitizer's memcheck, or a few small ones under racecheck or initcheck
 #   accept=FOLDER      the suites of FOLDER/acceptance.py on the GPU
 #   bench[=A,B]        all benchmarks, or those named
+#   scaling[=WORKLOAD] a distributed mapping on one rank and on one per core
+#   plot[=FILE]        error against time beside SciPy and CuPy, into docs/frontier.svg
 #
 # Without a step it builds, tests, sanitizes and benchmarks. It goes on after a failed step, except a failed build.
 set -uo pipefail
@@ -21,11 +23,17 @@ run_step() {
   test) RBFMAP_EXECUTOR=cuda $bin/rbfmap_tests --run_test=basis && ctest --preset release -L cuda -j 4 ;;
   sanitize)
     local sanitizer=(env RBFMAP_EXECUTOR=cuda compute-sanitizer --tool "${value:-memcheck}" --error-exitcode 1)
-    "${sanitizer[@]}" $bin/rbfmap_nvcc_tests --run_test='!parallel/indices_have_64_bits' &&
-      "${sanitizer[@]}" $bin/rbfmap_tests --run_test='!parallel' --log_level=test_suite
+    if [[ ${value:-memcheck} == memcheck ]]; then
+      "${sanitizer[@]}" $bin/rbfmap_nvcc_tests --run_test='!parallel/indices_have_64_bits' &&
+        "${sanitizer[@]}" $bin/rbfmap_tests --run_test='!parallel' --log_level=test_suite
+    else # the other tools are far slower
+      "${sanitizer[@]}" $bin/rbfmap_tests --run_test=kernel_tour --log_level=test_suite
+    fi
     ;;
   accept) tests/acceptance.sh "$value" cuda ;;
   bench) $bin/rbfmap_benchmark ${value//,/ } ;;
+  scaling) for ranks in 1 "$(nproc)"; do mpirun --oversubscribe --bind-to core -n "$ranks" $bin/rbfmap_scaling ${value:+"$value"} || return; done ;;
+  plot) PYTHONPATH=build/release/python python3 -B tests/benchmarks/frontier.py "${value:-docs/frontier.svg}" ;;
   *) echo "Unknown step \"$1\"; the steps are listed at the top of $0." >&2 && return 2 ;;
   esac
 }

@@ -5,6 +5,8 @@
 #include "backend/field_kernels.hpp"
 #include "backends/cuda/vendor.hpp"
 
+#include <rbfmap/parallel/cuda_status.hpp>
+
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 
@@ -76,6 +78,16 @@ struct Handles {
 constexpr cudaDataType real = CUDA_R_64F;
 constexpr cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
 
+/// cuBLAS loads whole tiles, rows past the last among them. It ignores their values, but initcheck does not.
+void clear_padding(Matrix a, cudaStream_t stream)
+{
+  if (a.stride > a.rows) {
+    detail::cuda::check(cudaMemset2DAsync(a.data + a.rows, a.stride * sizeof(double), 0,
+                                          (a.stride - a.rows) * sizeof(double), a.columns, stream),
+                        "clear memory");
+  }
+}
+
 class DeviceFactors final : public Factors
 {
 public:
@@ -85,6 +97,7 @@ public:
     const Buffer<std::int64_t> pivots(backend, definite ? 0 : a.rows);
     const auto info = Buffer<int>::zeros(backend, 1);
     handles.follow_stream();
+    clear_padding(a, handles.stream);
     std::size_t device_bytes = 0;
     std::size_t host_bytes = 0;
     check(definite ? CUSOLVER(cusolverDnXpotrf_bufferSize)(handles.solver, handles.parameters, lower, a.rows, real,
@@ -121,6 +134,7 @@ public:
     handles_.follow_stream();
     // cuSOLVER's own solves would allocate in every call.
     const bool definite = order_.empty();
+    clear_padding(b, handles_.stream);
     for (Index column = 0; !definite && column < b.columns; ++column) {
       backend_.fields().gather(order_, b.column(column).data, spare_.data(), 1);
       backend_.copy(b.column(column).data, spare_.data(), b.rows * sizeof(double));

@@ -1,0 +1,61 @@
+// Reaches the kernels of every method on meshes small enough for racecheck and initcheck.
+
+#include "mapping/methods.hpp"
+
+namespace
+{
+
+rbfmap::Report tour(const Pair &meshes, const std::string &method)
+{
+  Mapping mapping = mapping_of(meshes, method);
+  const Values loads = noise(meshes.target.size());
+  BOOST_TEST(max_error(mapping, meshes, linear) < 1e-9);
+  BOOST_TEST(std::abs(inner(mapping.map_transposed(loads), meshes.source.sample(linear)) -
+                      inner(loads, meshes.target.sample(linear))) < 1e-8);
+  return mapping.report();
+}
+
+const Pair few{cube(90).source, cube(6).target};
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(kernel_tour)
+
+BOOST_AUTO_TEST_CASE(clusters)
+{
+  BOOST_TEST(tour(few, "vertices-per-cluster: 16").clusters.value() > 1);
+}
+
+BOOST_AUTO_TEST_CASE(stencils_by_elimination)
+{
+  tour(few, "method: rbf-local, neighbors: 12, basis-function: thin-plate-splines");
+}
+
+BOOST_AUTO_TEST_CASE(widened_clusters)
+{
+  const auto stretch = [](Position p) { return Position{p[0], 0.01 * p[1], 0}; };
+  BOOST_TEST(
+      tour(Pair{grid(3, 40), square(3).target}.moved(stretch, 2), "vertices-per-cluster: 16").widened_clusters.value() >
+      0);
+}
+
+BOOST_AUTO_TEST_CASE(cross_validation)
+{
+  const Pair meshes = cube(20);
+  BOOST_TEST(max_difference(mapping_of(meshes).cross_validate(meshes.source.sample(linear)), Values(20)) < 1e-9);
+}
+
+BOOST_AUTO_TEST_CASE(direct)
+{
+  tour(few, "method: rbf-global-direct");
+  tour(few, "method: rbf-global-direct, basis-function: volume-splines");
+}
+
+BOOST_AUTO_TEST_CASE(iterative)
+{
+  const Pair meshes{square(200).source, square(6).target};
+  tour(meshes,
+       "method: rbf-global-iterative, basis-function: compact-polynomial-c2, support-radius: 0.2, solver-rtol: 1e-3");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
