@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <new>
 #include <string>
 #include <utility>
 
@@ -20,15 +21,17 @@ template <class... Arguments>
 
 inline constexpr const char *out_of_host_memory = "The host is out of memory. Free some, or map smaller meshes.";
 
+/// Made on loading, since a copy takes no memory and a new message would.
+inline const Error host_memory_error(ErrorCode::OutOfMemory, out_of_host_memory);
+
 /// Runs the work, and turns a failed allocation into our error.
 template <class Work>
 void with_host_memory(const Work &work)
 {
-
   try {
     work();
   } catch (const std::bad_alloc &) {
-    throw Error(ErrorCode::OutOfMemory, out_of_host_memory);
+    throw Error(host_memory_error);
   }
 }
 

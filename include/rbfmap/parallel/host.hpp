@@ -6,6 +6,7 @@
 #include <rbfmap/parallel/team.hpp>
 
 #include <atomic>
+#include <exception>
 #include <type_traits>
 #include <utility>
 
@@ -65,6 +66,34 @@ auto run([[maybe_unused]] const Executor &exec, const Loop &loop, Index begin, I
   return run_baseline(loop, begin, end);
 }
 
+/// Carries the first exception out of an OpenMP region, where it would end the process.
+class Failure
+{
+public:
+  template <class Work>
+  void guard(const Work &work) noexcept
+  {
+    try {
+      work();
+    } catch (...) {
+      if (!failed_.exchange(true)) {
+        first_ = std::current_exception();
+      }
+    }
+  }
+
+  void rethrow() const
+  {
+    if (first_) {
+      std::rethrow_exception(first_);
+    }
+  }
+
+private:
+  std::atomic<bool> failed_ = false;
+  std::exception_ptr first_;
+};
+
 /// A range of items cut into chunks.
 struct Chunks {
   Index items;
@@ -90,6 +119,7 @@ struct Chunks {
     const Index step = length();
     const Index chunks = count();
     const auto one = [&](Index chunk) { task(chunk, chunk * step, min(items, (chunk + 1) * step)); };
+    Failure failure;
     if (threads(exec) == 1) {
       for (Index chunk = 0; chunk < chunks; ++chunk) {
         one(chunk);
@@ -97,7 +127,7 @@ struct Chunks {
     } else if (cost < 16 && items * cost < 16 * parallel_cost) { // Equal parts keep their data in one core's cache.
 #pragma omp parallel for schedule(static) num_threads(exec.threads)
       for (Index chunk = 0; chunk < chunks; ++chunk) {
-        one(chunk);
+        failure.guard([&] { one(chunk); });
       }
     } else {
       // Threads take a small share of what is left: long runs keep them on pages of their own, and short ones let all
@@ -108,11 +138,12 @@ struct Chunks {
         const Index end = first + max<Index>((chunks - first) / (3 * exec.threads), 1);
         if (next.compare_exchange_weak(first, end, std::memory_order_relaxed)) {
           for (; first < end; ++first) {
-            one(first);
+            failure.guard([&] { one(first); });
           }
         }
       }
     }
+    failure.rethrow();
   }
 };
 
