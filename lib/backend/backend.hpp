@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/hooks.hpp"
 #include "backend/recycler.hpp"
 #include "base/points.hpp"
 
@@ -74,16 +75,14 @@ public:
     std::size_t capacity = recycling_ ? Recycler::with_room(bytes) : bytes;
     void *pointer = nullptr;
     try {
-      pointer = acquire(capacity);
+      pointer = take(capacity);
     } catch (const Error &) {
       if (recycler_.spare_bytes() == 0 && capacity == bytes) {
         throw;
       }
       release_spare();
-      pointer = acquire(capacity = bytes);
+      pointer = take(capacity = bytes);
     }
-    held_ += capacity;
-    peak_ = max(peak_, held_);
     try {
       if (capacity != bytes) {
         recycler_.remember(pointer, capacity);
@@ -153,11 +152,27 @@ protected:
 private:
   friend class Recycling;
 
+  void *take(std::size_t capacity)
+  {
+    void *pointer = acquire(rbfmap_hook_request != nullptr ? rbfmap_hook_request(capacity) : capacity);
+    account(static_cast<std::ptrdiff_t>(capacity));
+    return pointer;
+  }
+
   void give_back(void *pointer, std::size_t capacity) noexcept
   {
     recycler_.forget(pointer);
     release(pointer, capacity);
-    held_ -= capacity;
+    account(-static_cast<std::ptrdiff_t>(capacity));
+  }
+
+  void account(std::ptrdiff_t change) noexcept
+  {
+    held_ += change;
+    peak_ = max(peak_, held_);
+    if (rbfmap_hook_held != nullptr) {
+      rbfmap_hook_held(change);
+    }
   }
 
   Recycler recycler_;
