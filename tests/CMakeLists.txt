@@ -36,6 +36,7 @@ add_executable(rbfmap_tests
   mapping/global_direct_test.cpp
   mapping/guard_test.cpp
   mapping/iterative_test.cpp
+  mapping/kernel_tour_test.cpp
   mapping/local_test.cpp
   mapping/partition_test.cpp
   mapping/properties_test.cpp
@@ -50,7 +51,8 @@ target_compile_definitions(rbfmap_tests PRIVATE RBFMAP_CONFIG_FOLDER="${PROJECT_
 foreach(suite basis config parallel)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
 endforeach()
-foreach(suite cross_validation custom_basis geometry global_direct guard input iterative_method local partition
+foreach(suite cross_validation custom_basis geometry global_direct guard input iterative_method kernel_tour local
+        partition
         properties scaled spatial subsets time_loop)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
   rbfmap_add_test(${suite}.cuda rbfmap_tests ${suite} cuda)
@@ -92,6 +94,11 @@ set_tests_properties(tutorial.custom_basis PROPERTIES
 
 add_test(NAME links_no_cuda COMMAND ${CMAKE_READELF} --dynamic $<TARGET_FILE:rbfmap>)
 set_tests_properties(links_no_cuda PROPERTIES PASS_REGULAR_EXPRESSION "libyaml-cpp" FAIL_REGULAR_EXPRESSION "libcu|libnv")
+
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+foreach(check layers manual)
+  add_test(NAME ${check} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/layers/test_${check}.py)
+endforeach()
 
 # Lets Open MPI start more ranks than there are cores, also as root, and keeps them off the network.
 set(rbfmap_mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1

@@ -188,9 +188,9 @@ BOOST_AUTO_TEST_CASE(auto_keeps_small_meshes_on_the_cpu_until_the_gpu_is_wanted)
   BOOST_TEST((mapping.report().executor == rbfmap::ExecutorKind::Cuda));
 
   mapping = mapping_of(meshes);
-  mapping.update_target(cube(50000).target);
+  mapping.update_target(cube(5000).target);
   BOOST_TEST(mapping.gpu_device_id() >= 0);
-  BOOST_TEST(mapping_of({meshes.source, cube(50000).target}).gpu_device_id() >= 0);
+  BOOST_TEST(mapping_of({meshes.source, cube(5000).target}).gpu_device_id() >= 0);
   setenv("RBFMAP_EXECUTOR", "cuda", 1);
 }
 

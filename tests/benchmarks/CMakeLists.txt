@@ -1,4 +1,4 @@
-add_executable(rbfmap_benchmark main.cpp default_cpu.cpp direct_cpu.cpp iterative.cpp loops.cpp)
+add_executable(rbfmap_benchmark main.cpp default_cpu.cpp direct_cpu.cpp iterative.cpp loops.cpp unkind.cpp)
 target_include_directories(rbfmap_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(rbfmap_benchmark PRIVATE rbfmap::rbfmap rbfmap_internal)
 target_compile_definitions(rbfmap_benchmark PRIVATE RBFMAP_PEERS="${CMAKE_CURRENT_SOURCE_DIR}/peers.py")

@@ -69,6 +69,7 @@ void benchmark_default_cpu();
 void benchmark_default_scipy();
 void benchmark_iterative();
 void benchmark_storage(rbfmap::ExecutorKind executor, std::size_t size);
+void benchmark_unkind(rbfmap::ExecutorKind executor, std::size_t size);
 
 // These exist only in a build with CUDA.
 void benchmark_policies();

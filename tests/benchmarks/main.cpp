@@ -21,7 +21,9 @@ const std::vector<Suite> suites = {
     {"default-cpu", false, benchmark_default_cpu},
     {"default-scipy", false, benchmark_default_scipy},
     {"storage-cpu", false, [] { benchmark_storage(rbfmap::ExecutorKind::Cpu, 10000); }},
+    {"unkind-cpu", false, [] { benchmark_unkind(rbfmap::ExecutorKind::Cpu, 1000000); }},
 #ifdef RBFMAP_HAS_CUDA
+    {"unkind", true, [] { benchmark_unkind(rbfmap::ExecutorKind::Cuda, 1000000); }},
     {"policies", true, benchmark_policies},
     {"assembly", true, benchmark_assembly},
     {"direct", true, benchmark_direct},
