@@ -203,18 +203,59 @@ void for_range(const Executor &exec, Range<Rank> range, Tiled tile, const Body &
   });
 }
 
-template <class Body>
-void for_teams(const Executor &exec, const TeamRange &teams, const Body &body)
+/// The scratch memory of one loop. The calling thread keeps it for its next, so that a map allocates nothing.
+class TeamMemory
 {
+public:
   struct alignas(ScratchSize::alignment) Line {
     std::byte bytes[ScratchSize::alignment];
   };
+
+  explicit TeamMemory(std::size_t lines) : block_(std::exchange(spare(), {}))
+  {
+    if (block_.lines < lines) {
+      delete[] block_.first;
+      block_ = {new Line[lines], lines};
+    }
+  }
+
+  TeamMemory(const TeamMemory &) = delete;
+  TeamMemory &operator=(const TeamMemory &) = delete;
+
+  ~TeamMemory() { delete[](block_.lines <= most_kept ? std::exchange(spare(), block_) : block_).first; }
+
+  [[nodiscard]] Line *data() const { return block_.first; }
+
+private:
+  struct Block {
+    Line *first;
+    std::size_t lines;
+  };
+
+  static constexpr std::size_t most_kept = (std::size_t{64} << 20) / sizeof(Line);
+
+  /// It has no destructor, so it still serves loops that run while the process exits.
+  static Block &spare()
+  {
+    thread_local Block block{};
+    thread_local const struct Owner {
+      ~Owner() { delete[] std::exchange(block, {}).first; }
+    } owner;
+    return block;
+  }
+
+  Block block_;
+};
+
+template <class Body>
+void for_teams(const Executor &exec, const TeamRange &teams, const Body &body)
+{
   const Chunks chunks{teams.count, teams.cost};
   const int threads = chunks.threads(exec);
   // The spare lines keep one thread's prefetches out of the next thread's memory.
-  const std::size_t lines = teams.scratch.bytes / sizeof(Line) + 4;
-  const std::unique_ptr<Line[]> memory(new Line[lines * threads]);
-  run_chunks(exec, chunks, [body, lines, threads, first = memory.get()](Index begin, Index end, auto lanes) {
+  const std::size_t lines = teams.scratch.bytes / sizeof(TeamMemory::Line) + 4;
+  const TeamMemory memory(lines * threads);
+  run_chunks(exec, chunks, [body, lines, threads, first = memory.data()](Index begin, Index end, auto lanes) {
     auto *scratch = reinterpret_cast<std::byte *>(first + (threads > 1 ? lines * omp_get_thread_num() : 0));
     for (Index i = begin; i < end; ++i) {
       VectorTeam<decltype(lanes)::value> team(i, scratch);
