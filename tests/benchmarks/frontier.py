@@ -59,7 +59,7 @@ def main() -> None:
     axes.set(xlabel="Set-up and one map (s)", ylabel="RMS error")
     axes.set_title(f"Sphere with 1,000, 4,000, 16,000, … vertices; {card}")
     axes.grid(alpha=0.3)
-    axes.legend()
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
     figure.savefig(sys.argv[1], metadata={"Date": None, "Creator": None})
 
 
