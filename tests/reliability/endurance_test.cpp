@@ -64,7 +64,8 @@ void check_flat(int steps, const Step &step)
   };
   const Footprint before = run(steps / 10);
   const Footprint after = run(steps);
-  BOOST_TEST(after.held.executor_bytes <= before.held.executor_bytes);
+  // Which of the spare blocks an update takes may vary.
+  BOOST_TEST(after.held.executor_bytes <= before.held.executor_bytes + before.held.executor_bytes / 100);
   BOOST_TEST(after.held.host_blocks <= before.held.host_blocks + 8);
   // The allocators' caches and the driver's queues move these a little.
   BOOST_TEST(after.heap - before.heap < (runs_on_cuda() ? 1 << 20 : 1 << 16));

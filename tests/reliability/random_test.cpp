@@ -155,11 +155,18 @@ BOOST_AUTO_TEST_CASE(the_gpu_agrees_with_the_cpu, *only_on_cuda())
 {
   for_each_case([](const RandomMeshes &meshes, const std::string &method) {
     const Values field = meshes.home.source.sample(franke);
-    for (const char *constraint : {", constraint: consistent", ", constraint: conservative"}) {
-      const Values gpu = mapping_of(meshes.placed, method + constraint + ", executor: cuda").map(field);
-      const Values cpu = mapping_of(meshes.placed, method + constraint + ", executor: cpu").map(field);
-      // The automatic function is so flat that round-off reaches 1e-4 of what a mesh does not resolve.
-      BOOST_TEST(max_difference(gpu, cpu) / norm(cpu) < 1e-3, constraint << ": " << max_difference(gpu, cpu));
+    const auto on = [&](const std::string &entries) { return mapping_of(meshes.placed, method + entries).map(field); };
+    const Values cpu = on(", executor: cpu");
+    BOOST_TEST(max_difference(on(", executor: cuda"), cpu) / norm(cpu) < 1e-3);
+
+    // The automatic function leaves single loads to round-off where a cluster is strongly graded, as docs/methods.md
+    // says, so its loads are compared by their work on a smooth field.
+    const Values loads = on(", executor: cpu, constraint: conservative");
+    const Values others = on(", executor: cuda, constraint: conservative");
+    const Values smooth = meshes.home.target.sample(franke);
+    BOOST_TEST(std::abs(inner(others, smooth) - inner(loads, smooth)) < 1e-4 * norm(loads) * norm(smooth));
+    if (method.find("global") != std::string::npos || method.find("basis-function") != std::string::npos) {
+      BOOST_TEST(max_difference(others, loads) / norm(loads) < 1e-3);
     }
   });
 }

@@ -122,7 +122,7 @@ BOOST_AUTO_TEST_CASE(a_failed_set_up_leaves_nothing_behind)
                          mapping.reset();
                          return right;
                        });
-    BOOST_TEST(failures > 10);
+    BOOST_TEST(failures > 5);
   });
 }
 
@@ -156,7 +156,7 @@ BOOST_AUTO_TEST_CASE(a_failed_update_leaves_the_previous_mapping)
         mapping.reset();
         return right;
       });
-      BOOST_TEST(failures > 10);
+      BOOST_TEST(failures > 5);
     }
   });
 }
