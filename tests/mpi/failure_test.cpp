@@ -10,7 +10,7 @@ struct MpiSession {
   {
     BOOST_REQUIRE(fails(ErrorCode::InvalidInput, {"MPI_Init"}, [] { return distributed(); }));
     MPI_Init(nullptr, nullptr);
-    survivor.emplace(cube(9).source, cube(9).target, distributed());
+    survivor.emplace(cube(9).source, cube(9).target, distributed("executor: cpu"));
   }
 
   ~MpiSession() { MPI_Finalize(); }
