@@ -69,7 +69,8 @@ double SpreadMesh::enclosing(Point point, Index count) const
   }
   std::sort(farthest.begin(), farthest.end());
   for (const auto &[distance, points] : farthest) {
-    if ((count -= points) <= 0) {
+    count -= points;
+    if (count <= 0) {
       return distance;
     }
   }

@@ -42,6 +42,7 @@ struct Handles {
   Handles(const Handles &) = delete;
   Handles &operator=(const Handles &) = delete;
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): a handle exists only if its library is open
   ~Handles()
   {
     if (parameters != nullptr) {
