@@ -18,5 +18,6 @@ fi
 cmake --preset sanitize -DRBFMAP_MPI=OFF -DRBFMAP_PYTHON=OFF
 cmake --build --preset sanitize -j "$(nproc)" --target "${targets[@]}"
 echo "-- built at $SECONDS s"
-OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 UBSAN_OPTIONS=print_stacktrace=1 \
+# LeakSanitizer crashes on its own guess at the thread-local storage of a library that dlopen has loaded.
+ASAN_OPTIONS=intercept_tls_get_addr=0 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 UBSAN_OPTIONS=print_stacktrace=1 \
   ctest --preset sanitize -j "$(nproc)" --no-tests=error -L cpu -R "^($suites)\.cpu$"
