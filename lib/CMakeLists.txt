@@ -22,19 +22,28 @@ target_include_directories(rbfmap_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}
 target_link_libraries(rbfmap_internal INTERFACE rbfmap::parallel ${CMAKE_DL_LIBS})
 target_compile_definitions(rbfmap_internal INTERFACE RBFMAP_VERSION="${PROJECT_VERSION}")
 
+# These choose among centres that may be equally near. Without fused multiply-adds, every executor chooses alike.
+set(exact_kernels
+  clusters/cover.cpp
+  clusters/slots.cpp
+  clusters/stencils.cpp
+  kernels/tree_queries.cpp)
+foreach(source IN LISTS exact_kernels)
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/cuda/${source}.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+endforeach()
+
 set(kernels
-  kernels/block_apply.cpp
-  kernels/block_solve.cpp
-  kernels/cluster_sets.cpp
-  kernels/cover.cpp
+  ${exact_kernels}
+  clusters/block_apply.cpp
+  clusters/block_solve.cpp
+  clusters/cluster_sets.cpp
+  clusters/gaps.cpp
   kernels/fields.cpp
   kernels/global.cpp
-  kernels/guard.cpp
   kernels/halo.cpp
   kernels/sparse.cpp
-  kernels/stencils.cpp
-  kernels/tree_build.cpp
-  kernels/tree_queries.cpp)
+  kernels/tree_build.cpp)
 
 add_library(rbfmap SHARED
   ${kernels}
@@ -49,6 +58,8 @@ add_library(rbfmap SHARED
   backends/cpu/host_memory.cpp
   backends/cpu/lapack.cpp
   backends/cpu/radix_sort.cpp
+  clusters/cluster_blocks.cpp
+  clusters/stencil_matrix.cpp
   config/keys.cpp
   config/rules.cpp
   config/spelling.cpp
@@ -62,6 +73,7 @@ add_library(rbfmap SHARED
   distributed/spread_mesh.cpp
   kernels/tree_build_cpu.cpp
   mapping/engine.cpp
+  mapping/gap_term.cpp
   mapping/global.cpp
   mapping/global_direct.cpp
   mapping/global_iterative.cpp
@@ -75,7 +87,6 @@ add_library(rbfmap SHARED
   mapping/operator.cpp
   mapping/partition_of_unity.cpp
   mapping/side.cpp
-  solvers/cluster_blocks.cpp
   solvers/direct_solver.cpp
   solvers/function_table.cpp
   solvers/kernel_matrix.cpp
@@ -83,7 +94,6 @@ add_library(rbfmap SHARED
   solvers/polynomial_basis.cpp
   solvers/preconditioner.cpp
   solvers/sparse_operator.cpp
-  solvers/stencil_matrix.cpp
   spatial/centres.cpp)
 add_library(rbfmap::rbfmap ALIAS rbfmap)
 set_target_properties(rbfmap PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)

@@ -25,6 +25,7 @@ struct MapArguments {
   std::optional<std::string> executor;
   std::optional<std::string> report;
   std::optional<std::string> matrix;
+  std::vector<std::string> matrix_factors; ///< none, or the left and the right
 };
 
 struct StudyArguments {

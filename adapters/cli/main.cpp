@@ -42,6 +42,12 @@ CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
       ->type_name("FILE");
   map->add_option("--matrix", arguments.matrix, "Where to write a local mapping's matrix, as Matrix Market")
       ->type_name("FILE");
+  map->add_option("--matrix-factors", arguments.matrix_factors,
+                  "Where to write the two factors whose product the mapping adds to that matrix across a gap")
+      ->type_name("LEFT RIGHT")
+      ->expected(2)
+      ->allow_extra_args(false)
+      ->needs("--matrix");
   return map;
 }
 

@@ -12,6 +12,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <deque>
 #include <filesystem>
 #include <ostream>
 
@@ -105,15 +107,20 @@ public:
     if (fields.field_count() > 0) {
       fields.unpack(mapping.map(fields.values(), fields.components()), target.data);
     }
+    if (!arguments_.matrix_factors.empty()) {
+      MatrixFactors factors = mapping.matrix_factors();
+      matrices[1] = std::move(factors.left);
+      matrices[2] = std::move(factors.right);
+    }
+    if (arguments_.matrix) {
+      matrices[0] = mapping.matrix();
+    }
     MapReport &result = reports.emplace_back(MapReport{mapping.report(), fields.field_count()});
     if (options_.constraint == Constraint::Conservative && source.data.pieces > 1) {
       result.report.warnings.push_back(
           fmt::format("{} has {} pieces, and a point that several of them hold is summed once for each. "
                       "If each holds the point's whole value, merge them first (in ParaView: Clean to Grid).",
                       source.path, source.data.pieces));
-    }
-    if (arguments_.matrix) {
-      matrix = mapping.matrix();
     }
     if (arguments_.report) {
       estimate_errors(mapping, fields, result);
@@ -133,7 +140,7 @@ public:
   }
 
   std::vector<MapReport> reports;
-  SparseMatrix matrix;
+  std::array<SparseMatrix, 3> matrices; ///< the sparse one, then its factors
 
 private:
   static MeshFile centres_of(const MeshFile &file)
@@ -189,10 +196,14 @@ void run_map(const MapArguments &arguments)
     claim_path("report", *arguments.report, taken);
     report_file.emplace(*arguments.report);
   }
-  std::optional<io::OutputFile> matrix_file;
+  std::deque<io::OutputFile> matrix_files;
   if (arguments.matrix) {
     claim_path("matrix", *arguments.matrix, taken);
-    matrix_file.emplace(*arguments.matrix);
+    matrix_files.emplace_back(*arguments.matrix);
+  }
+  for (const std::string &path : arguments.matrix_factors) {
+    claim_path("matrix-factors", path, taken);
+    matrix_files.emplace_back(path);
   }
   const io::Format &format = io::output_format_of(arguments.output);
   io::OutputFile output_file(arguments.output);
@@ -236,15 +247,15 @@ void run_map(const MapArguments &arguments)
 
   // Nothing is replaced until all files are complete.
   output_file.write([&](std::ostream &stream) { format.write(target.data, stream); });
-  if (matrix_file) {
-    matrix_file->write([&](std::ostream &stream) { io::write_matrix_market(run.matrix, stream); });
+  for (std::size_t i = 0; i < matrix_files.size(); ++i) {
+    matrix_files[i].write([&](std::ostream &stream) { io::write_matrix_market(run.matrices.at(i), stream); });
   }
   if (report_file) {
     report_file->write([&](std::ostream &stream) { stream << to_json(run.reports); });
     report_file->commit();
   }
-  if (matrix_file) {
-    matrix_file->commit();
+  for (io::OutputFile &file : matrix_files) {
+    file.commit();
   }
   output_file.commit();
   for (const MapReport &result : run.reports) {

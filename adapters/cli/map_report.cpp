@@ -39,6 +39,10 @@ std::string json_object(const MapReport &result)
   }
   if (!lines.empty()) {
     add_member(object, "estimated_error", fmt::format("{{\n{}\n}}", fmt::join(lines, ",\n")));
+    add_member(
+        object, "estimated_error_note",
+        json_string("The estimate holds on the source mesh. It does not cover a gap to the target, across which a "
+                    "field may change by its slope times the gap, nor vertices beyond the source's rim."));
   }
   return object;
 }

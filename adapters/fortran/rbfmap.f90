@@ -24,7 +24,8 @@ module rbfmap
     generic :: evaluate => evaluate_arrays, evaluate_scalars, evaluate_vectors
     generic :: deposit => deposit_arrays, deposit_scalars, deposit_vectors
     generic :: cross_validate => validate_scalars, validate_vectors
-    procedure :: update_source, update_target, reserve, wait, matrix, report, warning_count, warning, destroy
+    procedure :: update_source, update_target, reserve, wait, matrix, matrix_factors
+    procedure :: report, warning_count, warning, destroy
     procedure, private :: create_meshes, create_coordinates, update_meshes, update_both
     procedure, private :: validate_scalars, validate_vectors
     procedure, private :: map_arrays, map_scalars, map_vectors
@@ -274,6 +275,16 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(outcome) :: result
     call read_matrix(self%handle, csr, result)
+    call deliver(result, stat, errmsg)
+  end subroutine
+
+  subroutine matrix_factors(self, left, right, stat, errmsg)
+    class(rbfmap_mapping), intent(inout) :: self
+    type(rbfmap_csr), intent(out) :: left, right
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(outcome) :: result
+    call read_factors(self%handle, left, right, result)
     call deliver(result, stat, errmsg)
   end subroutine
 

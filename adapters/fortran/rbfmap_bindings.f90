@@ -165,6 +165,12 @@ module rbfmap_bindings
       type(c_csr), intent(out) :: matrix
     end function
 
+    integer(c_int) function rbfmap_matrix_factors(mapping, left, right) bind(c)
+      import
+      type(c_ptr), value :: mapping
+      type(c_csr), intent(out) :: left, right
+    end function
+
     integer(c_int) function rbfmap_report(mapping, json) bind(c)
       import
       type(c_ptr), value :: mapping

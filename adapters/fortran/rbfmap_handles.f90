@@ -6,6 +6,7 @@ module rbfmap_handles
   implicit none
   private
   public :: rbfmap_csr, check_created, create_handle, update_handle, apply, apply_at_points, read_report, read_matrix
+  public :: read_factors
   public :: find_errors
 
   !> Compressed sparse rows, from 1: row i has the entries offsets(i) to offsets(i + 1) - 1, by rising column.
@@ -167,12 +168,29 @@ contains
     type(rbfmap_csr), intent(out) :: matrix
     type(outcome), intent(out) :: result
     type(c_csr) :: csr
+    call check_created(handle, result)
+    if (result%ok()) call outcome_of(rbfmap_matrix(handle, csr), result)
+    if (result%ok()) call copy_matrix(csr, matrix)
+  end subroutine
+
+  subroutine read_factors(handle, left, right, result)
+    type(c_ptr), intent(in) :: handle
+    type(rbfmap_csr), intent(out) :: left, right
+    type(outcome), intent(out) :: result
+    type(c_csr) :: c_left, c_right
+    call check_created(handle, result)
+    if (result%ok()) call outcome_of(rbfmap_matrix_factors(handle, c_left, c_right), result)
+    if (.not. result%ok()) return
+    call copy_matrix(c_left, left)
+    call copy_matrix(c_right, right)
+  end subroutine
+
+  subroutine copy_matrix(csr, matrix)
+    type(c_csr), intent(in) :: csr
+    type(rbfmap_csr), intent(out) :: matrix
     integer(c_int64_t), pointer :: numbers(:)
     real(c_double), pointer :: values(:)
     integer(c_int64_t) :: entries
-    call check_created(handle, result)
-    if (result%ok()) call outcome_of(rbfmap_matrix(handle, csr), result)
-    if (.not. result%ok()) return
     matrix%rows = csr%rows
     matrix%columns = csr%columns
     call c_f_pointer(csr%offsets, numbers, [csr%rows + 1])

@@ -144,14 +144,27 @@ void update(Mapping &self, const MeshArrays *source, const MeshArrays *target)
   }
 }
 
+nb::tuple to_arrays(SparseMatrix matrix)
+{
+  return nb::make_tuple(to_numpy(std::move(matrix.values)), to_numpy(std::move(matrix.indices)),
+                        to_numpy(std::move(matrix.offsets)));
+}
+
 nb::tuple matrix(Mapping &self)
 {
-  SparseMatrix result = [&] {
+  return to_arrays([&] {
     const nb::gil_scoped_release released;
     return self.matrix();
+  }());
+}
+
+nb::tuple matrix_factors(Mapping &self)
+{
+  MatrixFactors factors = [&] {
+    const nb::gil_scoped_release released;
+    return self.matrix_factors();
   }();
-  return nb::make_tuple(to_numpy(std::move(result.values)), to_numpy(std::move(result.indices)),
-                        to_numpy(std::move(result.offsets)));
+  return nb::make_tuple(to_arrays(std::move(factors.left)), to_arrays(std::move(factors.right)));
 }
 
 nb::tuple status_of(std::string_view executor)
@@ -221,6 +234,7 @@ void bind(nb::module_ &module)
       .def("gpu_device_id", &Mapping::gpu_device_id)
       .def("communicator", &Mapping::communicator, nb::rv_policy::reference_internal)
       .def("matrix", matrix)
+      .def("matrix_factors", matrix_factors)
       .def("report", [](const Mapping &self) { return text(self.report().to_json()); })
       .def("warnings", [](const Mapping &self) { return self.report().warnings; });
 }

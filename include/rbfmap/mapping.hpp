@@ -78,8 +78,10 @@ public:
   [[nodiscard]] std::vector<double> cross_validate(std::span<const double> source, int components = 1);
 
   /// The matrix that `map` applies, with a row per target vertex. The global methods and the scaled-consistent
-  /// constraints have none.
+  /// constraints have none. Across a gap, `map` adds the product of `matrix_factors`; this call then warns, unless
+  /// they have been asked for before.
   [[nodiscard]] SparseMatrix matrix();
+  [[nodiscard]] MatrixFactors matrix_factors();
 
   /// Kept up to date by every call.
   [[nodiscard]] const Report &report() const;

@@ -12,8 +12,8 @@
 extern "C" {
 #endif
 
-/** Later versions of the table only add members at its end. */
-enum { RBFMAP_PLUGIN_VERSION = 1 };
+/** Later versions of the table only add members at its end. Version 2 added matrix_factors. */
+enum { RBFMAP_PLUGIN_VERSION = 2 };
 
 /* clang-format off */
 #define RBFMAP_FUNCTIONS(X)                                                                                            \
@@ -22,7 +22,7 @@ enum { RBFMAP_PLUGIN_VERSION = 1 };
   X(create) X(create_from_file) X(create_on_subsets) X(update) X(update_on_subsets) X(reserve)                         \
   X(map) X(map_transposed) X(map_async) X(map_transposed_async) X(wait) X(evaluate) X(deposit)                         \
   X(matrix) X(report) X(warning) X(destroy) X(cross_validate) X(options_constraint) \
-  X(options_set_communicator) X(fail)
+  X(options_set_communicator) X(fail) X(matrix_factors)
 /* clang-format on */
 
 /** Each member is the function of rbfmap.h with that name after "rbfmap_". */

@@ -141,6 +141,10 @@ RBFMAP_API rbfmap_status rbfmap_cross_validate(rbfmap_mapping *mapping, const do
 /** The matrix of a local method, from source to target. Its arrays are in host memory and last until an update. */
 RBFMAP_API rbfmap_status rbfmap_matrix(rbfmap_mapping *mapping, rbfmap_csr *matrix);
 
+/** Across a gap, the mapping is that matrix plus left times right, and rbfmap_matrix warns unless this came first.
+ * They have three columns and three rows, and last as long as the matrix. */
+RBFMAP_API rbfmap_status rbfmap_matrix_factors(rbfmap_mapping *mapping, rbfmap_csr *left, rbfmap_csr *right);
+
 /** Takes the place of a collective call that this rank cannot make: of the mapping or, if that is NULL, of creating one
  * from the options. That call then fails on the other ranks. All get the status and message of the lowest failing rank.
  */

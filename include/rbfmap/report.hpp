@@ -33,8 +33,8 @@ struct RBFMAP_API Report {
   std::optional<ExecutionMode> execution_mode{};
   std::optional<double> amplification{}; ///< noise in a field grows by at most this factor
   std::optional<std::int64_t> clusters{};
-  std::optional<std::int64_t> rough_clusters{};   ///< those that got a rougher function
-  std::optional<std::int64_t> widened_clusters{}; ///< those that got a wider neighbourhood
+  std::optional<std::int64_t> rough_clusters{};   ///< those whose function exceeded max-amplification
+  std::optional<std::int64_t> widened_clusters{}; ///< those that reach across the rows of stretched cells
   /// The target's vertices that lie far from all of the source's; the other way round for a conservative mapping.
   std::optional<std::vector<std::int64_t>> far_sites{};
 
@@ -48,6 +48,12 @@ struct RBFMAP_API Report {
   std::optional<int> neighbor_ranks{};         ///< those that this one exchanges values with
   std::optional<std::int64_t> halo_vertices{}; ///< other ranks' vertices that this one works with in each map
   std::optional<bool> redistributed{};         ///< whether the work was dealt out anew, away from the partition
+
+  // Of the partition of unity and the local stencils, and for all ranks together.
+  std::optional<double> noise_gain{}; ///< the root mean square at the sites of noise of ±1 at the centres
+  /// How far the sites lie off the curve, surface or volume of the centres. Only with the automatic function.
+  std::optional<double> largest_gap{};
+  std::optional<double> rms_gap{};
 
   /// Whether `Mapping::cross_validate` serves this method and constraint.
   [[nodiscard]] bool can_cross_validate() const

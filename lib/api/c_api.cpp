@@ -15,6 +15,7 @@ struct rbfmap_mapping {
   rbfmap::Mapping mapping;
   std::string report{};
   std::optional<rbfmap::SparseMatrix> matrix{};
+  std::optional<rbfmap::MatrixFactors> factors{};
 };
 
 namespace
@@ -122,6 +123,11 @@ rbfmap_status create(Handle **result, const char *name, const Make &make, rbfmap
     *required(result, name) = nullptr;
     *result = new Handle{make()};
   });
+}
+
+rbfmap_csr view_of(const rbfmap::SparseMatrix &matrix)
+{
+  return {matrix.rows, matrix.columns, matrix.offsets.data(), matrix.indices.data(), matrix.values.data()};
 }
 
 } // namespace
@@ -247,6 +253,7 @@ rbfmap_status rbfmap_update_on_subsets(rbfmap_mapping *mapping, const rbfmap_mes
            "An update of a distributed mapping takes a mesh. Pass one that has not moved again.");
     }
     mapping->matrix.reset();
+    mapping->factors.reset();
   });
 }
 
@@ -326,8 +333,18 @@ rbfmap_status rbfmap_matrix(rbfmap_mapping *mapping, rbfmap_csr *matrix)
   return collective(ranks_of(mapping), [&] {
     *required(matrix, "matrix") = {};
     auto &kept = required(mapping, "mapping")->matrix;
-    const rbfmap::SparseMatrix &own = kept ? *kept : kept.emplace(mapping->mapping.matrix());
-    *matrix = {own.rows, own.columns, own.offsets.data(), own.indices.data(), own.values.data()};
+    *matrix = view_of(kept ? *kept : kept.emplace(mapping->mapping.matrix()));
+  });
+}
+
+rbfmap_status rbfmap_matrix_factors(rbfmap_mapping *mapping, rbfmap_csr *left, rbfmap_csr *right)
+{
+  return collective(ranks_of(mapping), [&] {
+    *required(left, "left") = *required(right, "right") = {};
+    auto &kept = required(mapping, "mapping")->factors;
+    const rbfmap::MatrixFactors &own = kept ? *kept : kept.emplace(mapping->mapping.matrix_factors());
+    *left = view_of(own.left);
+    *right = view_of(own.right);
   });
 }
 

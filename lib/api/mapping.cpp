@@ -411,7 +411,21 @@ SparseMatrix Mapping::matrix()
 {
   Implementation &self = implementation();
   SparseMatrix result;
-  self.call(purpose(Call::Other), [&] { result = self.mapper->matrix(); });
+  self.call(purpose(Call::Other), [&] {
+    const std::size_t known = self.report.warnings.size();
+    result = self.mapper->matrix(MatrixPart::Sparse);
+    self.log_warnings(known);
+  });
+  return result;
+}
+
+MatrixFactors Mapping::matrix_factors()
+{
+  Implementation &self = implementation();
+  MatrixFactors result;
+  self.call(purpose(Call::Other), [&] {
+    result = {self.mapper->matrix(MatrixPart::Left), self.mapper->matrix(MatrixPart::Right)};
+  });
   return result;
 }
 

@@ -82,6 +82,9 @@ std::string Report::to_json() const
   RBFMAP_ADD(condition);
   RBFMAP_ADD(execution_mode);
   RBFMAP_ADD(amplification);
+  RBFMAP_ADD(noise_gain);
+  RBFMAP_ADD(largest_gap);
+  RBFMAP_ADD(rms_gap);
   RBFMAP_ADD(clusters);
   RBFMAP_ADD(rough_clusters);
   RBFMAP_ADD(widened_clusters);

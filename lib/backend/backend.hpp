@@ -19,6 +19,7 @@ class BlockKernels;
 class ClusterKernels;
 class DenseAlgebra;
 class FieldKernels;
+class GapKernels;
 class GlobalKernels;
 class HaloKernels;
 class SparseKernels;
@@ -41,6 +42,7 @@ struct Kernels {
   std::shared_ptr<GlobalKernels> global;
   std::shared_ptr<ClusterKernels> clusters;
   std::shared_ptr<BlockKernels> blocks;
+  std::shared_ptr<GapKernels> gaps;
   std::shared_ptr<SparseKernels> sparse;
   std::shared_ptr<StencilKernels> stencils;
   std::shared_ptr<HaloKernels> halo;
@@ -138,6 +140,7 @@ public:
   [[nodiscard]] GlobalKernels &global() const { return *kernels_.global; }
   [[nodiscard]] ClusterKernels &clusters() const { return *kernels_.clusters; }
   [[nodiscard]] BlockKernels &blocks() const { return *kernels_.blocks; }
+  [[nodiscard]] GapKernels &gaps() const { return *kernels_.gaps; }
   [[nodiscard]] SparseKernels &sparse() const { return *kernels_.sparse; }
   [[nodiscard]] StencilKernels &stencils() const { return *kernels_.stencils; }
   [[nodiscard]] HaloKernels &halo() const { return *kernels_.halo; }

@@ -94,6 +94,9 @@ private:
   Index size_ = 0;
 };
 
+/// A 0 or 1 for each point of a tree.
+using Flags = Buffer<std::uint8_t>;
+
 class PointBuffer
 {
 public:
@@ -103,6 +106,7 @@ public:
   [[nodiscard]] Index size() const { return values_.size() / 3; }
   [[nodiscard]] Points view() const { return {values_.data(), size(), size()}; }
   [[nodiscard]] MutablePoints mutable_view() const { return {values_.data(), size(), size()}; }
+  [[nodiscard]] std::vector<double> read() const { return values_.read(); }
 
 private:
   Buffer<double> values_;

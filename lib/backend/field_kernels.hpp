@@ -64,10 +64,14 @@ public:
   /// Reads interleaved coordinates, with 0 on dead and missing axes.
   virtual PointBuffer load_points(const double *coordinates, Index count, int dimensions, std::array<bool, 3> dead) = 0;
 
+  virtual Box find_bounds(Points points) = 0;
+
   /// The points at multiples of `step`.
   virtual PointBuffer sample_points(Points points, Index step) = 0;
 
   virtual Buffer<Vertex> invert(const Buffer<Vertex> &permutation) = 0;
+
+  virtual Buffer<Vertex> list_nonzero(const Buffer<Vertex> &values) = 0;
 
   /// Replaces each index by its entry in the table.
   virtual void look_up(const Buffer<Vertex> &table, Buffer<Vertex> &indices) = 0;

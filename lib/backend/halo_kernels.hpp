@@ -1,13 +1,10 @@
 #pragma once
 
-#include "backend/cluster_kernels.hpp"
 #include "backend/sparse_kernels.hpp"
+#include "backend/tree_kernels.hpp"
 
 namespace rbfmap
 {
-
-/// A 0 or 1 for each point of a tree.
-using Flags = Buffer<std::uint8_t>;
 
 /// Distances from a point to those of a tree; infinite where it has too few.
 struct Reach {
@@ -25,13 +22,8 @@ public:
   virtual Buffer<Reach> reach(const Tree &tree, const Buffer<Point> &queries, int neighbors, int leaves) = 0;
   virtual Flags mark_within(const Tree &tree, const Buffer<Ball> &balls) = 0;
 
-  /// The balls that have a site near their seed.
-  virtual Cover keep_near(const Cover &cover, const Tree &sites) = 0;
-
   virtual void mark(const Buffer<Vertex> &indices, const Flags &flags) = 0;
-
-  /// The patches with a flagged centre, or those without.
-  virtual Buffer<Vertex> select_patches(const ClusterSet &set, const Flags &flags, bool flagged) = 0;
+  virtual Buffer<Vertex> list_marked(const Flags &flags) = 0;
 
   /// The rows with an entry in a flagged column.
   virtual Buffer<Vertex> find_rows(const Csr &matrix, const Flags &flags) = 0;

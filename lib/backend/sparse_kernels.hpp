@@ -2,8 +2,6 @@
 
 #include "backend/buffer.hpp"
 
-#include <span>
-
 namespace rbfmap
 {
 
@@ -114,7 +112,6 @@ public:
   virtual Hybrid to_hybrid(const Csr &matrix, int width) = 0;
 
   virtual Buffer<Vertex> narrow_offsets(const Csr &matrix) = 0;
-  virtual Coo concatenate(std::span<const Coo> parts) = 0;
 };
 
 } // namespace rbfmap

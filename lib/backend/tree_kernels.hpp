@@ -29,6 +29,8 @@ enum class Closeness {
   Identical,
   /// A handful of points that are far closer to each other than to any other, as copies rounded differently are.
   Twins,
+  /// The same with a far smaller gap, for a mesh whose cells each have their own, slightly shifted vertices.
+  Copies,
 };
 
 /// A number from 0 for each of a tree's points, shared by those that belong together.
@@ -51,8 +53,10 @@ public:
   /// The geometric mean distance from a point to the next, over a sample. The points are distinct; one has spacing 1.
   virtual double spacing(const Tree &tree) = 0;
 
-  /// A quick test that is true whenever `label_duplicates` would find any.
+  /// A quick test that is true whenever `label_duplicates` would find identical points or twins.
   virtual bool may_have_duplicates(const Tree &tree) = 0;
+  /// Whether most of a sample of points have copies.
+  virtual bool consists_of_copies(const Tree &tree) = 0;
   virtual Labels label_duplicates(const Tree &tree, Closeness closeness) = 0;
 };
 

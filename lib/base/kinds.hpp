@@ -21,4 +21,10 @@ constexpr bool is_global(Method method)
   return method == Method::GlobalDirect || method == Method::GlobalIterative;
 }
 
+/// Whether a method solves many small systems.
+constexpr bool has_clusters(Method method)
+{
+  return method == Method::PumDirect || method == Method::Local;
+}
+
 } // namespace rbfmap

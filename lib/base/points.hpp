@@ -13,6 +13,37 @@ using Vertex = std::int32_t;
 
 inline constexpr double infinity = HUGE_VAL;
 
+RBFMAP_INLINE double along(Point point, int axis)
+{
+  return axis == 0 ? point.x : axis == 1 ? point.y : point.z;
+}
+
+RBFMAP_INLINE double length(Point point)
+{
+  return std::sqrt(dot(point, point));
+}
+
+/// The product, axis by axis.
+RBFMAP_INLINE Point times(Point a, Point b)
+{
+  return {a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
+RBFMAP_INLINE double clamp(double value, double low, double high)
+{
+  return min(max(value, low), high);
+}
+
+RBFMAP_INLINE Point clamp(Point point, double bound)
+{
+  return {clamp(point.x, -bound, bound), clamp(point.y, -bound, bound), clamp(point.z, -bound, bound)};
+}
+
+struct Ball {
+  Point seed;
+  double radius;
+};
+
 /// An axis-aligned box. An empty one is infinitely far from everything.
 struct alignas(16) Box {
   Point low{infinity, infinity, infinity};

@@ -30,13 +30,11 @@ RBFMAP_INLINE constexpr int monomial_count(int rank, int degree)
   return count;
 }
 
-/// Writes the monomials of the first `rank` coordinates, `stride` apart, in order of degree.
-RBFMAP_INLINE void write_monomials(Point point, int rank, int degree, double *values, Index stride)
+/// Lists the monomials of the first `rank` coordinates in order of degree. The first is 1; for each of the others it
+/// calls `multiply(term, earlier, axis)`, since that term is an earlier one times a coordinate.
+template <class Multiply>
+RBFMAP_INLINE void list_monomials(int rank, int degree, const Multiply &multiply)
 {
-  if (degree < 0) {
-    return;
-  }
-  values[0] = 1;
   // Those of one degree are x times all of the degree before, y times those without x, and z times the one in z alone.
   int from_x = 0;
   int from_y = 0;
@@ -44,23 +42,28 @@ RBFMAP_INLINE void write_monomials(Point point, int rank, int degree, double *va
   int next = 1;
   for (int reached = 0; reached < degree; ++reached) {
     const int end = next;
-    const auto extend = [&](int &from, double factor) {
+    const auto extend = [&](int &from, int axis) {
       const int begin = from;
       from = next;
-      for (int term = begin; term < end; ++term) {
-        values[next++ * stride] = factor * values[term * stride];
+      for (int term = begin; axis < rank && term < end; ++term) {
+        multiply(next++, term, axis);
       }
     };
-    if (rank > 0) {
-      extend(from_x, point.x);
-    }
-    if (rank > 1) {
-      extend(from_y, point.y);
-    }
-    if (rank > 2) {
-      extend(from_z, point.z);
-    }
+    extend(from_x, 0);
+    extend(from_y, 1);
+    extend(from_z, 2);
   }
+}
+
+/// Writes those monomials, `stride` apart.
+RBFMAP_INLINE void write_monomials(Point point, int rank, int degree, double *values, Index stride)
+{
+  if (degree >= 0) {
+    values[0] = 1;
+  }
+  list_monomials(rank, degree, [&](int term, int earlier, int axis) {
+    values[term * stride] = along(point, axis) * values[earlier * stride];
+  });
 }
 
 } // namespace rbfmap

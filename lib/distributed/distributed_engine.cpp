@@ -5,8 +5,10 @@
 
 #include "distributed/distributed_engine.hpp"
 
+#include "base/kinds.hpp"
 #include "distributed/halo.hpp"
 #include "distributed/route.hpp"
+#include "mapping/gap_term.hpp"
 #include "mapping/local_methods.hpp"
 
 #include <algorithm>
@@ -50,7 +52,8 @@ public:
                                                  : before->held_centres_),
         held_sites_(setting.sites != nullptr ? read_items(setting, setting.site_side, *setting.sites)
                                              : before->held_sites_),
-        centre_names_(backend_, {}, setting.centre_side.label()), site_names_(backend_, {}, setting.site_side.label())
+        centre_names_(backend_, {}, setting.centre_side.label()), site_names_(backend_, {}, setting.site_side.label()),
+        merges_copies_(merges_copies(setting))
   {
     Report &report = setting.report;
     report.ranks = ranks_.place().size;
@@ -76,14 +79,28 @@ public:
     if (report.method == Method::PumDirect) {
       find_shares();
     }
-    if (report.method == Method::PumDirect || report.method == Method::Local) {
+    if (has_clusters(report.method)) {
       return_far_sites(setting);
+    }
+    if (has_clusters(report.method) && sum_over(ranks_, std::ssize(*held_sites_)) > 0) {
+      gap_term_.emplace(
+          setting, bounds_, upload_points(backend_, *held_centres_).view(), upload_points(backend_, *held_sites_),
+          [&](const double *from, double *to) { apply(from, to, 1); },
+          [this](std::span<const double> own) {
+            return gather(ranks_, own.data(), std::vector<std::int64_t>(ranks_.place().size, std::ssize(own)));
+          });
+    }
+    if (operator_ && setting.options.constraint == Constraint::Conservative) {
+      operator_->expect_transposes();
     }
     describe(report);
   }
 
   void apply(const double *at_vertices, double *at_sites, int components) override
   {
+    if (gap_term_) {
+      gap_term_->read(at_vertices, components, false);
+    }
     centre_route_->start_fetch(at_vertices, components);
     if (operator_) {
       operator_->apply_early(collect(components), site_route_->values(components), components);
@@ -95,10 +112,16 @@ public:
     }
     site_route_->start_return(components);
     site_route_->finish_return(at_sites, components);
+    if (gap_term_) {
+      gap_term_->add(at_sites, components, false);
+    }
   }
 
   void apply_transposed(const double *at_sites, double *at_vertices, int components) override
   {
+    if (gap_term_) {
+      gap_term_->read(at_sites, components, true);
+    }
     site_route_->start_fetch(at_sites, components);
     site_route_->finish_fetch(components);
     double *loads = site_route_->values(components);
@@ -116,6 +139,9 @@ public:
       centres_->distribute(at_centres(components), result, components);
     }
     centre_route_->finish_return(at_vertices, components);
+    if (gap_term_) {
+      gap_term_->add(at_vertices, components, true);
+    }
   }
 
   void complete(Integral *integrals, int count) override
@@ -136,7 +162,8 @@ public:
   {
     refuse("error estimate");
   }
-  void export_entries(SparseMatrix & /*matrix*/) override { refuse("matrix to export"); }
+  void export_entries(MatrixPart /*part*/, SparseMatrix & /*matrix*/) override { refuse("matrix to export"); }
+  [[nodiscard]] bool has_gap_term() const override { return gap_term_ && gap_term_->is_active(); }
 
 private:
   [[noreturn]] static void refuse(const char *what)
@@ -144,20 +171,27 @@ private:
     fail(ErrorCode::InvalidOption, "A distributed mapping has no {}. Use one without a communicator.", what);
   }
 
-  /// Checks the whole meshes, and returns the extent of the centres.
-  double check(const Setting &setting)
+  /// Over all ranks.
+  Box bounds_of(const Items &items)
   {
     Box own;
-    for (const Item &item : *held_centres_) {
+    for (const Item &item : items) {
       own = own + Box{item.at, item.at};
     }
     const std::vector<Box> boxes = gather_one(ranks_, own);
-    const Box bounds = std::accumulate(boxes.begin(), boxes.end(), Box{});
-    const Point sides = bounds.high - bounds.low;
+    return std::accumulate(boxes.begin(), boxes.end(), Box{});
+  }
+
+  /// Checks the whole meshes, and returns the extent of the centres.
+  double check(const Setting &setting)
+  {
+    bounds_ = bounds_of(*held_centres_);
+    const Point sides = bounds_.high - bounds_.low;
     const double extent = std::hypot(sides.x, sides.y, sides.z);
     const Index centres = sum_over(ranks_, setting.centre_side.size());
     if (const Index sites = sum_over(ranks_, setting.site_side.size()); sites > 0) {
       check_meshes(setting, centres, sites, extent);
+      check_units(setting, bounds_, bounds_of(*held_sites_));
       for (const Side *side : {&setting.centre_side, &setting.site_side}) {
         if (is_scaled(setting.options.constraint) && sum_over(ranks_, side->has_cells() ? 1 : 0) == 0) {
           side->refuse_without_cells(setting.options.constraint);
@@ -172,7 +206,7 @@ private:
     centres_.reset();
     if (!items.empty()) {
       centres_.emplace(backend_, upload_coordinates(backend_, items).data(), std::ssize(items), 3,
-                       std::array<bool, 3>{});
+                       std::array<bool, 3>{}, merges_copies_);
     }
   }
 
@@ -213,9 +247,12 @@ private:
 
     Cover cover;
     if (blends) {
-      cover = sites.empty() ? Cover{} : cover_part(backend_, setting.options, centres_->tree(), site_tree);
+      std::vector<Ball> reach;
+      if (!sites.empty()) {
+        cover = cover_part(backend_, setting.options, centres_->tree(), site_tree.points.view(), reach);
+      }
       const SpreadMesh spread(backend_, ranks_, sites, site_tree, backend_.fields().invert(site_tree.order).read());
-      const Items guests = collect_sites(ranks_, spread, cover.balls.read());
+      const Items guests = collect_sites(ranks_, spread, reach);
       sites.insert(sites.end(), guests.begin(), guests.end());
     }
     site_tree = {};
@@ -308,8 +345,10 @@ private:
   Communicator &ranks_;
   Held held_centres_;
   Held held_sites_;
+  Box bounds_;        ///< of all centres
   Side centre_names_; ///< for the method's messages
   Side site_names_;
+  bool merges_copies_;
   std::optional<Centres> centres_;
   std::shared_ptr<Derived> derived_;
   std::unique_ptr<Operator> operator_; ///< null if this rank works with no site
@@ -317,6 +356,7 @@ private:
   Buffer<double> at_centres_;
   std::optional<Route> centre_route_;
   std::optional<Route> site_route_;
+  std::optional<GapTerm> gap_term_;
 };
 
 } // namespace

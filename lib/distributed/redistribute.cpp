@@ -11,11 +11,6 @@ namespace
 /// The parts then differ in size by about 5%.
 constexpr Index samples_per_rank = 512;
 
-double along(Point point, int axis)
-{
-  return axis == 0 ? point.x : axis == 1 ? point.y : point.z;
-}
-
 /// Splits space among the ranks as a sample of the vertices suggests. Every rank finds the same planes.
 class Bisection
 {

@@ -79,6 +79,12 @@ public:
     return result;
   }
 
+  Box find_bounds(Points points) override
+  {
+    const auto box = [=] RBFMAP_KERNEL(Index i) { return Box{points[i], points[i]}; };
+    return parallel_reduce(exec_, "find bounds", Range1D(points.size).costing(3), Box{}, box, Sum{});
+  }
+
   PointBuffer sample_points(Points points, Index step) override
   {
     PointBuffer result(backend_, divide_up(points.size, step));
@@ -96,6 +102,12 @@ public:
     parallel_for(exec_, "invert", Range1D(result.size()).costing(scattered),
                  [=] RBFMAP_KERNEL(Index i) { to[from[i]] = static_cast<Vertex>(i); });
     return result;
+  }
+
+  Buffer<Vertex> list_nonzero(const Buffer<Vertex> &values) override
+  {
+    const Vertex *all = values.data();
+    return select(backend_, exec_, values.size(), [=] RBFMAP_KERNEL(Index i) { return all[i] != 0; });
   }
 
   void look_up(const Buffer<Vertex> &table, Buffer<Vertex> &indices) override

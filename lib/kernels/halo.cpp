@@ -54,24 +54,6 @@ public:
     return result;
   }
 
-  Cover keep_near(const Cover &cover, const Tree &sites) override
-  {
-    // Where both meshes are equally fine, this keeps nearly every ball among the sites, and few beside them.
-    constexpr double near = 0.5;
-    const Flags flags(backend_, cover.balls.size());
-    const TreeView view = sites.view();
-    const Ball *balls = cover.balls.data();
-    std::uint8_t *kept = flags.data();
-    parallel_for(exec_, "find balls with sites", Range1D(flags.size()).costing(300), [=] RBFMAP_KERNEL(Index i) {
-      kept[i] = std::sqrt(find_nearest(view, balls[i].seed).squared_distance) < near * balls[i].radius ? 1 : 0;
-    });
-    const Buffer<Vertex> chosen = select(backend_, exec_, flags.size(), [=] RBFMAP_KERNEL(Index i) { return kept[i]; });
-    Cover result{cover.size, {backend_, chosen.size()}, {backend_, chosen.size() * cover.size}};
-    kernels::copy_rows(exec_, chosen, balls, 1, result.balls.data(), 1);
-    kernels::copy_rows(exec_, chosen, cover.centres.data(), cover.size, result.centres.data(), cover.size);
-    return result;
-  }
-
   void mark(const Buffer<Vertex> &indices, const Flags &flags) override
   {
     const auto claims = Buffer<Vertex>::zeros(backend_, flags.size());
@@ -84,15 +66,10 @@ public:
                  [=] RBFMAP_KERNEL(Index i) { marks[i] |= static_cast<std::uint8_t>(claimed[i]); });
   }
 
-  Buffer<Vertex> select_patches(const ClusterSet &set, const Flags &flags, bool flagged) override
+  Buffer<Vertex> list_marked(const Flags &flags) override
   {
-    const Patch *patches = set.patches.data();
-    const Vertex *lists = set.centres.data();
     const std::uint8_t *marks = flags.data();
-    const Index size = set.size;
-    return select(backend_, exec_, set.patches.size(), [=] RBFMAP_KERNEL(Index i) {
-      return any(marks, lists + patches[i].cluster * size, size) == flagged;
-    });
+    return select(backend_, exec_, flags.size(), [=] RBFMAP_KERNEL(Index i) { return marks[i]; });
   }
 
   Buffer<Vertex> find_rows(const Csr &matrix, const Flags &flags) override
@@ -101,7 +78,7 @@ public:
     const Vertex *indices = matrix.indices.data();
     const std::uint8_t *marks = flags.data();
     return select(backend_, exec_, matrix.rows(), [=] RBFMAP_KERNEL(Index row) {
-      return any(marks, indices + offsets[row], offsets[row + 1] - offsets[row]);
+      return any_flagged(marks, indices + offsets[row], offsets[row + 1] - offsets[row]);
     });
   }
 
@@ -134,15 +111,6 @@ public:
         field[i * components + c] *= factors[i];
       }
     });
-  }
-
-  RBFMAP_KERNEL static bool any(const std::uint8_t *flags, const Vertex *indices, Index count)
-  {
-    int found = 0;
-    for (Index k = 0; k < count; ++k) {
-      found |= flags[indices[k]];
-    }
-    return found != 0;
   }
 };
 

@@ -28,6 +28,7 @@ std::shared_ptr<TreeKernels> make_trees(Backend &backend, const Executor &exec);
 std::shared_ptr<GlobalKernels> make_global(Backend &backend, const Executor &exec);
 std::shared_ptr<ClusterKernels> make_clusters(Backend &backend, const Executor &exec);
 std::shared_ptr<BlockKernels> make_blocks(Backend &backend, const Executor &exec);
+std::shared_ptr<GapKernels> make_gaps(Backend &backend, const Executor &exec);
 std::shared_ptr<SparseKernels> make_sparse(Backend &backend, const Executor &exec);
 std::shared_ptr<StencilKernels> make_stencils(Backend &backend, const Executor &exec);
 std::shared_ptr<HaloKernels> make_halo(Backend &backend, const Executor &exec);
@@ -35,9 +36,9 @@ std::shared_ptr<HaloKernels> make_halo(Backend &backend, const Executor &exec);
 /// Both arguments must outlive the kernels.
 inline Kernels make_all(Backend &backend, const Executor &exec)
 {
-  return {make_fields(backend, exec),   make_trees(backend, exec),  make_global(backend, exec),
-          make_clusters(backend, exec), make_blocks(backend, exec), make_sparse(backend, exec),
-          make_stencils(backend, exec), make_halo(backend, exec)};
+  return {make_fields(backend, exec),   make_trees(backend, exec),    make_global(backend, exec),
+          make_clusters(backend, exec), make_blocks(backend, exec),   make_gaps(backend, exec),
+          make_sparse(backend, exec),   make_stencils(backend, exec), make_halo(backend, exec)};
 }
 
 } // namespace rbfmap::kernels

@@ -35,14 +35,23 @@ Buffer<Vertex> select(Backend &backend, const Executor &exec, Index count, Wante
   return result;
 }
 
-/// Copies the chosen rows, of `length` items each, to the first `to_length` apart.
+RBFMAP_INLINE bool any_flagged(const std::uint8_t *flags, const Vertex *indices, Index count)
+{
+  int found = 0;
+  for (Index k = 0; k < count; ++k) {
+    found |= flags[indices[k]];
+  }
+  return found != 0;
+}
+
+/// Copies the chosen rows, which are `from_length` apart, and keeps the first `length` items of each.
 template <class T>
-void copy_rows(const Executor &exec, const Buffer<Vertex> &chosen, const T *from, int length, T *to, int to_length)
+void copy_rows(const Executor &exec, const Buffer<Vertex> &chosen, const T *from, int from_length, T *to, int length)
 {
   const Vertex *rows = chosen.data();
   parallel_for(
       exec, "copy rows", Range2D(length, chosen.size()).costing(sizeof(T) / 4),
-      [=] RBFMAP_KERNEL(Index i, Index row) { to[row * to_length + i] = from[Index{rows[row]} * length + i]; });
+      [=] RBFMAP_KERNEL(Index i, Index row) { to[row * length + i] = from[Index{rows[row]} * from_length + i]; });
 }
 
 } // namespace rbfmap::kernels

@@ -265,23 +265,6 @@ public:
     return result;
   }
 
-  Coo concatenate(std::span<const Coo> parts) override
-  {
-    Index count = 0;
-    for (const Coo &part : parts) {
-      count += part.rows.size();
-    }
-    Coo result(backend_, count);
-    count = 0;
-    for (const Coo &part : parts) {
-      copy(part.rows, result.rows.data() + count);
-      copy(part.indices, result.indices.data() + count);
-      copy(part.values, result.values.data() + count);
-      count += part.rows.size();
-    }
-    return result;
-  }
-
   template <class T, class To>
   void copy(const Buffer<T> &buffer, To *to)
   {

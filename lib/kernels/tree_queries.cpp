@@ -13,6 +13,9 @@ constexpr double twin_gap = 1e-4;
 /// ... and than this part of the whole mesh.
 constexpr double twin_extent = 1e-5;
 constexpr int most_twins = 16;
+/// Copies that are pulled up to 4% of the way into their cells keep this gap. A vertex has up to about 40 tetrahedra.
+constexpr double copy_gap = 0.05;
+constexpr int most_copies = 48;
 
 /// A squared distance beyond which the points of a leaf have no twin.
 RBFMAP_INLINE double twin_reach(const TreeView &tree, Index leaf)
@@ -43,25 +46,55 @@ RBFMAP_INLINE Vertex first_identical(const TreeView &tree, Vertex point)
   return first;
 }
 
+/// The largest group of a point's nearest, itself included, that lies within a squared distance and is apart from the
+/// rest.
+template <int Most>
+struct Group {
+  Vertex points[Most + 1];
+  int size = 1;
+
+  RBFMAP_KERNEL Group(const TreeView &tree, Vertex point, double gap, double reach)
+  {
+    double squares[Most + 1];
+    const int count = static_cast<int>(min<Index>(Most + 1, tree.points.size));
+    NeighborHeap heap(points, squares, count);
+    heap.search(tree, tree.points[point]);
+    heap.sort();
+    for (int k = 1; k + 1 < count && squares[k] <= reach; ++k) {
+      size = squares[k] <= gap * gap * squares[k + 1] ? k + 1 : size;
+    }
+  }
+
+  [[nodiscard]] RBFMAP_KERNEL Vertex first() const
+  {
+    Vertex lowest = points[0];
+    for (int k = 1; k < size; ++k) {
+      lowest = min(lowest, points[k]);
+    }
+    return lowest;
+  }
+};
+
 RBFMAP_INLINE Vertex first_twin(const TreeView &tree, Vertex point)
 {
   const double reach = twin_reach(tree, point / TreeView::leaf_size);
-  if (find_nearest(tree, tree.points[point], point).squared_distance > reach) {
-    return point;
+  return find_nearest(tree, tree.points[point], point).squared_distance > reach
+             ? point
+             : min(point, Group<most_twins>(tree, point, twin_gap, reach).first());
+}
+
+/// A group on one line is a column through a thin mesh, and a mesh of few groups is so many small parts.
+RBFMAP_INLINE bool has_copies(const TreeView &tree, Vertex point)
+{
+  constexpr Index fewest_groups = 100;
+  const Group<most_copies> group(tree, point, copy_gap, infinity);
+  const Point longest = tree.points[group.points[group.size - 1]] - tree.points[point];
+  bool is_wide = false;
+  for (int k = 1; k + 1 < group.size; ++k) {
+    const Point offset = tree.points[group.points[k]] - tree.points[point];
+    is_wide = is_wide || length(cross(offset, (1 / length(longest)) * longest)) > 0.1 * length(longest);
   }
-  Vertex neighbors[most_twins + 1];
-  double squares[most_twins + 1];
-  const int count = static_cast<int>(min<Index>(most_twins + 1, tree.points.size));
-  NeighborHeap heap(neighbors, squares, count);
-  heap.search(tree, tree.points[point]);
-  heap.sort();
-  Vertex first = point;
-  Vertex lowest = point;
-  for (int k = 0; k + 1 < count && squares[k] <= reach; ++k) {
-    lowest = min(lowest, neighbors[k]);
-    first = squares[k] <= twin_gap * twin_gap * squares[k + 1] ? lowest : first;
-  }
-  return first;
+  return is_wide && tree.points.size >= fewest_groups * group.size;
 }
 
 } // namespace
@@ -117,6 +150,17 @@ bool Trees::may_have_duplicates(const Tree &tree)
   return parallel_reduce(exec_, "find close pairs", leaves.costing(2 * search_cost), 0, has_close_pair, Max{}) > 0;
 }
 
+bool Trees::consists_of_copies(const Tree &tree)
+{
+  const TreeView view = tree.view();
+  const Index samples = min<Index>(tree.size(), 32);
+  const auto count = [=] RBFMAP_KERNEL(Index sample) {
+    return has_copies(view, static_cast<Vertex>((2 * sample + 1) * view.points.size / (2 * samples))) ? 1 : 0;
+  };
+  return 2 * parallel_reduce(exec_, "find copies", Range1D(samples).costing(10 * search_cost), 0, count, Sum{}) >
+         samples;
+}
+
 Labels Trees::label_duplicates(const Tree &tree, Closeness closeness)
 {
   const TreeView view = tree.view();
@@ -130,7 +174,10 @@ Labels Trees::label_duplicates(const Tree &tree, Closeness closeness)
 
   parallel_for(exec_, "find duplicates", Range1D(count).costing(search_cost), [=] RBFMAP_KERNEL(Index i) {
     const auto point = static_cast<Vertex>(i);
-    first[i] = closeness == Closeness::Identical ? first_identical(view, point) : first_twin(view, point);
+    first[i] = closeness == Closeness::Identical ? first_identical(view, point)
+               : closeness == Closeness::Twins
+                   ? first_twin(view, point)
+                   : min(point, Group<most_copies>(view, point, copy_gap, infinity).first());
   });
   parallel_scan<Vertex>(
       exec_, "number distinct points", Range1D(count + 1),

@@ -3,7 +3,6 @@
 // Searches of a tree by one thread, for use inside kernels.
 
 #include "backend/tree_kernels.hpp"
-#include "base/insertion_sort.hpp"
 
 namespace rbfmap::kernels
 {
@@ -85,10 +84,10 @@ RBFMAP_INLINE void visit_within(const TreeView &tree, Point query, double bound,
                  [&](Vertex begin, Vertex end) { visit_points(tree, query, begin, end, bound, visitor); });
 }
 
-/// Calls `visitor(begin, end)` for the leaves nearer than a squared distance, the nearer side of each split first.
-/// The visitor may lower that bound.
-template <class Visitor>
-RBFMAP_INLINE void visit_nearest_first(const TreeView &tree, Point query, const double &bound, const Visitor &visitor)
+/// Calls `visitor(begin, end)` for the leaves whose `gap_to(box)` is below a bound, the nearer side of each split
+/// first. The visitor may lower that bound.
+template <class Gap, class Visitor>
+RBFMAP_INLINE void visit_by_gap(const TreeView &tree, const Gap &gap_to, const double &bound, const Visitor &visitor)
 {
   Vertex postponed[deepest_tree];
   double gaps[deepest_tree];
@@ -97,8 +96,8 @@ RBFMAP_INLINE void visit_nearest_first(const TreeView &tree, Point query, const 
   double gap = 0;
   while (true) {
     while (gap < bound && node < tree.first_leaf) {
-      const double left = squared_distance(tree.boxes[2 * node], query);
-      const double right = squared_distance(tree.boxes[2 * node + 1], query);
+      const double left = gap_to(tree.boxes[2 * node]);
+      const double right = gap_to(tree.boxes[2 * node + 1]);
       node = 2 * node + (right < left ? 1 : 0);
       gap = min(left, right);
       postponed[count] = node ^ 1;
@@ -117,6 +116,14 @@ RBFMAP_INLINE void visit_nearest_first(const TreeView &tree, Point query, const 
   }
 }
 
+/// The same for the squared distance from a point.
+template <class Visitor>
+RBFMAP_INLINE void visit_nearest_first(const TreeView &tree, Point query, const double &bound, const Visitor &visitor)
+{
+  const auto gap_to = [&](const Box &box) { return squared_distance(box, query); };
+  visit_by_gap(tree, gap_to, bound, visitor);
+}
+
 struct Neighbor {
   Vertex point = -1;
   double squared_distance = infinity;
@@ -133,6 +140,27 @@ RBFMAP_INLINE Neighbor find_nearest(const TreeView &tree, Point query, Vertex ex
         best = {j, r2};
       }
     }
+  });
+  return best;
+}
+
+/// Where a great many points are about equally near, as those of a sphere are to its centre, a search may settle for
+/// one of them. After so many leaves, the next must promise a squared distance that is smaller by this factor.
+RBFMAP_INLINE double impatience(int leaves, int exact_leaves)
+{
+  return 1 + max(leaves - exact_leaves, 0) / (0.25 * exact_leaves * exact_leaves);
+}
+
+/// The nearest point within a squared distance, or one nearly as near; or none.
+RBFMAP_INLINE Neighbor find_near(const TreeView &tree, Point query, double bound = infinity)
+{
+  Neighbor best{-1, bound};
+  int leaves = 0;
+  visit_nearest_first(tree, query, bound, [&](Vertex begin, Vertex end) {
+    visit_points(tree, query, begin, end, best.squared_distance, [&](Vertex point, double r2) {
+      best = r2 < best.squared_distance ? Neighbor{point, r2} : best;
+    });
+    bound = best.squared_distance / impatience(++leaves, 64);
   });
   return best;
 }
@@ -174,10 +202,6 @@ public:
       sink(0, last, moved.point, moved.squared_distance);
     }
   }
-
-  /// Orders the points by their position in the tree, so that neighbouring lists read memory alike. The distances are
-  /// no longer theirs.
-  RBFMAP_KERNEL void sort_by_position() { insertion_sort(points_, size_); }
 
   /// The squared distance that a point must beat.
   [[nodiscard]] RBFMAP_KERNEL const double &bound() const { return bound_; }

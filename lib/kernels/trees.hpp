@@ -24,6 +24,7 @@ public:
   Buffer<Vertex> nearest(const Tree &tree, Points queries) override;
   double spacing(const Tree &tree) override;
   bool may_have_duplicates(const Tree &tree) override;
+  bool consists_of_copies(const Tree &tree) override;
   Labels label_duplicates(const Tree &tree, Closeness closeness) override;
 };
 

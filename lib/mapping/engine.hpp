@@ -15,9 +15,12 @@ struct Setting {
   Side &centre_side;
   Side &site_side;
   /// Null if the mesh is as it was.
-  const Mesh *centres;
-  const Mesh *sites;
+  const Mesh *centres = nullptr;
+  const Mesh *sites = nullptr;
 };
+
+/// A local mapping is Sparse + Left Right; see gap_term.hpp.
+enum class MatrixPart { Sparse, Left, Right };
 
 /// The linear map from the vertices of the mesh that is interpolated on to the sites, on one process or on many. Arrays
 /// are compact, and may overlap.
@@ -34,7 +37,8 @@ public:
   virtual void cross_validate(const double *at_vertices, double *errors, int components) = 0;
 
   /// Fills a matrix whose size is set, between the caller's vertex numbers; transposed for a conservative mapping.
-  virtual void export_entries(SparseMatrix &matrix) = 0;
+  virtual void export_entries(MatrixPart part, SparseMatrix &matrix) = 0;
+  [[nodiscard]] virtual bool has_gap_term() const = 0;
 };
 
 /// `before` is null, or what the same function has made for the meshes as they were.
@@ -44,6 +48,12 @@ MakeEngine make_local_engine;
 
 /// Throws unless there are centres to interpolate so many sites from.
 void check_meshes(const Setting &setting, Index centres, Index sites, double extent);
+
+/// Warns if the meshes' bounds would coincide in another unit.
+void check_units(const Setting &setting, const Box &centres, const Box &sites);
+
+/// Whether the loose copies of a vertex are merged too; see `Closeness`. Only the automatic function asks for that.
+bool merges_copies(const Setting &setting);
 
 /// Turns the report's far sites from places in compact arrays into the caller's numbers, and warns of them.
 void report_far_sites(const Setting &setting);

@@ -2,8 +2,9 @@
 
 #include "backend/dense_algebra.hpp"
 #include "backend/global_kernels.hpp"
-#include "backend/stencil_kernels.hpp"
 #include "base/text.hpp"
+#include "clusters/gap_kernels.hpp"
+#include "clusters/stencil_kernels.hpp"
 
 namespace rbfmap
 {
@@ -23,14 +24,15 @@ class GlobalOperator final : public Operator
 public:
   GlobalOperator(Problem &problem, std::shared_ptr<GlobalSystem> system)
       : backend_(problem.backend), centres_(problem.centres), report_(problem.report), system_(std::move(system)),
-        sites_(std::move(problem.sites)), at_sites_(system_->polynomial.at(sites_.view())),
+        given_sites_(std::move(problem.sites)), feet_(std::move(problem.feet)),
+        sites_(feet_.size() > 0 ? feet_ : given_sites_), at_sites_(system_->polynomial.at(sites_.view())),
         site_tree_(system_->is_local() ? backend_.trees().build(sites_.view()) : Tree{})
   {
   }
 
   void apply(const double *at_centres, double *at_sites, int components) override;
   void apply_transposed(const double *at_sites, double *at_centres, int components) override;
-  [[nodiscard]] PointBuffer copy_sites() const override { return copy_points(backend_, sites_.view()); }
+  [[nodiscard]] PointBuffer copy_sites() const override { return copy_points(backend_, given_sites_.view()); }
 
 private:
   /// A and its transpose.
@@ -41,7 +43,9 @@ private:
   const Centres &centres_;
   Report &report_;
   std::shared_ptr<GlobalSystem> system_;
-  PointBuffer sites_;
+  PointBuffer given_sites_;
+  PointBuffer feet_;
+  const PointBuffer &sites_; ///< where the interpolant is evaluated
   MatrixBuffer at_sites_;
   Tree site_tree_; ///< only for a local system
   MatrixBuffer weights_;
@@ -119,19 +123,32 @@ void GlobalOperator::evaluate_transposed(Matrix values, Matrix weights)
   backend_.stencils().evaluate(system_->basis(), centres_.points(), site_tree_, loads, weights);
 }
 
+/// Onto the point, line or plane of a frame.
+PointBuffer project(Backend &backend, const Frame &frame, Points points)
+{
+  Affine onto{frame.origin, {}, {{}, {}, {}}};
+  for (const Point axis : std::span(frame.axes, frame.rank)) {
+    for (int row = 0; row < 3; ++row) {
+      onto.rows[row] = onto.rows[row] + (along(axis, row) / dot(axis, axis)) * axis;
+    }
+  }
+  PointBuffer feet(backend, points.size);
+  backend.gaps().transform(points, onto, feet.mutable_view());
+  backend.gaps().transform(feet.view(), {.origin = -1 * frame.origin}, feet.mutable_view());
+  return feet;
+}
+
 } // namespace
 
-std::shared_ptr<GlobalSystem> find_system(const Problem &problem, MakeSystem &make_system)
+std::shared_ptr<GlobalSystem> find_system(Problem &problem, MakeSystem &make_system)
 {
   const Interpolant interpolant(problem.options, BasisFunction::Cubic);
   const Centres &centres = problem.centres;
   const Span span =
       find_span(problem.backend, centres.points(), centres.tree().bounds(), problem.sites.view(), interpolant.degree);
   if (span.unspanned_distance > 0) {
-    problem.report.warnings.push_back(fmt::format(
-        "The {} is flat, and the {} lies about {:.2g} away from it. Fields are taken as constant across that gap, "
-        "and a conservative mapping loses the moment of that lever.",
-        problem.centre_mesh.label(), problem.site_mesh.label(), span.unspanned_distance));
+    warn_of_flat_mesh(problem.report, problem.centre_mesh, problem.site_mesh, span.unspanned_distance);
+    problem.feet = project(problem.backend, span.frame, problem.sites.view());
   }
   auto system = std::static_pointer_cast<GlobalSystem>(problem.derived);
   if (!system || !system->polynomial.has_frame(span.frame)) {

@@ -46,8 +46,8 @@ protected:
 
 using MakeSystem = std::shared_ptr<GlobalSystem>(const Problem &, const Interpolant &, const Frame &);
 
-/// Makes a new system only if the problem has none that fits its sites.
-std::shared_ptr<GlobalSystem> find_system(const Problem &problem, MakeSystem &make_system);
+/// Makes a new system only if the problem has none that fits its sites. Beside a flat mesh, it finds their feet.
+std::shared_ptr<GlobalSystem> find_system(Problem &problem, MakeSystem &make_system);
 
 std::unique_ptr<Operator> make_global(Problem &problem, std::shared_ptr<GlobalSystem> system);
 std::unique_ptr<LeaveOneOut> make_leave_one_out(const Problem &problem, std::shared_ptr<GlobalSystem> system);

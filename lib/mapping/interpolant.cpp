@@ -10,7 +10,9 @@ Interpolant::Interpolant(const Options &options, BasisFunction parameter_free)
 {
   if (function == BasisFunction::Auto) {
     const bool free = !length && options.polynomial.value_or(Polynomial::On) == Polynomial::On && degree >= 1;
-    function = free ? parameter_free : BasisFunction::CompactPolynomialC6;
+    // The automatic function of the local methods chooses its own degree.
+    const bool serves = free && (parameter_free != BasisFunction::Auto || degree == 1);
+    function = serves ? parameter_free : BasisFunction::CompactPolynomialC6;
     polynomial = free ? Polynomial::On : polynomial;
   }
   if (options.shape_parameter) {

@@ -1,6 +1,7 @@
 // Both meshes are whole, on this process.
 
-#include "mapping/engine.hpp"
+#include "base/kinds.hpp"
+#include "mapping/gap_term.hpp"
 
 #include <Eigen/SparseCore>
 
@@ -35,17 +36,26 @@ public:
     }
     if (site_side_.size() > 0) {
       check_meshes(setting, centre_side_.size(), site_side_.size(), centres ? centres->extent() : 0);
+      const Box bounds = centres->tree().bounds();
+      check_units(setting, bounds, backend_.fields().find_bounds(sites.view()));
       Problem problem{backend_,     options_,   *centres,       std::move(sites),
                       centre_side_, site_side_, setting.report, support_->derived};
       operator_ = make_operator(problem);
       report_far_sites(setting);
+      if (has_clusters(method_)) {
+        gap_term_.emplace(setting, bounds, centres->points(), operator_->copy_sites(),
+                          [&](const double *from, double *to) { operator_->apply(from, to, 1); });
+      }
+      if (options_.constraint == Constraint::Conservative) {
+        operator_->expect_transposes();
+      }
     }
   }
 
   void apply(const double *at_vertices, double *at_sites, int components) override
   {
     if (operator_) {
-      operator_->apply(collect(at_vertices, components), at_sites, components);
+      apply(*operator_, gap_term_, at_vertices, at_sites, components);
     }
   }
 
@@ -55,6 +65,10 @@ public:
       return backend_.zero(at_vertices, centre_side_.size() * components * sizeof(double));
     }
     operator_->apply_transposed(at_sites, at_centres(components), components);
+    if (gap_term_) {
+      gap_term_->read(at_sites, components, true);
+      gap_term_->add(at_centres(components), components, true);
+    }
     support_->centres->distribute(at_centres(components), at_vertices, components);
   }
 
@@ -65,29 +79,54 @@ public:
     std::shared_ptr<Derived> derived = support_->derived;
     Problem problem{backend_,     options_,     centres, copy_points(backend_, centres.points()),
                     centre_side_, centre_side_, own,     derived};
-    const auto method =
-        is_global(method_) ? cross_validate_global_direct(problem) : cross_validate_partition_of_unity(problem);
     const Buffer<double> found(backend_, centres.size() * components);
-    method->find_errors(collect(at_vertices, components), found.data(), components);
+    if (is_global(method_)) {
+      cross_validate_global_direct(problem)->find_errors(collect(at_vertices, components), found.data(), components);
+    } else {
+      // With the centres' own values added, the errors are a map from the centres to themselves.
+      const auto method = cross_validate_partition_of_unity(problem);
+      std::optional<GapTerm> term(std::in_place, Setting{backend_, options_, own, centre_side_, centre_side_},
+                                  centres.tree().bounds(), centres.points(), copy_points(backend_, centres.points()),
+                                  [&](const double *from, double *to) {
+                                    method->apply(from, to, 1);
+                                    backend_.gaps().add(1, from, centres.size(), to);
+                                  });
+      apply(*method, term, at_vertices, found.data(), components);
+    }
     centres.spread(found.data(), errors, components);
   }
 
-  void export_entries(SparseMatrix &matrix) override
+  [[nodiscard]] bool has_gap_term() const override { return gap_term_ && gap_term_->is_active(); }
+
+  void export_entries(MatrixPart part, SparseMatrix &matrix) override
   {
-    if (!operator_) {
+    if (!operator_ || (part != MatrixPart::Sparse && !has_gap_term())) {
       return;
     }
     const bool is_transposed = options_.constraint == Constraint::Conservative;
     const auto [offsets, members] = support_->centres->read_members();
     std::vector<Eigen::Triplet<double, Index>> entries;
-    operator_->list_entries([&, &offsets = offsets, &members = members](Vertex site, Vertex centre, double value) {
-      for (Vertex k = offsets[centre]; k < offsets[centre + 1] && value != 0; ++k) {
-        const Index row = site_side_.vertex(site);
-        const Index column = centre_side_.vertex(members[k]);
-        entries.emplace_back(is_transposed ? column : row, is_transposed ? row : column,
-                             value / (offsets[centre + 1] - offsets[centre]));
+    const auto add = [&](Index row, Index column, double value) {
+      if (value != 0) {
+        entries.emplace_back(is_transposed ? column : row, is_transposed ? row : column, value);
       }
-    });
+    };
+    const auto share = [&, &offsets = offsets, &members = members](Index row, Index centre, double value) {
+      for (Vertex k = offsets[centre]; k < offsets[centre + 1]; ++k) {
+        add(row, centre_side_.vertex(members[k]), value / (offsets[centre + 1] - offsets[centre]));
+      }
+    };
+    if (part == MatrixPart::Sparse) {
+      operator_->list_entries(
+          [&](Vertex site, Vertex centre, double value) { share(site_side_.vertex(site), centre, value); });
+    } else {
+      const bool of_sites = (part == MatrixPart::Left) != is_transposed;
+      const std::vector<double> factor = of_sites ? gap_term_->site_factor() : gap_term_->centre_factor();
+      const Index count = std::ssize(factor) / 3;
+      for (Index i = 0; i < 3 * count; ++i) {
+        of_sites ? add(site_side_.vertex(i % count), i / count, factor[i]) : share(i / count, i % count, factor[i]);
+      }
+    }
     Eigen::SparseMatrix<double, Eigen::RowMajor, std::int64_t> sum(matrix.rows, matrix.columns);
     sum.setFromTriplets(entries.begin(), entries.end());
     matrix.offsets.assign(sum.outerIndexPtr(), sum.outerIndexPtr() + matrix.rows + 1);
@@ -102,10 +141,22 @@ private:
     Side &side = setting.centre_side;
     const double *coordinates = side.read_coordinates(*setting.centres, setting.options);
     if (side.size() > 0) {
-      support->centres.emplace(setting.backend, coordinates, side.size(), side.dimensions(), setting.options.dead_axes);
+      support->centres.emplace(setting.backend, coordinates, side.size(), side.dimensions(), setting.options.dead_axes,
+                               merges_copies(setting));
     }
     side.release();
     return support;
+  }
+
+  void apply(Operator &method, std::optional<GapTerm> &term, const double *at_vertices, double *at_sites,
+             int components)
+  {
+    const double *values = collect(at_vertices, components);
+    method.apply(values, at_sites, components);
+    if (term) {
+      term->read(values, components, false);
+      term->add(at_sites, components, false);
+    }
   }
 
   double *at_centres(int components) { return at_centres_.reserve(backend_, support_->centres->size() * components); }
@@ -118,11 +169,12 @@ private:
 
   Backend &backend_;
   const Options &options_;
-  const Side &centre_side_;
-  const Side &site_side_;
+  Side &centre_side_;
+  Side &site_side_;
   Method method_;
   std::shared_ptr<Support> support_;
   std::unique_ptr<Operator> operator_; ///< null without sites
+  std::optional<GapTerm> gap_term_;
   Buffer<double> at_centres_;
 };
 

@@ -2,47 +2,46 @@
 
 // What the partition of unity and the local stencils share.
 
-#include "backend/cluster_kernels.hpp"
+#include "clusters/cluster_kernels.hpp"
 #include "mapping/operator.hpp"
 
 namespace rbfmap
 {
 
-/// How many centres a site, or a cluster, interpolates from.
+/// Each leaves about half as many centres again as the automatic function has monomials: 21 and 35.
+inline constexpr int surface_cluster_size = 40;
+inline constexpr int volume_cluster_size = 56;
+
+/// The most centres that a site, or a cluster, interpolates from.
 int neighborhood(const Options &options);
 
-/// Balls that cover some of a mesh's sites, and reach little beyond them.
-Cover cover_part(Backend &backend, const Options &options, const Tree &centres, const Tree &sites);
+/// The limit on the whole mapping's amplification, and the part of it that the clusters may use. The rest is the gap
+/// term's.
+double max_amplification(const Options &options);
+double max_local_amplification(const Options &options);
 
-/// A partition of unity with those balls. They need not cover the sites; `weights` gets their sum at each.
+/// Clusters that cover some of a mesh's sites, and reach little beyond them. `reach` gets a ball around each.
+Cover cover_part(Backend &backend, const Options &options, const Tree &centres, Points sites, std::vector<Ball> &reach);
+
+/// A partition of unity with those clusters. They need not cover the sites; `weights` gets their sum at each.
 std::unique_ptr<Operator> make_part_of_unity(Problem &problem, Cover cover, Buffer<double> &weights);
 
-/// Also tells the report what was chosen. The slots are the sites, without weights, until the caller says otherwise.
-Recipe make_recipe(const Problem &problem, const Tree &sites);
-
-/// Collects what the guard did with sets of clusters, for the report.
-class GuardLog
+/// What a local method solves with, and finds out on the way.
+class LocalSolves
 {
 public:
-  GuardLog(const Problem &problem, const Tree &sites, const Recipe &recipe, int ordinary_size)
-      : problem_(problem), sites_(sites), recipe_(recipe), ordinary_size_(ordinary_size)
-  {
-  }
+  /// Tells the report what was chosen. The slots are the sites, without weights, until the caller says otherwise.
+  LocalSolves(const Problem &problem, const Tree &sites, const Anchors &anchors);
 
-  void add(const ClusterSet &set);
+  /// Writes figures and warnings.
+  void report(const ClusterSummary &summary) const;
 
-  /// Writes figures and warnings, or throws if a cluster could not be solved.
-  void finish();
+  Recipe recipe;
 
 private:
   const Problem &problem_;
   const Tree &sites_;
-  const Recipe &recipe_;
-  int ordinary_size_;
-  ClusterSummary total_;
-
-  Index widened_ = 0;
-  std::vector<std::int64_t> far_;
+  Buffer<Vertex> far_;
 };
 
 } // namespace rbfmap

@@ -1,9 +1,9 @@
 // Each site interpolates from its own nearest centres, so the operator is one sparse matrix.
 
-#include "backend/stencil_kernels.hpp"
+#include "clusters/stencil_kernels.hpp"
+#include "clusters/stencil_matrix.hpp"
 #include "mapping/local_methods.hpp"
 #include "solvers/sparse_operator.hpp"
-#include "solvers/stencil_matrix.hpp"
 
 namespace rbfmap
 {
@@ -24,20 +24,23 @@ public:
     Tree sites = backend_.trees().build(problem.sites.view());
     problem.sites = {};
     sites.boxes = {};
-    Recipe recipe = make_recipe(problem, sites);
+    const Tree &centres = problem.centres.tree();
+    const Anchors anchors = backend_.clusters().find_anchors(centres, sites.points.view());
+    const LocalSolves solves(problem, sites, anchors);
     // A named function keeps exactly its neighbours wherever they give an interpolant, as it does in SciPy.
-    recipe.widen_if_doubtful = recipe.family != Family::Explicit;
+    const Rule rule = solves.recipe.is_named() ? Rule::Nearest : Rule::Smooth;
     progress(problem.options, 0.2, "Solving the stencils");
-    GuardLog log(problem, sites, recipe, size);
-    forward_.emplace(backend_, build_stencils(backend_, problem.centres.tree(), recipe,
-                                              {.size = size, .inspect = [&](const ClusterSet &set) { log.add(set); }}));
-    log.finish();
+    ClusterSummary summary;
+    forward_.emplace(backend_, build_stencils(backend_, centres, solves.recipe, {size, {}, rule, &anchors}, summary));
+    solves.report(summary);
     site_order_ = std::move(sites.order);
     sites_ = std::move(sites.points);
-    if (problem.options.constraint == Constraint::Conservative) {
-      matrix(backward_, forward_);
-      forward_.reset();
-    }
+  }
+
+  void expect_transposes() override
+  {
+    matrix(backward_, forward_);
+    forward_.reset();
   }
 
   void apply(const double *at_centres, double *at_sites, int components) override
@@ -53,8 +56,7 @@ public:
 
   void mark_used(const Flags &centres) override
   {
-    const auto mark = [&](const Csr &csr) { backend_.halo().mark(csr.indices, centres); };
-    forward_ ? forward_->as_csr(mark) : backward_->transposed().as_csr(mark);
+    matrix(forward_, backward_).as_csr([&](const Csr &csr) { backend_.halo().mark(csr.indices, centres); });
   }
 
   void set_remote(Flags centres) override { remote_ = std::move(centres); }
@@ -68,7 +70,7 @@ public:
   void apply_late(const double *at_centres, double *at_sites, int components) override
   {
     if (!forward_edge_) {
-      forward_edge_ = forward_->as_csr([&](const Csr &csr) {
+      forward_edge_ = matrix(forward_, backward_).as_csr([&](const Csr &csr) {
         Edge edge = copy_rows(csr, backend_.halo().find_rows(csr, remote_));
         backend_.fields().look_up(site_order_, edge.items);
         return edge;
@@ -81,7 +83,7 @@ public:
   {
     if (!backward_edge_) {
       backward_edge_ = matrix(backward_, forward_).as_csr([&](const Csr &csr) {
-        return copy_rows(csr, backend_.stencils().list_marked(remote_));
+        return copy_rows(csr, backend_.halo().list_marked(remote_));
       });
     }
     put_in_order(at_sites, components);

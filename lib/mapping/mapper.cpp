@@ -222,7 +222,7 @@ void Mapper::rehearse(Direction direction, int components)
   }
 }
 
-SparseMatrix Mapper::matrix()
+SparseMatrix Mapper::matrix(MatrixPart part)
 {
   if (is_global(report_.method)) {
     fail(ErrorCode::InvalidOption,
@@ -234,8 +234,16 @@ SparseMatrix Mapper::matrix()
     fail(ErrorCode::InvalidOption, "{} is not linear, so it has no matrix. Export the consistent mapping.",
          to_string(options_.constraint));
   }
-  SparseMatrix result{target_->vertices(), source_->vertices(), std::vector<std::int64_t>(target_->vertices() + 1)};
-  engine_->export_entries(result);
+  const Index rows = part == MatrixPart::Right ? 3 : target_->vertices();
+  SparseMatrix result{rows, part == MatrixPart::Left ? 3 : source_->vertices(), std::vector<std::int64_t>(rows + 1)};
+  engine_->export_entries(part, result);
+  factors_known_ = factors_known_ || part != MatrixPart::Sparse;
+  if (engine_->has_gap_term() && !factors_known_) {
+    warn(report_,
+         "The sparse matrix gives each vertex the value at its foot on the other mesh. The mapping adds a small "
+         "dense term for the gap, which makes rigid motions and moments exact. Get its two factors first, "
+         "with matrix_factors or --matrix-factors, and add their product.");
+  }
   return result;
 }
 

@@ -36,7 +36,7 @@ public:
 
   void cross_validate(std::span<const double> input, std::span<double> errors, int components);
 
-  [[nodiscard]] SparseMatrix matrix();
+  [[nodiscard]] SparseMatrix matrix(MatrixPart part);
 
   [[nodiscard]] const Side &source() const { return *source_; }
   [[nodiscard]] const Side &target() const { return *target_; }
@@ -64,6 +64,7 @@ private:
   Buffer<Integral> integrals_;
   Buffer<Integral> partial_integrals_;
   Buffer<Fault> faults_;
+  bool factors_known_ = false; ///< whether the caller has asked for them
 };
 
 } // namespace rbfmap

@@ -12,10 +12,9 @@ public:
       : backend_(problem.backend), centres_(problem.centres.size()), sites_(std::move(problem.sites)),
         nearest_(backend_.trees().nearest(problem.centres.tree(), sites_.view()))
   {
-    if (problem.options.constraint == Constraint::Conservative) {
-      prepare_transpose();
-    }
   }
+
+  void expect_transposes() override { prepare_transpose(); }
 
   void apply(const double *at_centres, double *at_sites, int components) override
   {

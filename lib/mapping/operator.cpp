@@ -58,6 +58,13 @@ void progress(const Options &options, double fraction, std::string_view stage)
   }
 }
 
+void warn_of_flat_mesh(Report &report, const Side &centres, const Side &sites, double gap)
+{
+  warn(report, fmt::format("The {} is flat, or thinner than its gap of about {:.2g} to the {}. Fields are taken as "
+                           "constant across that gap, and a conservative mapping loses the moment of that lever.",
+                           centres.label(), gap, sites.label()));
+}
+
 void warn(Report &report, std::string message)
 {
   if (std::find(report.warnings.begin(), report.warnings.end(), message) == report.warnings.end()) {

@@ -22,6 +22,9 @@ public:
   virtual void apply(const double *at_centres, double *at_sites, int components) = 0;
   virtual void apply_transposed(const double *at_sites, double *at_centres, int components) = 0;
 
+  /// Ends the set-up of a conservative mapping.
+  virtual void expect_transposes() {}
+
   /// The sites, in the order in which they were given.
   [[nodiscard]] virtual PointBuffer copy_sites() const = 0;
 
@@ -79,6 +82,8 @@ struct Problem {
   std::shared_ptr<Derived> &derived;
   /// Of the whole mesh, of which the centres may be a part.
   double extent = centres.extent();
+  /// For a global method: where the sites lie beside a flat mesh, their nearest points in its plane.
+  PointBuffer feet{};
 };
 
 /// For the method that the report names.
@@ -92,7 +97,8 @@ std::unique_ptr<Operator> make_local_stencils(Problem &problem);
 
 /// For problems whose sites are their centres.
 std::unique_ptr<LeaveOneOut> cross_validate_global_direct(Problem &problem);
-std::unique_ptr<LeaveOneOut> cross_validate_partition_of_unity(Problem &problem);
+/// Its `apply` gives those errors.
+std::unique_ptr<Operator> cross_validate_partition_of_unity(Problem &problem);
 
 /// Throws, before the method allocates it, if so much memory is not free.
 void require_memory(const Problem &problem, double bytes, std::string_view remedy);
@@ -101,6 +107,8 @@ void require_memory(const Problem &problem, double bytes, std::string_view remed
 PointBuffer copy_points(Backend &backend, Points points, const Buffer<Vertex> &indices = {});
 
 void progress(const Options &options, double fraction, std::string_view stage);
+
+void warn_of_flat_mesh(Report &report, const Side &centres, const Side &sites, double gap);
 
 /// Adds a warning unless it is there already, as it may be after an earlier map.
 void warn(Report &report, std::string message);

@@ -1,8 +1,9 @@
 // Overlapping clusters each interpolate on their own few centres, and a site blends the clusters whose balls hold it.
 // Weights and solves are folded into one dense block per cluster, so a map is a single pass over memory.
 
+#include "clusters/cluster_blocks.hpp"
+#include "mapping/interpolant.hpp"
 #include "mapping/local_methods.hpp"
-#include "solvers/cluster_blocks.hpp"
 #include "solvers/storage.hpp"
 
 namespace rbfmap
@@ -10,25 +11,40 @@ namespace rbfmap
 namespace
 {
 
-CoverOptions cover_options(const Options &options)
+ClusterOptions cluster_options(const Options &options, Index centres)
 {
+  const bool automatic = Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
+  const int size = options.vertices_per_cluster.value_or(surface_cluster_size);
   constexpr double default_overlap = 0.12;
-  return {neighborhood(options), options.relative_overlap.value_or(default_overlap)};
+  const double overlap = options.relative_overlap.value_or(default_overlap);
+  if (centres < 2 * Index{size} && (!automatic || options.vertices_per_cluster)) {
+    return {Rule::All, static_cast<int>(centres), static_cast<int>(centres), overlap};
+  }
+  return automatic ? ClusterOptions{Rule::Smooth, size, neighborhood(options), overlap}
+                   : ClusterOptions{Rule::Rows, size, size, overlap};
 }
 
-/// The centres are covered first, unless the options say otherwise, so that the balls there do not depend on the sites.
+/// The centres are covered first, unless the options say otherwise, so that the clusters do not depend on the sites.
 Cover cover_centres(Backend &backend, const Options &options, const Tree &centres)
 {
   return options.project_to_input.value_or(true)
-             ? backend.clusters().cover(centres, centres, cover_options(options), {})
+             ? backend.clusters().cover(centres, centres.points.view(), nullptr,
+                                        cluster_options(options, centres.size()), {})
              : Cover{};
+}
+
+Anchors find_anchors(Backend &backend, const Tree &centres, Points sites)
+{
+  Anchors anchors = backend.clusters().find_anchors(centres, sites);
+  anchors.by_centre = backend.fields().group(anchors.of_site, centres.size());
+  return anchors;
 }
 
 struct CentreCover : Derived {
   Cover cover;
 };
 
-Cover find_cover(const Problem &problem, const Tree &sites)
+Cover find_cover(const Problem &problem, Points sites, const Anchors &anchors)
 {
   const Tree &centres = problem.centres.tree();
   if (!problem.derived) {
@@ -36,11 +52,11 @@ Cover find_cover(const Problem &problem, const Tree &sites)
     first->cover = cover_centres(problem.backend, problem.options, centres);
     problem.derived = first;
   }
-  return problem.backend.clusters().cover(centres, sites, cover_options(problem.options),
+  return problem.backend.clusters().cover(centres, sites, &anchors, cluster_options(problem.options, centres.size()),
                                           static_cast<CentreCover &>(*problem.derived).cover);
 }
 
-class PartitionOfUnity final : public Operator, public LeaveOneOut
+class PartitionOfUnity final : public Operator
 {
 public:
   /// With `weights`, the cover is given; see `make_part_of_unity`.
@@ -49,53 +65,47 @@ public:
         sites_(backend_.trees().build(problem.sites.view())), site_positions_(backend_.fields().invert(sites_.order))
   {
     problem.sites = {};
+    sites_.boxes = {};
     const Options &options = problem.options;
-    const Tree &centres = problem.centres.tree();
+    const Points sites = sites_.points.view();
     ClusterKernels &kernels = backend_.clusters();
     progress(options, 0.25, "Forming the clusters");
+    anchors_ = find_anchors(backend_, problem.centres.tree(), sites);
     if (weights == nullptr) {
-      cover = find_cover(problem, sites_);
+      cover = find_cover(problem, sites, anchors_);
     }
-    slots_ = kernels.find_slots(cover, sites_);
+    slots_ = kernels.find_slots(cover, problem.centres.points(), sites, anchors_);
+    anchors_ = {std::move(anchors_.of_site), {}, std::move(anchors_.opposites)};
     if (weights != nullptr) {
-      backend_.fields().gather(site_positions_, slots_.totals.data(), weights->reserve(backend_, sites_.size()), 1);
+      backend_.fields().gather(site_positions_, slots_.totals.data(), weights->reserve(backend_, sites.size), 1);
     }
     slots_.totals = {};
-    Recipe recipe = make_recipe(problem, sites_);
-    recipe.leave_out = leave_out;
-    recipe.slot_sites = slots_.sites.data();
-    recipe.slot_weights = slots_.weights.data();
-    ClusterSet narrow = kernels.form(cover, slots_, recipe);
+    const int size = cluster_options(options, centres_).size;
+    std::array sets{kernels.form(cover, slots_, 0, size), kernels.form(cover, slots_, size, cover.size)};
     cover = {};
 
     progress(options, 0.55, "Solving the clusters");
-    bool all_stored = true;
-    const auto add = [&](ClusterSet set, bool may_widen) {
-      const bool stored =
-          should_store(backend_, options.execution_mode, ClusterBlocks::bytes_to_store(set), "the clusters' blocks");
-      all_stored = all_stored && stored;
-      sets_.emplace_back(backend_, std::move(set), recipe, stored, may_widen);
-    };
-    const bool may_widen = narrow.size < centres_;
-    add(std::move(narrow), may_widen);
-    if (ClusterSet wide = sets_[0].take_widened(centres); !wide.clusters.empty()) {
-      add(std::move(wide), false);
+    LocalSolves solves(problem, sites_, anchors_);
+    solves.recipe.leave_out = leave_out;
+    solves.recipe.slot_sites = slots_.sites.data();
+    solves.recipe.slot_weights = slots_.weights.data();
+    const double bytes = ClusterBlocks::bytes_to_store(sets[0]) + ClusterBlocks::bytes_to_store(sets[1]);
+    const bool stored = should_store(backend_, options.execution_mode, bytes, "the clusters' blocks");
+    ClusterSummary summary;
+    for (ClusterSet &set : sets) {
+      if (!set.patches.empty()) {
+        summary = summary + sets_.emplace_back(backend_, std::move(set), solves.recipe, stored).summary();
+      }
     }
-    GuardLog log(problem, sites_, recipe, sets_[0].set().size);
-    for (const ClusterBlocks &blocks : sets_) {
-      log.add(blocks.set());
-    }
-    log.finish();
-    problem.report.execution_mode = all_stored ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
-
-    if (options.constraint == Constraint::Conservative) {
-      prepare_transpose();
-    }
-    if (all_stored) { // only solves need these
+    solves.report(summary);
+    problem.report.execution_mode = stored ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
+    if (stored) { // only solves need these
       slots_.weights = {};
+      anchors_ = {};
     }
-    sites_.boxes = {};
   }
+
+  void expect_transposes() override { prepare_transpose(); }
 
   void apply(const double *at_centres, double *at_sites, int components) override
   {
@@ -144,11 +154,6 @@ public:
   void apply_transposed_late(const double * /*at_sites*/, double *at_centres, int components) override
   {
     load_centres(at_centres, components, Part::Interior);
-  }
-
-  void find_errors(const double *at_centres, double *errors, int components) override
-  {
-    apply(at_centres, errors, components);
   }
 
   [[nodiscard]] PointBuffer copy_sites() const override
@@ -231,8 +236,9 @@ private:
   Index centres_;
   Tree sites_;
   Buffer<Vertex> site_positions_;
+  Anchors anchors_;
   Slots slots_;
-  std::vector<ClusterBlocks> sets_; ///< the ordinary clusters, then the widened ones if there are any
+  std::vector<ClusterBlocks> sets_; ///< those of curves and surfaces, then the larger ones of volumes
   Groups parts_by_centre_;
   Buffer<double> parts_;
   Buffer<double> ordered_;
@@ -245,10 +251,15 @@ std::unique_ptr<Operator> make_partition_of_unity(Problem &problem)
   return std::make_unique<PartitionOfUnity>(problem, false);
 }
 
-Cover cover_part(Backend &backend, const Options &options, const Tree &centres, const Tree &sites)
+Cover cover_part(Backend &backend, const Options &options, const Tree &centres, Points sites, std::vector<Ball> &reach)
 {
-  const Cover near = backend.halo().keep_near(cover_centres(backend, options, centres), sites);
-  return backend.clusters().cover(centres, sites, cover_options(options), near);
+  ClusterKernels &kernels = backend.clusters();
+  const Points points = centres.points.view();
+  const Anchors anchors = find_anchors(backend, centres, sites);
+  const Cover near = kernels.keep_near(cover_centres(backend, options, centres), points, sites, anchors);
+  Cover cover = kernels.cover(centres, sites, &anchors, cluster_options(options, centres.size()), near);
+  reach = kernels.find_reach(cover, points, sites, anchors).read();
+  return cover;
 }
 
 std::unique_ptr<Operator> make_part_of_unity(Problem &problem, Cover cover, Buffer<double> &weights)
@@ -256,7 +267,7 @@ std::unique_ptr<Operator> make_part_of_unity(Problem &problem, Cover cover, Buff
   return std::make_unique<PartitionOfUnity>(problem, false, std::move(cover), &weights);
 }
 
-std::unique_ptr<LeaveOneOut> cross_validate_partition_of_unity(Problem &problem)
+std::unique_ptr<Operator> cross_validate_partition_of_unity(Problem &problem)
 {
   return std::make_unique<PartitionOfUnity>(problem, true);
 }

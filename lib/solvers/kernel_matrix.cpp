@@ -2,7 +2,7 @@
 
 #include "backend/dense_algebra.hpp"
 #include "backend/global_kernels.hpp"
-#include "backend/stencil_kernels.hpp"
+#include "clusters/stencil_kernels.hpp"
 #include "solvers/storage.hpp"
 
 namespace rbfmap

@@ -1,8 +1,8 @@
 #include "solvers/preconditioner.hpp"
 
 #include "backend/global_kernels.hpp"
+#include "clusters/stencil_matrix.hpp"
 #include "solvers/function_table.hpp"
-#include "solvers/stencil_matrix.hpp"
 
 #include <bit>
 
@@ -40,20 +40,20 @@ Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const S
 
   Basis basis = kind.basis;
   const Buffer<double> table = basis.custom != nullptr ? tabulate(backend, basis, centres.extent()) : Buffer<double>{};
-  // Any weights give a valid row, so the guard steps in only where a solve breaks down.
+  // Any weights give a valid row, so the automatic function steps in only where a solve breaks down.
   const Recipe recipe{.centres = centres.points(),
                       .sites = centres.points(),
-                      .family = Family::Explicit,
                       .basis = basis,
                       .definite = true,
                       .smoothing = kind.smoothing,
                       .member_offsets = centres.member_offsets(),
                       .side_conditions = degree >= 0,
                       .degree = degree,
-                      .mesh_extent = centres.extent(),
+                      .max_named_amplification = 1e6,
                       .max_amplification = 1e6};
   const Eligibility earlier{std::countr_zero(static_cast<std::uint64_t>(step_))};
-  Hybrid rows = build_stencils(backend, centres.tree(), recipe, {size, earlier});
+  ClusterSummary unused;
+  Hybrid rows = build_stencils(backend, centres.tree(), recipe, {size, earlier}, unused);
   backend.stencils().normalise(rows, recipe, earlier);
   transposed_factor_ = factor_.emplace(backend, std::move(rows)).transposed();
 }

@@ -3,7 +3,8 @@
 namespace rbfmap
 {
 
-Centres::Centres(Backend &backend, const double *coordinates, Index vertices, int dimensions, std::array<bool, 3> dead)
+Centres::Centres(Backend &backend, const double *coordinates, Index vertices, int dimensions, std::array<bool, 3> dead,
+                 bool merges_copies)
     : backend_(backend)
 {
   FieldKernels &fields = backend.fields();
@@ -15,9 +16,12 @@ Centres::Centres(Backend &backend, const double *coordinates, Index vertices, in
   extent_ = std::hypot(sides.x, sides.y, sides.z);
 
   // Identical vertices go first, since any number of them would hide the gap that marks twins.
-  for (const Closeness closeness : {Closeness::Identical, Closeness::Twins}) {
-    if (!trees.may_have_duplicates(tree_)) {
-      break;
+  bool is_suspect = true;
+  for (const Closeness closeness : {Closeness::Identical, Closeness::Twins, Closeness::Copies}) {
+    is_suspect = closeness == Closeness::Copies ? merges_copies && trees.consists_of_copies(tree_)
+                                                : is_suspect && trees.may_have_duplicates(tree_);
+    if (!is_suspect) {
+      continue;
     }
     const Labels labels = trees.label_duplicates(tree_, closeness);
     if (labels.count < size()) {

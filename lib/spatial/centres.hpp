@@ -12,7 +12,8 @@ class Centres
 {
 public:
   /// `coordinates` is interleaved, in the executor's memory, and has at least one vertex.
-  Centres(Backend &backend, const double *coordinates, Index vertices, int dimensions, std::array<bool, 3> dead);
+  Centres(Backend &backend, const double *coordinates, Index vertices, int dimensions, std::array<bool, 3> dead,
+          bool merges_copies = false);
 
   [[nodiscard]] const Tree &tree() const { return tree_; }
   [[nodiscard]] Points points() const { return tree_.points.view(); }

@@ -5,7 +5,7 @@ target_compile_definitions(rbfmap_benchmark PRIVATE RBFMAP_PEERS="${CMAKE_CURREN
 
 if(RBFMAP_HAS_CUDA)
   target_sources(rbfmap_benchmark PRIVATE assembly.cu default_gpu.cu direct_gpu.cu latency.cu sparse.cpp
-    ${PROJECT_SOURCE_DIR}/lib/solvers/cluster_blocks.cpp ${PROJECT_SOURCE_DIR}/lib/solvers/stencil_matrix.cpp)
+    ${PROJECT_SOURCE_DIR}/lib/clusters/cluster_blocks.cpp ${PROJECT_SOURCE_DIR}/lib/clusters/stencil_matrix.cpp)
   target_compile_definitions(rbfmap_benchmark PRIVATE RBFMAP_CUDA_MODULE="$<TARGET_FILE:rbfmap_cuda>")
   target_compile_definitions(rbfmap_benchmark PRIVATE RBFMAP_HAS_CUDA $<$<COMPILE_LANGUAGE:CUDA>:RBFMAP_CUDA_ONLY>)
   target_link_libraries(rbfmap_benchmark PRIVATE CUDA::cusolver)

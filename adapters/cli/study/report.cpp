@@ -58,7 +58,8 @@ fitted to all levels.</dd>
 <dt>Conservation</dt><dd>The change of the sum (conservative) or of the integral over the cells (otherwise), relative to
 that of the source's magnitude. Unless the mapping scales it away, an integral also changes by how the two meshes differ
 in shape and resolution.</dd>
-<dt>Leave-one-out</dt><dd>An estimate of the RMS error from the source's values alone.</dd>
+<dt>Leave-one-out</dt><dd>An estimate of the RMS error from the source's values alone. It does not cover a gap
+between the meshes.</dd>
 <dt>Amplification</dt><dd>The most by which noise in a field can grow.</dd></dl>
 )";
 

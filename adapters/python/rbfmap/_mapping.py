@@ -171,11 +171,22 @@ class Mapping:
             self._dimensions = given[0].dimensions
 
     def matrix(self) -> "csr_array":
-        """The matrix that `map` applies, for SciPy. The global methods and the scaled constraints have none."""
+        """The matrix that `map` applies, for SciPy. The global methods and the scaled constraints have none.
+
+        Across a gap, `map` adds the product of `matrix_factors`. This then warns, unless they were asked for before.
+        """
         with self._guard, self._collective:
             from scipy.sparse import csr_array
 
             return csr_array(self._core.matrix(), shape=self._shape)
+
+    def matrix_factors(self) -> "tuple[csr_array, csr_array]":
+        """`left` and `right`, with three columns and three rows: `map(f)` is `matrix() @ f + left @ (right @ f)`."""
+        with self._guard, self._collective:
+            from scipy.sparse import csr_array
+
+            left, right = self._core.matrix_factors()
+            return csr_array(left, shape=(self._shape[0], 3)), csr_array(right, shape=(3, self._shape[1]))
 
     def as_linear_operator(self) -> "LinearOperator":
         """A SciPy view that applies `map` and `map_transposed`, and forms no matrix."""

@@ -1,8 +1,7 @@
-#include "backend/stencil_kernels.hpp"
+#include "clusters/neighborhood.hpp"
+#include "clusters/stencil_kernels.hpp"
 #include "kernels/bundles.hpp"
 #include "kernels/select.hpp"
-#include "kernels/shape.hpp"
-#include "kernels/tree_search.hpp"
 
 namespace rbfmap::kernels
 {
@@ -126,77 +125,62 @@ class Stencils final : public On<StencilKernels>
 public:
   using On::On;
 
-  ClusterSet form(const Tree &centres, const Recipe &recipe, Selection sites, int size,
-                  Eligibility eligibility) override
+  ClusterSet form(const Tree &centres, Points sites, Selection some, const StencilOptions &options) override
   {
-    const Index count = sites.count;
-    ClusterSet set{size, {backend_, count}, {backend_, count * size}, {backend_, count}, count, true};
+    const Index count = some.count;
+    const int size = options.size;
+    ClusterSet set{size,
+                   {backend_, count},
+                   {backend_, count * size},
+                   Buffer<Amplification>::zeros(backend_, count),
+                   {backend_, count},
+                   count,
+                   true};
     const Buffer<double> large_heaps(backend_, size > local_heap ? count * size : 0);
     const TreeView tree = centres.view();
-    Cluster *clusters = set.clusters.data();
+    Chart *charts = set.charts.data();
     Vertex *lists = set.centres.data();
     Patch *patches = set.patches.data();
     double *heaps = large_heaps.data();
-    parallel_for(exec_, "find stencils", Range1D(count).costing(80 * size), [=] RBFMAP_KERNEL(Index i) {
-      const auto site = static_cast<Vertex>(sites[i]);
-      const auto number = static_cast<Vertex>(i);
-      fill_list(lists + i * size, heaps, i, size, [&](NeighborHeap &heap) {
-        if (eligibility.coarse_shift < 0) {
-          heap.search(tree, recipe.sites[site]);
-        } else {
-          search_earlier(heap, tree, site, eligibility);
-        }
-        heap.sort_by_position();
-      });
-      clusters[i] = {recipe.sites[site], site, 1, number, Stage::Pending, recipe.family, 0, {}, {}};
-      patches[i] = {number, site, number, 1};
+    parallel_for(exec_, "list stencils", Range1D(count), [=] RBFMAP_KERNEL(Index i) {
+      patches[i] = {static_cast<Vertex>(i), static_cast<Vertex>(some[i]), static_cast<Vertex>(i), 1};
     });
-    backend_.clusters().find_shapes(set, recipe);
+    const Range1D range = Range1D(count).costing(100 * size);
+    if (const Eligibility eligibility = options.eligibility; eligibility.coarse_shift >= 0) {
+      parallel_for(exec_, "find earlier centres", range, [=] RBFMAP_KERNEL(Index i) {
+        Vertex *list = lists + i * size;
+        fill_list(list, heaps, i, size,
+                  [&](NeighborHeap &heap) { search_earlier(heap, tree, static_cast<Vertex>(some[i]), eligibility); });
+        insertion_sort(list, size);
+        charts[i] = fit_chart(tree.points, list, size, Layout());
+      });
+      return set;
+    }
+    const ClusterOptions choice{options.rule, size, size};
+    const Vertex *anchors = options.anchors->of_site.data();
+    const Vertex *opposites = options.anchors->opposites.data();
+    parallel_for(exec_, "find stencils", range, [=] RBFMAP_KERNEL(Index i) {
+      const Vertex anchor = anchors[some[i]];
+      charts[i] = Neighborhood(tree, choice, sites[some[i]], anchor, opposites[anchor], lists + i * size,
+                               heaps != nullptr ? heaps + i * size : nullptr)
+                      .find();
+    });
     return set;
   }
 
-  Coo store(const ClusterSet &set, const double *blocks, int size, const Hybrid &matrix) override
+  void store(const ClusterSet &set, const double *blocks, const Hybrid &matrix) override
   {
-    const Index extra = set.size - size;
-    Coo overflow(backend_, set.patches.size() * extra);
     const EllView ell = matrix.ell();
-    const Cluster *clusters = set.clusters.data();
     const Patch *patches = set.patches.data();
     const Vertex *lists = set.centres.data();
-    const Index length = set.size;
+    const Index size = set.size;
     const Index stride = set.stride();
-    Vertex *rows = overflow.rows.data();
-    Vertex *indices = overflow.indices.data();
-    double *values = overflow.values.data();
-    parallel_for(exec_, "store stencils", Range2D(length, set.patches.size()).costing(2),
+    parallel_for(exec_, "store stencils", Range2D(size, set.patches.size()).costing(2),
                  [=] RBFMAP_KERNEL(Index k, Index i) {
-                   const Patch patch = patches[i];
-                   if (clusters[patch.cluster].stage != Stage::Done) {
-                     return;
-                   }
-                   const bool fits = k < size;
-                   const Index at = fits ? ell.position(patch.first_slot, static_cast<int>(k)) : i * extra + k - size;
-                   (fits ? ell.indices : indices)[at] = lists[patch.cluster * length + k];
-                   (fits ? ell.values : values)[at] = blocks[patch.first_row * stride + k];
-                   if (!fits) {
-                     rows[at] = patch.first_slot;
-                   }
+                   const Index at = ell.position(patches[i].first_slot, static_cast<int>(k));
+                   ell.indices[at] = lists[i * size + k];
+                   ell.values[at] = blocks[i * stride + k];
                  });
-    return overflow;
-  }
-
-  void mark_unsettled(const ClusterSet &set, std::uint8_t *flags) override
-  {
-    const Cluster *clusters = set.clusters.data();
-    parallel_for(exec_, "mark unsettled", Range1D(set.clusters.size()).costing(4), [=] RBFMAP_KERNEL(Index i) {
-      flags[clusters[i].first_slot] = clusters[i].stage != Stage::Done ? 1 : 0;
-    });
-  }
-
-  Buffer<Vertex> list_marked(const Buffer<std::uint8_t> &flags) override
-  {
-    const std::uint8_t *marks = flags.data();
-    return select(backend_, exec_, flags.size(), [=] RBFMAP_KERNEL(Index i) { return marks[i]; });
   }
 
   void normalise(const Hybrid &matrix, const Recipe &recipe, Eligibility eligibility) override

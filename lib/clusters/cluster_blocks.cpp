@@ -1,4 +1,4 @@
-#include "solvers/cluster_blocks.hpp"
+#include "clusters/cluster_blocks.hpp"
 
 namespace rbfmap
 {
@@ -10,30 +10,22 @@ constexpr Index batch_entries = Index{8} << 20;
 
 } // namespace
 
-ClusterBlocks::ClusterBlocks(Backend &backend, ClusterSet clusters, const Recipe &recipe, bool stored, bool may_widen)
+ClusterBlocks::ClusterBlocks(Backend &backend, ClusterSet clusters, const Recipe &recipe, bool stored)
     : backend_(backend), set_(std::move(clusters)), recipe_(recipe), stored_(stored),
       blocks_(backend, stored ? set_.rows * set_.stride() : 0)
 {
   backend.blocks().solve(set_, recipe, {{.count = set_.patches.size()}, blocks_.data()});
-  for (Buffer<Vertex> again; !(again = backend.clusters().review(set_, recipe, may_widen)).empty();) {
-    backend.blocks().solve(set_, recipe, {{.subset = again.data(), .count = again.size()}, blocks_.data()});
+  summary_ = backend.clusters().summarise(set_, recipe);
+  recipe_.far = nullptr;
+  if (stored) {
+    set_.charts = {};
   }
-}
-
-ClusterSet ClusterBlocks::take_widened(const Tree &centres)
-{
-  const Index before = set_.clusters.size();
-  ClusterSet wide = backend_.clusters().widen(set_, centres, recipe_);
-  if (wide.clusters.size() == before) {
-    blocks_ = {};
-  }
-  return wide;
 }
 
 void ClusterBlocks::split(const Flags &remote)
 {
-  interior_ = backend_.halo().select_patches(set_, remote, false);
-  edge_ = backend_.halo().select_patches(set_, remote, true);
+  interior_ = backend_.clusters().select_patches(set_, remote, false);
+  edge_ = backend_.clusters().select_patches(set_, remote, true);
 }
 
 void ClusterBlocks::list_entries(const std::function<void(Vertex, Vertex, double)> &sink)

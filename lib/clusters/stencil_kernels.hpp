@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/cluster_kernels.hpp"
 #include "backend/sparse_kernels.hpp"
+#include "clusters/cluster_kernels.hpp"
 
 namespace rbfmap
 {
@@ -9,8 +9,17 @@ namespace rbfmap
 /// Which centres a site's stencil may use.
 struct Eligibility {
   /// If negative, all. Otherwise the sites are the centres themselves, ranked from coarse to fine, and each uses only
-  /// those before it. The coarsest are the tree's positions that are multiples of 2^coarse_shift; they use each other.
+  /// the nearest of those before it. The coarsest are the tree's positions that are multiples of 2^coarse_shift; they
+  /// use each other.
   int coarse_shift = -1;
+};
+
+struct StencilOptions {
+  int size = 0;
+  Eligibility eligibility{};
+  // If all centres are eligible:
+  Rule rule = Rule::Nearest;
+  const Anchors *anchors = nullptr;
 };
 
 /// Builds sparse matrices from the neighbourhoods in a tree.
@@ -19,17 +28,11 @@ class StencilKernels
 public:
   virtual ~StencilKernels() = default;
 
-  /// A pending cluster for each of some sites, with the `size` nearest eligible centres.
-  /// The slots are the sites.
-  virtual ClusterSet form(const Tree &centres, const Recipe &recipe, Selection sites, int size,
-                          Eligibility eligibility) = 0;
+  /// A cluster for each of some sites. The slots are the sites.
+  virtual ClusterSet form(const Tree &centres, Points sites, Selection some, const StencilOptions &options) = 0;
 
-  /// Copies the clusters that are done to their sites' rows: `size` entries each, and returns the rest.
-  virtual Coo store(const ClusterSet &set, const double *blocks, int size, const Hybrid &matrix) = 0;
-
-  /// Sets a flag per site of the set: whether its cluster is not done.
-  virtual void mark_unsettled(const ClusterSet &set, std::uint8_t *flags) = 0;
-  virtual Buffer<Vertex> list_marked(const Buffer<std::uint8_t> &flags) = 0;
+  /// Copies the clusters' blocks to their sites' rows.
+  virtual void store(const ClusterSet &set, const double *blocks, const Hybrid &matrix) = 0;
 
   /// Turns each row g of stencils of earlier centres into (e - g) / σ, where e stands for the row's own centre, in the
   /// last place, and σ² = (e - g)ᵀ C (e - g). The rows of the coarsest centres become 0.

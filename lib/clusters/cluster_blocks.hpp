@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/halo_kernels.hpp"
+#include "clusters/cluster_kernels.hpp"
 
 #include <functional>
 
@@ -14,25 +14,22 @@ enum class Part { All, Interior, Edge };
 class ClusterBlocks
 {
 public:
-  /// Solves each cluster until the guard is content with it, or marks it as one to widen.
-  ClusterBlocks(Backend &backend, ClusterSet clusters, const Recipe &recipe, bool stored, bool may_widen);
+  ClusterBlocks(Backend &backend, ClusterSet clusters, const Recipe &recipe, bool stored);
 
   static double bytes_to_store(const ClusterSet &set) { return 8.0 * set.stride() * static_cast<double>(set.rows); }
 
   [[nodiscard]] const ClusterSet &set() const { return set_; }
+  [[nodiscard]] const ClusterSummary &summary() const { return summary_; }
 
   /// Makes the patches with a remote centre the edge, and the others the interior. Blocks that are not stored are all
   /// edge.
   void split(const Flags &remote);
 
-  /// Hands over the clusters that were marked.
-  ClusterSet take_widened(const Tree &centres);
-
   /// Calls `use` with batches that hold all blocks of a part between them.
   template <class Use>
   void for_each_batch(const Use &use, Part part = Part::All)
   {
-    if (set_.patches.empty() || (!stored_ && part == Part::Interior)) { // all may have been widened
+    if (!stored_ && part == Part::Interior) {
       return;
     }
     if (stored_) {
@@ -58,6 +55,7 @@ private:
 
   Backend &backend_;
   ClusterSet set_;
+  ClusterSummary summary_;
   Recipe recipe_;
   bool stored_;
   Buffer<double> blocks_;

@@ -1,0 +1,237 @@
+// A team sets up one cluster's interpolant, and then computes the rows of a patch, a pack of sites at a time.
+
+#include "clusters/clusters.hpp"
+#include "clusters/higher_terms.hpp"
+
+namespace rbfmap::kernels
+{
+namespace
+{
+
+/// What a pack holds for each of its sites, beside the polynomials and the row.
+enum Entry : std::uint8_t { Coordinates, Relief = 3, Weight, Own, Measure, Entries };
+
+struct NoHigherTerms {
+  template <class... Arguments>
+  RBFMAP_KERNEL explicit NoHigherTerms(const Arguments &.../*unused*/)
+  {
+  }
+};
+
+template <class Function>
+struct SolvePatch {
+  static constexpr bool is_automatic = std::is_same_v<Function, AutomaticFunction>;
+
+  Recipe recipe;
+  Batch batch;
+  const Patch *patches;
+  const Chart *charts;
+  const Vertex *lists;
+  Amplification *amplifications;
+  int size;
+  int stride;
+  int lanes; ///< the stride of the packs' entries
+
+  template <class AnyTeam>
+  RBFMAP_KERNEL void operator()(AnyTeam &team) const
+  {
+    using Pack = Packs<AnyTeam>;
+    const Patch patch = patches[batch.patches[team.index()]];
+    Amplification &record = amplifications[patch.cluster];
+    if (is_automatic && recipe.is_named() && record.named <= recipe.max_named_amplification) {
+      return;
+    }
+    const Chart &chart = charts[patch.cluster];
+    const Vertex *list = lists + Index{patch.cluster} * size;
+    const Function function(recipe, chart);
+    LocalInterpolant<AnyTeam, Function> interpolant(team, function, chart.count);
+    std::conditional_t<is_automatic, HigherTerms<AnyTeam>, NoHigherTerms> higher(team, function, interpolant);
+    auto *work = team.template scratch<double>(0);
+    double *largest = is_automatic ? &record.automatic : &record.named;
+    if (!interpolant.set_up(recipe.centres, list, work)) {
+      return team.single([&] { atomic_max(largest, infinity); });
+    }
+    if constexpr (is_automatic) {
+      if (interpolant.needs_kernel) {
+        higher.set_up(recipe.centres, list);
+      }
+    }
+
+    const Lanes entries = Lanes{work, lanes}.lane(Pack::own_lane());
+    const Lanes v = entries.from(Entries);
+    const Lanes g = v.from(interpolant.padded_terms);
+    double amplification = 0;
+    Pack::for_each(0, patch.rows, [&](int first) {
+      const int count = min(patch.rows - first, +Pack::width);
+      Pack::spread(Pack::width, [&](int lane) {
+        place(function, list, patch.first_slot + first + min(lane, count - 1), entries.lane(lane));
+      });
+      if (recipe.leave_out) {
+        // With a unit vector for a and 0 for v, a site's row becomes its centre's row of the inverse matrix.
+        Pack::entries(interpolant.padded, [&](int lane, int j) { g[j][lane] = j == entries[Own][lane] ? 1 : 0; });
+        Pack::entries(interpolant.padded_terms, [&](int lane, int k) { v[k][lane] = 0; });
+      } else {
+        interpolant.fill_kernel(entries, g);
+        interpolant.fill_polynomials(entries, v);
+      }
+      if constexpr (is_automatic) {
+        if (interpolant.needs_kernel) {
+          const Lanes steps = g.from(interpolant.padded);
+          interpolant.start_rows(v, g, steps, entries[Measure]);
+          higher.add_to(g, entries, v, steps, entries[Measure], recipe.leave_out);
+        }
+      } else {
+        interpolant.start_rows(v, g);
+      }
+      interpolant.finish_rows(v, g);
+
+      Pack::together([&](int lane) {
+        typename AnyTeam::Pack sum{};
+        for (int j = 0; j < interpolant.size; ++j) {
+          const auto weight = AnyTeam::load(g[j] + lane);
+          sum += weight < 0 ? -weight : weight;
+        }
+        AnyTeam::store(entries[Measure] + lane, sum);
+      });
+      Pack::spread(count, [&](int lane) {
+        amplification = max(amplification, settle(interpolant, entries.lane(lane), g.lane(lane)));
+      });
+      if (batch.blocks != nullptr) {
+        double *block = batch.blocks + (patch.first_row + first - batch.first_row) * stride;
+        Pack::transpose(count, stride, [&](int lane, int j) {
+          block[lane * stride + j] = j < interpolant.size ? entries[Weight][lane] * g[j][lane] : 0;
+        });
+      }
+    });
+    if (amplification > 0) {
+      atomic_max(largest, amplification);
+    }
+  }
+
+private:
+  RBFMAP_KERNEL static int own_of(Lanes entries) { return static_cast<int>(*entries[Own]); }
+
+  /// Finds a slot's coordinates and weight, and which centre it lies on: -1 for none.
+  RBFMAP_KERNEL void place(const Function &function, const Vertex *list, Vertex slot, Lanes entries) const
+  {
+    const Chart &chart = function.chart;
+    const Vertex site = recipe.site(slot);
+    const Point point = recipe.sites[site];
+    const Point local = chart.local(point);
+    const Point foot = chart.foot(local);
+    put_point(entries, 0, function.at_site(local, foot));
+    *entries[Weight] = recipe.slot_weights != nullptr ? recipe.slot_weights[slot] : 1.0;
+    if constexpr (is_automatic) {
+      *entries[Relief] = function.relief(local, clamp(foot, 1e3));
+    }
+    *entries[Own] = -1;
+    if (recipe.anchors == nullptr) {
+      return;
+    }
+    const Vertex anchor = recipe.anchors[site];
+    const double square = squared_distance(point, recipe.centres[anchor]);
+    for (int j = 0; square == 0 && j < chart.count; ++j) {
+      *entries[Own] = list[j] == anchor ? j : *entries[Own];
+    }
+    const double reach = chart.reach;
+    // A cluster that does not span the site has a weight far below this, unless no other serves it.
+    if (recipe.far != nullptr && *entries[Weight] > 1e-6 && square > reach * reach &&
+        ((recipe.opposites[anchor] < 0 && chart.length_of(foot - chart.local(recipe.centres[anchor])) > reach) ||
+         chart.length_of(local - foot) > max(reach, recipe.gap))) {
+      atomic_max(recipe.far + site, 1);
+    }
+  }
+
+  /// Gives a site's row its final form, and returns its amplification before any limit.
+  template <class Interpolant>
+  RBFMAP_KERNEL double settle(const Interpolant &interpolant, Lanes entries, Lanes row) const
+  {
+    const int own = own_of(entries);
+    const int count = interpolant.size;
+    double sum = *entries[Measure];
+    if (own >= 0 && !recipe.leave_out && recipe.smoothing == 0) { // The centre's value, without round-off.
+      for (int j = 0; j < count; ++j) {
+        *row[j] = j == own ? 1 : 0;
+      }
+      return 1;
+    }
+    const int excluded = recipe.leave_out ? own : -1;
+    if (recipe.leave_out) {
+      // The row over its diagonal entry gives the others' weights; see mapping/global_leave_one_out.cpp.
+      const bool is_needed = interpolant.leverage(own) > 1 - 1e-8;
+      const double factor = is_needed ? 0 : -1 / *row[own];
+      sum = sum * std::fabs(factor) - 1;
+      for (int j = 0; j < count; ++j) {
+        *row[j] = j == own ? -1 : factor * *row[j];
+      }
+      if (is_needed) {
+        blend_with_average(interpolant, entries, row, excluded, 0);
+        return 1;
+      }
+    }
+    sum = sum < infinity ? sum : infinity;
+    if (is_automatic && sum > recipe.max_amplification) {
+      blend_with_average(interpolant, entries, row, excluded, (recipe.max_amplification - 1) / (sum - 1));
+    }
+    return sum;
+  }
+
+  /// Keeps a share of a row, and makes up the rest with an average of the nearest centres, whose amplification is 1.
+  template <class Interpolant>
+  RBFMAP_KERNEL static void blend_with_average(const Interpolant &interpolant, Lanes entries, Lanes row, int excluded,
+                                               double share)
+  {
+    const auto weight = [&](int j) {
+      const double square = squared_distance(point_in(entries, 0), point_in(interpolant.centres, j)) + 1e-30;
+      return j == excluded ? 0 : 1 / (square * square);
+    };
+    double total = 0;
+    for (int j = 0; j < interpolant.size; ++j) {
+      total += weight(j);
+    }
+    for (int j = 0; j < interpolant.size; ++j) {
+      *row[j] = j == excluded ? -1 : (share > 0 ? share * *row[j] : 0) + (1 - share) * weight(j) / total;
+    }
+  }
+};
+
+template <class Function>
+void launch(const Executor &exec, const char *label, const ClusterSet &set, const Recipe &recipe, Batch batch)
+{
+  constexpr bool is_automatic = SolvePatch<Function>::is_automatic;
+  const int terms = monomial_count(3, is_automatic ? 1 : recipe.degree);
+  int work = 0;
+  ScratchSize scratch = LocalInterpolant<Team, Function>::add_scratch({}, set.size, terms, work);
+  int higher = 0;
+  if (is_automatic) {
+    for (int rank = 1; rank <= 3; ++rank) {
+      higher = max(higher, TermGroups(rank, set.size, false).padded());
+    }
+    scratch = HigherTerms<Team>::add_scratch(scratch, set.size, higher);
+  }
+  const int packs = !exec.is_cuda() || set.single_sites ? 1 : 4;
+  const int lanes = stride_for(packs * widest_pack);
+  scratch = scratch.add<double>(max(work, (Entries + round_up(terms, 4) + set.stride() + higher) * lanes));
+  const TeamRange teams{batch.patches.count, scratch, set.single_sites ? 64 : 128, 8 * Index{set.size} * set.size};
+  parallel_for(exec, label, teams,
+               SolvePatch<Function>{recipe, batch, set.patches.data(), set.charts.data(), set.centres.data(),
+                                    set.amplifications.data(), set.size, set.stride(), lanes});
+}
+
+} // namespace
+
+void Blocks::solve(const ClusterSet &set, const Recipe &recipe, Batch batch)
+{
+  if (recipe.is_named()) {
+    launch<NamedFunction>(exec_, "solve named blocks", set, recipe, batch);
+  }
+  // After a named function, this serves only the clusters in which that was singular or amplified too much.
+  launch<AutomaticFunction>(exec_, "solve blocks", set, recipe, batch);
+}
+
+std::shared_ptr<BlockKernels> make_blocks(Backend &backend, const Executor &exec)
+{
+  return std::make_shared<Blocks>(backend, exec);
+}
+
+} // namespace rbfmap::kernels

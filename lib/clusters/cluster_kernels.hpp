@@ -1,0 +1,191 @@
+#pragma once
+
+#include "backend/field_kernels.hpp"
+#include "backend/global_kernels.hpp"
+#include "backend/tree_kernels.hpp"
+#include "basis/basis.hpp"
+#include "clusters/chart.hpp"
+
+namespace rbfmap
+{
+
+/// Which centres a cluster takes; see neighborhood.hpp.
+enum class Rule : std::int32_t {
+  Smooth,  ///< as `Rows`, but fewer where that makes them a smooth curve or surface
+  Rows,    ///< the nearest, or some of each row on stretched cells
+  Nearest, ///< as `Rows`, but only where the nearest do not span the site
+  All,     ///< there is one cluster
+};
+
+struct ClusterOptions {
+  Rule rule;
+  int size;           ///< centres per cluster on a curve or surface
+  int volume_size;    ///< and elsewhere; at least as many
+  double overlap = 0; ///< a ball is larger by this part than the region that it is trusted to cover
+};
+
+/// A site's anchor is its nearest centre. It takes its value from clusters that hold this, however far away it lies.
+struct Anchors {
+  Buffer<Vertex> of_site;
+  Groups by_centre;
+  /// Per centre: a centre on the other side of one of its sites, if that lies well between the two; or -1.
+  Buffer<Vertex> opposites;
+};
+
+/// Clusters that cover all sites between them. Each has a list of `size` centres, of which its chart counts the first.
+struct Cover {
+  int size = 0;
+  Buffer<Chart> charts;
+  Buffer<Vertex> centres;
+};
+
+/// A slot is one site in one cluster. Those of a cluster are consecutive.
+struct Slots {
+  Buffer<Vertex> first;   ///< per cluster, and one more
+  Buffer<Vertex> sites;   ///< positions in the sites' tree
+  Buffer<double> weights; ///< those of a site sum to 1
+  Groups by_site;
+  Buffer<double> totals; ///< of each site's weights, before they were made to sum to 1
+};
+
+/// Some of a cluster's sites: the unit of work, so that a cluster with very many sites occupies many teams.
+struct Patch {
+  static constexpr int most_rows = 256;
+
+  Vertex cluster;
+  Vertex first_slot;
+  Vertex first_row;
+  int rows;
+};
+
+/// The largest absolute row sums of a cluster's block, before any limit.
+struct Amplification {
+  double named;     ///< with the function that the options name; infinite if its matrix is singular
+  double automatic; ///< 0 if the named function serves
+};
+
+/// Clusters with lists of equal length. Their blocks form one row-major matrix with a row per slot.
+struct ClusterSet {
+  int size = 0;
+  Buffer<Chart> charts;
+  Buffer<Vertex> centres;
+  Buffer<Amplification> amplifications;
+  Buffer<Patch> patches; ///< by rising row
+  Index rows = 0;
+  bool single_sites = false; ///< whether each cluster has one
+
+  /// The length of a row, with zeros after the last centre.
+  [[nodiscard]] int stride() const { return round_up(size, 8); }
+};
+
+/// What the clusters' interpolants are made from.
+struct Recipe {
+  Points centres;
+  Points sites;
+  const Vertex *anchors = nullptr;      ///< may be null
+  const Vertex *opposites = nullptr;    ///< for `far`
+  const Vertex *slot_sites = nullptr;   ///< if null, the slots are the sites
+  const double *slot_weights = nullptr; ///< if null, all are 1
+  /// If given, it gets a 1 for each site that lies farther from the centres than its cluster is large, and than `gap`.
+  Vertex *far = nullptr;
+  double gap = 0;
+
+  // Of a named function. With `BasisFunction::Auto` they do not apply.
+  Basis basis{};
+  bool relative_length = false; ///< whether its length is in cluster radii
+  bool definite = true;
+  double smoothing = 0;
+  const Vertex *member_offsets = nullptr; ///< see Centres
+  bool side_conditions = true;
+  int degree = 1;                     ///< -1 without a polynomial
+  double max_named_amplification = 0; ///< beyond which the automatic function takes over
+
+  double max_amplification = 0; ///< of the automatic function
+  /// Each site is one of its cluster's centres, and its row gives the error of interpolating there from the others.
+  bool leave_out = false;
+
+  [[nodiscard]] RBFMAP_KERNEL bool is_named() const { return basis.function != BasisFunction::Auto; }
+  [[nodiscard]] RBFMAP_KERNEL Vertex site(Vertex slot) const { return slot_sites != nullptr ? slot_sites[slot] : slot; }
+};
+
+/// `count` numbers from `first` on; or the entries of a list at those places.
+struct Selection {
+  const Vertex *subset = nullptr;
+  Index first = 0;
+  Index count = 0;
+
+  RBFMAP_KERNEL Index operator[](Index i) const { return subset != nullptr ? subset[first + i] : first + i; }
+};
+
+/// Some patches of a set, and where their rows are.
+struct Batch {
+  Selection patches;
+  double *blocks = nullptr;
+  Index first_row = 0; ///< the row that `blocks` starts with
+};
+
+struct ClusterSummary {
+  double amplification = 0;
+  Index clusters = 0;
+  Index rough = 0;   ///< those whose function exceeded max-amplification
+  Index widened = 0; ///< those that took their centres from several rows
+
+  RBFMAP_KERNEL ClusterSummary operator+(const ClusterSummary &other) const
+  {
+    return {max(amplification, other.amplification), clusters + other.clusters, rough + other.rough,
+            widened + other.widened};
+  }
+};
+
+/// Forms the clusters of a partition of unity.
+class ClusterKernels
+{
+public:
+  virtual ~ClusterKernels() = default;
+
+  /// All but `by_centre`.
+  virtual Anchors find_anchors(const Tree &centres, Points sites) = 0;
+
+  /// The clusters of `start`, and as many more as it takes to cover the sites; or the centres, without anchors.
+  virtual Cover cover(const Tree &centres, Points sites, const Anchors *anchors, ClusterOptions options,
+                      const Cover &start) = 0;
+  virtual Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors) = 0;
+
+  /// The clusters that have a site, and more than `fewest` but at most `size` centres.
+  virtual ClusterSet form(const Cover &cover, const Slots &slots, int fewest, int size) = 0;
+
+  virtual ClusterSummary summarise(const ClusterSet &set, const Recipe &recipe) = 0;
+
+  /// For each patch, its centres. `centres` has room for `size` per patch.
+  virtual void list_patch_centres(const ClusterSet &set, Vertex *centres) = 0;
+
+  // For a distributed mapping.
+
+  /// The clusters that have a site near their middle.
+  virtual Cover keep_near(const Cover &cover, Points centres, Points sites, const Anchors &anchors) = 0;
+
+  /// For each cluster, a ball around all that it may serve, if that lies no farther off the centres than these sites.
+  virtual Buffer<Ball> find_reach(const Cover &cover, Points centres, Points sites, const Anchors &anchors) = 0;
+
+  /// The patches with a flagged centre, or those without.
+  virtual Buffer<Vertex> select_patches(const ClusterSet &set, const Flags &flags, bool flagged) = 0;
+};
+
+/// Computes and applies the blocks, which map values at a cluster's centres to weighted values at its slots.
+class BlockKernels
+{
+public:
+  virtual ~BlockKernels() = default;
+
+  /// Raises the clusters' amplifications, and writes the blocks unless the batch has no place for them.
+  virtual void solve(const ClusterSet &set, const Recipe &recipe, Batch batch) = 0;
+
+  virtual void apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots,
+                     int components) = 0;
+
+  /// Writes each patch's part of the result, in the order of `list_patch_centres`.
+  virtual void apply_transposed(const ClusterSet &set, Batch batch, const Vertex *slot_sites, const double *at_sites,
+                                double *parts, int components) = 0;
+};
+
+} // namespace rbfmap

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "clusters/cluster_kernels.hpp"
+#include "kernels/kernels.hpp"
+
+namespace rbfmap::kernels
+{
+
+class Clusters final : public On<ClusterKernels>
+{
+public:
+  using On::On;
+
+  // cover.cpp
+  Cover cover(const Tree &centres, Points sites, const Anchors *anchors, ClusterOptions options,
+              const Cover &start) override;
+
+  // slots.cpp
+  Anchors find_anchors(const Tree &centres, Points sites) override;
+  Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors) override;
+  Cover keep_near(const Cover &cover, Points centres, Points sites, const Anchors &anchors) override;
+  Buffer<Ball> find_reach(const Cover &cover, Points centres, Points sites, const Anchors &anchors) override;
+
+  // cluster_sets.cpp
+  ClusterSet form(const Cover &cover, const Slots &slots, int fewest, int size) override;
+  ClusterSummary summarise(const ClusterSet &set, const Recipe &recipe) override;
+  void list_patch_centres(const ClusterSet &set, Vertex *centres) override;
+  Buffer<Vertex> select_patches(const ClusterSet &set, const Flags &flags, bool flagged) override;
+};
+
+class Blocks final : public On<BlockKernels>
+{
+public:
+  using On::On;
+
+  // block_solve.cpp
+  void solve(const ClusterSet &set, const Recipe &recipe, Batch batch) override;
+
+  // block_apply.cpp
+  void apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots, int components) override;
+  void apply_transposed(const ClusterSet &set, Batch batch, const Vertex *slot_sites, const double *at_sites,
+                        double *parts, int components) override;
+};
+
+} // namespace rbfmap::kernels

@@ -1,0 +1,94 @@
+#pragma once
+
+// The two ways in which a cluster interpolates. docs/default-method.md derives the constants.
+
+#include "clusters/cluster_kernels.hpp"
+
+namespace rbfmap::kernels
+{
+
+/// The function that the options name, of the true distance. Only axes along which the centres are flat are left out.
+struct NamedFunction {
+  const Recipe &recipe;
+  const Chart &chart;
+  int degree = recipe.degree;
+  bool side_conditions = recipe.side_conditions;
+  bool definite = recipe.definite;
+  Point factors = (1 / chart.size()) * chart.units;
+  int rank = 3;
+
+  RBFMAP_KERNEL NamedFunction(const Recipe &own_recipe, const Chart &own_chart) : recipe(own_recipe), chart(own_chart)
+  {
+    // This leaves out the noise of single precision. The slight curvature that it may leave out too is a smooth
+    // function of the other axes. Without a slope to extrapolate with, no axis is flat.
+    const Point spread = times(factors, chart.spread);
+    const double flat = degree < 1 ? -1 : 1e-5 * max(spread.x, spread.y);
+    rank = spread.z > flat ? 3 : spread.y > flat ? 2 : spread.x > 0 ? 1 : 0;
+    factors = times(factors, {rank > 0 ? 1.0 : 0.0, rank > 1 ? 1.0 : 0.0, rank > 2 ? 1.0 : 0.0});
+  }
+
+  [[nodiscard]] RBFMAP_KERNEL Point at_centre(Point point) const { return times(factors, chart.local(point)); }
+  [[nodiscard]] RBFMAP_KERNEL Point at_site(Point local, Point /*foot*/) const { return times(factors, local); }
+
+  [[nodiscard]] RBFMAP_KERNEL double diagonal(Vertex centre) const
+  {
+    return smoothing_at(recipe.smoothing, recipe.member_offsets, centre);
+  }
+
+  template <class Use>
+  RBFMAP_KERNEL void with_kernel(const Use &use) const
+  {
+    const double unit = recipe.relative_length ? 1 : chart.size() * chart.size();
+    visit_any(recipe.basis, [&](auto phi) { use([=](double r2) { return phi(unit * r2); }); });
+  }
+};
+
+/// The function r³ - εr with a linear polynomial, in the chart's own dimensions. The part in r keeps two centres that
+/// lie close together from being read as a steep slope.
+struct AutomaticFunction {
+  static constexpr int degree = 1;
+  static constexpr bool side_conditions = true;
+  static constexpr bool definite = true;
+
+  const Chart &chart;
+  int rank = chart.dimensions;
+  double spacing = chart.spacing(chart.base);
+  double epsilon = spacing * spacing / 3;
+
+  RBFMAP_KERNEL AutomaticFunction(const Recipe & /*recipe*/, const Chart &own_chart) : chart(own_chart) {}
+
+  [[nodiscard]] RBFMAP_KERNEL Point at_centre(Point point) const { return kept(chart.local(point)); }
+
+  [[nodiscard]] RBFMAP_KERNEL Point at_site(Point /*local*/, Point foot) const
+  {
+    // Farther out, the kernel's terms would cancel to round-off.
+    return clamp(kept(foot), 1e3);
+  }
+
+  [[nodiscard]] RBFMAP_KERNEL Point kept(Point u) const
+  {
+    return {rank > 0 ? u.x : 0, rank > 1 ? u.y : 0, rank > 2 ? u.z : 0};
+  }
+
+  /// How far a point lies off the fitted surface, in widths of the band; 0 if the chart keeps that axis.
+  [[nodiscard]] RBFMAP_KERNEL double relief(Point local, Point foot) const
+  {
+    if (rank != chart.base || rank == 3) {
+      return 0;
+    }
+    const Height &height = chart.heights[rank - 1];
+    const double width = height.high - height.low;
+    return width > 1e-6 ? clamp((along(local, rank) - height.at(rank, foot)) / width, -1e6, 1e6) : 0;
+  }
+
+  /// Separates centres that coincide once an axis is left out.
+  [[nodiscard]] RBFMAP_KERNEL double diagonal(Vertex /*centre*/) const { return 1e-8 * epsilon * spacing; }
+
+  template <class Use>
+  RBFMAP_KERNEL void with_kernel(const Use &use) const
+  {
+    use([epsilon = epsilon](double r2) { return std::sqrt(r2) * (r2 - epsilon); });
+  }
+};
+
+} // namespace rbfmap::kernels

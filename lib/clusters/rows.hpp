@@ -1,0 +1,210 @@
+#pragma once
+
+// Finds the rows of stretched cells. There the centres nearest to a seed all lie in one row, or one layer, and say
+// nothing about the field between the rows.
+//
+// So where the few centres around a seed are flat, a search looks across them for a next row. If rows follow each other
+// evenly, or a site lies between two, the mesh goes on in that direction. Otherwise what lies across is another part of
+// the body, and is left alone.
+
+#include "clusters/chart_fit.hpp"
+#include "kernels/tree_search.hpp"
+
+namespace rbfmap::kernels
+{
+
+/// The nearest centre within 27° of the perpendicular to some directions, or one nearly as near; or -1.
+RBFMAP_INLINE Vertex find_across(const TreeView &tree, Point from, const Directions &flat, double range)
+{
+  const auto is_across = [&](Point offset, double slack) {
+    const Point rest = flat.across(offset);
+    return 2 * length(offset - rest) - length(rest) < slack;
+  };
+  const auto gap_to = [&](const Box &box) {
+    // The left side of that inequality changes by at most √5 times the distance from the box's middle.
+    const double gap = squared_distance(box, from);
+    return gap == 0 || (gap < infinity &&
+                        is_across(0.5 * (box.low + box.high) - from, std::sqrt(1.25 * box.squared_diagonal())))
+               ? gap
+               : infinity;
+  };
+  Neighbor best{-1, range * range};
+  double bound = best.squared_distance;
+  int leaves = 0;
+  visit_by_gap(tree, gap_to, bound, [&](Vertex begin, Vertex end) {
+    visit_points(tree, from, begin, end, best.squared_distance, [&](Vertex point, double r2) {
+      const Point rest = flat.across(tree.points[point] - from);
+      if (r2 < best.squared_distance && 5 * dot(rest, rest) > 4 * r2) {
+        best = {point, r2};
+      }
+    });
+    bound = best.squared_distance / impatience(++leaves, 16);
+  });
+  return best.point;
+}
+
+/// The centre that a step from another leads to, if it is at least half a step ahead and more ahead than aside; or -1.
+RBFMAP_INLINE Vertex take_step(const TreeView &tree, Point from, Point step)
+{
+  const double square = dot(step, step);
+  const Vertex next = find_near(tree, from + step, square).point;
+  if (next < 0) {
+    return -1;
+  }
+  const Point taken = tree.points[next] - from;
+  const double ahead = dot(taken, step);
+  return ahead > 0.5 * square && 2 * (ahead / square) * ahead > dot(taken, taken) ? next : -1;
+}
+
+/// One centre in each of some rows.
+struct Rows {
+  /// On a lattice, so many lie within two steps of one.
+  static constexpr int most = 13;
+  /// Meshes grow by up to 1.3 from cell to cell.
+  static constexpr double unevenness = 0.4;
+
+  Vertex centres[most];
+  int count = 0;
+
+  /// Adds a centre and others in the rows before and behind it, up to `wanted` in all. If `strict`, each step must be
+  /// about as long as the one before, and cross empty space.
+  RBFMAP_KERNEL void walk(const TreeView &tree, Vertex start, Point step, int wanted, bool strict = false)
+  {
+    struct End {
+      Vertex centre;
+      Point step;
+    };
+    End end{start, step};
+    End other{start, -1 * step};
+    centres[count++] = start;
+    while (wanted > 1 && (end.centre >= 0 || other.centre >= 0)) {
+      End moved{-1, {}};
+      if (end.centre >= 0) {
+        const Point from = tree.points[end.centre];
+        moved.centre = take_step(tree, from, end.step);
+        moved.step = tree.points[max(moved.centre, 0)] - from;
+        if (strict && moved.centre >= 0 &&
+            (std::fabs(dot(moved.step, end.step) / dot(end.step, end.step) - 1) > unevenness ||
+             find_near(tree, from + 0.5 * moved.step, dot(moved.step, moved.step) / 9).point >= 0)) {
+          moved.centre = -1;
+        }
+      }
+      if (moved.centre >= 0) {
+        centres[count++] = moved.centre;
+        --wanted;
+      }
+      end = other;
+      other = moved;
+    }
+  }
+};
+
+/// The directions in which a mesh goes on from one of its centres.
+struct Surroundings {
+  Directions spanned;
+  Point near_axes[3]; ///< the principal axes of the nearest few centres
+  int near_dimensions = 0;
+  double near_radius = 0; ///< of the nearest 16
+  Point steps[2];         ///< to the next row, along the directions that the nearest do not span
+  int long_directions = 0;
+
+  /// `opposite` is a centre that a site lies well on the way to, or -1.
+  RBFMAP_KERNEL void find(const TreeView &tree, Vertex centre, Vertex opposite)
+  {
+    const Point from = tree.points[centre];
+    const double radius = measure_nearest(tree, from);
+    if (const Point across = spanned.across(tree.points[max(opposite, 0)] - from);
+        opposite >= 0 && length(across) > radius) {
+      const Vertex facing = take_step(tree, from, across);
+      spanned.add(steps[long_directions++] = tree.points[facing >= 0 ? facing : opposite] - from);
+    }
+    // Five rows are more than a body has walls side by side, and they must fit into the mesh.
+    constexpr int even_rows = 5;
+    const double range = std::sqrt(tree.boxes[1].squared_diagonal()) / (even_rows - 1);
+    for (Directions seen = spanned; seen.count < 3 && long_directions < 2;) {
+      const Vertex next = find_across(tree, from, seen, range);
+      if (next < 0) {
+        break;
+      }
+      const Point step = tree.points[next] - from;
+      seen.add(step);
+      Rows trial;
+      trial.walk(tree, centre, step, even_rows, true);
+      if (trial.count == even_rows) {
+        spanned.add(steps[long_directions++] = step);
+      }
+    }
+  }
+
+  /// Chooses the rows for a cluster of so many centres, and describes them in its layout.
+  RBFMAP_KERNEL Rows choose_rows(const TreeView &tree, Vertex centre, int size, Layout &layout) const
+  {
+    // Each row keeps four centres for every direction that it spans.
+    const int most = max(size / (4 * min(near_dimensions, 2)), 2);
+    const int widest = long_directions == 1 ? min(most, near_dimensions == 1 ? 7 : 5) : most >= Rows::most ? 5 : 3;
+    Rows line;
+    line.walk(tree, centre, steps[0], widest);
+    Rows rows = line;
+    if (long_directions == 2) {
+      rows.count = 0;
+      for (int k = 0; k < line.count; ++k) {
+        rows.walk(tree, line.centres[k], steps[1], k == 0 ? widest : k <= 2 ? 3 : 1);
+      }
+    }
+    layout.rows = rows.count;
+    layout.least_base = spanned.count;
+    // The outermost rows give the better direction, since they lie on both sides of any bend.
+    const Point chord = tree.points[line.centres[line.count - 1]] - tree.points[line.centres[max(line.count - 2, 0)]];
+    layout.long_axes.add(dot(chord, chord) > 0 ? chord : steps[0]);
+    if (long_directions == 2) {
+      layout.long_axes.add(steps[1]);
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      layout.row_axes[axis] = near_axes[axis];
+    }
+    for (int axis = 0; axis < min(layout.long_axes.count, 2); ++axis) {
+      double &radius = layout.long_radii[axis] = length(steps[axis]);
+      for (int k = 0; k < rows.count; ++k) {
+        const Point offset = tree.points[rows.centres[k]] - tree.points[centre];
+        radius = max(radius, std::fabs(dot(offset, layout.long_axes.axes[axis])));
+      }
+    }
+    return rows;
+  }
+
+private:
+  /// Returns the radius of the centres that it has judged by.
+  RBFMAP_KERNEL double measure_nearest(const TreeView &tree, Point from)
+  {
+    // A row is known by three centres on each side, and a layer by two rings.
+    constexpr int in_row = 7;
+    constexpr int in_layer = 16;
+    // Ratios of variances: a fifth as thick as long, or a third for a row that may have a second skin.
+    constexpr double flat = 0.04;
+    constexpr double narrow = 0.1;
+    Vertex near[in_layer];
+    double squares[in_layer];
+    const int found = static_cast<int>(min<Index>(in_layer, tree.points.size));
+    NeighborHeap heap(near, squares, found);
+    heap.search(tree, from);
+    heap.sort();
+    near_radius = std::sqrt(squares[found - 1]);
+    const double scale = near_radius > 0 ? 1 / near_radius : 1;
+    for (int count = min(in_row, found);; count = found) {
+      Point mean;
+      const PrincipalAxes shape = find_principal_axes(
+          count, [&](int j) { return scale * (tree.points[near[j]] - from); }, mean);
+      const Point v = shape.variances;
+      if (count == found || v.y <= flat * v.x) {
+        near_dimensions = v.y <= narrow * v.x ? 1 : v.z <= flat * v.x ? 2 : 3;
+        for (int k = 0; k < 3; ++k) {
+          near_axes[k] = shape.axes[k];
+          spanned.add(k < near_dimensions ? shape.axes[k] : Point{});
+        }
+        return std::sqrt(squares[count - 1]);
+      }
+    }
+  }
+};
+
+} // namespace rbfmap::kernels
