@@ -41,6 +41,7 @@ add_executable(rbfmap_tests
   mapping/partition_test.cpp
   mapping/properties_test.cpp
   mapping/scaled_test.cpp
+  mapping/solver_meshes_test.cpp
   spatial/spatial_test.cpp)
 target_link_libraries(rbfmap_tests PRIVATE rbfmap_test_support rbfmap_parallel_checks rbfmap_probes Eigen3::Eigen)
 rbfmap_add_basis(matern ../tutorials/custom-basis/matern.cpp)
@@ -52,8 +53,7 @@ foreach(suite basis config parallel)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
 endforeach()
 foreach(suite cross_validation custom_basis geometry global_direct guard input iterative_method kernel_tour local
-        partition
-        properties scaled spatial subsets time_loop)
+        partition properties scaled solver_meshes spatial subsets time_loop)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
   rbfmap_add_test(${suite}.cuda rbfmap_tests ${suite} cuda)
 endforeach()

@@ -35,7 +35,7 @@ public:
   virtual void multiply(const double *x, double *y) = 0;
 };
 
-/// The kernels of lib/kernels, compiled for one executor.
+/// The kernels of lib/kernels and lib/clusters, compiled for one executor.
 struct Kernels {
   std::shared_ptr<FieldKernels> fields;
   std::shared_ptr<TreeKernels> trees;

@@ -186,11 +186,14 @@ private:
       return j == excluded ? 0 : 1 / (square * square);
     };
     double total = 0;
+    double rest = 1;
     for (int j = 0; j < interpolant.size; ++j) {
+      *row[j] = share > 0 && j != excluded ? share * *row[j] : 0;
+      rest -= *row[j];
       total += weight(j);
     }
     for (int j = 0; j < interpolant.size; ++j) {
-      *row[j] = j == excluded ? -1 : (share > 0 ? share * *row[j] : 0) + (1 - share) * weight(j) / total;
+      *row[j] = j == excluded ? -1 : *row[j] + rest * weight(j) / total;
     }
   }
 };

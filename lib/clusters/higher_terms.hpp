@@ -154,8 +154,9 @@ private:
     // is the reciprocal of this entry.
     double diagonal = leave_out ? max(-own, 1e-30) : 0;
     own = leave_out ? 1 / diagonal : max(own, 0.0);
-    // The small constant keeps round-off from deciding for a site next to a centre.
-    const double affordable = own / 3 + 1e-6 * function_.epsilon * function_.spacing;
+    // A centre that is left out leaves a hole twice as wide as any that a site lies in, and would lose degrees that the
+    // sites keep. The small constant keeps round-off from deciding for a site next to a centre.
+    const double affordable = (leave_out ? own : own / 3) + 1e-6 * function_.epsilon * function_.spacing;
     double share = 1;
     for (int group = 2; group <= groups_.last(); ++group) {
       const int count = groups_.size_of(group);

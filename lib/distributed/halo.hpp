@@ -8,7 +8,7 @@ namespace rbfmap
 {
 
 /// Collects the centres that this rank's sites may interpolate from: each site's `neighbors` nearest, and about twenty
-/// times as many around them, from which the guard widens a cluster. It is collective. If `may_refuse`, all ranks get
+/// times as many around them, among which lie stretched cells' rows. It is collective. If `may_refuse`, all ranks get
 /// nothing when the partition is so scattered or uneven that one of them would get far more than its share.
 std::optional<Items> collect_centres(Backend &backend, Communicator &ranks, const SpreadMesh &centres,
                                      const Tree &sites, int neighbors, bool may_refuse);

@@ -30,8 +30,8 @@ double max_amplification(const Options &options)
 
 double max_local_amplification(const Options &options)
 {
-  // The gap term needs 1 to cross a gap that is as wide as the mesh is thick, and more only to extrapolate.
-  return max_amplification(options) - (max_amplification(options) - 1) / 7;
+  // What an average does not need is shared equally with the gap term.
+  return (1 + max_amplification(options)) / 2;
 }
 
 LocalSolves::LocalSolves(const Problem &problem, const Tree &sites, const Anchors &anchors)

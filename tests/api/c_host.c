@@ -35,6 +35,7 @@ int main(int argc, char **argv)
   LOAD(map);
   LOAD(map_transposed);
   LOAD(matrix);
+  LOAD(matrix_factors);
   LOAD(report);
   LOAD(warning);
   LOAD(destroy);
@@ -49,6 +50,7 @@ int main(int argc, char **argv)
   rbfmap_mapping *mapping = NULL;
   const char *json = NULL;
   rbfmap_csr csr;
+  rbfmap_csr right;
 
   CHECK(strchr(version(), '.') != NULL)
   CHECK(create(&source, &target, NULL, &mapping) == RBFMAP_OK)
@@ -61,6 +63,7 @@ int main(int argc, char **argv)
   CHECK(fabs(values[0] + values[1] + values[2] + values[3] - 3) < 1e-12)
   CHECK(matrix(mapping, &csr) == RBFMAP_OK && csr.rows == 1 && csr.columns == 4 && csr.offsets[1] == 4)
   CHECK(csr.indices[3] == 3 && fabs(3 * csr.values[3] - values[3]) < 1e-12)
+  CHECK(matrix_factors(mapping, &csr, &right) == RBFMAP_OK && csr.columns == 3 && right.offsets[3] == 0)
   CHECK(report(mapping, &json) == RBFMAP_OK && strstr(json, "\"source_vertices\": 4") != NULL)
   CHECK(report(NULL, &json) == RBFMAP_INVALID_INPUT && json == NULL)
   CHECK(warning(mapping, 0) == NULL)

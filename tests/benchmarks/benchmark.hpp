@@ -77,6 +77,7 @@ void benchmark_assembly();
 void benchmark_direct();
 void benchmark_direct_large();
 void benchmark_default();
+void benchmark_solver_meshes();
 void benchmark_default_large();
 void benchmark_local();
 void benchmark_sparse();

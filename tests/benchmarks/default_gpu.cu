@@ -2,6 +2,7 @@
 
 #include "benchmark.hpp"
 #include "support/array.hpp"
+#include "support/solver_meshes.hpp"
 
 using namespace rbfmap;
 using namespace workloads;
@@ -14,12 +15,10 @@ constexpr double mebibyte = 1 << 20;
 
 /// A workload with its field on the host and on the device.
 struct Workload {
-  Pair meshes;
+  Case meshes;
   Executor exec = cuda_executor();
-  Values values = meshes.source.sample(franke);
-  Values result = values;
-  Array<double> input{exec, values};
-  Array<double> output{exec, values};
+  Array<double> input{exec, meshes.given};
+  Array<double> output{exec, meshes.wanted};
   std::optional<Mapping> mapping{};
 
   double set_up_ms(Options options = {})
@@ -30,17 +29,19 @@ struct Workload {
 
   double device_map_ms(int runs = 51)
   {
-    return median_ms(runs, [&] { mapping->map({input.data(), values.size()}, {output.data(), values.size()}); });
+    return median_ms(runs, [&] {
+      mapping->map({input.data(), meshes.source.size()}, {output.data(), meshes.target.size()});
+    });
   }
 
   double host_map_ms(int components)
   {
-    const Values from = noise(components * values.size());
-    Values to = from;
+    const Values from = noise(components * meshes.source.size());
+    Values to(components * meshes.target.size());
     return median_ms(31, [&] { mapping->map(from, to, components); });
   }
 
-  double error() { return rms_difference(mapping->map(values), meshes.target.sample(franke)); }
+  double error() { return rms_difference(mapping->map(meshes.given), meshes.wanted); }
   double peak_mebibytes() const { return static_cast<double>(mapping->report().peak_memory_bytes) / mebibyte; }
 };
 
@@ -60,27 +61,34 @@ double copy_bandwidth()
 
 struct Targets {
   double error;
+  double noise_gain;
   double set_up;
   double map;
-  double memory;
 };
 
-/// Returns the figures reached.
-Targets measure(const std::string &name, Pair meshes, Targets targets)
+/// Returns the times of the set-up and of a map.
+std::pair<double, double> measure(const std::string &name, Workload &work, Targets targets)
 {
-  Workload work{std::move(meshes)};
   const double set_up = work.set_up_ms();
   const double map = work.device_map_ms();
   const Report report = work.mapping->report();
-  const Targets reached{work.error(), set_up, map, work.peak_mebibytes()};
-  std::printf("%s: %ld clusters, %ld rough, %ld widened, amplification %.3g\n", name.c_str(), *report.clusters,
-              *report.rough_clusters, *report.widened_clusters, *report.amplification);
-  print_row(name + ": RMS error", reached.error, "", "target", targets.error);
+  std::printf("%s: %ld clusters, %ld rough, %ld widened, amplification %.3g, peak memory %.0f MiB\n", name.c_str(),
+              *report.clusters, *report.rough_clusters, *report.widened_clusters, *report.amplification,
+              work.peak_mebibytes());
+  print_row(name + ": RMS error", work.error(), "", "target", targets.error);
+  print_row(name + ": noise gain", noise_gain(*work.mapping, work.meshes.source.size()), "", "target",
+            targets.noise_gain);
   print_row(name + ": set-up", set_up, "ms", "target", targets.set_up);
   print_row(name + ": scalar map, on the device", map, "ms", "target", targets.map);
-  print_row(name + ": memory held over map time", 1e-6 * report.memory_bytes / map, "GB/s", "device copy",
-            copy_bandwidth());
-  print_row(name + ": peak memory", reached.memory, "MiB", "target", targets.memory);
+  return {set_up, map};
+}
+
+void measure_in_full(const std::string &name, Pair meshes, Targets targets)
+{
+  Workload work{with_franke(std::move(meshes))};
+  const auto [set_up, map] = measure(name, work, targets);
+  print_row(name + ": memory held over map time", 1e-6 * work.mapping->report().memory_bytes / map, "GB/s",
+            "device copy", copy_bandwidth());
   print_row(name + ": scalar map, host arrays", work.host_map_ms(1), "ms", "target", 3);
   print_row(name + ": 3-vector map, host arrays", work.host_map_ms(3), "ms", "target", 6.5);
   print_row(name + ": conservative set-up", work.set_up_ms({.constraint = Constraint::Conservative}), "ms",
@@ -89,22 +97,34 @@ Targets measure(const std::string &name, Pair meshes, Targets targets)
   work.set_up_ms({.execution_mode = ExecutionMode::MinimalMemory});
   print_row(name + ": minimal-memory map", work.device_map_ms(5), "ms", "stored", map);
   print_row(name + ": minimal-memory peak", work.peak_mebibytes(), "MiB", "target", 500);
-  return reached;
 }
 
 } // namespace
 
 void benchmark_default()
 {
-  const Targets on_sphere = measure("sphere", sphere(million), {3.8e-11, 75, 0.7, 2000});
-  measure("cube", cube(million), {1e-7, 75, 1, 2800});
-  measure("graded", graded(million), {2e-9, 1.5 * on_sphere.set_up, 1.5 * on_sphere.map, 2000});
+  measure_in_full("sphere", sphere(million), {1.3e-11, 1.1, 38, 0.5});
+  measure_in_full("cube", cube(million), {1e-7, 1.1, 60, 0.8});
+  measure_in_full("graded", graded(million), {1e-10, 1.1, 38, 0.5});
+}
+
+void benchmark_solver_meshes()
+{
+  const std::tuple<const char *, Case (*)(std::size_t), Targets> cases[] = {
+      {"wing", wing, {1e-7, 1.1, 60, 0.6}},       {"faceted", faceted, {2.55e-6, 1.1, 60, 0.6}},
+      {"single", single, {2.1e-6, 1.1, 60, 0.6}}, {"coarse_fine", coarse_fine, {6.3e-5, 1.1, 60, 0.6}},
+      {"box", box, {7.2e-5, 1.1, 60, 0.6}},       {"radial_gap", radial_gap, {1e-4, 1.1, 60, 0.6}},
+      {"layers", layers, {6e-5, 1.5, 90, 0.8}},   {"lattice", lattice, {5.7e-7, 1.5, 90, 0.8}}};
+  for (const auto &[name, make, targets] : cases) {
+    Workload work{make(million)};
+    measure(name, work, targets);
+  }
 }
 
 void benchmark_local()
 {
   for (const auto &[name, make] : named_workloads) {
-    Workload work{make(million)};
+    Workload work{with_franke(make(million))};
     print_row(name + ": set-up", work.set_up_ms({.method = Method::Local}), "ms", "target", 75);
     const double map = work.device_map_ms();
     print_row(name + ": scalar map, on the device", map, "ms", "target", 0.25);
@@ -120,10 +140,10 @@ void benchmark_local()
 void benchmark_default_large()
 {
   for (const auto &[name, make] : named_workloads) {
-    Workload small{make(million)};
+    Workload small{with_franke(make(million))};
     const double set_up = small.set_up_ms();
     const double map = small.device_map_ms();
-    Workload large{make(10 * million)};
+    Workload large{with_franke(make(10 * million))};
     print_row(name + " 10,000,000: set-up", large.set_up_ms(), "ms", "1,000,000", set_up);
     print_row(name + " 10,000,000: scalar map, on the device", large.device_map_ms(), "ms", "1,000,000", map);
     print_row(name + " 10,000,000: peak memory", large.peak_mebibytes(), "MiB", "1,000,000", small.peak_mebibytes());

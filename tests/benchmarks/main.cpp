@@ -29,6 +29,7 @@ const std::vector<Suite> suites = {
     {"direct", true, benchmark_direct},
     {"direct-large", true, benchmark_direct_large},
     {"default", true, benchmark_default},
+    {"solver-meshes", true, benchmark_solver_meshes},
     {"default-large", true, benchmark_default_large},
     {"storage", true, [] { benchmark_storage(rbfmap::ExecutorKind::Cuda, 40000); }},
     {"iterative", true, benchmark_iterative},

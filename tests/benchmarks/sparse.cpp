@@ -51,9 +51,11 @@ void benchmark_sparse()
     const workloads::Pair meshes = workload(1000000);
     const Tree centres = tree_of(meshes.source);
     const Tree sites = tree_of(meshes.target);
-    const Recipe recipe{
-        .centres = centres.points.view(), .sites = sites.points.view(), .mesh_extent = 1, .max_amplification = 100};
-    const Csr stencils = backend->sparse().to_csr(build_stencils(*backend, centres, recipe, {.size = 32}));
+    const Anchors anchors = backend->clusters().find_anchors(centres, sites.points.view());
+    const Recipe recipe{.centres = centres.points.view(), .sites = sites.points.view(), .max_amplification = 100};
+    ClusterSummary summary;
+    const Csr stencils =
+        backend->sparse().to_csr(build_stencils(*backend, centres, recipe, {32, {}, Rule::Smooth, &anchors}, summary));
     compare(*backend, name + ", 32 neighbours", stencils, 0.99);
     compare(*backend, name + ", their transpose", backend->sparse().transpose(stencils), 1.125);
     const Basis basis{BasisFunction::CompactPolynomialC2, name == "cube" ? 0.0288 : 0.01};

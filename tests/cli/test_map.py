@@ -166,6 +166,9 @@ class EstimatedError(CommandTest):
         self.assert_close([errors["v"]["rms"], errors["v"]["max"]], [math.hypot(*lengths) / 6**0.5, max(lengths)])
         self.assert_close([errors["flat"]["rms"], errors["flat"]["max"]], [0, 0])
 
+    def test_a_note_says_that_it_does_not_cover_a_gap(self):
+        self.assertIn("does not cover a gap", self.report()["estimated_error_note"])
+
     def test_other_mappings_have_none(self):
         for config in (NEAREST, "constraint: conservative"):
             self.assertNotIn("estimated_error", self.report(config=config))
@@ -183,15 +186,29 @@ class EstimatedError(CommandTest):
 
 
 class Matrix(CommandTest):
+    def multiply(self, name, values):
+        _, size, *entries = self.read(name).splitlines()
+        product = [0.0] * int(size.split()[0])
+        for row, column, weight in map(str.split, entries):
+            product[int(row) - 1] += float(weight) * values[int(column) - 1]
+        return product
+
     def test_the_matrix_market_file_maps_as_the_command_does(self):
         self.map("--matrix", "h.mtx", config="method: rbf-local\nneighbors: 9\n")
         banner, size, *entries = self.read("h.mtx").splitlines()
         self.assertEqual(banner, "%%MatrixMarket matrix coordinate real general")
         self.assertEqual(size, f"3 25 {len(entries)}")
-        values, product = self.read_table("source.csv")["f"], [0.0] * 3
-        for row, column, weight in map(str.split, entries):
-            product[int(row) - 1] += float(weight) * values[int(column) - 1]
-        self.assert_close(product, self.read_table("out.csv")["f"])
+        self.assert_close(self.multiply("h.mtx", self.read_table("source.csv")["f"]), self.read_table("out.csv")["f"])
+
+    def test_across_a_gap_the_factors_complete_it(self):
+        circle = [[math.cos(k * math.pi / 30), math.sin(k * math.pi / 30)] for k in range(60)]
+        self.write_table("source.csv", ["x", "y", "f"], [[x, y, x] for x, y in circle])
+        self.write_table("target.csv", ["x", "y"], [[1.05, 0]])
+        self.assertIn("--matrix-factors", self.map("--matrix", "h.mtx").stderr)
+        self.assertEqual(self.map("--matrix", "h.mtx", "--matrix-factors", "l.mtx", "r.mtx").stderr, "")
+        values = [x for x, _ in circle]
+        parts = self.multiply("h.mtx", values) + self.multiply("l.mtx", self.multiply("r.mtx", values))
+        self.assert_close(parts, [1, 0.05])
 
     def test_a_global_method_has_none_and_nothing_is_written(self):
         run = self.map("--matrix", "h.mtx", config="method: rbf-global-direct\n", status=1)

@@ -177,7 +177,7 @@ contains
   end subroutine
 
   subroutine test_matrix()
-    type(rbfmap_csr) :: csr
+    type(rbfmap_csr) :: csr, left, right
     real(dp) :: field(36), product(16)
     integer :: i
     field = sin(9*linear(source))
@@ -191,6 +191,8 @@ contains
     end do
     call mapping%map(field, mapped)
     call check_close(product, mapped, "the matrix's product")
+    call mapping%matrix_factors(left, right)
+    call check(all([left%rows, left%columns, right%rows, right%columns] == [16, 3, 3, 36]), "the factors' shapes")
   end subroutine
 
   subroutine record(level, fraction, message)

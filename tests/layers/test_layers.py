@@ -81,7 +81,7 @@ class LayersTest(unittest.TestCase):
         self.assertEqual(wrong, [])
 
     def test_nvcc_and_users_see_no_heavy_library(self):
-        self.assertEqual(heavy_includes(sources("lib/kernels", "lib/backends/cuda", "include")), [])
+        self.assertEqual(heavy_includes(sources("lib/kernels", "lib/clusters", "lib/backends/cuda", "include")), [])
 
     def test_a_heavy_library_is_found_through_another_header(self):
         self.assertIn("lib/base/text.hpp: fmt/format.h", heavy_includes(sources("lib/mapping")))

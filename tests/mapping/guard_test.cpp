@@ -41,9 +41,12 @@ BOOST_AUTO_TEST_CASE(the_limit_bounds_the_true_amplification_and_keeps_linear_fi
   BOOST_TEST(rough_before > 20);
 }
 
-BOOST_AUTO_TEST_CASE(a_limit_that_cannot_be_met_is_a_warning)
+BOOST_AUTO_TEST_CASE(a_limit_that_costs_linear_fields_is_kept_with_a_warning)
 {
-  BOOST_TEST(warns(mapping_of(at_random, "max-amplification: 2"), "even with the roughest"));
+  const Cloud wider = at_random.target.moved([](Position p) { return Position{1.6 * p[0], p[1], p[2]}; });
+  Mapping mapping = mapping_of({at_random.source, wider}, "max-amplification: 2");
+  BOOST_TEST(true_amplification(mapping, 400) <= 2 + 1e-12);
+  BOOST_TEST(warns(mapping, "to within max-amplification"));
 }
 
 BOOST_AUTO_TEST_CASE(unit_loads_stay_tame)

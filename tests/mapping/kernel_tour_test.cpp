@@ -26,6 +26,15 @@ BOOST_AUTO_TEST_CASE(clusters)
   BOOST_TEST(tour(few, "vertices-per-cluster: 16").clusters.value() > 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_surface_across_a_gap)
+{
+  const Pair meshes{sphere(150).source, sphere(6).target.moved([](Position p) {
+                      return Position{1.01 * p[0], p[1], p[2]};
+                    })};
+  BOOST_TEST(tour(meshes, "method: rbf").rms_gap.value() > 1e-3);
+  BOOST_TEST(tour(meshes, "method: rbf-local").rms_gap.value() > 1e-3);
+}
+
 BOOST_AUTO_TEST_CASE(stencils_by_elimination)
 {
   tour(few, "method: rbf-local, neighbors: 12, basis-function: thin-plate-splines");

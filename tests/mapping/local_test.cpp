@@ -1,6 +1,7 @@
 // The local stencils, and the sparse matrices of all local methods.
 
 #include "mapping/methods.hpp"
+#include "support/solver_meshes.hpp"
 
 #include <numeric>
 
@@ -9,9 +10,10 @@ namespace
 
 const std::string stencils = "method: rbf-local, ";
 
-Values product(const rbfmap::SparseMatrix &matrix, const Values &x, bool transposed)
+/// Adds to `y`, if that is given.
+Values product(const rbfmap::SparseMatrix &matrix, const Values &x, bool transposed, Values y = {})
 {
-  Values y(transposed ? matrix.columns : matrix.rows);
+  y.resize(transposed ? matrix.columns : matrix.rows);
   for (std::int64_t row = 0; row < matrix.rows; ++row) {
     for (std::int64_t k = matrix.offsets.at(row); k < matrix.offsets.at(row + 1); ++k) {
       y.at(transposed ? matrix.indices[k] : row) += matrix.values[k] * x.at(transposed ? row : matrix.indices[k]);
@@ -94,14 +96,29 @@ BOOST_AUTO_TEST_CASE(the_exported_matrix_is_the_mapping)
     for_each_of(methods, [&](const std::string &method) {
       for (const char *constraint : {", constraint: consistent", ", constraint: conservative"}) {
         Mapping mapping = mapping_of(meshes, method + constraint);
+        const auto [left, right] = mapping.matrix_factors();
         const rbfmap::SparseMatrix matrix = mapping.matrix();
-        BOOST_TEST(max_difference(product(matrix, f, false), mapping.map(f)) < 1e-11);
-        BOOST_TEST(max_difference(product(matrix, g, true), mapping.map_transposed(g)) < 1e-11);
+        const Values forth = product(left, product(right, f, false), false, product(matrix, f, false));
+        const Values back = product(right, product(left, g, true), true, product(matrix, g, true));
+        BOOST_TEST(max_difference(forth, mapping.map(f)) < 1e-11);
+        BOOST_TEST(max_difference(back, mapping.map_transposed(g)) < 1e-11);
+        BOOST_TEST(!warns(mapping, "matrix_factors"));
         const auto row = std::span(matrix.indices).first(matrix.offsets[1]);
         BOOST_TEST((std::ranges::adjacent_find(row, std::greater_equal<>()) == row.end()));
       }
     });
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_sparse_matrix_that_is_not_the_whole_mapping_is_a_warning)
+{
+  Mapping apart = mapping_of(pipe(900, 0.01));
+  BOOST_TEST((apart.matrix().rows == 900 && warns(apart, "matrix_factors")));
+  Mapping flat = mapping_of(square(900));
+  const Values f = noise(900);
+  BOOST_TEST(max_difference(product(flat.matrix(), f, false), flat.map(f)) < 1e-11);
+  BOOST_TEST(flat.report().warnings.empty());
+  BOOST_TEST(flat.matrix_factors().left.values.empty());
 }
 
 BOOST_AUTO_TEST_CASE(an_empty_mapping_has_an_empty_matrix_and_a_global_one_none)

@@ -1,4 +1,5 @@
 #include "io/formats.hpp"
+#include "mapping/calm.hpp"
 #include "mpi/parts.hpp"
 
 #include <yaml-cpp/yaml.h>
@@ -68,13 +69,36 @@ BOOST_AUTO_TEST_CASE(the_partition_of_unity_is_as_accurate_and_has_an_exact_tran
     const Values loads = noise(meshes.target.size(), 2);
     for_each_partition([&](std::array<Cut, 2> cuts) {
       Distributed parts(meshes, cuts, cuts[1] == Cut::Uneven ? "execution-mode: minimal-memory" : "");
-      BOOST_TEST(rms_difference(parts.map(meshes.source.sample(franke)), meshes.target.sample(franke)) < 2 * error);
+      BOOST_TEST(rms_difference(parts.map(meshes.source.sample(franke)), meshes.target.sample(franke)) < 1.5 * error);
       BOOST_TEST(max_difference(parts.map(meshes.source.sample(linear)), meshes.target.sample(linear)) < 1e-11);
       const Values back = parts.map_transposed(loads);
       BOOST_TEST(std::abs(inner(parts.map(field), loads) - inner(field, back)) < 1e-10);
       BOOST_TEST(parts.mapping.report().warnings.empty());
     });
   }
+}
+
+BOOST_AUTO_TEST_CASE(meshes_that_are_apart_or_stretched_stay_calm)
+{
+  for_each_of({"method: rbf", "method: rbf-local"}, [&](const std::string &method) {
+    for (const std::array<Cut, 2> cuts : {std::array{Cut::AlongX, Cut::AlongY}, {Cut::Random, Cut::Random}}) {
+      const auto make = [&](const Pair &meshes, const std::string &entries) {
+        return Distributed(meshes, cuts, entries);
+      };
+      check_calm(pipe(10000, 0.05), method, {.error = 6e-4}, make);
+      check_calm(box(10000), method, {.error = 9e-4}, make);
+      check_calm(wing(10000), method, {.error = 5e-5, .reversed = 0.06}, make);
+    }
+  });
+}
+
+BOOST_AUTO_TEST_CASE(every_rank_reports_the_gap_and_the_units_of_the_whole_meshes)
+{
+  Pair meshes = pipe(2500, 0.02);
+  const std::array cuts{Cut::AlongX, Cut::Uneven};
+  BOOST_TEST(std::abs(Distributed(meshes, cuts).mapping.report().rms_gap.value() / 0.005 - 1) < 0.01);
+  meshes.source = meshes.source.moved([](Position p) { return Position{1e3 * p[0], 1e3 * p[1], 1e3 * p[2]}; });
+  BOOST_TEST(warns(Distributed(meshes, cuts).mapping, "same unit"));
 }
 
 BOOST_AUTO_TEST_CASE(hard_cases_keep_their_limits_and_their_sums, *with_hard_cases())
@@ -106,11 +130,9 @@ BOOST_AUTO_TEST_CASE(there_is_no_jump_at_a_seam_and_only_a_halo_travels)
   };
   const Cloud source = slab(150, 150, 0);
   const Values field = source.sample([](Position p) { return std::sin(1e4 * p[0] + 7e3 * p[1] * p[1]); });
-  // The automatic function's round-off in noise would hide a small jump between sites that are not identical.
   for (const double nudge : {0.0, 1e-9}) {
     const int rows = 131;
-    Mapping mapping(source, slab(140, rows, nudge),
-                    distributed(nudge > 0 ? "basis-function: cubic, polynomial: on" : ""));
+    Mapping mapping(source, slab(140, rows, nudge), distributed());
     const Values result = mapping.map(field);
     Values left(rows);
     MPI_Sendrecv(&result.back() + 1 - rows, rows, MPI_DOUBLE, rank + 1 < size ? rank + 1 : MPI_PROC_NULL, 0,

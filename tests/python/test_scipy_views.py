@@ -17,6 +17,15 @@ class Views(Case):
             self.assertEqual((matrix.format, matrix.shape), ("csr", (300, 500)))
             self.assert_close(matrix @ NOISE, expected, 1e-7)
 
+    def test_across_a_gap_the_factors_complete_the_matrix(self):
+        source, target = (p / np.linalg.norm(p, axis=1, keepdims=True) for p in (SOURCE - 0.5, TARGET - 0.5))
+        mapping = rbfmap.Mapping(source, 1.02 * target)
+        left, right = mapping.matrix_factors()
+        self.assertGreater(abs(left @ (right @ source)).max(), 0.01)
+        self.assert_close(mapping.matrix() @ source + left @ (right @ source), 1.02 * target)
+        with self.assertWarnsRegex(rbfmap.MappingWarning, "matrix_factors"):
+            rbfmap.Mapping(source, 1.02 * target).matrix()
+
     def test_a_global_method_has_no_matrix(self):
         with self.assertRaisesRegex(rbfmap.InvalidOptionError, "dense"):
             rbfmap.Mapping(SOURCE, TARGET, method="rbf-global-direct").matrix()

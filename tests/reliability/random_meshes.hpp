@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdlib>
 #include <numbers>
 #include <random>
 #include <sstream>
@@ -13,30 +14,20 @@
 #include <utility>
 #include <vector>
 
-/// A pair of meshes that a seed decides: a shape, which may be graded, duplicated, permuted, stretched, rotated,
-/// shifted and rescaled.
-class RandomMeshes
+/// RBFMAP_TEST_SEEDS, if that is set.
+inline unsigned long count_seeds(unsigned long otherwise)
+{
+  const char *wanted = std::getenv("RBFMAP_TEST_SEEDS");
+  return wanted != nullptr ? std::stoul(wanted) : otherwise;
+}
+
+/// Random numbers that are the same with every standard library.
+class Dice
 {
 public:
-  workloads::Pair home;   ///< within the unit cube
-  workloads::Pair placed; ///< its image under an affine map, so a field that is linear in one is so in the other
-  int extent = 3;         ///< the dimensions that the shape spans
-  double rounding = 0;    ///< how far placing has moved a vertex, as seen from home
-  std::string story;
+  std::string story; ///< what `sometimes` has chosen
 
-  explicit RandomMeshes(unsigned seed) : engine_(seed)
-  {
-    shape_ = static_cast<Shape>(seed % 6);
-    const int dimensions = shape_ == Shape::Square || shape_ == Shape::Line ? 2 : 3;
-    extent = shape_ == Shape::Line ? 1 : shape_ == Shape::Square || shape_ == Shape::Plane ? 2 : 3;
-    grading_ = sometimes("graded", 0.5, 5, 0);
-    home = {cloud(dimensions), cloud(dimensions)};
-    place(dimensions);
-    story = "seed " + std::to_string(seed) + ", shape " + std::to_string(seed % 6) + story;
-  }
-
-private:
-  enum class Shape { Cube, Square, Plane, Sphere, Lattice, Line };
+  explicit Dice(unsigned seed) : engine_(seed) {}
 
   double between(double low, double high)
   {
@@ -54,6 +45,46 @@ private:
     story += (std::ostringstream() << ", " << what << ' ' << value).str();
     return value;
   }
+
+private:
+  std::mt19937_64 engine_;
+};
+
+/// By an angle in the plane of each axis and the next.
+inline workloads::Position rotated(workloads::Position p, const std::array<double, 3> &angles)
+{
+  for (int axis = 0; axis < 3; ++axis) {
+    const double x = p[axis];
+    double &y = p[(axis + 1) % 3];
+    p[axis] = std::cos(angles[axis]) * x - std::sin(angles[axis]) * y;
+    y = std::sin(angles[axis]) * x + std::cos(angles[axis]) * y;
+  }
+  return p;
+}
+
+/// A pair of meshes that a seed decides: a shape, which may be graded, duplicated, permuted, stretched, rotated,
+/// shifted and rescaled.
+class RandomMeshes : public Dice
+{
+public:
+  workloads::Pair home;   ///< within the unit cube
+  workloads::Pair placed; ///< its image under an affine map, so a field that is linear in one is so in the other
+  int extent = 3;         ///< the dimensions that the shape spans
+  double rounding = 0;    ///< how far placing has moved a vertex, as seen from home
+
+  explicit RandomMeshes(unsigned seed) : Dice(seed)
+  {
+    shape_ = static_cast<Shape>(seed % 6);
+    const int dimensions = shape_ == Shape::Square || shape_ == Shape::Line ? 2 : 3;
+    extent = shape_ == Shape::Line ? 1 : shape_ == Shape::Square || shape_ == Shape::Plane ? 2 : 3;
+    grading_ = sometimes("graded", 0.5, 5, 0);
+    home = {cloud(dimensions), cloud(dimensions)};
+    place(dimensions);
+    story = "seed " + std::to_string(seed) + ", shape " + std::to_string(seed % 6) + story;
+  }
+
+private:
+  enum class Shape { Cube, Square, Plane, Sphere, Lattice, Line };
 
   workloads::Position vertex(std::size_t number, std::size_t count)
   {
@@ -114,18 +145,12 @@ private:
     rounding = 0x1p-52 * (stretch + shift);
     const auto move = [&](workloads::Position p) {
       p[0] *= stretch;
-      for (int axis = 0; axis < 3; ++axis) {
-        const double x = p[axis];
-        double &y = p[(axis + 1) % 3];
-        p[axis] = std::cos(angles[axis]) * x - std::sin(angles[axis]) * y;
-        y = std::sin(angles[axis]) * x + std::cos(angles[axis]) * y;
-      }
+      p = rotated(p, angles);
       return workloads::Position{scale * (p[0] + shift), scale * (p[1] - shift), scale * p[2]};
     };
     placed = home.moved(move, dimensions);
   }
 
-  std::mt19937_64 engine_;
   Shape shape_ = Shape::Cube;
   double grading_ = 0;
 };

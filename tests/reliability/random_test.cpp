@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <cstdlib>
 #include <numeric>
 #include <random>
 #include <string>
@@ -29,9 +28,7 @@ const std::vector<std::string> methods = {
 template <class Check>
 void for_each_case(const Check &check)
 {
-  const char *wanted = std::getenv("RBFMAP_TEST_SEEDS");
-  const unsigned long seeds = wanted != nullptr ? std::stoul(wanted) : 18;
-  for (unsigned seed = 0; seed < seeds; ++seed) {
+  for (unsigned seed = 0; seed < count_seeds(18); ++seed) {
     const RandomMeshes meshes(seed);
     for_each_of(methods, [&](const std::string &method) {
       BOOST_TEST_CONTEXT(meshes.story)
@@ -155,18 +152,14 @@ BOOST_AUTO_TEST_CASE(the_gpu_agrees_with_the_cpu, *only_on_cuda())
 {
   for_each_case([](const RandomMeshes &meshes, const std::string &method) {
     const Values field = meshes.home.source.sample(franke);
-    const auto on = [&](const std::string &entries) { return mapping_of(meshes.placed, method + entries).map(field); };
-    const Values cpu = on(", executor: cpu");
-    BOOST_TEST(max_difference(on(", executor: cuda"), cpu) / norm(cpu) < 1e-3);
-
-    // The automatic function leaves single loads to round-off where a cluster is strongly graded, as docs/methods.md
-    // says, so its loads are compared by their work on a smooth field.
-    const Values loads = on(", executor: cpu, constraint: conservative");
-    const Values others = on(", executor: cuda, constraint: conservative");
-    const Values smooth = meshes.home.target.sample(franke);
-    BOOST_TEST(std::abs(inner(others, smooth) - inner(loads, smooth)) < 1e-4 * norm(loads) * norm(smooth));
-    if (method.find("global") != std::string::npos || method.find("basis-function") != std::string::npos) {
-      BOOST_TEST(max_difference(others, loads) / norm(loads) < 1e-3);
+    for (const char *constraint : {", constraint: consistent", ", constraint: conservative"}) {
+      const Values gpu = mapping_of(meshes.placed, method + constraint + ", executor: cuda").map(field);
+      const Values cpu = mapping_of(meshes.placed, method + constraint + ", executor: cpu").map(field);
+      // A global system is as badly conditioned as the mesh is graded.
+      const bool is_global = method.find("global") != std::string::npos;
+      const double scale = norm(cpu) / (is_global ? 1 : std::sqrt(cpu.size()));
+      BOOST_TEST(max_difference(gpu, cpu) / scale < (is_global ? 1e-3 : 1e-6),
+                 constraint << ": " << max_difference(gpu, cpu) / scale);
     }
   });
 }
