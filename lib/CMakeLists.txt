@@ -33,6 +33,11 @@ foreach(source IN LISTS exact_kernels)
   set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/cuda/${source}.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 endforeach()
 
+# These wait for memory most of the time. With at most 128 registers, a multiprocessor holds 16 warps of them.
+foreach(source clusters/block_solve.cpp clusters/cover.cpp clusters/stencils.cpp)
+  set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/cuda/${source}.cu APPEND PROPERTY COMPILE_OPTIONS -maxrregcount=128)
+endforeach()
+
 set(kernels
   ${exact_kernels}
   clusters/block_apply.cpp

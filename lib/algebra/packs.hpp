@@ -7,13 +7,17 @@
 
 #include <rbfmap/parallel/team.hpp>
 
-// Unrolls the next loop whole, so that its arrays stay in registers.
+// The first unrolls the next loop whole, so that its arrays stay in registers. The second keeps nvcc from unrolling a
+// loop that is too short to gain from it.
 #ifdef __CUDA_ARCH__
 #define RBFMAP_UNROLL RBFMAP_PRAGMA(unroll)
+#define RBFMAP_ROLLED RBFMAP_PRAGMA(unroll 1)
 #elif defined(__CUDACC__)
 #define RBFMAP_UNROLL
+#define RBFMAP_ROLLED
 #else
 #define RBFMAP_UNROLL RBFMAP_PRAGMA(GCC unroll 8)
+#define RBFMAP_ROLLED
 #endif
 
 namespace rbfmap::kernels
@@ -61,8 +65,8 @@ RBFMAP_INLINE Shared as_matrix(Lanes columns)
 
 /// Within `for_each`:
 ///
-///   spread(count, body)   calls body(k) for k below count
-///   entries(rows, body)   calls body(lane, row) for each entry of the pack's first rows
+///   spread(count, body)   calls body(lane) for the first lanes
+///   entries(rows, body)   calls body(lane, row) for each entry of the pack's first rows, a multiple of 4
 ///   transpose(lanes, rows, body)  the same for the first lanes, in the order that suits writing a lane's entries
 ///   together(body)        calls body(lane), whose `load` and `store` serve `AnyTeam::width` lanes from there
 ///   add_product(...)      y += factor a x, for rows and columns that are multiples of 4
@@ -71,10 +75,16 @@ struct Packs {
 #ifdef __CUDA_ARCH__
   static constexpr int width = widest_pack;
 
+  /// Within its warp. The unsigned division lets the compiler drop the tests of loops with known bounds.
+  __device__ static int thread()
+  {
+    return static_cast<int>(threadIdx.x % 32);
+  }
+
   /// Packs that a team works on at the same time have different first lanes here.
   __device__ static int own_lane()
   {
-    return AnyTeam::rank() / 32 * width;
+    return static_cast<int>(threadIdx.x / 32) * width;
   }
 
   /// Calls `body(i)` for the first lane of each pack.
@@ -89,8 +99,8 @@ struct Packs {
   template <class Body>
   __device__ static void spread(int count, const Body &body)
   {
-    for (int k = AnyTeam::rank() % 32; k < count; k += 32) {
-      body(k);
+    if (thread() < count) {
+      body(thread());
     }
     __syncwarp();
   }
@@ -99,8 +109,8 @@ struct Packs {
   __device__ static void entries(int rows, const Body &body)
   {
 #pragma unroll 2
-    for (int row = AnyTeam::rank() % 32 / width; row < rows; row += 32 / width) {
-      body(AnyTeam::rank() % width, row);
+    for (int first = 0; first < rows; first += 4) {
+      body(thread() % width, first + thread() / width);
     }
     __syncwarp();
   }
@@ -108,7 +118,11 @@ struct Packs {
   template <class Body>
   __device__ static void transpose(int lanes, int rows, const Body &body)
   {
-    entries(AnyTeam::rank() % width < lanes ? rows : 0, body);
+    entries(rows, [&](int lane, int row) {
+      if (lane < lanes) {
+        body(lane, row);
+      }
+    });
   }
 
   template <class Body>
@@ -120,17 +134,17 @@ struct Packs {
   __device__ static void add_product(Lanes y, int rows, double factor, Shared a, Lanes x, int columns)
   {
     // The layout of the instruction: a thread holds one entry of a, one of x, and two of y.
-    const int group = AnyTeam::rank() % 32 / 4;
-    const int member = AnyTeam::rank() % 4;
+    const int group = thread() / 4;
+    const int member = thread() % 4;
     for (int first = 0; first < rows; first += 8) {
-      const int row = min(first + group, rows - 1);
+      const int row = first + (first + 8 <= rows ? group : group % 4);
       double sums[2] = {};
 #if __CUDA_ARCH__ >= 800
 #pragma unroll 4
-      for (int k = member; k - member < columns; k += 4) {
+      for (int k = 0; k < columns; k += 4) {
         asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
             : "+d"(sums[0]), "+d"(sums[1])
-            : "d"(a(row, k)), "d"(x[k][group]));
+            : "d"(a(row, k + member)), "d"(x[k + member][group]));
       }
 #else
       for (int k = 0; k < columns; ++k) {
@@ -138,7 +152,7 @@ struct Packs {
         sums[1] += a(row, k) * x[k][2 * member + 1];
       }
 #endif
-      if (first + group < rows) {
+      if (row == first + group) {
         y[row][2 * member] += factor * sums[0];
         y[row][2 * member + 1] += factor * sums[1];
       }

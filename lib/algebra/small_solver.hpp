@@ -20,9 +20,10 @@ public:
     return scratch.add<double>(size * stride_for(size)).add<double>(2 * size).add<int>(size);
   }
 
-  RBFMAP_KERNEL SmallSolver(AnyTeam &team, int size)
-      : team_(team), size_(size), columns_{team.template scratch<double>(size * stride_for(size)), stride_for(size)},
-        inverse_diagonals_(team.template scratch<double>(2 * size)), pivots_(team.template scratch<int>(size))
+  /// It takes the scratch memory for a size of `room`.
+  RBFMAP_KERNEL SmallSolver(AnyTeam &team, int size, int room)
+      : team_(team), size_(size), columns_{team.template scratch<double>(room * stride_for(room)), stride_for(room)},
+        inverse_diagonals_(team.template scratch<double>(2 * room)), pivots_(team.template scratch<int>(room))
   {
   }
 

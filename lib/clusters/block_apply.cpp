@@ -8,13 +8,14 @@ namespace rbfmap::kernels
 namespace
 {
 
-/// On a GPU, requests a whole block, so that it is on its way while the team gathers the field.
+/// On a GPU, requests a block, so that it is on its way while the team gathers the field.
 template <class AnyTeam>
 RBFMAP_INLINE void request_block([[maybe_unused]] AnyTeam &team, [[maybe_unused]] const double *block,
                                  [[maybe_unused]] int entries)
 {
 #ifdef __CUDA_ARCH__
-  team.for_each(divide_up(entries, 16),
+  constexpr int most = 2048; // the requests of all teams at work must fit into the cache
+  team.for_each(divide_up(min(entries, most), 16),
                 [&](int line) { asm volatile("prefetch.global.L2 [%0];" ::"l"(block + 16 * line)); });
 #endif
 }

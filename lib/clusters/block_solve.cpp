@@ -18,7 +18,26 @@ struct NoHigherTerms {
   }
 };
 
-template <class Function>
+/// The sizes of a team's arrays.
+struct Room {
+  int centres;
+  int higher_terms = 0;
+  int packs; ///< that a team works on at the same time
+
+  RBFMAP_KERNEL constexpr Room(int size, bool has_higher_terms, int team_packs)
+      : centres(round_up(size, widest_pack)), packs(team_packs)
+  {
+    for (int rank = 1; rank <= 3 && has_higher_terms; ++rank) {
+      higher_terms = max(higher_terms, TermGroups(rank, centres, false).padded());
+    }
+  }
+
+  /// The stride of the packs' entries.
+  [[nodiscard]] RBFMAP_KERNEL constexpr int lanes() const { return stride_for(packs * widest_pack); }
+};
+
+/// Unless `Centres` is 0, the room is known when compiling. On a GPU that turns most addresses into constants.
+template <class Function, int Centres = 0, int TeamPacks = 0>
 struct SolvePatch {
   static constexpr bool is_automatic = std::is_same_v<Function, AutomaticFunction>;
 
@@ -29,13 +48,14 @@ struct SolvePatch {
   const Vertex *lists;
   Amplification *amplifications;
   int size;
-  int stride;
-  int lanes; ///< the stride of the packs' entries
+  Room given_room;
 
   template <class AnyTeam>
   RBFMAP_KERNEL void operator()(AnyTeam &team) const
   {
     using Pack = Packs<AnyTeam>;
+    constexpr Room fixed_room(Centres, is_automatic, TeamPacks);
+    const Room room = Centres > 0 ? fixed_room : given_room;
     const Patch patch = patches[batch.patches[team.index()]];
     Amplification &record = amplifications[patch.cluster];
     if (is_automatic && recipe.is_named() && record.named <= recipe.max_named_amplification) {
@@ -44,8 +64,10 @@ struct SolvePatch {
     const Chart &chart = charts[patch.cluster];
     const Vertex *list = lists + Index{patch.cluster} * size;
     const Function function(recipe, chart);
-    LocalInterpolant<AnyTeam, Function> interpolant(team, function, chart.count);
-    std::conditional_t<is_automatic, HigherTerms<AnyTeam>, NoHigherTerms> higher(team, function, interpolant);
+    LocalInterpolant<AnyTeam, Function> interpolant(team, function, chart.count,
+                                                    Centres > 0 ? Centres : round_up<int>(chart.count, widest_pack));
+    std::conditional_t<is_automatic, HigherTerms<AnyTeam>, NoHigherTerms> higher(team, function, interpolant,
+                                                                                 room.higher_terms);
     auto *work = team.template scratch<double>(0);
     double *largest = is_automatic ? &record.automatic : &record.named;
     if (!interpolant.set_up(recipe.centres, list, work)) {
@@ -57,7 +79,7 @@ struct SolvePatch {
       }
     }
 
-    const Lanes entries = Lanes{work, lanes}.lane(Pack::own_lane());
+    const Lanes entries = Lanes{work, room.lanes()}.lane(Pack::own_lane());
     const Lanes v = entries.from(Entries);
     const Lanes g = v.from(interpolant.padded_terms);
     double amplification = 0;
@@ -87,7 +109,7 @@ struct SolvePatch {
 
       Pack::together([&](int lane) {
         typename AnyTeam::Pack sum{};
-        for (int j = 0; j < interpolant.size; ++j) {
+        for (int j = 0; j < interpolant.padded; ++j) {
           const auto weight = AnyTeam::load(g[j] + lane);
           sum += weight < 0 ? -weight : weight;
         }
@@ -97,6 +119,7 @@ struct SolvePatch {
         amplification = max(amplification, settle(interpolant, entries.lane(lane), g.lane(lane)));
       });
       if (batch.blocks != nullptr) {
+        const int stride = room.centres;
         double *block = batch.blocks + (patch.first_row + first - batch.first_row) * stride;
         Pack::transpose(count, stride, [&](int lane, int j) {
           block[lane * stride + j] = j < interpolant.size ? entries[Weight][lane] * g[j][lane] : 0;
@@ -198,27 +221,23 @@ private:
   }
 };
 
-template <class Function>
+template <class Function, int Centres = 0, int TeamPacks = 0>
 void launch(const Executor &exec, const char *label, const ClusterSet &set, const Recipe &recipe, Batch batch)
 {
   constexpr bool is_automatic = SolvePatch<Function>::is_automatic;
+  const Room room(set.size, is_automatic, TeamPacks > 0 ? TeamPacks : !exec.is_cuda() || set.single_sites ? 1 : 4);
   const int terms = monomial_count(3, is_automatic ? 1 : recipe.degree);
   int work = 0;
   ScratchSize scratch = LocalInterpolant<Team, Function>::add_scratch({}, set.size, terms, work);
-  int higher = 0;
   if (is_automatic) {
-    for (int rank = 1; rank <= 3; ++rank) {
-      higher = max(higher, TermGroups(rank, set.size, false).padded());
-    }
-    scratch = HigherTerms<Team>::add_scratch(scratch, set.size, higher);
+    scratch = HigherTerms<Team>::add_scratch(scratch, set.size, room.higher_terms);
   }
-  const int packs = !exec.is_cuda() || set.single_sites ? 1 : 4;
-  const int lanes = stride_for(packs * widest_pack);
-  scratch = scratch.add<double>(max(work, (Entries + round_up(terms, 4) + set.stride() + higher) * lanes));
-  const TeamRange teams{batch.patches.count, scratch, set.single_sites ? 64 : 128, 8 * Index{set.size} * set.size};
+  const int rows = Entries + round_up(terms, 4) + room.centres + room.higher_terms;
+  scratch = scratch.add<double>(max(work, rows * room.lanes()));
+  const TeamRange teams{batch.patches.count, scratch, max(32 * room.packs, 64), 8 * Index{set.size} * set.size};
   parallel_for(exec, label, teams,
-               SolvePatch<Function>{recipe, batch, set.patches.data(), set.charts.data(), set.centres.data(),
-                                    set.amplifications.data(), set.size, set.stride(), lanes});
+               SolvePatch<Function, Centres, TeamPacks>{recipe, batch, set.patches.data(), set.charts.data(),
+                                                        set.centres.data(), set.amplifications.data(), set.size, room});
 }
 
 } // namespace
@@ -229,7 +248,19 @@ void Blocks::solve(const ClusterSet &set, const Recipe &recipe, Batch batch)
     launch<NamedFunction>(exec_, "solve named blocks", set, recipe, batch);
   }
   // After a named function, this serves only the clusters in which that was singular or amplified too much.
-  launch<AutomaticFunction>(exec_, "solve blocks", set, recipe, batch);
+  const char *label = "solve blocks";
+#ifdef __CUDACC__
+  if (set.single_sites && set.size == stencil_size) {
+    return launch<AutomaticFunction, stencil_size, 1>(exec_, label, set, recipe, batch);
+  }
+  if (!set.single_sites && set.size == surface_cluster_size) {
+    return launch<AutomaticFunction, surface_cluster_size, 4>(exec_, label, set, recipe, batch);
+  }
+  if (!set.single_sites && set.size == volume_cluster_size) { // only two of these fit a multiprocessor
+    return launch<AutomaticFunction, volume_cluster_size, 8>(exec_, label, set, recipe, batch);
+  }
+#endif
+  launch<AutomaticFunction>(exec_, label, set, recipe, batch);
 }
 
 std::shared_ptr<BlockKernels> make_blocks(Backend &backend, const Executor &exec)

@@ -183,7 +183,7 @@ RBFMAP_INLINE bool try_base(Chart &chart, Points points, const Vertex *centres, 
     return false;
   }
   const Point rest = fit_heights<Base>(chart, local);
-  const bool is_thin = length(rest) <= thin_band * chart.spread.x;
+  const double thickness = length(rest) / (thin_band * chart.spread.x);
   const double smooth = smooth_band * chart.spacing(Base);
   bool is_single = max(rest.y, rest.z) <= smooth;
   if (!is_single && !has_two_skins<Base>(chart, local)) {
@@ -192,10 +192,16 @@ RBFMAP_INLINE bool try_base(Chart &chart, Points points, const Vertex *centres, 
     if (is_single) {
       fit_heights<Base>(chart, local);
     } else {
+      // By chance, the rim of a volume may look like a band. So a filled band widens without bound as it nears one.
       chart = upright;
+      for (Height &height : chart.heights) {
+        const double margin = band_margin * (height.high - height.low) * (1 / (1 - thickness * thickness) - 1);
+        height.low -= margin;
+        height.high += margin;
+      }
     }
   }
-  if (!is_single && !is_thin) {
+  if (!is_single && !(thickness < 1)) {
     return false;
   }
   chart.base = Base;

@@ -9,6 +9,12 @@
 namespace rbfmap
 {
 
+/// The default numbers of centres. Each is about half as many again as the automatic function has monomials: 21 on a
+/// surface, and 35 in a volume. Stencils stop at 20 there.
+inline constexpr int surface_cluster_size = 40;
+inline constexpr int volume_cluster_size = 56;
+inline constexpr int stencil_size = 32;
+
 /// Which centres a cluster takes; see neighborhood.hpp.
 enum class Rule : std::int32_t {
   Smooth,  ///< as `Rows`, but fewer where that makes them a smooth curve or surface

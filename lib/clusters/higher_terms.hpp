@@ -25,7 +25,7 @@ struct TermGroups {
 
   /// The highest degree that leaves three tenths of the centres to spare. Stretched cells in a volume have five rows
   /// each way, which would leave none at degree 4.
-  RBFMAP_KERNEL TermGroups(int dimensions, int centres, bool has_rows)
+  RBFMAP_KERNEL constexpr TermGroups(int dimensions, int centres, bool has_rows)
       : rank(dimensions), degree(dimensions < 3 ? 5
                                  : has_rows     ? 3
                                                 : 4)
@@ -35,8 +35,8 @@ struct TermGroups {
     }
   }
 
-  [[nodiscard]] RBFMAP_KERNEL int monomials() const { return monomial_count(rank, degree) - 1 - rank; }
-  [[nodiscard]] RBFMAP_KERNEL int padded() const
+  [[nodiscard]] RBFMAP_KERNEL constexpr int monomials() const { return monomial_count(rank, degree) - 1 - rank; }
+  [[nodiscard]] RBFMAP_KERNEL constexpr int padded() const
   {
     return round_up(monomials() + (rank < 3 ? 1 + rank : 0), widest_pack);
   }
@@ -65,11 +65,11 @@ public:
         .add<double>((round_up(centres, widest_pack) + 4) * stride_for(terms));
   }
 
-  RBFMAP_KERNEL HigherTerms(AnyTeam &team, const AutomaticFunction &function, const Interpolant &interpolant)
+  RBFMAP_KERNEL HigherTerms(AnyTeam &team, const AutomaticFunction &function, const Interpolant &interpolant, int room)
       : team_(team), function_(function), interpolant_(interpolant),
         groups_(function.rank, interpolant.size, function.chart.rows > 1), padded_(groups_.padded()),
-        solver_(team, padded_), u_{team.template scratch<double>((interpolant.padded + 4) * stride_for(padded_)),
-                                   stride_for(padded_)},
+        solver_(team, padded_, room), u_{team.template scratch<double>((interpolant.padded + 4) * stride_for(room)),
+                                         stride_for(room)},
         linear_parts_(u_.from(interpolant.padded))
   {
   }
@@ -136,15 +136,23 @@ private:
   template <class Multiply>
   RBFMAP_KERNEL void list(Lanes point, const double *relief, Lanes values, const Multiply &multiply) const
   {
-    const int first = 1 + function_.rank;
-    list_monomials(function_.rank, groups_.degree, [&](int term, int earlier, int axis) {
-      if (term >= first) {
-        multiply(values[term - first], point[axis], earlier < first ? point[earlier - 1] : values[earlier - first]);
+    // In the order of `list_monomials`: x times all of the degree before, y times those without x, z times the last.
+    const int rank = function_.rank;
+    Lanes before = point;
+    for (int degree = 2; degree <= groups_.degree && rank > 0; ++degree) {
+      const Lanes own = values;
+      const int count = groups_.size_of(degree - 1);
+      for (int axis = 0; axis < rank; ++axis) {
+        RBFMAP_ROLLED
+        for (int k = axis == 0 ? 0 : axis + 1 == rank ? count - 1 : count - degree; k < count; ++k) {
+          multiply(values[0], point[axis], before[k]);
+          values = values.from(1);
+        }
       }
-    });
-    const Lanes last = values.from(groups_.monomials());
-    for (int k = 0; k < first && function_.rank < 3; ++k) {
-      multiply(last[k], relief, k > 0 ? point[k - 1] : nullptr);
+      before = own;
+    }
+    for (int k = 0; k <= rank && rank < 3; ++k) {
+      multiply(values[k], relief, k > 0 ? point[k - 1] : nullptr);
     }
   }
 
@@ -161,6 +169,7 @@ private:
     for (int group = 2; group <= groups_.last(); ++group) {
       const int count = groups_.size_of(group);
       double variance = 1e-100;
+      RBFMAP_ROLLED
       for (int k = 0; k < count; ++k) {
         variance += *steps[k] * *steps[k];
       }
@@ -172,6 +181,7 @@ private:
       // The sites across a gap all ask for the same step of the relief, so their loads would add up on a few centres.
       const double ratio = affordable / variance;
       share = min(share, group <= groups_.degree ? ratio : ratio * ratio / 16);
+      RBFMAP_ROLLED
       for (int k = 0; k < count; ++k) {
         *steps[k] *= share;
       }

@@ -42,11 +42,13 @@ public:
         .add<double>(2 * terms * terms);
   }
 
-  RBFMAP_KERNEL LocalInterpolant(AnyTeam &team, const Function &function, int count)
-      : size(count), padded(round_up(count, widest_pack)), terms(monomial_count(function.rank, function.degree)),
-        padded_terms(round_up(terms, 4)),
-        solver(team, padded), centres{team.template scratch<double>((3 + 2 * padded_terms) * stride_for(padded)),
-                                      stride_for(padded)},
+  /// The system is padded to `room` centres, a multiple of the widest pack.
+  RBFMAP_KERNEL LocalInterpolant(AnyTeam &team, const Function &function, int count, int room)
+      : size(count), padded(room), terms(monomial_count(function.rank, function.degree)),
+        padded_terms(function.degree == 1 ? 4 : round_up(terms, 4)),
+        solver(team, padded, padded), centres{team.template scratch<double>((3 + 2 * padded_terms) *
+                                                                            stride_for(padded)),
+                                              stride_for(padded)},
         q(centres.from(3)), team_(team), function_(function),
         cq_(q.from(padded_terms)), triangle_{team.template scratch<double>(2 * padded_terms * padded_terms),
                                              padded_terms},
@@ -93,10 +95,11 @@ public:
   {
     const Lanes all = centres;
     function_.with_kernel([&](const auto &phi) {
-      Pack::entries(size,
-                    [=](int i, int j) { result[j][i] = phi(squared_distance(point_in(points, i), point_in(all, j))); });
+      Pack::entries(padded, [=, count = size](int i, int j) {
+        const double value = phi(squared_distance(point_in(points, i), point_in(all, j)));
+        result[j][i] = j < count ? value : 0;
+      });
     });
-    Pack::entries(padded - size, [&](int i, int j) { result[size + j][i] = 0; });
   }
 
   /// Gives each lane the orthonormal polynomials at its point.
@@ -146,7 +149,7 @@ public:
         }
         sum += (1 / sigma_) * part * part - image * AnyTeam::load(v[k] + lane);
       }
-      for (int j = 0; j < size; ++j) {
+      for (int j = 0; j < padded; ++j) {
         sum -= AnyTeam::load(g[j] + lane) * AnyTeam::load(g[j] + lane);
       }
       AnyTeam::store(variances + lane, sum);

@@ -132,8 +132,15 @@ bool Trees::may_have_duplicates(const Tree &tree)
     const Box own = view.boxes[node];
     const double reach = twin_reach(view, leaf);
     bool found = false;
-    const auto touches = [&](const Box &box) { return squared_distance(box, own) <= reach; };
     visit_leaf(view, node, [&](Vertex own_begin, Vertex own_end) {
+      // On a structured mesh, a leaf's box may hold thousands of other leaves, far from its own points.
+      const auto touches = [&](const Box &box) {
+        Vertex i = squared_distance(box, own) <= reach ? own_begin : own_end;
+        while (i < own_end && squared_distance(box, view.points[i]) > reach) {
+          ++i;
+        }
+        return i < own_end;
+      };
       visit_in_order(view, touches, found, [&](Vertex begin, Vertex end) {
         int close = 0;
         for (Vertex i = own_begin; i < own_end; ++i) {

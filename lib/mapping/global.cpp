@@ -146,7 +146,16 @@ std::shared_ptr<GlobalSystem> find_system(Problem &problem, MakeSystem &make_sys
   const Centres &centres = problem.centres;
   const Span span =
       find_span(problem.backend, centres.points(), centres.tree().bounds(), problem.sites.view(), interpolant.degree);
-  if (span.unspanned_distance > 0) {
+  // preCICE defines this combination by the true distance, and its results must carry over.
+  const bool sees_gap =
+      problem.options.basis_function != BasisFunction::Auto && interpolant.polynomial == Polynomial::Separate;
+  if (span.unspanned_distance > 0 && sees_gap) {
+    warn(problem.report,
+         fmt::format("The {} is flat, and the {} lies about {:.2g} away from it. With \"polynomial: separate\", a "
+                     "field's details fade or change across that gap. To carry them over unchanged, set "
+                     "\"polynomial: on\" or mark the axis dead.",
+                     problem.centre_mesh.label(), problem.site_mesh.label(), span.unspanned_distance));
+  } else if (span.unspanned_distance > 0) {
     warn_of_flat_mesh(problem.report, problem.centre_mesh, problem.site_mesh, span.unspanned_distance);
     problem.feet = project(problem.backend, span.frame, problem.sites.view());
   }

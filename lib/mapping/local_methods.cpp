@@ -17,9 +17,8 @@ constexpr double widest_gap = 0.05;
 
 int neighborhood(const Options &options)
 {
-  constexpr int default_neighbors = 32;
   return options.method == Method::NearestNeighbor ? 1
-         : options.method == Method::Local         ? options.neighbors.value_or(default_neighbors)
+         : options.method == Method::Local         ? options.neighbors.value_or(stencil_size)
                                                    : options.vertices_per_cluster.value_or(volume_cluster_size);
 }
 

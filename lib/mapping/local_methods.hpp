@@ -8,10 +8,6 @@
 namespace rbfmap
 {
 
-/// Each leaves about half as many centres again as the automatic function has monomials: 21 and 35.
-inline constexpr int surface_cluster_size = 40;
-inline constexpr int volume_cluster_size = 56;
-
 /// The most centres that a site, or a cluster, interpolates from.
 int neighborhood(const Options &options);
 

@@ -100,8 +100,14 @@ BOOST_AUTO_TEST_CASE(every_method_gives_an_extruded_mesh_the_value_at_its_foot)
   const Values field = flat.source.sample(franke);
   for_each_of(linear_methods, [&](const std::string &method) {
     Mapping mapping = mapping_of({flat.source, lifted}, method);
-    BOOST_TEST(max_difference(mapping.map(field), mapping_of(flat, method).map(field)) < 1e-9);
     BOOST_TEST(warns(mapping, "flat"));
+    const bool is_as_in_precice = method.find("global-direct, basis-function") != std::string::npos &&
+                                  method.find("polynomial: on") == std::string::npos;
+    BOOST_TEST(warns(mapping, "mark the axis dead") == is_as_in_precice);
+    if (is_as_in_precice) {
+      mapping = mapping_of({flat.source, lifted}, method + ", z-dead: true");
+    }
+    BOOST_TEST(max_difference(mapping.map(field), mapping_of(flat, method).map(field)) < 1e-9);
   });
 }
 

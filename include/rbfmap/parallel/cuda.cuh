@@ -64,8 +64,12 @@ __global__ void range_kernel(Index count, const Body body)
 template <class Body>
 void for_range(const Executor &exec, const char *label, Range1D range, const Body &body)
 {
-  // Small blocks spread long bodies evenly over the multiprocessors.
-  const int threads = range.cost >= 100 ? 64 : block_size;
+  // Small blocks spread long bodies evenly over the multiprocessors. The threads of a warp wait for each other's
+  // branches, so very long bodies share a warp only as far as it takes to run all of them at once.
+  const Index sharing = divide_up(range.size(), Index{16} * exec.multiprocessors);
+  const int threads = range.cost >= 3000 && sharing < 32 ? static_cast<int>(sharing)
+                      : range.cost >= 100                ? 64
+                                                         : block_size;
   launch(exec, label, range_kernel<Body>, blocks_for(range.size(), threads), threads, 0, range.size(), body);
 }
 
