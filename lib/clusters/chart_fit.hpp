@@ -168,7 +168,9 @@ RBFMAP_INLINE bool has_two_skins(Chart chart, const Local &local)
       return u + Point{0, Base == 1 ? shift : 0, Base == 2 ? shift : 0};
     });
     if (along(left, Base) < clear_skins * half) {
-      return true;
+      // So do those of one sheet with an S-bend, on seven rows. But there they follow a quartic across the rows.
+      const auto profile = [&](int j) { return Point{local(j).x, rest(local(j)), 0}; };
+      return Base == 1 || chart.rows == 1 || fit_heights<1>(chart, profile).y > clear_skins * half;
     }
   }
   return false;
