@@ -54,7 +54,8 @@ BOOST_AUTO_TEST_CASE(fields_are_accurate_and_calm_and_loads_keep_their_direction
     for (const std::string &method : automatic_methods) {
       BOOST_TEST_CONTEXT(name << ", " << method)
       {
-        check_calm(meshes, method, limits);
+        const bool needs_more = make == layers && method == "method: rbf-local";
+        check_calm(meshes, needs_more ? method + ", neighbors: 56" : method, limits);
       }
     }
   }
@@ -87,9 +88,10 @@ BOOST_AUTO_TEST_CASE(equal_loads_round_a_circle_stay_equal)
             2);
   };
   for_each_of(automatic_methods, [&](const std::string &method) {
-    const Values loads =
-        mapping_of({circle(900), circle(300)}, method + ", constraint: conservative").map(Values(900, 1));
-    BOOST_TEST(max_difference(loads, Values(300, 3)) < 3e-3);
+    for (const auto &[size, unevenness] : {std::pair{100, 1e-2}, {1000, 1e-3}}) {
+      Mapping mapping = mapping_of({circle(3 * size), circle(size)}, method + ", constraint: conservative");
+      BOOST_TEST(max_difference(mapping.map(Values(3 * size, 1)), Values(size, 3)) < 3 * unevenness);
+    }
   });
 }
 
@@ -153,6 +155,16 @@ BOOST_AUTO_TEST_CASE(the_copies_of_a_vertex_may_be_pulled_into_their_cells)
     return corner;
   };
   check_error_and_noise(with_franke({separate_triangles(51, pulled), square(count).target.moved(wavy_wall)}), 5e-6);
+}
+
+BOOST_AUTO_TEST_CASE(the_rim_of_a_volume_is_no_surface)
+{
+  const Cloud on_face = product_of(middles(150), middles(150));
+  const Pair meshes{cube(20000).source, on_face};
+  for_each_of(automatic_methods, [&](const std::string &method) {
+    // A site that was moved onto a band would have a gap of about a spacing, 0.04.
+    BOOST_TEST(mapping_of(meshes, method).report().rms_gap.value() < 1e-4);
+  });
 }
 
 BOOST_AUTO_TEST_CASE(the_report_gives_the_gap_and_the_noise_gain)

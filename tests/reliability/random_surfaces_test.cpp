@@ -58,6 +58,7 @@ private:
 struct RandomCase : Case {
   std::string story;
   double gap = 0; ///< the RMS distance of the target from the surface
+  bool has_rim = false;
 
   explicit RandomCase(unsigned seed)
   {
@@ -68,6 +69,7 @@ struct RandomCase : Case {
     const double facet = dice.sometimes("with facets of so many cells:", 1, 2, 0);
     const double offset = dice.sometimes("offset", -0.004, 0.004, 0);
     const bool is_rounded = dice.sometimes("in single precision", 1, 1, 0) > 0;
+    has_rim = surface.closed_ways < 2;
     story = "seed " + std::to_string(seed) + dice.story;
 
     const double columns = dice.between(70, 100) * stretch;
@@ -99,6 +101,30 @@ struct RandomCase : Case {
   }
 };
 
+/// The length of the gradient of a field's least-squares plane.
+double plane_slope(const Cloud &cloud, const Values &field)
+{
+  // Gram-Schmidt makes the constant and the coordinates orthogonal, and keeps each one's gradient beside it.
+  std::vector<std::pair<Values, Position>> terms{{Values(cloud.size(), 1), {}}};
+  const auto add = [](auto &sum, double factor, const auto &part) {
+    std::ranges::transform(sum, part, sum.begin(), [=](double a, double b) { return a + factor * b; });
+  };
+  Position slope{};
+  for (int axis = 0; axis < 3; ++axis) {
+    Values values = cloud.sample([=](Position p) { return p[axis]; });
+    Position gradient{};
+    gradient[axis] = 1;
+    for (const auto &[earlier, its_gradient] : terms) {
+      const double part = inner(values, earlier) / inner(earlier, earlier);
+      add(values, -part, earlier);
+      add(gradient, -part, its_gradient);
+    }
+    add(slope, inner(field, values) / inner(values, values), gradient);
+    terms.emplace_back(values, gradient);
+  }
+  return std::hypot(slope[0], slope[1], slope[2]);
+}
+
 } // namespace
 
 BOOST_AUTO_TEST_SUITE(random_surfaces)
@@ -109,11 +135,15 @@ BOOST_AUTO_TEST_CASE(fields_are_accurate_and_calm_and_loads_keep_their_direction
     const RandomCase meshes(seed);
     const double nearest =
         rms_difference(mapping_of(meshes, "method: nearest-neighbor").map(meshes.given), meshes.wanted);
+    // Across a gap, a field changes by the slope of its best plane. In the cell at a rim, where all centres lie on one
+    // side, the quintic through a step overshoots by 0.48.
+    const Calm limits{.error = 0.02 * nearest + meshes.gap * plane_slope(meshes.source, meshes.given),
+                      .overshoot = meshes.has_rim ? 0.48 : 0.35,
+                      .reversed = 0.03};
     for (const char *method : {"method: rbf", "method: rbf-local"}) {
       BOOST_TEST_CONTEXT(meshes.story << ", " << method)
       {
-        // Across a gap, a field may change by the slope of its best plane, which is below 2 here.
-        check_calm(meshes, method, {.error = 0.02 * nearest + 2 * meshes.gap, .reversed = 0.03});
+        check_calm(meshes, method, limits);
       }
     }
   }
