@@ -37,11 +37,23 @@ public:
       }
     }
     Surroundings around;
-    around.find(tree_, anchor_, opposite_);
+    Vertex start = anchor_;
+    for (Vertex opposite = opposite_;; opposite = anchor_) {
+      around.find(tree_, start, opposite);
+      if (!around.is_pole || start != anchor_) {
+        break;
+      }
+      // A pole lies in no row, so the rows start from the ring around it.
+      start = second_nearest();
+      around = Surroundings();
+      shift_ = site_ - tree_.points[start];
+    }
     const int dimensions = around.spanned.count;
     int size = dimensions == 3 ? options_.volume_size : options_.size;
     if (around.long_directions > 0) {
-      rows_ = around.choose_rows(tree_, anchor_, size, layout_);
+      rows_ = around.choose_rows(tree_, start, size, layout_);
+    } else {
+      shift_ = site_ - tree_.points[anchor_];
     }
     if (rows_.count > 1 || options_.rule != Rule::Nearest) { // The searches start from the site's foot.
       shift_ = layout_.long_axes.across(shift_ - around.spanned.across(shift_));
@@ -71,6 +83,14 @@ public:
   }
 
 private:
+  [[nodiscard]] RBFMAP_KERNEL Vertex second_nearest() const
+  {
+    Vertex two[2];
+    double squares[2];
+    NeighborHeap(two, squares, 2).search(tree_, site_);
+    return two[0] == anchor_ ? two[1] : two[0];
+  }
+
   /// A site in a hole, or beyond the rim, needs centres that spread several times as far as it is from them. So it
   /// takes those nearest to points all around its foot, unless it merely lies off a fold of the anchor's own chart.
   RBFMAP_KERNEL Chart reach_out(const Chart &near)

@@ -107,6 +107,7 @@ struct Surroundings {
   double near_radius = 0; ///< of the nearest 16
   Point steps[2];         ///< to the next row, along the directions that the nearest do not span
   int long_directions = 0;
+  bool is_pole = false; ///< whether the nearest 16 form a ring around the centre
 
   /// `opposite` is a centre that a site lies well on the way to, or -1.
   RBFMAP_KERNEL void find(const TreeView &tree, Vertex centre, Vertex opposite)
@@ -189,6 +190,8 @@ private:
     heap.search(tree, from);
     heap.sort();
     near_radius = std::sqrt(squares[found - 1]);
+    // A lattice has at most 12 nearest neighbours, and the next lie √2 times as far.
+    is_pole = found == in_layer && 1.5 * squares[1] > squares[found - 1];
     const double scale = near_radius > 0 ? 1 / near_radius : 1;
     for (int count = min(in_row, found);; count = found) {
       Point mean;
