@@ -202,8 +202,8 @@ class Matrix(CommandTest):
 
     def test_across_a_gap_the_factors_complete_it(self):
         circle = [[math.cos(k * math.pi / 30), math.sin(k * math.pi / 30)] for k in range(60)]
-        self.write_table("source.csv", ["x", "y", "f"], [[x, y, x] for x, y in circle])
-        self.write_table("target.csv", ["x", "y"], [[1.05, 0]])
+        self.write_table("source.csv", "x,y,f", [[x, y, x] for x, y in circle])
+        self.write_table("target.csv", "x,y", [[1.05, 0]])
         self.assertIn("--matrix-factors", self.map("--matrix", "h.mtx").stderr)
         self.assertEqual(self.map("--matrix", "h.mtx", "--matrix-factors", "l.mtx", "r.mtx").stderr, "")
         values = [x for x, _ in circle]
