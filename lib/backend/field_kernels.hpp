@@ -12,6 +12,7 @@ namespace rbfmap
 struct Groups {
   Buffer<Vertex> offsets;
   Buffer<Vertex> members;
+  Vertex largest = 0; ///< the most members of a group
 
   [[nodiscard]] Index size() const { return offsets.size() - 1; }
 };

@@ -32,6 +32,9 @@ struct ClusterOptions {
 
 /// A site's anchor is its nearest centre. It takes its value from clusters that hold this, however far away it lies.
 struct Anchors {
+  /// One thread looks at no more of a centre's sites than this. A GPU's thread needs about 0.1 ms for them.
+  static constexpr Vertex run = 256;
+
   Buffer<Vertex> of_site;
   Groups by_centre;
   /// Per centre: a centre on the other side of one of its sites, if that lies well between the two; or -1.

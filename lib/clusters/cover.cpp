@@ -91,17 +91,15 @@ public:
   /// Raises the claims on the points that clusters cover: to the priorities of their seeds, or else for good.
   void claim(const Cover &cover, const Vertex *seeds)
   {
-    const Membership membership(cover, centres_.points.view(), sites_, anchors_);
+    const Visits visits(backend_, exec_, cover, centres_.points.view(), sites_, anchors_);
+    const Membership membership = visits.membership;
     const double overlap = options_.overlap;
     const auto round = static_cast<int>(rounds_.size());
     Claim *claims = claims_.data();
-    const Range2D entries =
-        Range2D(cover.size, cover.charts.size()).costing(15 * divide_up(sites_.size, centres_.size()));
-    parallel_for(exec_, "claim points", entries, Flat{}, [=] RBFMAP_KERNEL(Index j, Index i) {
-      const Claim claim = seeds != nullptr ? priority(round, seeds[i]) : covered;
-      membership.visit(i, j, [&](Vertex point, Place place) {
-        if (place.is_covered(overlap) || (seeds != nullptr && point == seeds[i])) {
-          atomic_max(claims + point, claim);
+    parallel_for(exec_, "claim points", visits.range, [=] RBFMAP_KERNEL(Index visit) {
+      membership.visit(visit, [&](Index cluster, Vertex point, Place place) {
+        if (place.is_covered(overlap) || (seeds != nullptr && point == seeds[cluster])) {
+          atomic_max(claims + point, seeds != nullptr ? priority(round, seeds[cluster]) : covered);
         }
       });
     });

@@ -3,6 +3,7 @@
 // Which sites a cluster serves, and with what weight.
 
 #include "clusters/cluster_kernels.hpp"
+#include "kernels/select.hpp"
 
 namespace rbfmap::kernels
 {
@@ -40,52 +41,98 @@ struct Place {
 };
 
 /// Clusters, and the sites that their centres anchor. Without anchors, the sites are the centres.
+/// A visit is one thread's work: a centre of a cluster, with a run of its sites.
 struct Membership {
   const Chart *charts;
   const Vertex *lists;
   int size;
+  Index entries; ///< in all lists
   Points centres;
   Points sites;
   const Vertex *offsets = nullptr;
   const Vertex *members = nullptr;
   const Vertex *opposites = nullptr;
+  const Index *first_visits = nullptr; ///< per entry; null if each has one
 
-  Membership(const Cover &cover, Points centre_points, Points site_points, const Anchors *anchors)
-      : charts(cover.charts.data()), lists(cover.centres.data()), size(cover.size), centres(centre_points),
-        sites(site_points)
+  [[nodiscard]] RBFMAP_KERNEL Index first_visit(Index cluster) const
   {
-    if (anchors != nullptr) {
-      offsets = anchors->by_centre.offsets.data();
-      members = anchors->by_centre.members.data();
-      opposites = anchors->opposites.data();
-    }
+    return first_visits != nullptr ? first_visits[cluster * size] : cluster * size;
   }
 
-  /// Calls `visitor(site, place)` for the sites that one centre of a cluster anchors.
+  /// Calls `visitor(cluster, site, place)`. A cluster's visits are consecutive.
   template <class Visitor>
-  RBFMAP_KERNEL void visit(Index cluster, Index entry, const Visitor &visitor) const
+  RBFMAP_KERNEL void visit(Index number, const Visitor &visitor) const
   {
+    const Index entry = entry_of(number);
+    const Index cluster = entry / size;
     const Chart &chart = charts[cluster];
-    if (entry >= chart.count) {
+    if (entry - cluster * size >= chart.count) {
       return;
     }
-    const Vertex centre = lists[cluster * size + entry];
+    const Vertex centre = lists[entry];
     const Point anchor = chart.local(centres[centre]);
     if (offsets == nullptr) {
       const double distance = chart.per_radius * length(anchor - chart.middle);
-      return visitor(centre, Place{distance, 1 - distance, true});
+      return visitor(cluster, centre, Place{distance, 1 - distance, true});
     }
     bool is_spanned = true;
     if (opposites[centre] >= 0 && chart.lies_between == 0) {
       const Point other = chart.local(centres[opposites[centre]]);
       is_spanned = 2 * chart.length_of(chart.foot(other) - other) < chart.length_of(other - anchor);
     }
-    for (Vertex k = offsets[centre]; k < offsets[centre + 1]; ++k) {
+    const Index begin = offsets[centre] + (first_visits != nullptr ? number - first_visits[entry] : 0) * Anchors::run;
+    for (Index k = begin; k < min<Index>(offsets[centre + 1], begin + Anchors::run); ++k) {
       const Point foot = chart.foot(chart.local(sites[members[k]]));
       const double distance = chart.per_radius * length(foot - chart.middle);
       const double detour = min(chart.per_radius * length(foot - anchor), longest_detour);
-      visitor(members[k], Place{distance, 1 - distance - detour, is_spanned});
+      visitor(cluster, members[k], Place{distance, 1 - distance - detour, is_spanned});
     }
+  }
+
+  [[nodiscard]] RBFMAP_KERNEL Index entry_of(Index visit) const
+  {
+    if (first_visits == nullptr) {
+      return visit;
+    }
+    Index low = 0;
+    for (Index high = entries; high - low > 1;) {
+      const Index middle = (low + high) / 2;
+      (first_visits[middle] <= visit ? low : high) = middle;
+    }
+    return low;
+  }
+};
+
+/// Numbers the visits of a cover.
+struct Visits {
+  Membership membership;
+  Range1D range;
+  Buffer<Index> firsts;
+
+  Visits(Backend &backend, const Executor &exec, const Cover &cover, Points centres, Points sites,
+         const Anchors *anchors)
+      : membership{cover.charts.data(), cover.centres.data(), cover.size, cover.centres.size(), centres, sites},
+        range(membership.entries)
+  {
+    if (anchors != nullptr) {
+      membership.offsets = anchors->by_centre.offsets.data();
+      membership.members = anchors->by_centre.members.data();
+      membership.opposites = anchors->opposites.data();
+    }
+    if (anchors != nullptr && anchors->by_centre.largest > Anchors::run) {
+      firsts = number_runs(backend, exec, membership);
+      membership.first_visits = firsts.data();
+      range = Range1D(firsts.read(membership.entries));
+    }
+    range = range.costing(20 * min<Index>(divide_up(sites.size, centres.size), Anchors::run));
+  }
+
+  static Buffer<Index> number_runs(Backend &backend, const Executor &exec, Membership all)
+  {
+    return prefix_sums<Index>(backend, exec, all.entries, [=] RBFMAP_KERNEL(Index entry) {
+      const bool is_used = entry % all.size < all.charts[entry / all.size].count;
+      return is_used ? divide_up(all.offsets[all.lists[entry] + 1] - all.offsets[all.lists[entry]], +Anchors::run) : 0;
+    });
   }
 };
 

@@ -31,35 +31,34 @@ Anchors Clusters::find_anchors(const Tree &centres, Points sites)
 
 Slots Clusters::find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors)
 {
-  const Membership membership(cover, centres, sites, &anchors);
-  const Index size = cover.size;
-  const Range2D entries = Range2D(size, cover.charts.size()).costing(20 * divide_up(sites.size, centres.size));
-  const Buffer<Vertex> count_buffer(backend_, entries.size());
+  const Visits visits(backend_, exec_, cover, centres, sites, &anchors);
+  const Membership membership = visits.membership;
+  const Buffer<Vertex> count_buffer(backend_, visits.range.size());
   Vertex *counts = count_buffer.data();
-  parallel_for(exec_, "count slots", entries, Flat{}, [=] RBFMAP_KERNEL(Index j, Index i) {
+  parallel_for(exec_, "count slots", visits.range, [=] RBFMAP_KERNEL(Index visit) {
     Vertex count = 0;
-    membership.visit(i, j, [&](Vertex, Place place) { count += place.has_weight() ? 1 : 0; });
-    counts[i * size + j] = count;
+    membership.visit(visit, [&](Index, Vertex, Place place) { count += place.has_weight() ? 1 : 0; });
+    counts[visit] = count;
   });
   const auto count_of = [=] RBFMAP_KERNEL(Index i) { return Index{counts[i]}; };
-  const Index total = parallel_reduce(exec_, "total slots", Range1D(entries.size()), Index{0}, count_of, Sum{});
+  const Index total = parallel_reduce(exec_, "total slots", Range1D(count_buffer.size()), Index{0}, count_of, Sum{});
   if (2 * max(total, cover.centres.size()) >= std::numeric_limits<Vertex>::max()) {
     throw Error(ErrorCode::InvalidInput, "The clusters hold more than a billion vertices in all, which is the limit. "
                                          "Map the meshes in parts, or lower relative-overlap.");
   }
 
-  const Buffer<Vertex> sums = prefix_sums<Vertex>(backend_, exec_, entries.size(), count_of);
+  const Buffer<Vertex> sums = prefix_sums<Vertex>(backend_, exec_, count_buffer.size(), count_of);
   Slots slots{{backend_, cover.charts.size() + 1}, {backend_, total}, {backend_, total}, {}, {backend_, sites.size}};
   const Vertex *before = sums.data();
   Vertex *first = slots.first.data();
   Vertex *slot_sites = slots.sites.data();
   double *weights = slots.weights.data();
   parallel_for(exec_, "first slots", Range1D(slots.first.size()),
-               [=] RBFMAP_KERNEL(Index i) { first[i] = before[i * size]; });
-  parallel_for(exec_, "fill slots", entries, Flat{}, [=] RBFMAP_KERNEL(Index j, Index i) {
-    Vertex slot = before[i * size + j];
-    if (slot < before[i * size + j + 1]) {
-      membership.visit(i, j, [&](Vertex site, Place place) {
+               [=] RBFMAP_KERNEL(Index i) { first[i] = before[membership.first_visit(i)]; });
+  parallel_for(exec_, "fill slots", visits.range, [=] RBFMAP_KERNEL(Index visit) {
+    Vertex slot = before[visit];
+    if (slot < before[visit + 1]) {
+      membership.visit(visit, [&](Index, Vertex site, Place place) {
         if (place.has_weight()) {
           slot_sites[slot] = site;
           weights[slot++] = place.weight();
@@ -89,14 +88,14 @@ Cover Clusters::keep_near(const Cover &cover, Points centres, Points sites, cons
 {
   // Where both meshes are equally fine, this keeps nearly every cluster among the sites, and few beside them.
   constexpr double near = 0.45;
-  const Membership membership(cover, centres, sites, &anchors);
+  const Visits visits(backend_, exec_, cover, centres, sites, &anchors);
+  const Membership membership = visits.membership;
   const auto flags = Buffer<Vertex>::zeros(backend_, cover.charts.size());
   Vertex *kept = flags.data();
-  parallel_for(exec_, "find clusters with sites", Range2D(cover.size, flags.size()).costing(20),
-               [=] RBFMAP_KERNEL(Index j, Index i) {
-                 membership.visit(i, j,
-                                  [&](Vertex, Place place) { atomic_max(kept + i, place.distance < near ? 1 : 0); });
-               });
+  parallel_for(exec_, "find clusters with sites", visits.range, [=] RBFMAP_KERNEL(Index visit) {
+    membership.visit(
+        visit, [&](Index cluster, Vertex, Place place) { atomic_max(kept + cluster, place.distance < near ? 1 : 0); });
+  });
   const Buffer<Vertex> chosen = select(backend_, exec_, flags.size(), [=] RBFMAP_KERNEL(Index i) { return kept[i]; });
   Cover result{cover.size, {backend_, chosen.size()}, {backend_, chosen.size() * cover.size}};
   copy_rows(exec_, chosen, cover.charts.data(), 1, result.charts.data(), 1);
@@ -106,15 +105,16 @@ Cover Clusters::keep_near(const Cover &cover, Points centres, Points sites, cons
 
 Buffer<Ball> Clusters::find_reach(const Cover &cover, Points centres, Points sites, const Anchors &anchors)
 {
-  const Membership membership(cover, centres, sites, &anchors);
+  const Visits visits(backend_, exec_, cover, centres, sites, &anchors);
+  const Membership membership = visits.membership;
   Buffer<Ball> result(backend_, cover.charts.size());
   Ball *balls = result.data();
   parallel_for(exec_, "find reach of clusters", Range1D(result.size()).costing(30 * cover.size),
                [=] RBFMAP_KERNEL(Index i) {
                  const Chart &chart = membership.charts[i];
                  double gap = 0;
-                 for (int j = 0; j < chart.count; ++j) {
-                   membership.visit(i, j, [&](Vertex site, Place) {
+                 for (Index visit = membership.first_visit(i); visit < membership.first_visit(i + 1); ++visit) {
+                   membership.visit(visit, [&](Index, Vertex site, Place) {
                      const Point u = chart.local(sites[site]);
                      gap = max(gap, chart.length_of(u - chart.foot(u)));
                    });

@@ -129,7 +129,8 @@ public:
     Groups result{prefix_sums<Vertex>(backend_, exec_, groups, size_of), {backend_, items.size()}};
     const Vertex *offsets = result.offsets.data();
     Vertex *members = result.members.data();
-    if (parallel_reduce(exec_, "largest group", Range1D(groups), 0, size_of, Max{}) > largest_small_group) {
+    result.largest = parallel_reduce(exec_, "largest group", Range1D(groups), 0, size_of, Max{});
+    if (result.largest > largest_small_group) {
       sort_members(group_of, groups, members);
       return result;
     }
