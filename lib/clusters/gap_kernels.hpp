@@ -35,6 +35,8 @@ public:
 
   /// Both may be the same.
   virtual void transform(Points from, const Affine &affine, MutablePoints to) = 0;
+  /// One coordinate of the same.
+  virtual void transform(Points from, const Affine &affine, int axis, double *to) = 0;
 
   /// Shortens each vector until the magnitudes of its components add up to at most the limit.
   virtual void limit(MutablePoints vectors, double limit) = 0;

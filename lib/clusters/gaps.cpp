@@ -55,6 +55,13 @@ public:
     });
   }
 
+  void transform(Points from, const Affine &affine, int axis, double *to) override
+  {
+    const Point row = affine.rows[axis];
+    parallel_for(exec_, "transform one coordinate", Range1D(from.size).costing(3),
+                 [=] RBFMAP_KERNEL(Index i) { to[i] = dot((from[i] - affine.origin) - affine.shift, row); });
+  }
+
   void limit(MutablePoints vectors, double limit) override
   {
     parallel_for(exec_, "limit gaps", Range1D(vectors.size).costing(4), [=] RBFMAP_KERNEL(Index i) {

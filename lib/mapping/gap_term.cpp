@@ -26,21 +26,25 @@ constexpr double noisy = 2;
 
 GapTerm::GapTerm(const Setting &setting, const Box &bounds, Points centres, PointBuffer sites, const Method &method,
                  Gather gather)
-    : backend_(setting.backend), gather_(std::move(gather)), centre_factor_(backend_, centres.size),
-      site_factor_(std::move(sites))
+    : backend_(setting.backend), gather_(std::move(gather)), site_factor_(std::move(sites))
 {
   GapKernels &kernels = backend_.gaps();
   Report &report = setting.report;
-  const MutablePoints x = centre_factor_.mutable_view();
   const MutablePoints gaps = site_factor_.mutable_view();
-  std::array counts{static_cast<double>(x.size), static_cast<double>(gaps.size)};
+  std::array counts{static_cast<double>(centres.size), static_cast<double>(gaps.size)};
   add_up(counts);
   const auto [centre_count, site_count] = counts;
 
-  const Buffer<double> image(backend_, gaps.size);
-  kernels.fill_noise(centres, x.axis(0));
-  method(x.axis(0), image.data());
-  report.noise_gain = std::sqrt(measure({image.data(), gaps.size, 0}).squares.x / site_count);
+  // A field and its image are never held together with the centres' factor, which would raise the peak of memory.
+  const auto map = [&](const auto &fill) {
+    const Buffer<double> field(backend_, centres.size);
+    Buffer<double> image(backend_, gaps.size);
+    fill(field.data());
+    method(field.data(), image.data());
+    return image;
+  };
+  const auto noise = [&](double *field) { kernels.fill_noise(centres, field); };
+  report.noise_gain = std::sqrt(measure({map(noise).data(), gaps.size, 0}).squares.x / site_count);
   const Interpolant interpolant(setting.options, BasisFunction::Auto);
   if (*report.noise_gain > noisy) {
     warn(report,
@@ -51,7 +55,6 @@ GapTerm::GapTerm(const Setting &setting, const Box &bounds, Points centres, Poin
                          : "Check that the meshes overlap, and merge vertices that nearly coincide."));
   }
   if (interpolant.degree < 1) {
-    centre_factor_ = {};
     site_factor_ = {};
     return;
   }
@@ -60,16 +63,21 @@ GapTerm::GapTerm(const Setting &setting, const Box &bounds, Points centres, Poin
   const double diagonal = std::sqrt(bounds.squared_diagonal());
   const double unit = diagonal > 0 ? diagonal : 1;
   Affine centred{bounds.low, {}, {{1 / unit, 0, 0}, {0, 1 / unit, 0}, {0, 0, 1 / unit}}};
-  kernels.transform(centres, centred, x);
-  centred.shift = (unit / centre_count) * product(centre_factor_.view(), nullptr);
-  kernels.transform(centres, centred, x);
+  const auto place_centres = [&] {
+    PointBuffer placed(backend_, centres.size);
+    kernels.transform(centres, centred, placed.mutable_view());
+    return placed;
+  };
+  centred.shift = (unit / centre_count) * product(place_centres().view(), nullptr);
+  const auto moments = [&](const PointBuffer &placed) {
+    const auto row = [&](int axis) { return (1 / centre_count) * product(placed.view(), placed.view().axis(axis)); };
+    return std::array{row(0), row(1), row(2)};
+  }(place_centres());
   kernels.transform(site_factor_.view(), centred, gaps);
-  Point moments[3];
   for (int axis = 0; axis < 3; ++axis) {
-    moments[axis] = (1 / centre_count) * product(centre_factor_.view(), x.axis(axis));
+    const auto coordinate = [&](double *field) { kernels.transform(centres, centred, axis, field); };
     if (along(bounds.high - bounds.low, axis) > 0) {
-      method(x.axis(axis), image.data());
-      kernels.add(-1, image.data(), gaps.size, gaps.axis(axis));
+      kernels.add(-1, map(coordinate).data(), gaps.size, gaps.axis(axis));
     }
   }
   const PrincipalAxes principal({moments[0].x, moments[1].y, moments[2].z}, {moments[1].z, moments[0].z, moments[0].y});
@@ -115,7 +123,6 @@ GapTerm::GapTerm(const Setting &setting, const Box &bounds, Points centres, Poin
   is_active_ = std::sqrt(measure(site_factor_.view(), {is_kept(0), is_kept(1), is_kept(2)}).largest_square) >
                round_off * spread(0);
   if (!is_active_) {
-    centre_factor_ = {};
     site_factor_ = {};
     return;
   }
@@ -127,7 +134,8 @@ GapTerm::GapTerm(const Setting &setting, const Box &bounds, Points centres, Poin
   for (int axis = 0; axis < 3; ++axis) {
     slopes.rows[axis] = (factors[axis] / centre_count) * principal.axes[axis];
   }
-  kernels.transform(centre_factor_.view(), slopes, x);
+  centre_factor_ = place_centres();
+  kernels.transform(centre_factor_.view(), slopes, centre_factor_.mutable_view());
   report.amplification = report.amplification.value_or(0) + min(kept.largest_sum, limit);
 }
 
