@@ -5,6 +5,7 @@
 #include "mapping/interpolant.hpp"
 #include "mapping/local_methods.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace rbfmap
@@ -103,7 +104,8 @@ GapTerm::GapTerm(const Setting &setting, const Box &bounds, Points centres, Poin
     widest = max(widest, factors[axis] > 0 ? std::sqrt(along(ratios, axis)) : 0);
   }
   const Magnitudes kept = measure(site_factor_.view(), {factors[0], factors[1], factors[2]});
-  const double limit = max_amplification(setting.options) - max_local_amplification(setting.options);
+  const double used = min(largest(report.amplification.value_or(1)), max_local_amplification(setting.options));
+  const double limit = max_amplification(setting.options) - used;
   if (std::sqrt(lost) > 10 * flat * spread(0)) {
     warn_of_flat_mesh(report, setting.centre_side, setting.site_side, unit * std::sqrt(lost));
   } else if (kept.largest_sum > limit) {
@@ -172,6 +174,11 @@ void GapTerm::add_up(std::span<double> values) const
       values[i % values.size()] += all[i];
     }
   }
+}
+
+double GapTerm::largest(double own) const
+{
+  return gather_ ? std::ranges::max(gather_({&own, 1})) : own;
 }
 
 Point GapTerm::product(Points columns, const double *field)

@@ -37,6 +37,7 @@ public:
 
 private:
   void add_up(std::span<double> values) const;
+  [[nodiscard]] double largest(double own) const;
   [[nodiscard]] Point product(Points columns, const double *field);
   [[nodiscard]] Magnitudes measure(Points vectors, Point factors = {1, 1, 1}) const;
 

@@ -29,8 +29,9 @@ double max_amplification(const Options &options)
 
 double max_local_amplification(const Options &options)
 {
-  // What an average does not need is shared equally with the gap term.
-  return (1 + max_amplification(options)) / 2;
+  // A row that is held back loses its order, so rows get nearly all that an average does not need. The gap term is
+  // cheap: with a tenth of the lowest default, it still crosses a fifth of the mesh.
+  return 1 + 0.9 * (max_amplification(options) - 1);
 }
 
 LocalSolves::LocalSolves(const Problem &problem, const Tree &sites, const Anchors &anchors)

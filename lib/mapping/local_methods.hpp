@@ -11,8 +11,8 @@ namespace rbfmap
 /// The most centres that a site, or a cluster, interpolates from.
 int neighborhood(const Options &options);
 
-/// The limit on the whole mapping's amplification, and the part of it that the clusters may use. The rest is the gap
-/// term's.
+/// The limit on the whole mapping's amplification, and the part of it that the clusters may use. What they leave is
+/// the gap term's.
 double max_amplification(const Options &options);
 double max_local_amplification(const Options &options);
 

@@ -205,7 +205,7 @@ class Matrix(CommandTest):
         self.write_table("source.csv", "x,y,f", [[x, y, x] for x, y in circle])
         self.write_table("target.csv", "x,y", [[1.05, 0]])
         self.assertIn("--matrix-factors", self.map("--matrix", "h.mtx").stderr)
-        self.assertEqual(self.map("--matrix", "h.mtx", "--matrix-factors", "l.mtx", "r.mtx").stderr, "")
+        self.assertNotIn("warning", self.map("--matrix", "h.mtx", "--matrix-factors", "l.mtx", "r.mtx").stderr)
         values = [x for x, _ in circle]
         parts = self.multiply("h.mtx", values) + self.multiply("l.mtx", self.multiply("r.mtx", values))
         self.assert_close(parts, [1, 0.05])

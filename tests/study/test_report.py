@@ -55,7 +55,7 @@ class Report(StudyTest):
     def test_names_stay_text(self):
         name = b'=1+1,"<script>&\xff\x01'
         study = b"title: &n '%s'\nmeshes: {name: *n, generate: grid, vertices: [16, 64]}\n" % name
-        study += b"functions: {name: *n, formula: x*x}\nmappings: {*n : {}, b: {}}"
+        study += b"functions: {name: *n, formula: exp(x)}\nmappings: {*n : {}, b: {}}"
         (self.folder / "study.yaml").write_bytes(study)
         self.rbfmap("study", "study.yaml", "-o", "out")
         clean = '=1+1,"<script>&\ufffd '
