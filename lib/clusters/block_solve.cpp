@@ -58,7 +58,7 @@ struct SolvePatch {
     const Room room = Centres > 0 ? fixed_room : given_room;
     const Patch patch = patches[batch.patches[team.index()]];
     Amplification &record = amplifications[patch.cluster];
-    if (is_automatic && recipe.is_named() && record.named <= recipe.max_named_amplification) {
+    if (is_automatic && recipe.is_named() && record.named <= recipe.max_amplification) {
       return;
     }
     const Chart &chart = charts[patch.cluster];
@@ -116,7 +116,8 @@ struct SolvePatch {
         AnyTeam::store(entries[Measure] + lane, sum);
       });
       Pack::spread(count, [&](int lane) {
-        amplification = max(amplification, settle(interpolant, entries.lane(lane), g.lane(lane)));
+        amplification =
+            max(amplification, settle(interpolant, recipe.limit(chart.base == 3), entries.lane(lane), g.lane(lane)));
       });
       if (batch.blocks != nullptr) {
         const int stride = room.centres;
@@ -167,7 +168,7 @@ private:
 
   /// Gives a site's row its final form, and returns its amplification before any limit.
   template <class Interpolant>
-  RBFMAP_KERNEL double settle(const Interpolant &interpolant, Lanes entries, Lanes row) const
+  RBFMAP_KERNEL double settle(const Interpolant &interpolant, double limit, Lanes entries, Lanes row) const
   {
     const int own = own_of(entries);
     const int count = interpolant.size;
@@ -193,8 +194,8 @@ private:
       }
     }
     sum = sum < infinity ? sum : infinity;
-    if (is_automatic && sum > recipe.max_amplification) {
-      blend_with_average(interpolant, entries, row, excluded, (recipe.max_amplification - 1) / (sum - 1));
+    if (is_automatic && sum > limit) {
+      blend_with_average(interpolant, entries, row, excluded, (limit - 1) / (sum - 1));
     }
     return sum;
   }

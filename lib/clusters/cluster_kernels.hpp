@@ -106,12 +106,18 @@ struct Recipe {
   double smoothing = 0;
   const Vertex *member_offsets = nullptr; ///< see Centres
   bool side_conditions = true;
-  int degree = 1;                     ///< -1 without a polynomial
-  double max_named_amplification = 0; ///< beyond which the automatic function takes over
+  int degree = 1; ///< -1 without a polynomial
 
-  double max_amplification = 0; ///< of the automatic function
+  double max_amplification = 0; ///< beyond which the automatic function takes over from a named one
   /// Each site is one of its cluster's centres, and its row gives the error of interpolating there from the others.
   bool leave_out = false;
+
+  /// What the automatic function's rows may use of that; the gap term needs little. A row that is held back loses its
+  /// order. But in a volume many sites extrapolate at the rim, and their loads would add up on the same centres.
+  [[nodiscard]] RBFMAP_KERNEL double limit(bool in_volume) const
+  {
+    return 1 + (in_volume ? 0.5 : 0.9) * (max_amplification - 1);
+  }
 
   [[nodiscard]] RBFMAP_KERNEL bool is_named() const { return basis.function != BasisFunction::Auto; }
   [[nodiscard]] RBFMAP_KERNEL Vertex site(Vertex slot) const { return slot_sites != nullptr ? slot_sites[slot] : slot; }

@@ -42,8 +42,8 @@ ClusterSummary Clusters::summarise(const ClusterSet &set, const Recipe &recipe)
 {
   const Chart *charts = set.charts.data();
   const Amplification *amplifications = set.amplifications.data();
-  const double limit = recipe.max_amplification;
   const auto summary = [=] RBFMAP_KERNEL(Index i) {
+    const double limit = recipe.limit(charts[i].base == 3);
     const Amplification found = amplifications[i];
     const bool is_replaced = found.named > 0 && found.automatic > 0;
     const double automatic = found.automatic < infinity ? min(found.automatic, limit) : infinity;

@@ -104,8 +104,8 @@ GapTerm::GapTerm(const Setting &setting, const Box &bounds, Points centres, Poin
     widest = max(widest, factors[axis] > 0 ? std::sqrt(along(ratios, axis)) : 0);
   }
   const Magnitudes kept = measure(site_factor_.view(), {factors[0], factors[1], factors[2]});
-  const double used = min(largest(report.amplification.value_or(1)), max_local_amplification(setting.options));
-  const double limit = max_amplification(setting.options) - used;
+  const Recipe limits{.centres = {}, .sites = {}, .max_amplification = max_amplification(setting.options)};
+  const double limit = limits.max_amplification - min(largest(report.amplification.value_or(1)), limits.limit(false));
   if (std::sqrt(lost) > 10 * flat * spread(0)) {
     warn_of_flat_mesh(report, setting.centre_side, setting.site_side, unit * std::sqrt(lost));
   } else if (kept.largest_sum > limit) {

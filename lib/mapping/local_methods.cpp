@@ -27,13 +27,6 @@ double max_amplification(const Options &options)
   return options.max_amplification.value_or(options.constraint == Constraint::Conservative ? 8 : 100);
 }
 
-double max_local_amplification(const Options &options)
-{
-  // A row that is held back loses its order, so rows get nearly all that an average does not need. The gap term is
-  // cheap: with a tenth of the lowest default, it still crosses a fifth of the mesh.
-  return 1 + 0.9 * (max_amplification(options) - 1);
-}
-
 LocalSolves::LocalSolves(const Problem &problem, const Tree &sites, const Anchors &anchors)
     : problem_(problem), sites_(sites), far_(Buffer<Vertex>::zeros(problem.backend, sites.size()))
 {
@@ -54,8 +47,7 @@ LocalSolves::LocalSolves(const Problem &problem, const Tree &sites, const Anchor
             .member_offsets = problem.centres.member_offsets(),
             .side_conditions = interpolant.polynomial == Polynomial::On,
             .degree = interpolant.degree,
-            .max_named_amplification = max_amplification(options),
-            .max_amplification = max_local_amplification(options)};
+            .max_amplification = max_amplification(options)};
 }
 
 void LocalSolves::report(const ClusterSummary &summary) const
@@ -75,7 +67,7 @@ void LocalSolves::report(const ClusterSummary &summary) const
     report.warnings.push_back(fmt::format(
         "In {} of {} clusters, {} was singular or exceeded max-amplification ({:g}), and the automatic function took "
         "its place. Leave basis-function at auto, choose a narrower one, or raise max-amplification.",
-        summary.rough, summary.clusters, to_string(recipe.basis.function), recipe.max_named_amplification));
+        summary.rough, summary.clusters, to_string(recipe.basis.function), recipe.max_amplification));
   }
   Buffer<Vertex> positions = problem_.backend.fields().list_nonzero(far_);
   problem_.backend.fields().look_up(sites_.order, positions);

@@ -11,10 +11,8 @@ namespace rbfmap
 /// The most centres that a site, or a cluster, interpolates from.
 int neighborhood(const Options &options);
 
-/// The limit on the whole mapping's amplification, and the part of it that the clusters may use. What they leave is
-/// the gap term's.
+/// The limit on the whole mapping's amplification. What the clusters leave of it is the gap term's.
 double max_amplification(const Options &options);
-double max_local_amplification(const Options &options);
 
 /// Clusters that cover some of a mesh's sites, and reach little beyond them. `reach` gets a ball around each.
 Cover cover_part(Backend &backend, const Options &options, const Tree &centres, Points sites, std::vector<Ball> &reach);

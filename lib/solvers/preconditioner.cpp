@@ -49,7 +49,6 @@ Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const S
                       .member_offsets = centres.member_offsets(),
                       .side_conditions = degree >= 0,
                       .degree = degree,
-                      .max_named_amplification = 1e6,
                       .max_amplification = 1e6};
   const Eligibility earlier{std::countr_zero(static_cast<std::uint64_t>(step_))};
   ClusterSummary unused;
