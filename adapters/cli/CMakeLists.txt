@@ -17,9 +17,11 @@ add_library(rbfmap_mesh_io STATIC
             io/csv_writer.cpp
             io/files.cpp
             io/formats.cpp
+            io/ghosts.cpp
             io/mesh_data.cpp
             io/pieces.cpp
             io/simplices.cpp
+            io/temporary_file.cpp
             io/text.cpp
             io/vtk_reader.cpp
             io/vtk_rules.cpp

@@ -34,7 +34,7 @@ CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
       ->needs(config)
       ->type_name("NAME");
   map->add_option("--field", arguments.fields,
-                  "A point or cell field to map; may be repeated (default: all point fields)")
+                  "A point or cell field to map; may be repeated (default: all point fields, but no identifiers)")
       ->allow_extra_args(false)
       ->type_name("NAME");
   map->add_option("--executor", arguments.executor, "auto, cpu or cuda; overrides the configuration")->type_name("E");

@@ -4,15 +4,17 @@
 #include "io/files.hpp"
 #include "io/formats.hpp"
 #include "io/matrix_market.hpp"
+#include "io/text.hpp"
 #include "map_report.hpp"
 #include "mapping_input.hpp"
 
 #include <rbfmap/mapping.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <deque>
 #include <filesystem>
 #include <ostream>
@@ -31,7 +33,7 @@ void warn(const std::string &message)
 std::filesystem::path resolve(const std::string &path)
 {
   std::error_code error;
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  return io::resolve(path, error);
 }
 
 /// Refuses a further output that is one of the files taken so far, and takes it.
@@ -80,15 +82,12 @@ Mapping set_up(const MeshFile &source, const MeshFile &target, const Options &op
   return {from.view(), to.view(), options};
 }
 
-/// Whether VTK marks any point or cell as a copy of one in another piece.
-bool has_ghosts(const io::MeshData &mesh)
+/// Whether mapping has given a field values that are no whole numbers, beyond round-off.
+bool has_fractions(const io::Field &field)
 {
-  for (const auto *fields : {&mesh.point_fields, &mesh.cell_fields}) {
-    const io::Field *marks = io::find_field(*fields, "vtkGhostType");
-    for (std::size_t i = 0; marks != nullptr && i < marks->size(); ++i) {
-      if (marks->as_double(i) != 0) {
-        return true;
-      }
+  for (std::size_t i = 0; i < field.size(); ++i) {
+    if (std::abs(field.as_double(i) - std::round(field.as_double(i))) > 1e-6) {
+      return true;
     }
   }
   return false;
@@ -102,7 +101,7 @@ public:
 
   void map_points(const MeshFile &source, const std::vector<std::string> &names, MeshFile &target)
   {
-    const FieldBundle fields(source, names);
+    const FieldBundle fields(source, names, options_.constraint);
     Mapping mapping = set_up(source, target, options_);
     if (fields.field_count() > 0) {
       fields.unpack(mapping.map(fields.values(), fields.components()), target.data);
@@ -116,11 +115,20 @@ public:
       matrices[0] = mapping.matrix();
     }
     MapReport &result = reports.emplace_back(MapReport{mapping.report(), fields.field_count()});
-    if (options_.constraint == Constraint::Conservative && source.data.pieces > 1) {
+    if (options_.constraint == Constraint::Conservative && source.data.pieces > 1 && !has_ghosts(source)) {
       result.report.warnings.push_back(
           fmt::format("{} has {} pieces, and a point that several of them hold is summed once for each. "
                       "If each holds the point's whole value, merge them first (in ParaView: Clean to Grid).",
                       source.path, source.data.pieces));
+    }
+    for (const io::Field *field : fields.fields()) {
+      if (holds_categories(*field, source.data.has_types) &&
+          has_fractions(*io::find_field(target.data.point_fields, field->name))) {
+        result.report.warnings.push_back(
+            fmt::format("the array {} holds integers, and the result lies between them. If they stand for materials "
+                        "or the like, map it with \"method: nearest-neighbor\", or leave it out with --field.",
+                        io::excerpt(field->name)));
+      }
     }
     if (arguments_.report) {
       estimate_errors(mapping, fields, result);
@@ -145,8 +153,10 @@ public:
 private:
   static MeshFile centres_of(const MeshFile &file)
   {
-    return {file.path + " (cell centres)", io::cell_centres(file.data, file.path)};
+    return {file.path + " (cell centres)", io::cell_centres(file.data, file.path), io::cell_marks(file.data)};
   }
+
+  static bool has_ghosts(const MeshFile &file) { return std::ranges::count(file.marks, io::Mark::Ghost) > 0; }
 
   const MapArguments &arguments_;
   const Options &options_;
@@ -170,6 +180,47 @@ void check_cell_fields(const FieldChoice &choice, bool to_cells, const MapArgume
     throw UsageError(fmt::format(
         "the point field and the cell field \"{}\" would both go to the target's points. Map them in two runs.",
         *twice));
+  }
+}
+
+/// Says what is not mapped, or not as might be expected.
+void explain_choice(const FieldChoice &choice, const MeshFile &source, const MeshFile &target, bool to_cells,
+                    const MapArguments &arguments)
+{
+  for (const io::TextColumn &column : source.data.text_columns) {
+    if (arguments.fields.empty()) {
+      warn(fmt::format("{}: {}", source.path, column.warning));
+    }
+  }
+  if (!choice.skipped.empty()) {
+    fmt::print(stderr, "rbfmap: not mapped, since they belong to a mesh: \"{}\". --field maps them all the same.\n",
+               fmt::join(choice.skipped, "\", \""));
+  }
+  if (!choice.on_cells.empty() && !to_cells && target.data.cells.size() > 0) {
+    warn(fmt::format("{} cannot hold cells, so the cell fields are mapped to the points of {}. Write a .vtu file to "
+                     "map them to its cells.",
+                     arguments.output, target.path));
+  }
+  if (choice.on_cells.empty() && choice.on_points.empty()) {
+    warn(fmt::format("{} has no point fields, so the output is only the target mesh.{}", source.path,
+                     source.data.cell_fields.empty()
+                         ? ""
+                         : " Name its cell fields with --field: " + list_names(source.data.cell_fields) + "."));
+  }
+}
+
+/// Keeps a copy of an input that the output replaces, unless that is the target and the output holds all of it.
+void keep_inputs(const io::OutputFile &output, const MeshFile &source, const MeshFile &target, bool holds_target)
+{
+  std::vector<std::string> inputs = source.data.piece_files;
+  inputs.insert(inputs.end(), target.data.piece_files.begin(), target.data.piece_files.end());
+  inputs.push_back(source.path);
+  if (!holds_target) {
+    inputs.push_back(target.path);
+  }
+  const auto replaced = std::ranges::find_if(inputs, [&](const std::string &path) { return output.replaces(path); });
+  if (replaced != inputs.end()) {
+    warn(fmt::format("the output replaces {}. The old file is kept as {}.", *replaced, output.keep_old()));
   }
 }
 
@@ -210,31 +261,15 @@ void run_map(const MapArguments &arguments)
 
   const MeshFile source = read_mesh_file(arguments.source);
   MeshFile target = read_mesh_file(arguments.target);
-  const FieldChoice choice = choose_fields(source, arguments.fields);
+  const FieldChoice choice = choose_fields(source, target, arguments.fields);
   const bool to_cells = format.holds_cells && target.data.cells.size() > 0;
   if (!choice.on_cells.empty()) {
     check_cell_fields(choice, to_cells, arguments, options);
-    if (!to_cells && target.data.cells.size() > 0) {
-      warn(fmt::format("{} cannot hold cells, so the cell fields are mapped to the points of {}. Write a .vtu file to "
-                       "map them to its cells.",
-                       arguments.output, target.path));
-    }
-  } else if (choice.on_points.empty()) {
-    warn(fmt::format("{} has no point fields, so the output is only the target mesh.{}", source.path,
-                     source.data.cell_fields.empty()
-                         ? ""
-                         : " Name its cell fields with --field: " + list_names(source.data.cell_fields) + "."));
   }
+  explain_choice(choice, source, target, to_cells, arguments);
   if (!format.holds_cells && !target.data.cell_fields.empty()) {
     warn(fmt::format("{} cannot hold the cell fields of {}. Write a .vtu file to keep them.", arguments.output,
                      target.path));
-  }
-  for (const MeshFile *file : {&source, static_cast<const MeshFile *>(&target)}) {
-    if (options.constraint != Constraint::Consistent && has_ghosts(file->data)) {
-      warn(fmt::format("{} has ghost points or cells, which count in sums and integrals like any other. Remove them "
-                       "first (in ParaView: Remove Ghost Information).",
-                       file->path));
-    }
   }
 
   Run run(arguments, options);
@@ -245,6 +280,11 @@ void run_map(const MapArguments &arguments)
     run.map_cells(source, choice.on_cells, target, to_cells);
   }
 
+  const std::vector<std::string> losses = io::losses_in(format, target.data);
+  for (const std::string &loss : losses) {
+    warn(fmt::format("{}: {}", arguments.output, loss));
+  }
+
   // Nothing is replaced until all files are complete.
   output_file.write([&](std::ostream &stream) { format.write(target.data, stream); });
   for (std::size_t i = 0; i < matrix_files.size(); ++i) {
@@ -252,6 +292,9 @@ void run_map(const MapArguments &arguments)
   }
   if (report_file) {
     report_file->write([&](std::ostream &stream) { stream << to_json(run.reports); });
+  }
+  keep_inputs(output_file, source, target, losses.empty() && target.data.warnings.empty());
+  if (report_file) {
     report_file->commit();
   }
   for (io::OutputFile &file : matrix_files) {

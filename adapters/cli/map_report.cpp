@@ -51,7 +51,7 @@ std::vector<EstimatedError> leave_one_out(Mapping &mapping, const FieldBundle &f
 {
   const std::vector<double> errors = mapping.cross_validate(fields.values(), fields.components());
   const std::size_t vertices = errors.size() / fields.components();
-  const double weight = 1 / std::sqrt(static_cast<double>(vertices));
+  const double weight = 1 / std::sqrt(static_cast<double>(mapping.report().source_vertices));
   std::vector<EstimatedError> result;
   std::size_t offset = 0;
   for (const io::Field *field : fields.fields()) {

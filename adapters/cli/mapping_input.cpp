@@ -17,10 +17,10 @@ namespace rbfmap::cli
 namespace
 {
 
-std::optional<std::size_t> first_vertex_off_plane(const io::MeshData &mesh)
+std::optional<std::size_t> first_vertex_off_plane(const MeshFile &file, Constraint constraint)
 {
-  for (std::size_t vertex = 0; vertex < mesh.point_count(); ++vertex) {
-    if (mesh.points[3 * vertex + 2] != 0) {
+  for (std::size_t vertex = 0; vertex < file.data.point_count(); ++vertex) {
+    if (file.data.points[3 * vertex + 2] != 0 && file.takes_part(vertex, constraint)) {
       return vertex;
     }
   }
@@ -54,11 +54,6 @@ std::vector<std::int64_t> simplices_for(const MeshFile &file, int dimensions, Co
 std::vector<const io::Field *> select_fields(const MeshFile &source, const std::vector<std::string> &names)
 {
   std::vector<const io::Field *> fields;
-  if (names.empty()) {
-    for (const io::Field &field : source.data.point_fields) {
-      fields.push_back(&field);
-    }
-  }
   for (const std::string &name : names) {
     const io::Field *field = io::find_field(source.data.point_fields, name);
     if (field == nullptr) {
@@ -76,7 +71,7 @@ std::vector<const io::Field *> select_fields(const MeshFile &source, const std::
 int choose_dimensions(const MeshFile &source, const MeshFile &target, const Options &options)
 {
   for (const MeshFile *file : {&source, &target}) {
-    if (const auto vertex = first_vertex_off_plane(file->data)) {
+    if (const auto vertex = first_vertex_off_plane(*file, options.constraint)) {
       if (options.dimensions == 2) {
         throw Error(ErrorCode::InvalidInput,
                     fmt::format("the configuration has \"dimensions: 2\", but vertex {} of {} has z = {}. Remove that "
@@ -96,9 +91,18 @@ Geometry::Geometry(const MeshFile &file, int dimensions, Constraint constraint)
   for (auto point = file.data.points.begin(); point != file.data.points.end(); point += 3) {
     coordinates_.insert(coordinates_.end(), point, point + dimensions);
   }
+  std::vector<std::int64_t> subset;
+  for (std::size_t point = 0; point < file.marks.size(); ++point) {
+    if (file.takes_part(point, constraint)) {
+      subset.push_back(static_cast<std::int64_t>(point));
+    }
+  }
+  if (subset.size() < file.marks.size()) {
+    subset_ = std::move(subset);
+  }
 }
 
-FieldBundle::FieldBundle(const MeshFile &source, const std::vector<std::string> &names)
+FieldBundle::FieldBundle(const MeshFile &source, const std::vector<std::string> &names, Constraint constraint)
     : fields_(select_fields(source, names))
 {
   for (const io::Field *field : fields_) {
@@ -108,7 +112,7 @@ FieldBundle::FieldBundle(const MeshFile &source, const std::vector<std::string> 
   for (std::size_t vertex = 0; vertex < source.data.point_count(); ++vertex) {
     for (const io::Field *field : fields_) {
       for (std::size_t component = 0; component < field->components; ++component) {
-        const double value = field->as_double(vertex * field->components + component);
+        const double value = source.takes_part(vertex, constraint) ? field->as_double(vertex * field->components + component) : 0;
         // The library would refuse it too, but only after the set-up, and it knows no field names.
         if (!std::isfinite(value)) {
           throw Error(ErrorCode::InvalidInput,

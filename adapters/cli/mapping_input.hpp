@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/ghosts.hpp"
 #include "io/mesh_data.hpp"
 
 #include <rbfmap/mesh.hpp>
@@ -14,6 +15,14 @@ namespace rbfmap::cli
 struct MeshFile {
   std::string path;
   io::MeshData data;
+  std::vector<io::Mark> marks = io::point_marks(data);
+
+  /// Hidden points take no part in a mapping. A load is neither taken from a ghost nor given to one.
+  [[nodiscard]] bool takes_part(std::size_t point, Constraint constraint) const
+  {
+    return marks.empty() || marks[point] == io::Mark::Own ||
+           (marks[point] == io::Mark::Ghost && constraint != Constraint::Conservative);
+  }
 };
 
 /// As configured, or else 2 if every z of both meshes is 0. Throws if 2 is configured and a z is not 0.
@@ -26,21 +35,23 @@ public:
   Geometry(const MeshFile &file, int dimensions, Constraint constraint);
 
   /// Valid as long as this object.
-  [[nodiscard]] Mesh view() const { return {coordinates_, dimensions_, simplices_, name_}; }
+  [[nodiscard]] Mesh view() const { return {coordinates_, dimensions_, simplices_, name_, subset_}; }
 
 private:
   std::vector<double> coordinates_;
   int dimensions_;
   std::vector<std::int64_t> simplices_;
   std::string name_;
+  std::optional<std::vector<std::int64_t>> subset_;
 };
 
 /// Point fields side by side as the components of one, so that a single pass maps them all.
 class FieldBundle
 {
 public:
-  /// Takes the named fields, or all if there is no name. Throws at an unknown name or a non-finite value.
-  FieldBundle(const MeshFile &source, const std::vector<std::string> &names);
+  /// Takes the named fields. Throws at an unknown name or a non-finite value.
+  /// Points that take no part get 0.
+  FieldBundle(const MeshFile &source, const std::vector<std::string> &names, Constraint constraint);
 
   [[nodiscard]] std::size_t field_count() const { return fields_.size(); }
   [[nodiscard]] const std::vector<const io::Field *> &fields() const { return fields_; }

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace rbfmap::io
 {
@@ -61,17 +62,30 @@ private:
   bool is_decimal_ = false;
 };
 
+/// Whether digits, as of an identifier, would not survive as a number: 007, or more than a double holds.
+bool is_code(std::string_view entry)
+{
+  const std::string_view digits = entry.substr(entry.starts_with('-') || entry.starts_with('+') ? 1 : 0);
+  return (digits.size() > std::numeric_limits<double>::digits10 || (digits.size() > 1 && digits[0] == '0')) &&
+         digits.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 struct Column {
   std::vector<std::int64_t> integers; ///< until the first number that is not written as one
   std::vector<double> reals;          ///< from then on, all of them
   std::optional<Sample> text;         ///< the first entry that is no number
   bool is_blank = true;
+  std::vector<std::string> texts; ///< all entries, if none is a number
+  std::map<std::size_t, std::string> codes;
 
   [[nodiscard]] bool has_numbers() const { return !integers.empty() || !reals.empty(); }
 
   /// False if the entry is no number.
   bool add(std::string_view entry)
   {
+    if (is_code(entry)) {
+      codes.emplace_hint(codes.end(), integers.size() + reals.size(), entry);
+    }
     if (reals.empty()) {
       const auto integer = parse_number<std::int64_t>(entry);
       if (integer && (*integer < 0) == entry.starts_with('-')) { // -0 is no integer
@@ -92,8 +106,16 @@ struct Column {
 
   Field take()
   {
-    return integers.empty() ? Field{"", 1, NumberType::Float64, std::move(reals)}
-                            : Field{"", 1, NumberType::Int64, std::move(integers)};
+    Field field = integers.empty() ? Field{"", 1, NumberType::Float64, std::move(reals)}
+                                   : Field{"", 1, NumberType::Int64, std::move(integers)};
+    for (auto &[row, code] : codes) {
+      std::string written;
+      std::visit([&written, at = row](const auto &numbers) { append_number(written, numbers[at]); }, field.values);
+      if (written != code) {
+        field.spellings.emplace_hint(field.spellings.end(), row, std::move(code));
+      }
+    }
+    return field;
   }
 };
 
@@ -120,13 +142,16 @@ public:
     }
     marks_.check(header_.separator);
     leave_out_unnamed();
-    leave_out_text();
+    std::vector<TextColumn> text_columns = take_text();
     std::vector<Field> fields;
     fields.reserve(columns_.size());
     for (Column &column : columns_) {
       fields.push_back(column.take());
     }
-    return assemble(layout_, std::move(fields));
+    MeshData mesh = assemble(layout_, std::move(fields));
+    mesh.text_columns = std::move(text_columns);
+    mesh.has_types = false;
+    return mesh;
   }
 
 private:
@@ -164,8 +189,9 @@ private:
       }
       if (column.add(entry)) {
         marks_.note(entry, line);
-      } else if (!column.text) {
-        column.text = {line, entry};
+      } else {
+        column.text = column.text.value_or(Sample{line, entry});
+        column.texts.push_back(csv::unquote(row_.entries[i]));
       }
       if (column.has_numbers()) {
         require_numbers(i);
@@ -195,8 +221,9 @@ private:
     }
   }
 
-  void leave_out_text()
+  std::vector<TextColumn> take_text()
   {
+    std::vector<TextColumn> result;
     for (const std::size_t axis : layout_.axes) {
       require_numbers(axis);
     }
@@ -205,13 +232,16 @@ private:
         std::ranges::for_each(field.columns, [&](std::size_t column) { require_numbers(column); });
         return false;
       }
-      const Column &first = columns_[field.columns[0]];
-      layout_.warnings.push_back(
-          left_out(field.name, first.is_blank ? "nothing"
-                                              : fmt::format("text, such as {} on line {}", excerpt(first.text->entry),
-                                                            first.text->line.number())));
+      for (const std::size_t i : field.columns) {
+        Column &column = columns_[i];
+        const std::string content =
+            column.is_blank ? "nothing"
+                            : fmt::format("text, such as {} on line {}", excerpt(column.text->entry), column.text->line.number());
+        result.push_back({header_.names[i], std::move(column.texts), left_out(header_.names[i], content)});
+      }
       return true;
     });
+    return result;
   }
 
   csv::Header header_;

@@ -47,6 +47,9 @@ struct Row {
   [[nodiscard]] bool has_size(std::size_t size) const { return filled <= size && size <= entries.size(); }
 };
 
+/// An entry of a `Row` with its doubled quotes made single.
+std::string unquote(std::string_view entry);
+
 /// Takes a decimal comma and Fortran's exponents too.
 std::optional<double> parse_real(std::string_view entry);
 

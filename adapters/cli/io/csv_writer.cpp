@@ -24,7 +24,19 @@ std::string column_name(const Field &field, std::size_t component)
   return fmt::format("{}_{}", field.name, component);
 }
 
-std::string header(const MeshData &mesh, std::size_t axes)
+std::string quoted_if_needed(std::string_view text)
+{
+  std::string entry;
+  for (const char character : text) {
+    entry.append(character == '"' ? 2 : 1, character);
+  }
+  // Spreadsheets may cut at semicolons and tabs as well.
+  const bool is_plain = text.find_first_of(",;\t\r\n\"") == std::string_view::npos && trim(text).size() == text.size();
+  return is_plain ? entry : '"' + entry + '"';
+}
+
+/// Also lists the columns of text that no field has replaced.
+std::string header(const MeshData &mesh, std::size_t axes, std::vector<const TextColumn *> &texts)
 {
   std::string line = axes == 3 ? "x,y,z" : "x,y";
   FieldNames names("CSV");
@@ -41,14 +53,23 @@ std::string header(const MeshData &mesh, std::size_t axes)
       line += ',' + csv_entry(name);
     }
   }
+  for (const TextColumn &column : mesh.text_columns) {
+    if (!names.is_taken(column.name)) {
+      texts.push_back(&column);
+      line += ',' + csv_entry(column.name);
+    }
+  }
   return line;
 }
 
-template <typename Number>
-void append_entries(std::string &line, const Number *numbers, std::size_t count)
+void append_entries(std::string &line, const Field &field, std::size_t point)
 {
-  for (std::size_t i = 0; i < count; ++i) {
-    append_number(line, numbers[i]);
+  for (std::size_t i = point * field.components; i < (point + 1) * field.components; ++i) {
+    if (const auto spelling = field.spellings.find(i); spelling != field.spellings.end()) {
+      line += spelling->second;
+    } else {
+      std::visit([&](const auto &numbers) { append_number(line, numbers[i]); }, field.values);
+    }
     line += ',';
   }
 }
@@ -57,26 +78,26 @@ void append_entries(std::string &line, const Number *numbers, std::size_t count)
 
 std::string csv_entry(std::string_view text)
 {
-  std::string entry = csv::is_formula(text) ? "'" : "";
-  for (const char character : text) {
-    entry.append(character == '"' ? 2 : 1, character);
-  }
-  // Spreadsheets may cut at semicolons and tabs as well.
-  const bool is_plain = text.find_first_of(",;\t\r\n\"") == std::string_view::npos && trim(text).size() == text.size();
-  return is_plain ? entry : '"' + entry + '"';
+  return quoted_if_needed((csv::is_formula(text) ? "'" : "") + std::string(text));
 }
 
 void write_csv(const MeshData &mesh, std::ostream &stream)
 {
   const std::size_t axes = axis_count(mesh);
-  stream << header(mesh, axes) << '\n';
+  std::vector<const TextColumn *> texts;
+  stream << header(mesh, axes, texts) << '\n';
   std::string line;
   for (std::size_t point = 0; point < mesh.point_count(); ++point) {
     line.clear();
-    append_entries(line, &mesh.points[3 * point], axes);
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+      append_number(line, mesh.points[3 * point + axis]);
+      line += ',';
+    }
     for (const Field &field : mesh.point_fields) {
-      const std::size_t count = field.components;
-      std::visit([&](const auto &numbers) { append_entries(line, &numbers[point * count], count); }, field.values);
+      append_entries(line, field, point);
+    }
+    for (const TextColumn *column : texts) {
+      line += quoted_if_needed(column->entries[point]) + ',';
     }
     line.back() = '\n';
     stream << line;

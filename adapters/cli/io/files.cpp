@@ -4,13 +4,11 @@
 
 #include <fmt/core.h>
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <random>
 #include <vector>
 
 namespace rbfmap::io
@@ -37,6 +35,15 @@ std::string read_file(const std::string &path)
   return bytes;
 }
 
+fs::path resolve(const std::string &path, std::error_code &error)
+{
+  fs::path result = fs::weakly_canonical(fs::absolute(path, error), error); // which fails for a cycle of links
+  for (std::error_code missing; !error && fs::is_symlink(result, missing);) {
+    result = fs::weakly_canonical(result.parent_path() / fs::read_symlink(result, error), error);
+  }
+  return result;
+}
+
 OutputFile::OutputFile(std::string path) : path_(std::move(path))
 {
   std::error_code error;
@@ -49,19 +56,13 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path))
   }
   in_place_ = fs::is_other(status);
   if (!in_place_) {
-    destination_ = fs::weakly_canonical(path_, error);
+    destination_ = resolve(path_, error);
     if (error) {
       fail(error.value());
     }
-    // Only a trial: a run that is interrupted before it writes then leaves nothing behind.
-    create_temporary();
-    remove_temporary();
+    create_temporary(); // only a trial
+    temporary_.reset();
   }
-}
-
-OutputFile::~OutputFile()
-{
-  remove_temporary();
 }
 
 void OutputFile::write(const std::function<void(std::ostream &)> &writer)
@@ -69,11 +70,33 @@ void OutputFile::write(const std::function<void(std::ostream &)> &writer)
   if (!in_place_) {
     create_temporary();
   }
-  std::ofstream stream(in_place_ ? fs::path(path_) : temporary_, std::ios::binary);
+  std::ofstream stream(in_place_ ? path_.c_str() : temporary_->path(), std::ios::binary);
   writer(stream);
   stream.close();
   if (!stream) {
     fail(errno);
+  }
+}
+
+bool OutputFile::replaces(const std::string &path) const
+{
+  std::error_code missing;
+  return !in_place_ && fs::equivalent(destination_, path, missing);
+}
+
+std::string OutputFile::keep_old() const
+{
+  for (int number = 1;; ++number) {
+    fs::path copy = destination_;
+    copy.replace_extension((number == 1 ? "old" : fmt::format("old{}", number)) + destination_.extension().string());
+    std::error_code error;
+    if (fs::exists(fs::symlink_status(copy, error))) {
+      continue;
+    }
+    if (!fs::copy_file(destination_, copy, error)) {
+      fail(error.value());
+    }
+    return copy;
   }
 }
 
@@ -84,33 +107,21 @@ void OutputFile::commit()
   }
   std::error_code error;
   if (const fs::file_status old = fs::status(destination_, error); fs::exists(old)) {
-    fs::permissions(temporary_, old.permissions(), error); // some file systems have none, which is no reason to fail
+    fs::permissions(temporary_->path(), old.permissions(), error); // some file systems have none, which is no reason to fail
   }
-  fs::rename(temporary_, destination_, error);
+  fs::rename(temporary_->path(), destination_, error);
   if (error) {
     fail(error.value());
   }
-  temporary_.clear();
+  temporary_.reset();
 }
 
 void OutputFile::create_temporary()
 {
-  remove_temporary();
-  std::random_device random;
-  const fs::path path = destination_.parent_path() / fmt::format(".rbfmap-{:08x}{:08x}", random(), random());
-  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
-  if (descriptor < 0) {
-    fail(errno);
-  }
-  ::close(descriptor);
-  temporary_ = path;
-}
-
-void OutputFile::remove_temporary() noexcept
-{
-  if (!temporary_.empty()) {
-    ::unlink(temporary_.c_str());
-    temporary_.clear();
+  try {
+    temporary_ = std::make_unique<TemporaryFile>(destination_.parent_path());
+  } catch (const std::system_error &error) {
+    fail(error.code().value());
   }
 }
 

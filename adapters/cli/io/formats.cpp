@@ -57,6 +57,25 @@ const Format &output_format_of(const std::string &path)
   return format;
 }
 
+std::vector<std::string> losses_in(const Format &format, const MeshData &mesh)
+{
+  if (format.write == write_csv) {
+    return {};
+  }
+  std::vector<std::string> losses = format.write == write_vtk ? losses_in_vtk(mesh) : std::vector<std::string>{};
+  for (const TextColumn &column : mesh.text_columns) {
+    losses.push_back(column.warning + " Write a .csv file to keep it.");
+  }
+  for (const Field &field : mesh.point_fields) {
+    if (!field.spellings.empty()) {
+      losses.push_back(fmt::format("the column {} becomes numbers, which alters entries such as {}. Write a .csv file "
+                                   "to keep them.",
+                                   excerpt(field.name), excerpt(field.spellings.begin()->second)));
+    }
+  }
+  return losses;
+}
+
 MeshData read_mesh(const std::string &path)
 {
   const Format &format = format_of(path);

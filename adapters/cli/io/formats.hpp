@@ -22,6 +22,9 @@ const Format &format_of(const std::string &path);
 /// The same for a file to write. Throws if the format is only read, as its `write` would.
 const Format &output_format_of(const std::string &path);
 
+/// A warning for each part of a mesh that the format cannot hold as it is, but for cells and cell fields.
+std::vector<std::string> losses_in(const Format &format, const MeshData &mesh);
+
 MeshData read_mesh(const std::string &path);
 
 } // namespace rbfmap::io

@@ -43,6 +43,11 @@ std::size_t fixed_size(CellType type)
 
 } // namespace
 
+bool Field::has_role(std::string_view role) const
+{
+  return std::find(roles.begin(), roles.end(), role) != roles.end();
+}
+
 std::size_t Field::size() const
 {
   return std::visit([](const auto &numbers) { return numbers.size(); }, values);
@@ -65,15 +70,32 @@ void Cells::add(CellType type, std::span<const std::int64_t> points)
   offsets.push_back(static_cast<std::int64_t>(connectivity.size()));
 }
 
+bool Cells::has_higher_order_hexahedra() const
+{
+  return std::any_of(types.begin(), types.end(),
+                     [](CellType type) { return type == CellType{72} || type == CellType{79}; });
+}
+
 const Field *find_field(const std::vector<Field> &fields, std::string_view name)
 {
   const auto found = std::find_if(fields.begin(), fields.end(), [&](const Field &field) { return field.name == name; });
   return found == fields.end() ? nullptr : &*found;
 }
 
+void assign_role(std::vector<Field> &fields, std::string_view name, std::string_view role)
+{
+  const Field *field = find_field(fields, name);
+  if (field != nullptr && std::none_of(fields.begin(), fields.end(), [&](const Field &f) { return f.has_role(role); })) {
+    fields[field - fields.data()].roles.emplace_back(role);
+  }
+}
+
 void set_field(std::vector<Field> &fields, Field field)
 {
   if (const Field *old = find_field(fields, field.name)) {
+    if (old->components == field.components) {
+      field.roles = old->roles;
+    }
     fields[old - fields.data()] = std::move(field);
   } else {
     fields.push_back(std::move(field));

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,11 +23,23 @@ struct Field {
   std::string name;
   std::size_t components = 1;
   NumberType type = NumberType::Float64;
-  Values values{}; ///< interleaved
+  Values values{};                  ///< interleaved
+  std::vector<std::string> roles{}; ///< as VTK's XML calls them: "Scalars", "Normals", "GlobalIds", ...
+  /// A table's own text of the values that a number would alter, such as 007, by their place in `values`.
+  std::map<std::size_t, std::string> spellings{};
+
+  [[nodiscard]] bool has_role(std::string_view role) const;
 
   /// The number of values, over all components.
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] double as_double(std::size_t index) const;
+};
+
+/// A table's column without numbers.
+struct TextColumn {
+  std::string name;
+  std::vector<std::string> entries;
+  std::string warning; ///< for when it is left out
 };
 
 /// VTK's numbers of the linear cells. Cells of other types are carried along under their number.
@@ -59,6 +72,9 @@ struct Cells {
   [[nodiscard]] std::size_t size() const { return offsets.size() - 1; }
   [[nodiscard]] std::span<const std::int64_t> operator[](std::size_t cell) const;
   void add(CellType type, std::span<const std::int64_t> points);
+
+  /// VTK 9 changed the order of the points of Lagrange and Bezier hexahedra. A file's version tells which it has.
+  [[nodiscard]] bool has_higher_order_hexahedra() const;
 };
 
 /// The content of a mesh file, whatever its format.
@@ -68,10 +84,13 @@ struct MeshData {
   Cells cells{};
   std::vector<Field> point_fields{};
   std::vector<Field> cell_fields{};
-  std::vector<Field> global_fields{};  ///< of the mesh as a whole, such as a time
-  std::vector<std::string> warnings{}; ///< what the reader left out
-  std::size_t pieces = 1;              ///< the parts that the mesh was joined from, which may repeat points
-  bool old_hexahedron_order = false;   ///< of the points of higher-order hexahedra, as in VTK XML before 2.1
+  std::vector<Field> global_fields{}; ///< of the mesh as a whole, such as a time
+  std::vector<TextColumn> text_columns{};
+  std::vector<std::string> warnings{};    ///< what the reader left out
+  std::size_t pieces = 1;                 ///< the parts that the mesh was joined from, which may repeat points
+  std::vector<std::string> piece_files{}; ///< where a parallel file has them
+  bool old_hexahedron_order = false;      ///< it has higher-order hexahedra in the order of VTK 8
+  bool has_types = true;                  ///< false if only the look of its numbers makes a field an integer one
 
   [[nodiscard]] std::size_t point_count() const { return points.size() / 3; }
 };
@@ -79,7 +98,10 @@ struct MeshData {
 /// Null if there is no such field.
 const Field *find_field(const std::vector<Field> &fields, std::string_view name);
 
-/// Appends a field, or puts it in the place of the one with its name.
+/// Gives the role to the field of that name, unless another has it.
+void assign_role(std::vector<Field> &fields, std::string_view name, std::string_view role);
+
+/// Appends a field, or puts it in the place of the one with its name, whose roles it takes over if it is as wide.
 void set_field(std::vector<Field> &fields, Field field);
 
 /// The distinct points among a polyhedron's entries. Empty unless these are a list of faces.

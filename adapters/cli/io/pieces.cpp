@@ -86,11 +86,12 @@ MeshData join_pieces(std::vector<MeshData> pieces)
   MeshData mesh;
   mesh.pieces = 0;
   mesh.global_fields = std::move(pieces.front().global_fields);
-  mesh.old_hexahedron_order = pieces.front().old_hexahedron_order;
   std::vector<std::vector<Field> *> point_fields;
   std::vector<std::vector<Field> *> cell_fields;
   std::set<std::string> warned;
   for (MeshData &piece : pieces) {
+    mesh.old_hexahedron_order = mesh.old_hexahedron_order || piece.old_hexahedron_order;
+    mesh.piece_files.insert(mesh.piece_files.end(), piece.piece_files.begin(), piece.piece_files.end());
     if (piece.point_count() > 0) {
       point_fields.push_back(&piece.point_fields);
       mesh.pieces += piece.pieces;

@@ -1,6 +1,7 @@
 #include "io/simplices.hpp"
 
 #include "io/file_error.hpp"
+#include "io/ghosts.hpp"
 
 #include <fmt/core.h>
 
@@ -176,7 +177,11 @@ private:
 std::vector<std::int64_t> split_into_simplices(const MeshData &mesh, int dimension, const std::string &file_name)
 {
   Splitter splitter(mesh.points);
+  const std::vector<Mark> marks = cell_marks(mesh);
   for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
+    if (!marks.empty() && marks[cell] != Mark::Own) {
+      continue;
+    }
     const CellType type = mesh.cells.types[cell];
     if (dimension_of(type).value_or(dimension) == dimension && !splitter.split(type, mesh.cells[cell])) {
       throw FileError(fmt::format("{}: cannot integrate over cell {}, which has VTK type {}. Convert the mesh to "

@@ -166,7 +166,7 @@ std::vector<Number> interleave(std::vector<Field> &columns, const Columns &parts
   return result;
 }
 
-Field join(const ColumnGroup &group, std::vector<Field> &columns)
+Field join_values(const ColumnGroup &group, std::vector<Field> &columns)
 {
   Field &first = columns[group.columns[0]];
   const std::size_t count = group.columns.size();
@@ -180,6 +180,17 @@ Field join(const ColumnGroup &group, std::vector<Field> &columns)
   std::visit([&]<typename Number>(
                  const std::vector<Number> &) { field.values = interleave<Number>(columns, group.columns, count); },
              first.values);
+  return field;
+}
+
+Field join(const ColumnGroup &group, std::vector<Field> &columns)
+{
+  Field field = join_values(group, columns);
+  for (std::size_t component = 0; component < group.columns.size(); ++component) {
+    for (auto &[row, text] : columns[group.columns[component]].spellings) {
+      field.spellings.emplace_hint(field.spellings.end(), row * field.components + component, std::move(text));
+    }
+  }
   return field;
 }
 

@@ -51,6 +51,8 @@ class FieldNames
 public:
   explicit FieldNames(std::string format) : format_(std::move(format)) {}
 
+  [[nodiscard]] bool is_taken(const std::string &column) const { return taken_.contains(column_key(column)); }
+
   /// Throws if the column has no name or is taken.
   void claim(const std::string &field, const std::string &column);
 

@@ -15,8 +15,12 @@ MeshData read_vtk(std::string bytes, const std::string &file_name);
 /// folder of `file_name`.
 MeshData read_vtk_xml(std::string bytes, const std::string &file_name);
 
-/// Writes a legacy ASCII unstructured grid of version 4.2, which old and new readers both accept.
+/// Writes a legacy ASCII unstructured grid of version 4.2, which old and new readers both accept, unless its cells
+/// need 5.1.
 void write_vtk(const MeshData &mesh, std::ostream &stream);
+
+/// A warning for each array whose meaning a legacy file loses.
+std::vector<std::string> losses_in_vtk(const MeshData &mesh);
 
 /// Writes an unstructured grid as well-formed XML, with its arrays in base64. A mesh without cells gets a vertex cell
 /// for each point, marked so that `read_vtk_xml` leaves them out again.

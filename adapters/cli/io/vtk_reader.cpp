@@ -2,11 +2,13 @@
 #include "io/vtk.hpp"
 #include "io/vtk_rules.hpp"
 #include "io/vtk_scanner.hpp"
+#include "io/vtk_types.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 namespace rbfmap::io
@@ -20,17 +22,6 @@ constexpr std::array<std::string_view, poly_section_count> poly_sections{"vertic
 /// The types of the sections that name none.
 constexpr VtkType cell_entry{NumberType::Int32};
 constexpr VtkType colour{NumberType::Float32, NumberType::UInt8};
-
-/// The attributes that are written as keyword, name and type, with their components.
-constexpr auto plain_attributes = std::to_array<std::pair<std::string_view, std::size_t>>({
-    {"vectors", 3},
-    {"normals", 3},
-    {"tensors", 9},
-    {"tensors6", 6},
-    {"global_ids", 1},
-    {"pedigree_ids", 1},
-    {"edge_flags", 1},
-});
 
 class VtkReader
 {
@@ -66,10 +57,12 @@ private:
 
   void read_header()
   {
-    if (!lower_case(scanner_.line()).starts_with("# vtk datafile")) {
+    const std::string first_line = lower_case(scanner_.line());
+    if (!first_line.starts_with("# vtk datafile")) {
       scanner_.fail("the file does not start with \"# vtk DataFile Version\". Save it as legacy VTK, or give an XML "
                     "file the extension .vtu or .vtp.");
     }
+    version_ = parse_number<double>(trim(first_line.substr(first_line.find_last_not_of("0123456789. \t\r") + 1)));
     scanner_.line(); // the title
     scanner_.expect(scanner_.is_binary() ? "BINARY" : "ASCII");
     scanner_.expect("DATASET");
@@ -170,6 +163,7 @@ private:
                                 cell_types_.size()));
     }
     mesh_.cells.types = std::move(cell_types_);
+    mesh_.old_hexahedron_order = version_.value_or(0) < 5.1 && mesh_.cells.has_higher_order_hexahedra();
     if (poly_data_) {
       mesh_.cells = join_poly_cells(std::move(poly_cells_));
     }
@@ -190,16 +184,19 @@ private:
     } else if (keyword == "texture_coordinates") {
       const std::string name = scanner_.name();
       read_array(name, scanner_.count(excerpt(name)), tuples_);
+      assign_role(*fields_, name, "TCoords");
     } else if (keyword == "lookup_table") {
       scanner_.name();
       scanner_.numbers<double>(colour, scanner_.count("LOOKUP_TABLE"), 4, "LOOKUP_TABLE");
     } else {
-      const auto attribute = std::find_if(plain_attributes.begin(), plain_attributes.end(),
-                                          [&](const auto &entry) { return entry.first == keyword; });
-      if (attribute == plain_attributes.end()) {
+      const auto *role = std::find_if(vtk_roles.begin(), vtk_roles.end(),
+                                      [&](const VtkRole &known) { return lower_case(known.keyword) == keyword; });
+      if (role == vtk_roles.end()) {
         return false;
       }
-      read_array(scanner_.name(), attribute->second, tuples_);
+      const std::string name = scanner_.name();
+      read_array(name, role->most_components, tuples_);
+      assign_role(*fields_, name, role->name);
     }
     return true;
   }
@@ -223,18 +220,26 @@ private:
       scanner_.word();
     }
     read_values(name, type, components, tuples_);
+    assign_role(*fields_, name, "Scalars");
   }
 
-  /// Colours run from 0 to 1 in text, and from 0 to 255 in a binary file.
+  /// VTK writes all scalars of one byte so, whatever they mean. In text they are divided by 255.
   void read_colours()
   {
     const std::string name = scanner_.name();
     read_values(name, colour, scanner_.count(excerpt(name)), tuples_);
-    if (scanner_.is_binary()) {
-      for (double &value : std::get<std::vector<double>>(fields_->back().values)) {
-        value /= 255;
+    Field &field = fields_->back();
+    std::vector<std::int64_t> bytes(field.size());
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+      const double value = std::round(field.as_double(i) * (scanner_.is_binary() ? 1 : 255));
+      if (!(value >= 0 && value <= 255)) {
+        scanner_.fail(fmt::format("the colours {} do not run from 0 to 1. Write other values as SCALARS.", excerpt(name)));
       }
+      bytes[i] = static_cast<std::int64_t>(value);
     }
+    field.type = NumberType::UInt8;
+    field.values = std::move(bytes);
+    assign_role(*fields_, name, "Scalars");
   }
 
   void read_field_block()
@@ -252,6 +257,9 @@ private:
                                   excerpt(name), tuples, tuples_));
       }
       read_array(name, components, tuples);
+      if (name == "RationalWeights" || name == "HigherOrderDegrees") { // there is no keyword for these
+        assign_role(*fields_, name, name);
+      }
     }
   }
 
@@ -280,6 +288,7 @@ private:
 
   VtkScanner scanner_;
   MeshData mesh_;
+  std::optional<double> version_;
   bool poly_data_ = false;
   std::set<std::string> seen_; ///< the geometry sections so far, none of which may come twice
   std::vector<CellType> cell_types_;

@@ -49,6 +49,30 @@ inline constexpr auto vtk_xml_types = std::to_array<std::pair<std::string_view, 
     {"Bit", NumberType::UInt8},
 });
 
+/// What VTK takes an array for.
+struct VtkRole {
+  std::string_view name;    ///< in XML
+  std::string_view keyword; ///< in a legacy file; empty if that cannot hold the role
+  std::size_t fewest_components;
+  std::size_t most_components;
+};
+
+inline constexpr auto vtk_roles = std::to_array<VtkRole>({
+    {"GlobalIds", "GLOBAL_IDS", 1, 1},
+    {"PedigreeIds", "PEDIGREE_IDS", 1, 1},
+    {"Normals", "NORMALS", 3, 3},
+    {"TCoords", "TEXTURE_COORDINATES", 1, 3},
+    {"Tensors", "TENSORS", 9, 9},
+    {"Tensors", "TENSORS6", 6, 6},
+    {"EdgeFlag", "EDGE_FLAGS", 1, 1},
+    {"Vectors", "VECTORS", 3, 3},
+    {"Scalars", "SCALARS", 1, 4},
+    {"Tangents", "", 3, 3},
+    {"RationalWeights", "", 1, 1},
+    {"HigherOrderDegrees", "", 3, 3},
+    {"ProcessIds", "", 1, 1},
+});
+
 template <typename Table>
 std::string_view type_name(const Table &table, NumberType type)
 {

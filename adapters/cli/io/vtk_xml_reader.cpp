@@ -4,6 +4,7 @@
 #include "io/text.hpp"
 #include "io/vtk.hpp"
 #include "io/vtk_rules.hpp"
+#include "io/vtk_types.hpp"
 #include "io/vtk_xml_cells.hpp"
 
 #include <fmt/core.h>
@@ -59,6 +60,9 @@ std::vector<Field> read_fields(VtkXmlFile &file, const XmlElement &parent, std::
         field.type, [&](auto zero) { return file.numbers<decltype(zero)>(array, count, field.components); });
     fields.push_back(std::move(field));
   }
+  for (const VtkRole &role : vtk_roles) {
+    assign_role(fields, element->attribute(role.name).value_or(""), role.name);
+  }
   return fields;
 }
 
@@ -86,7 +90,7 @@ MeshData read_piece(VtkXmlFile &file, const XmlElement &piece, bool poly_data)
   validate_cells(mesh, fmt::format("{}:{}", file.name(), piece.line));
   mesh.point_fields = read_fields(file, piece, "PointData", mesh.point_count(), mesh.warnings);
   mesh.cell_fields = read_fields(file, piece, "CellData", mesh.cells.size(), mesh.warnings);
-  mesh.old_hexahedron_order = file.root().attribute("version").value_or("") < "2.1";
+  mesh.old_hexahedron_order = file.root().attribute("version").value_or("") < "2.1" && mesh.cells.has_higher_order_hexahedra();
   return mesh;
 }
 
@@ -129,6 +133,14 @@ MeshData read_data_set(VtkXmlFile &file, bool is_piece)
       pieces.push_back(parallel ? piece_files.read(piece) : read_piece(file, piece, type == "PolyData"));
     }
   }
+  const auto has_new_order = [](const MeshData &piece) {
+    return !piece.old_hexahedron_order && piece.cells.has_higher_order_hexahedra();
+  };
+  if (std::any_of(pieces.begin(), pieces.end(), has_new_order) &&
+      std::any_of(pieces.begin(), pieces.end(), std::mem_fn(&MeshData::old_hexahedron_order))) {
+    file.fail(*data_set, "the pieces order the points of higher-order hexahedra differently, as VTK 8 and VTK 9 do. "
+                         "Save them all with one version.");
+  }
   MeshData mesh = join_pieces(std::move(pieces));
   if (auto fields = read_fields(file, *data_set, "FieldData", std::nullopt, mesh.warnings); !fields.empty()) {
     mesh.global_fields = std::move(fields);
@@ -158,7 +170,9 @@ MeshData PieceFiles::read(const XmlElement &piece)
     list_.fail(piece, fmt::format("the piece {} is listed twice. Remove one.", excerpt(source)));
   }
   VtkXmlFile file(read_file(path), path);
-  return read_data_set(file, true);
+  MeshData mesh = read_data_set(file, true);
+  mesh.piece_files = {path};
+  return mesh;
 }
 
 } // namespace

@@ -66,7 +66,13 @@ void write_fields(std::string_view section, const std::vector<Field> &fields, st
   if (fields.empty()) {
     return;
   }
-  stream << '<' << section << ">\n";
+  stream << '<' << section;
+  for (const Field &field : fields) {
+    for (const std::string &role : field.roles) {
+      stream << fmt::format(" {}=\"{}\"", role, escape_xml(field.name));
+    }
+  }
+  stream << ">\n";
   for (const Field &field : fields) {
     std::string attributes = fmt::format("Name=\"{}\"", escape_xml(field.name));
     if (field.components != 1) {
@@ -131,9 +137,7 @@ void write_vtu(const MeshData &mesh, std::ostream &stream)
   const Cells vertices = vertex_cells(is_cloud ? mesh.point_count() : 0);
   const Cells &cells = is_cloud ? vertices : mesh.cells;
   // The version tells VTK how the points of Lagrange and Bezier hexahedra are ordered. meshio reads only 1.0.
-  const bool new_order = !mesh.old_hexahedron_order &&
-                         std::any_of(mesh.cells.types.begin(), mesh.cells.types.end(),
-                                     [](CellType type) { return type == CellType{72} || type == CellType{79}; });
+  const bool new_order = !mesh.old_hexahedron_order && mesh.cells.has_higher_order_hexahedra();
   stream << fmt::format("<?xml version=\"1.0\"?>\n<VTKFile type=\"UnstructuredGrid\" version=\"{}\" "
                         "byte_order=\"{}Endian\" header_type=\"UInt64\">\n<UnstructuredGrid>\n",
                         new_order ? "2.2" : "1.0", std::endian::native == std::endian::little ? "Little" : "Big");

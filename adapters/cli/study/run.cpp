@@ -41,7 +41,8 @@ Options options_of(const Variant &variant)
   return options;
 }
 
-Samples sample(const TestFunction &function, const cli::MeshFile &mesh)
+/// Points that take no part get 0, as they do in a result.
+Samples sample(const TestFunction &function, const cli::MeshFile &mesh, Constraint constraint)
 {
   if (!function.evaluate) {
     if (io::find_field(mesh.data.point_fields, function.field) == nullptr) {
@@ -52,12 +53,12 @@ Samples sample(const TestFunction &function, const cli::MeshFile &mesh)
       throw io::FileError(fmt::format("{} has no point field \"{}\". Its point fields: {}.", mesh.path, function.field,
                                       names.empty() ? "none" : names));
     }
-    const cli::FieldBundle bundle(mesh, {function.field});
+    const cli::FieldBundle bundle(mesh, {function.field}, constraint);
     return {bundle.values(), bundle.components()};
   }
   Samples samples;
   for (auto p = mesh.data.points.begin(); p != mesh.data.points.end(); p += 3) {
-    samples.values.push_back(function.evaluate({p[0], p[1], p[2]}));
+    samples.values.push_back(mesh.takes_part(samples.values.size(), constraint) ? function.evaluate({p[0], p[1], p[2]}) : 0);
     if (!std::isfinite(samples.values.back())) {
       throw io::FileError(fmt::format("The function is not finite at ({}, {}, {}) in {}. Define it on the whole mesh.",
                                       p[0], p[1], p[2], mesh.path));
@@ -91,8 +92,8 @@ Values magnitudes(const Values &values, int components)
   return result;
 }
 
-/// The root mean square and the maximum.
-std::pair<double, double> norms(const Values &magnitudes)
+/// The root mean square over the vertices that take part, and the maximum.
+std::pair<double, double> norms(const Values &magnitudes, std::int64_t vertices)
 {
   long double sum = 0;
   double largest = 0;
@@ -100,7 +101,7 @@ std::pair<double, double> norms(const Values &magnitudes)
     sum += static_cast<long double>(value) * value;
     largest = std::max(largest, value);
   }
-  return {static_cast<double>(std::sqrt(sum / static_cast<long double>(magnitudes.size()))), largest};
+  return {static_cast<double>(std::sqrt(sum / static_cast<long double>(vertices))), largest};
 }
 
 /// The weights of the sum or integral that the constraint is about; for a consistent mapping, of the highest cells
@@ -178,15 +179,15 @@ void record(const Report &report, Result &result)
 }
 
 /// Records how far `mapped` is from `exact`, and returns both and their difference on the mesh.
-io::MeshData compare(const io::MeshData &mesh, Values mapped, Samples exact, Result &result)
+io::MeshData compare(const io::MeshData &mesh, std::int64_t vertices, Values mapped, Samples exact, Result &result)
 {
   Values errors(mapped.size());
   std::transform(mapped.begin(), mapped.end(), exact.values.begin(), errors.begin(), std::minus());
   Values sizes = magnitudes(errors, exact.components);
-  const auto [rms, largest] = norms(sizes);
+  const auto [rms, largest] = norms(sizes, vertices);
   result.numbers["rms_error"] = rms;
   result.numbers["max_error"] = largest;
-  result.numbers["relative_l2_error"] = rms / norms(magnitudes(exact.values, exact.components)).first;
+  result.numbers["relative_l2_error"] = rms / norms(magnitudes(exact.values, exact.components), vertices).first;
 
   io::MeshData field{.points = mesh.points, .cells = mesh.cells};
   const auto components = static_cast<std::size_t>(exact.components);
@@ -201,7 +202,7 @@ void cross_validate(Mapping &mapping, const Samples &source, Result &result)
 {
   try {
     std::tie(result.numbers["leave_one_out_rms"], result.numbers["leave_one_out_max"]) =
-        norms(magnitudes(mapping.cross_validate(source.values, source.components), source.components));
+        norms(magnitudes(mapping.cross_validate(source.values, source.components), source.components), mapping.report().source_vertices);
   } catch (const Error &error) {
     result.warnings.push_back(fmt::format("There is no leave-one-out estimate: {}", error.what()));
   }
@@ -235,9 +236,9 @@ Outcome perform(const Study &study, const MeshPair &meshes, const Row &row)
   const int dimensions = cli::choose_dimensions(meshes.source, meshes.target, options);
   const cli::Geometry from(meshes.source, dimensions, options.constraint);
   const cli::Geometry to(meshes.target, dimensions, options.constraint);
-  const Samples source = sample(*row.function, meshes.source);
+  const Samples source = sample(*row.function, meshes.source, options.constraint);
   const bool has_truth = row.function->evaluate || io::find_field(meshes.target.data.point_fields, row.function->field);
-  Samples target = has_truth ? sample(*row.function, meshes.target) : Samples{.components = source.components};
+  Samples target = has_truth ? sample(*row.function, meshes.target, options.constraint) : Samples{.components = source.components};
   if (target.components != source.components) {
     throw io::FileError(fmt::format("The field has {} components in {} and {} in {}. Give it as many in both.",
                                     source.components, meshes.source.path, target.components, meshes.target.path));
@@ -268,9 +269,9 @@ Outcome perform(const Study &study, const MeshPair &meshes, const Row &row)
   } else if (conservative) {
     // Nodal loads have no true values. The work of a unit load at each source vertex on the function has one.
     outcome.error_field =
-        compare(meshes.source.data, mapping.map_transposed(target.values, target.components), source, result);
+        compare(meshes.source.data, mapping.report().source_vertices, mapping.map_transposed(target.values, target.components), source, result);
   } else {
-    outcome.error_field = compare(meshes.target.data, std::move(mapped), std::move(target), result);
+    outcome.error_field = compare(meshes.target.data, mapping.report().target_vertices, std::move(mapped), std::move(target), result);
   }
   if (study.cross_validate && mapping.report().can_cross_validate()) {
     cross_validate(mapping, source, result);

@@ -11,7 +11,7 @@ pkg_check_modules(LZMA IMPORTED_TARGET liblzma)
 get_filename_component(root ../../.. ABSOLUTE)
 set(cli ${root}/adapters/cli)
 file(GLOB parsers CONFIGURE_DEPENDS ${cli}/io/*.cpp ${root}/lib/config/*.cpp)
-list(FILTER parsers EXCLUDE REGEX "/(files|matrix_market)\\.cpp$")
+list(FILTER parsers EXCLUDE REGEX "/(files|matrix_market|temporary_file)\\.cpp$")
 
 add_executable(fuzzer ../fuzzer.cpp ${parsers} ${cli}/import_command.cpp ${cli}/precice_mapping.cpp
                ${cli}/study/formula.cpp ${cli}/study/meshes.cpp ${cli}/study/study_file.cpp ${cli}/study/yaml_tree.cpp)
