@@ -60,8 +60,10 @@ add_library(rbfmap SHARED
   api/report.cpp
   backends/cpu/cpu_backend.cpp
   backends/cpu/device_pointers.cpp
+  backends/cpu/forks.cpp
   backends/cpu/host_memory.cpp
   backends/cpu/lapack.cpp
+  backends/cpu/memory_limits.cpp
   backends/cpu/radix_sort.cpp
   clusters/cluster_blocks.cpp
   clusters/stencil_matrix.cpp
@@ -75,6 +77,7 @@ add_library(rbfmap SHARED
   distributed/halo.cpp
   distributed/redistribute.cpp
   distributed/route.cpp
+  distributed/sharing.cpp
   distributed/spread_mesh.cpp
   kernels/tree_build_cpu.cpp
   mapping/engine.cpp

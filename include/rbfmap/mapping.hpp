@@ -83,6 +83,11 @@ public:
   [[nodiscard]] SparseMatrix matrix();
   [[nodiscard]] MatrixFactors matrix_factors();
 
+  /// The meshes as they are now, which set up an equal mapping. They take `Options::keep_meshes`. Vertices outside a
+  /// subset lie at 0, and only the scaled-consistent constraints keep cells.
+  [[nodiscard]] MeshCopy source() const;
+  [[nodiscard]] MeshCopy target() const;
+
   /// Kept up to date by every call.
   [[nodiscard]] const Report &report() const;
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace rbfmap
 {
@@ -29,6 +30,17 @@ struct RBFMAP_LAYOUT Mesh {
   /// The vertices that take part, such as a boundary: distinct numbers from 0, in host memory. Fields, cells and
   /// messages still count all vertices, and a map neither reads nor writes the others.
   std::optional<std::span<const std::int64_t>> subset{};
+};
+
+/// A mesh that owns its arrays, in host memory.
+struct RBFMAP_LAYOUT MeshCopy {
+  std::vector<double> coordinates{};
+  int dimensions = 3;
+  std::vector<std::int64_t> cells{};
+  std::string name{};
+  std::optional<std::vector<std::int64_t>> subset{};
+
+  [[nodiscard]] Mesh view() const { return {coordinates, dimensions, cells, name, subset}; }
 };
 
 } // namespace rbfmap

@@ -75,6 +75,11 @@ struct RBFMAP_API RBFMAP_LAYOUT Options {
   Logger log{};
   /// Makes the meshes this rank's parts of distributed ones, and every call but `report` collective.
   std::shared_ptr<Communicator> communicator{};
+  /// Called on the caller's thread about every 50 ms of a set-up or an iterative solve, and may throw to cancel it.
+  /// It must not use the mapping. A distributed mapping never calls it.
+  std::function<void()> poll{};
+  /// Keeps a copy of both meshes in the executor's memory, for `Mapping::source` and `target`.
+  bool keep_meshes = false;
 
   /// Reads one mapping from a YAML file. `name` picks it from `mappings:`, and may be empty if there is only one.
   static Options from_file(const std::string &path, const std::string &name = {});
@@ -84,6 +89,9 @@ struct RBFMAP_API RBFMAP_LAYOUT Options {
 
   /// Sets one option by its YAML key and value. A key may have `_` for `-`.
   void set(std::string_view key, std::string_view value);
+
+  /// The YAML keys and values, as `set` takes them. Those that are unset and cannot be `auto` are left out.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> settings() const;
 
   /// Throws if a value is out of range, or does nothing together with the others.
   void validate() const;

@@ -3,8 +3,10 @@
 #include "api/modules.hpp"
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cpu/device_pointers.hpp"
+#include "backends/cpu/forks.hpp"
 #include "base/kinds.hpp"
 #include "base/text.hpp"
+#include "distributed/sharing.hpp"
 
 #include <rbfmap/basis/table.h>
 #include <rbfmap/system.hpp>
@@ -13,7 +15,6 @@
 #include <omp.h>
 
 #include <cstdlib>
-#include <thread>
 
 namespace rbfmap
 {
@@ -23,6 +24,7 @@ namespace
 struct CudaModule {
   MakeCudaBackend *make = nullptr;
   std::string failure;
+  int forks = fork_count();
 
   CudaModule()
   {
@@ -46,22 +48,29 @@ struct CudaModule {
 /// 0 leaves it to OpenMP. Ranks on one machine share its cores, unless the user has set a count.
 int threads_for(const Options &options)
 {
-  if (options.n_threads || !options.communicator || std::getenv("OMP_NUM_THREADS") != nullptr) {
-    return options.n_threads.value_or(0);
-  }
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / options.communicator->place_on_node().size;
-  return max(min(share, omp_get_max_threads()), 1);
+  const int share = options.communicator ? min(share_of_cores(*options.communicator), omp_get_max_threads()) : 0;
+  return options.n_threads.value_or(std::getenv("OMP_NUM_THREADS") != nullptr ? 0 : share);
 }
 
-std::unique_ptr<Backend> make_cuda_backend(const Options &options)
+std::unique_ptr<Backend> make_cuda_backend(const Options &options, int threads)
 {
   static const CudaModule module;
   if (module.make == nullptr) {
     throw Error(ErrorCode::ExecutorUnavailable, module.failure);
   }
-  return std::unique_ptr<Backend>(module.make(RBFMAP_VERSION, options.gpu_device_id.value_or(-1),
-                                              options.communicator ? options.communicator->place_on_node().rank : -1,
-                                              threads_for(options)));
+  if (module.forks != fork_count()) {
+    fail(ErrorCode::ExecutorUnavailable,
+         "This process was forked from one that uses CUDA. Start it afresh, as Python's "
+         "method \"spawn\" does.");
+  }
+  std::unique_ptr<Backend> backend(module.make(RBFMAP_VERSION, options.gpu_device_id.value_or(-1),
+                                               options.communicator ? options.communicator->place_on_node().rank : -1,
+                                               has_forked() ? 1 : threads));
+  if (is_global(options.method)) { // it throws here if its libraries are missing
+    const Visit visit(*backend);
+    backend->dense();
+  }
+  return backend;
 }
 
 ExecutorKind requested_executor(const Options &options)
@@ -79,9 +88,7 @@ ExecutorKind requested_executor(const Options &options)
   }
 }
 
-} // namespace
-
-std::unique_ptr<Backend> make_backend(const Options &options)
+std::unique_ptr<Backend> choose_backend(const Options &options, int threads)
 {
   const ExecutorKind executor = requested_executor(options);
   const bool cpu_only = options.custom_basis != nullptr && options.custom_basis->has_cuda == 0;
@@ -91,7 +98,7 @@ std::unique_ptr<Backend> make_backend(const Options &options)
   }
   if (executor != ExecutorKind::Cpu && !cpu_only) {
     try {
-      return make_cuda_backend(options);
+      return make_cuda_backend(options, threads);
     } catch (const Error &error) {
       if (error.code() != ErrorCode::ExecutorUnavailable) {
         throw;
@@ -101,7 +108,18 @@ std::unique_ptr<Backend> make_backend(const Options &options)
       }
     }
   }
-  return make_cpu_backend(threads_for(options));
+  return make_cpu_backend(threads);
+}
+
+} // namespace
+
+std::unique_ptr<Backend> make_backend(const Options &options)
+{
+  std::unique_ptr<Backend> backend = choose_backend(options, threads_for(options));
+  if (options.communicator) {
+    backend->sharers = count_sharers(*options.communicator, backend->memory_name());
+  }
+  return backend;
 }
 
 bool is_small(const Options &options, const Mesh &source, const Mesh &target)
@@ -120,8 +138,10 @@ bool is_small(const Options &options, const Mesh &source, const Mesh &target)
 
 ExecutorStatus executor_status(ExecutorKind executor)
 {
+  const detail::FloatingPointScope environment;
   try {
-    const auto backend = executor == ExecutorKind::Cuda ? make_cuda_backend({}) : make_backend({.executor = executor});
+    const auto backend =
+        executor == ExecutorKind::Cuda ? make_cuda_backend({}, 0) : make_backend({.executor = executor});
     return {true, backend->description()};
   } catch (const Error &error) {
     return {false, error.what()};

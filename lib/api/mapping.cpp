@@ -8,8 +8,6 @@
 
 #include <rbfmap/mapping.hpp>
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <chrono>
 
@@ -33,37 +31,43 @@ std::uint64_t purpose(Call call, std::uint64_t detail = 0)
   return (detail << 8 | static_cast<std::uint64_t>(call)) << 2;
 }
 
-/// All that decides the result. The executor and its threads may differ between ranks.
-std::uint64_t digest(const Options &o, int dimensions)
+/// All that decides the result. Where and how it is computed may differ between ranks, and so may a path.
+std::uint64_t digest(Options options, int dimensions)
 {
-  const auto number = [](const auto &value) { return value ? static_cast<double>(*value) : -1.0; };
-  return std::hash<std::string>{}(
-      fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", dimensions, static_cast<int>(o.method),
-                  static_cast<int>(o.constraint), static_cast<int>(o.basis_function), number(o.support_radius),
-                  number(o.shape_parameter), number(o.polynomial), number(o.degree), o.smoothing,
-                  fmt::join(o.dead_axes, ""), number(o.vertices_per_cluster), number(o.relative_overlap),
-                  number(o.project_to_input), number(o.max_amplification), number(o.neighbors)));
+  options.dimensions = dimensions;
+  std::string text;
+  for (const auto &[key, value] : options.settings()) {
+    constexpr std::string_view own[] = {"executor", "gpu-device-id", "n-threads", "execution-mode", "basis-library"};
+    text += std::ranges::count(own, key) == 0 ? fmt::format("{}={} ", key, value) : "";
+  }
+  return std::hash<std::string>{}(text);
+}
+
+/// Lets a call through every 50 ms, which feels immediate and costs nothing.
+std::function<void()> throttled(std::function<void()> poll)
+{
+  return [poll = std::move(poll), last = Clock::now()]() mutable {
+    if (seconds_since(last) > 0.05) {
+      poll();
+      last = Clock::now();
+    }
+  };
 }
 
 template <class Work>
 void run_on(Communicator *ranks, std::uint64_t purpose, const Work &work)
 {
-  ranks != nullptr ? together(*ranks, purpose, work) : with_host_memory(work);
+  ranks != nullptr ? together(*ranks, purpose, work) : as_guest(work);
 }
 
-struct MeshCopy {
-  std::vector<double> coordinates;
-  int dimensions;
-  std::string name;
-
-  explicit MeshCopy(const Mesh &mesh, const std::string &former_name = {})
-      : coordinates(mesh.coordinates.begin(), mesh.coordinates.end()), dimensions(mesh.dimensions),
-        name(mesh.name.empty() ? former_name : mesh.name)
-  {
-  }
-
-  [[nodiscard]] Mesh view() const { return {coordinates, dimensions, {}, name}; }
-};
+/// For a mesh without cells or a subset.
+MeshCopy copy_of(const Mesh &mesh, const std::string &former_name = {})
+{
+  return {{mesh.coordinates.begin(), mesh.coordinates.end()},
+          mesh.dimensions,
+          {},
+          mesh.name.empty() ? former_name : mesh.name};
+}
 
 } // namespace
 
@@ -80,11 +84,15 @@ struct Mapping::Implementation {
   void start(const Mesh &source, const Mesh &target, const Options &chosen)
   {
     const auto start = Clock::now();
-    run_on(chosen.communicator.get(), purpose(Call::SetUp, digest(chosen, source.dimensions)), [&] {
+    run_on(chosen.communicator.get(), purpose(Call::SetUp), [&] {
       chosen.validate();
       options = with_custom_basis(chosen);
+      options.poll = chosen.poll && !chosen.communicator ? throttled(chosen.poll) : nullptr;
+      if (options.communicator) {
+        options.communicator->set_purpose(purpose(Call::SetUp, digest(chosen, source.dimensions)));
+      }
       if (is_small(options, source, target)) {
-        small = {MeshCopy(source), MeshCopy(target)};
+        small = {copy_of(source), copy_of(target)};
       }
       backend = make_backend(small ? Options{.executor = ExecutorKind::Cpu, .n_threads = options.n_threads} : options);
     });
@@ -98,7 +106,14 @@ struct Mapping::Implementation {
   Implementation(const Implementation &) = delete;
   Implementation &operator=(const Implementation &) = delete;
 
-  ~Implementation() { release(backend.get(), mapper); }
+  ~Implementation()
+  {
+    if (backend && backend->is_lost()) { // its memory is gone, and the addresses may be the host's by now
+      std::ignore = mapper.release();
+      std::ignore = backend.release();
+    }
+    release(backend.get(), mapper);
+  }
 
   static void release(Backend *backend, std::unique_ptr<Mapper> &mapper)
   {
@@ -115,7 +130,7 @@ struct Mapping::Implementation {
       return;
     }
     std::unique_ptr<Backend> other;
-    with_host_memory([&] { other = make_backend(options); });
+    as_guest([&] { other = make_backend(options); });
     if (other->kind() == ExecutorKind::Cuda) {
       std::unique_ptr<Mapper> old = std::move(mapper);
       Report before = std::exchange(report, {});
@@ -151,6 +166,10 @@ struct Mapping::Implementation {
   void call(std::uint64_t purpose, const Work &work, const Stream *stream = nullptr)
   {
     run_on(options.communicator.get(), purpose, [&] {
+      if (backend->is_lost()) {
+        fail(ErrorCode::ExecutorUnavailable, "The mapping has lost its GPU, since that was reset or the process was "
+                                             "forked. Set up a new mapping.");
+      }
       const Visit visit(*backend, stream != nullptr ? std::optional(stream->handle) : std::nullopt);
       work();
     });
@@ -200,11 +219,11 @@ struct Mapping::Implementation {
   {
     const auto start = Clock::now();
     std::optional<std::array<MeshCopy, 2>> next;
-    with_host_memory([&] {
+    as_guest([&] {
       if (small && is_small(options, source != nullptr ? *source : (*small)[0].view(),
                             target != nullptr ? *target : (*small)[1].view())) {
-        next = {source != nullptr ? MeshCopy(*source, (*small)[0].name) : (*small)[0],
-                target != nullptr ? MeshCopy(*target, (*small)[1].name) : (*small)[1]};
+        next = {source != nullptr ? copy_of(*source, (*small)[0].name) : (*small)[0],
+                target != nullptr ? copy_of(*target, (*small)[1].name) : (*small)[1]};
       }
     });
     if (!next) {
@@ -246,7 +265,7 @@ struct Mapping::Implementation {
   void prepare(const Work &work) const
   {
     try {
-      with_host_memory(work);
+      as_guest(work);
     } catch (const Error &error) {
       options.communicator ? options.communicator->share(error) : throw;
     }
@@ -262,6 +281,16 @@ struct Mapping::Implementation {
     });
     map(direction, input, output, components);
     return output;
+  }
+
+  MeshCopy copy(const Side &side)
+  {
+    if (!options.keep_meshes) {
+      fail(ErrorCode::InvalidOption, "The mapping has not kept its meshes. Set Options::keep_meshes.");
+    }
+    MeshCopy mesh;
+    call(purpose(Call::Other), [&] { mesh = side.copy(); });
+    return mesh;
   }
 
   /// Maps once with the points in place of the mesh that holds the sites.
@@ -296,7 +325,7 @@ struct Mapping::Implementation {
 
 Mapping::Mapping(const Mesh &source, const Mesh &target, const Options &options)
 {
-  with_host_memory([&] {
+  as_guest([&] {
     implementation_ = std::make_unique<Implementation>();
     implementation_->start(source, target, options);
   });
@@ -427,6 +456,16 @@ MatrixFactors Mapping::matrix_factors()
     result = {self.mapper->matrix(MatrixPart::Left), self.mapper->matrix(MatrixPart::Right)};
   });
   return result;
+}
+
+MeshCopy Mapping::source() const
+{
+  return implementation().copy(implementation().mapper->source());
+}
+
+MeshCopy Mapping::target() const
+{
+  return implementation().copy(implementation().mapper->target());
 }
 
 const Report &Mapping::report() const

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -69,6 +70,15 @@ public:
   virtual void enter(std::optional<void *> /*stream*/) noexcept {}
   virtual void leave() noexcept {}
 
+  /// Whether a fork or a reset has taken the device away. Nothing that the backend holds may then be used or freed.
+  [[nodiscard]] virtual bool is_lost() const noexcept { return false; }
+
+  /// What long operations call now and then, or null; see `Polling`.
+  virtual void set_poll(const std::function<void()> * /*poll*/) noexcept {}
+
+  /// Equal for the backends on one machine that allocate from the same memory.
+  [[nodiscard]] virtual std::string memory_name() const { return "host"; }
+
   void *allocate(std::size_t bytes)
   {
     if (void *pointer = recycling_ ? recycler_.take(bytes) : nullptr) {
@@ -116,9 +126,14 @@ public:
   [[nodiscard]] std::size_t held_memory() const { return held_; }
   [[nodiscard]] std::size_t peak_memory() const { return peak_; }
   [[nodiscard]] std::size_t available_memory() const { return free_memory() + recycler_.spare_bytes(); }
+  /// The ranks that allocate from the same memory, this one included.
+  int sharers = 1;
 
   /// Whether kernels can use a caller's array as it is. Otherwise it has to be uploaded or downloaded.
   [[nodiscard]] virtual bool can_access(const void *pointer) const = 0;
+
+  /// Whether the host can read an array that kernels cannot. Otherwise it lies on another GPU.
+  [[nodiscard]] virtual bool is_on_host(const void * /*pointer*/) const { return true; }
 
   virtual void upload(void *to, const void *from, std::size_t bytes) = 0;
   virtual void download(void *to, const void *from, std::size_t bytes) = 0;
@@ -192,6 +207,22 @@ public:
   Visit(const Visit &) = delete;
   Visit &operator=(const Visit &) = delete;
   ~Visit() { backend_.leave(); }
+
+private:
+  Backend &backend_;
+};
+
+/// For a scope, `Options::poll` may end any operation. So that scope must only write to what it has made itself.
+class Polling
+{
+public:
+  Polling(Backend &backend, const Options &options) : backend_(backend)
+  {
+    backend_.set_poll(options.poll ? &options.poll : nullptr);
+  }
+  Polling(const Polling &) = delete;
+  Polling &operator=(const Polling &) = delete;
+  ~Polling() { backend_.set_poll(nullptr); }
 
 private:
   Backend &backend_;

@@ -3,6 +3,7 @@
 // Helpers for messages. They use fmt, so sources that nvcc compiles do without them.
 
 #include <rbfmap/error.hpp>
+#include <rbfmap/parallel/environment.hpp>
 
 #include <fmt/format.h>
 
@@ -24,10 +25,11 @@ inline constexpr const char *out_of_host_memory = "The host is out of memory. Fr
 /// Made on loading, since a copy takes no memory and a new message would.
 inline const Error host_memory_error(ErrorCode::OutOfMemory, out_of_host_memory);
 
-/// Runs the work, and turns a failed allocation into our error.
+/// Runs a caller's work without its floating-point traps, and turns a failed allocation into our error.
 template <class Work>
-void with_host_memory(const Work &work)
+void as_guest(const Work &work)
 {
+  const detail::FloatingPointScope environment;
   try {
     work();
   } catch (const std::bad_alloc &) {

@@ -39,9 +39,19 @@ constexpr std::string_view polynomials[] = {"separate", "on", "off"};
 constexpr std::string_view executors[] = {"auto", "cpu", "cuda"};
 constexpr std::string_view execution_modes[] = {"auto", "minimal-compute", "minimal-memory"};
 
+// clang-format off
+Names names_of(Method) { return methods; }
+Names names_of(Constraint) { return constraints; }
+Names names_of(BasisFunction) { return basis_functions; }
+Names names_of(Polynomial) { return polynomials; }
+Names names_of(ExecutorKind) { return executors; }
+Names names_of(ExecutionMode) { return execution_modes; }
+// clang-format on
+
 template <class Enum>
-std::string_view name_of(Enum value, Names names)
+std::string_view name_of(Enum value)
 {
+  const Names names = names_of(value);
   const auto position = static_cast<std::size_t>(value);
   if (position >= names.size()) {
     fail(ErrorCode::InvalidOption, "An option holds the number {}, which is none of its values.", position);
@@ -55,8 +65,9 @@ struct Value {
   std::string_view text;
 
   template <class Enum>
-  void read(Enum &to, Names names) const
+  void read(Enum &to) const requires std::is_enum_v<Enum>
   {
+    const Names names = names_of(to);
     const auto found = std::find(names.begin(), names.end(), normalised(text));
     if (found == names.end()) {
       fail(ErrorCode::InvalidOption, "\"{}\" is no value of {}. {}", text, key, suggest(text, names));
@@ -74,12 +85,12 @@ struct Value {
                                                                                           : std::nullopt;
   }
 
-  [[nodiscard]] std::string path() const
+  void read(std::string &path) const
   {
     if (text.empty() || text == "[...]") {
       fail(ErrorCode::InvalidOption, "\"{}\" is no value of {}. Write the path of a file.", text, key);
     }
-    return std::string(text);
+    path = text;
   }
 
   void read(bool &to) const
@@ -111,6 +122,8 @@ struct Value {
     return value;
   }
 
+  void read(double &to) const { to = number<double>(); }
+
   template <class Number>
   void read(std::optional<Number> &to) const
   {
@@ -123,89 +136,116 @@ struct Value {
     Polynomial value = truth().value_or(false) ? Polynomial::On : Polynomial::Off;
     const bool automatic = normalised(text) == "auto";
     if (!truth() && !automatic) {
-      read(value, polynomials);
+      read(value);
     }
     to = automatic ? std::nullopt : std::optional(value);
   }
 };
 
-struct Key {
-  std::string_view name;
-  void (*read)(Options &, const Value &);
-};
+template <class Plain>
+std::string spell(const Plain &value)
+{
+  if constexpr (std::is_enum_v<Plain>) {
+    return std::string(name_of(value));
+  } else {
+    return fmt::format("{}", value);
+  }
+}
 
-constexpr Key keys[] = {
-    {"method", [](Options &o, const Value &v) { v.read(o.method, methods); }},
-    {"constraint", [](Options &o, const Value &v) { v.read(o.constraint, constraints); }},
-    {"basis-function", [](Options &o, const Value &v) { v.read(o.basis_function, basis_functions); }},
-    {"basis-library", [](Options &o, const Value &v) { o.basis_library = v.path(); }},
-    {"support-radius", [](Options &o, const Value &v) { v.read(o.support_radius); }},
-    {"shape-parameter", [](Options &o, const Value &v) { v.read(o.shape_parameter); }},
-    {"polynomial", [](Options &o, const Value &v) { v.read(o.polynomial); }},
-    {"degree", [](Options &o, const Value &v) { v.read(o.degree); }},
-    {"smoothing", [](Options &o, const Value &v) { o.smoothing = v.number<double>(); }},
-    {"x-dead", [](Options &o, const Value &v) { v.read(o.dead_axes[0]); }},
-    {"y-dead", [](Options &o, const Value &v) { v.read(o.dead_axes[1]); }},
-    {"z-dead", [](Options &o, const Value &v) { v.read(o.dead_axes[2]); }},
-    {"dimensions", [](Options &o, const Value &v) { v.read(o.dimensions); }},
-    {"vertices-per-cluster", [](Options &o, const Value &v) { v.read(o.vertices_per_cluster); }},
-    {"relative-overlap", [](Options &o, const Value &v) { v.read(o.relative_overlap); }},
-    {"project-to-input", [](Options &o, const Value &v) { v.read(o.project_to_input); }},
-    {"max-amplification", [](Options &o, const Value &v) { v.read(o.max_amplification); }},
-    {"neighbors", [](Options &o, const Value &v) { v.read(o.neighbors); }},
-    {"solver-rtol", [](Options &o, const Value &v) { v.read(o.solver_rtol); }},
-    {"max-iterations", [](Options &o, const Value &v) { v.read(o.max_iterations); }},
-    {"warm-start", [](Options &o, const Value &v) { v.read(o.warm_start); }},
-    {"preconditioner", [](Options &o, const Value &v) { v.read(o.preconditioner); }},
-    {"execution-mode", [](Options &o, const Value &v) { v.read(o.execution_mode, execution_modes); }},
-    {"executor", [](Options &o, const Value &v) { v.read(o.executor, executors); }},
-    {"gpu-device-id", [](Options &o, const Value &v) { v.read(o.gpu_device_id); }},
-    {"n-threads", [](Options &o, const Value &v) { v.read(o.n_threads); }},
-};
+template <class Plain>
+std::string spell(const std::optional<Plain> &value)
+{
+  return value ? spell(*value) : std::is_same_v<Plain, bool> ? "" : "auto";
+}
+
+/// Calls `visit(key, member)` for each option that has a key.
+void for_each_key(auto &options, const auto &visit)
+{
+  visit("method", options.method);
+  visit("constraint", options.constraint);
+  visit("basis-function", options.basis_function);
+  visit("basis-library", options.basis_library);
+  visit("support-radius", options.support_radius);
+  visit("shape-parameter", options.shape_parameter);
+  visit("polynomial", options.polynomial);
+  visit("degree", options.degree);
+  visit("smoothing", options.smoothing);
+  visit("x-dead", options.dead_axes[0]);
+  visit("y-dead", options.dead_axes[1]);
+  visit("z-dead", options.dead_axes[2]);
+  visit("dimensions", options.dimensions);
+  visit("vertices-per-cluster", options.vertices_per_cluster);
+  visit("relative-overlap", options.relative_overlap);
+  visit("project-to-input", options.project_to_input);
+  visit("max-amplification", options.max_amplification);
+  visit("neighbors", options.neighbors);
+  visit("solver-rtol", options.solver_rtol);
+  visit("max-iterations", options.max_iterations);
+  visit("warm-start", options.warm_start);
+  visit("preconditioner", options.preconditioner);
+  visit("execution-mode", options.execution_mode);
+  visit("executor", options.executor);
+  visit("gpu-device-id", options.gpu_device_id);
+  visit("n-threads", options.n_threads);
+}
 
 } // namespace
 
 void Options::set(std::string_view key, std::string_view value)
 {
+  const detail::FloatingPointScope environment; // reading 1e999 would trap
   const std::string name = normalised(key);
   std::vector<std::string_view> names;
-  for (const Key &known : keys) {
-    if (known.name == name) {
-      return known.read(*this, {known.name, value});
+  for_each_key(*this, [&](std::string_view known, auto &member) {
+    names.push_back(known);
+    if (known == name) {
+      Value{known, value}.read(member);
     }
-    names.push_back(known.name);
+  });
+  if (std::ranges::count(names, name) == 0) {
+    fail(ErrorCode::InvalidOption, "\"{}\" is no option. {}", key, suggest(key, names));
   }
-  fail(ErrorCode::InvalidOption, "\"{}\" is no option. {}", key, suggest(key, names));
+}
+
+std::vector<std::pair<std::string, std::string>> Options::settings() const
+{
+  std::vector<std::pair<std::string, std::string>> result;
+  for_each_key(*this, [&](std::string_view key, const auto &member) {
+    if (std::string text = spell(member); !text.empty()) {
+      result.emplace_back(key, std::move(text));
+    }
+  });
+  return result;
 }
 
 std::string_view to_string(Method value)
 {
-  return name_of(value, methods);
+  return name_of(value);
 }
 
 std::string_view to_string(Constraint value)
 {
-  return name_of(value, constraints);
+  return name_of(value);
 }
 
 std::string_view to_string(BasisFunction value)
 {
-  return name_of(value, basis_functions);
+  return name_of(value);
 }
 
 std::string_view to_string(Polynomial value)
 {
-  return name_of(value, polynomials);
+  return name_of(value);
 }
 
 std::string_view to_string(ExecutorKind value)
 {
-  return name_of(value, executors);
+  return name_of(value);
 }
 
 std::string_view to_string(ExecutionMode value)
 {
-  return name_of(value, execution_modes);
+  return name_of(value);
 }
 
 } // namespace rbfmap

@@ -107,6 +107,7 @@ void check_function(const Options &o, Rules &rules)
 
 std::optional<Violation> find_violation(const Options &options)
 {
+  const detail::FloatingPointScope environment; // comparing a NaN would trap
   // These throw for a number that was cast to the enumeration.
   to_string(options.constraint);
   to_string(options.executor);

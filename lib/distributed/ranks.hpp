@@ -34,7 +34,7 @@ void together(Communicator &ranks, std::uint64_t purpose, const Work &work)
   };
   ranks.set_purpose(purpose);
   try {
-    with_host_memory(work);
+    as_guest(work);
     ranks.agree();
   } catch (const SharedError &) {
     throw;

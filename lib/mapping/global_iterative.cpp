@@ -66,7 +66,7 @@ private:
 
   void observe(double residual) const
   {
-    if (options_.log) {
+    if (options_.log || options_.poll) {
       progress(options_, std::clamp(std::log(residual) / std::log(tolerance_), 0.0, 1.0),
                fmt::format("Iterating, at a residual of {:.1e}", residual));
     }

@@ -74,6 +74,7 @@ public:
 
   void cross_validate(const double *at_vertices, double *errors, int components) override
   {
+    std::optional<Polling> polling(std::in_place, backend_, options_);
     const Centres &centres = *support_->centres;
     Report own{.method = method_};
     std::shared_ptr<Derived> derived = support_->derived;
@@ -93,6 +94,7 @@ public:
                                   });
       apply(*method, term, at_vertices, found.data(), components);
     }
+    polling.reset();
     centres.spread(found.data(), errors, components);
   }
 

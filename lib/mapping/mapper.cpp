@@ -65,6 +65,7 @@ void Mapper::set_up(const Mesh *source, const Mesh *target, const Mapper *before
   progress(options_, 0, "Sorting the vertices");
   const Setting setting = is_conservative() ? Setting{backend_, options_, report_, *target_, *source_, target, source}
                                             : Setting{backend_, options_, report_, *source_, *target_, source, target};
+  const Polling polling(backend_, options_);
   engine_ = make_engine_(setting, before != nullptr ? before->engine_.get() : nullptr);
   backend_.synchronize();
 }

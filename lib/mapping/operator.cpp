@@ -53,6 +53,9 @@ PointBuffer copy_points(Backend &backend, Points points, const Buffer<Vertex> &i
 
 void progress(const Options &options, double fraction, std::string_view stage)
 {
+  if (options.poll) {
+    options.poll();
+  }
   if (options.log) {
     options.log({LogLevel::Progress, stage, fraction});
   }

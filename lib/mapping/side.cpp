@@ -37,7 +37,7 @@ Side::Side(Backend &backend, const Mesh &mesh, std::string_view role, const Side
     : backend_(backend), label_(!mesh.name.empty()  ? fmt::format("{} \"{}\"", role, mesh.name)
                                 : before != nullptr ? before->label_
                                                     : std::string(role)),
-      dimensions_(mesh.dimensions)
+      name_(mesh.name.empty() && before != nullptr ? before->name_ : mesh.name), dimensions_(mesh.dimensions)
 {
   const auto values = static_cast<Index>(mesh.coordinates.size());
   if (dimensions_ != 2 && dimensions_ != 3) {
@@ -105,7 +105,23 @@ const double *Side::read_coordinates(const Mesh &mesh, const Options &options)
     }
     find_weights(coordinates, options.constraint);
   }
+  if (options.keep_meshes) {
+    backend_.copy(kept_.reserve(backend_, size() * dimensions_), coordinates, size() * dimensions_ * sizeof(double));
+  }
   return coordinates;
+}
+
+MeshCopy Side::copy() const
+{
+  MeshCopy mesh{std::vector<double>(vertices_ * dimensions_), dimensions_, cells_, name_};
+  const std::vector<double> compact = kept_.read();
+  for (Index item = 0; item < size(); ++item) {
+    std::copy_n(&compact[item * dimensions_], dimensions_, &mesh.coordinates[vertex(item) * dimensions_]);
+  }
+  if (subset_) {
+    mesh.subset.emplace(subset_->begin(), subset_->end());
+  }
+  return mesh;
 }
 
 void Side::refuse_without_cells(Constraint constraint) const
@@ -171,8 +187,9 @@ const double *Side::load(const double *field, int components)
     return field;
   }
   double *compact = staging(components);
-  if (accessible) {
-    backend_.fields().gather(on_executor_, field, compact, components);
+  if (accessible || (subset_ && !backend_.is_on_host(field))) {
+    const Buffer<double> fetched = accessible ? Buffer<double>() : fetch(field, components);
+    backend_.fields().gather(on_executor_, accessible ? field : fetched.data(), compact, components);
     return compact;
   }
   if (subset_) {
@@ -185,8 +202,19 @@ const double *Side::load(const double *field, int components)
   return compact;
 }
 
+/// Copies a whole field from another GPU.
+Buffer<double> Side::fetch(const double *field, int components)
+{
+  return {backend_, std::span(field, vertices_ * components)};
+}
+
 void Side::download(const double *compact, double *field, int components)
 {
+  if (subset_ && !backend_.is_on_host(field)) {
+    const Buffer<double> whole = fetch(field, components);
+    backend_.fields().deliver(compact, size(), components, subset(), whole.data(), nullptr, {});
+    return backend_.download(field, whole.data(), whole.size() * sizeof(double));
+  }
   host_staging_.resize(subset_ ? size() * components : 0);
   backend_.download(subset_ ? host_staging_.data() : field, compact, size() * components * sizeof(double));
   for (Index item = 0; subset_ && item < size(); ++item) {

@@ -35,6 +35,9 @@ public:
   const double *read_coordinates(const Mesh &mesh, const Options &options);
   void release() { staging_ = {}; }
 
+  /// After `read_coordinates` with `Options::keep_meshes`.
+  [[nodiscard]] MeshCopy copy() const;
+
   /// What turns a compact field into the integral that a scaled-consistent constraint keeps.
   [[nodiscard]] const Buffer<double> &weights() const { return weights_; }
 
@@ -50,16 +53,19 @@ public:
   void download(const double *compact, double *field, int components);
 
 private:
+  Buffer<double> fetch(const double *field, int components);
   void set_subset(std::span<const std::int64_t> vertices);
   void find_weights(const double *coordinates, Constraint constraint);
 
   Backend &backend_;
   std::string label_;
+  std::string name_;
   int dimensions_;
   Index vertices_ = 0;
   std::optional<std::vector<Vertex>> subset_;
   Buffer<Vertex> on_executor_;
   std::vector<std::int64_t> cells_; ///< only with weights
+  Buffer<double> kept_;
   Buffer<double> weights_;
   Buffer<double> staging_;
   std::vector<double> host_staging_; ///< for a subset of a field that the executor cannot access

@@ -24,7 +24,7 @@ inline bool should_store(const Backend &backend, ExecutionMode mode, double byte
          "computes the entries at each map.",
          what, format_bytes(bytes), to_string(backend.kind()), format_bytes(available));
   }
-  return mode == ExecutionMode::MinimalCompute || bytes <= affordable * available;
+  return mode == ExecutionMode::MinimalCompute || bytes <= affordable * available / backend.sharers;
 }
 
 } // namespace rbfmap

@@ -6,6 +6,7 @@
 #include <omp.h>
 
 #include <cstdlib>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -50,6 +51,9 @@ struct Executor {
   std::shared_ptr<void> workspace{}; ///< device memory for scans
   int multiprocessors = 0;
   int shared_memory = 0; ///< the most that one block can have
+
+  /// If set, the launching thread calls it every few microseconds of a CPU loop. It may throw to end the loop.
+  const std::function<void()> *poll = nullptr;
 
   [[nodiscard]] bool is_cuda() const { return multiprocessors > 0; }
 };

@@ -2,6 +2,7 @@
 
 // The OpenMP side of <rbfmap/parallel.hpp>.
 
+#include <rbfmap/parallel/environment.hpp>
 #include <rbfmap/parallel/executor.hpp>
 #include <rbfmap/parallel/team.hpp>
 
@@ -66,7 +67,7 @@ auto run([[maybe_unused]] const Executor &exec, const Loop &loop, Index begin, I
   return run_baseline(loop, begin, end);
 }
 
-/// Carries the first exception out of an OpenMP region, where it would end the process.
+/// Carries the first exception out of an OpenMP region, where it would end the process. Later work is skipped.
 class Failure
 {
 public:
@@ -74,7 +75,9 @@ public:
   void guard(const Work &work) noexcept
   {
     try {
-      work();
+      if (!failed_.load(std::memory_order_relaxed)) {
+        work();
+      }
     } catch (...) {
       if (!failed_.exchange(true)) {
         first_ = std::current_exception();
@@ -118,27 +121,41 @@ struct Chunks {
     }
     const Index step = length();
     const Index chunks = count();
-    const auto one = [&](Index chunk) { task(chunk, chunk * step, min(items, (chunk + 1) * step)); };
-    Failure failure;
+    const auto one = [&](Index chunk, bool is_caller) {
+      task(chunk, chunk * step, min(items, (chunk + 1) * step));
+      if (exec.poll != nullptr && is_caller) {
+        (*exec.poll)();
+      }
+    };
     if (threads(exec) == 1) {
       for (Index chunk = 0; chunk < chunks; ++chunk) {
-        one(chunk);
+        one(chunk, true);
       }
-    } else if (cost < 16 && items * cost < 16 * parallel_cost) { // Equal parts keep their data in one core's cache.
-#pragma omp parallel for schedule(static) num_threads(exec.threads)
-      for (Index chunk = 0; chunk < chunks; ++chunk) {
-        failure.guard([&] { one(chunk); });
-      }
-    } else {
-      // Threads take a small share of what is left: long runs keep them on pages of their own, and short ones let all
-      // end together. OpenMP's guided schedule starts with runs so long that one slow core holds up the rest.
-      std::atomic<Index> next = 0;
+      return;
+    }
+    // The host may have started OpenMP's threads, with traps of its own.
+    std::fenv_t callers;
+    std::fegetenv(&callers);
+    Failure failure;
+    std::atomic<Index> next = 0;
 #pragma omp parallel num_threads(exec.threads)
-      for (Index first = 0; first < chunks;) {
-        const Index end = first + max<Index>((chunks - first) / (3 * exec.threads), 1);
-        if (next.compare_exchange_weak(first, end, std::memory_order_relaxed)) {
-          for (; first < end; ++first) {
-            failure.guard([&] { one(first); });
+    {
+      const FloatingPointScope environment(&callers);
+      const bool is_caller = omp_get_thread_num() == 0;
+      if (cost < 16 && items * cost < 16 * parallel_cost) { // Equal parts keep their data in one core's cache.
+#pragma omp for schedule(static) nowait
+        for (Index chunk = 0; chunk < chunks; ++chunk) {
+          failure.guard([&] { one(chunk, is_caller); });
+        }
+      } else {
+        // Threads take a small share of what is left: long runs keep them on pages of their own, and short ones let all
+        // end together. OpenMP's guided schedule starts with runs so long that one slow core holds up the rest.
+        for (Index first = 0; first < chunks;) {
+          const Index end = first + max<Index>((chunks - first) / (3 * exec.threads), 1);
+          if (next.compare_exchange_weak(first, end, std::memory_order_relaxed)) {
+            for (; first < end; ++first) {
+              failure.guard([&] { one(first, is_caller); });
+            }
           }
         }
       }

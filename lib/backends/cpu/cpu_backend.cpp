@@ -1,8 +1,10 @@
 #include "backends/cpu/cpu_backend.hpp"
 
 #include "backends/cpu/device_pointers.hpp"
+#include "backends/cpu/forks.hpp"
 #include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/lapack.hpp"
+#include "backends/cpu/memory_limits.hpp"
 #include "backends/cpu/radix_sort.hpp"
 #include "base/text.hpp"
 #include "kernels/kernels.hpp"
@@ -17,7 +19,8 @@ namespace
 class CpuBackend final : public Backend
 {
 public:
-  explicit CpuBackend(int threads) : exec_(cpu_executor(threads)), dense_(make_lapack(threads))
+  explicit CpuBackend(int threads)
+      : exec_(cpu_executor(threads)), threads_(exec_.threads), dense_(make_lapack(exec_, threads))
   {
     kernels_ = kernels::make_all(*this, exec_);
   }
@@ -31,6 +34,9 @@ public:
                                                            : "baseline";
     return fmt::format("{} thread{}, {} vectors", exec_.threads, exec_.threads == 1 ? "" : "s", vectors);
   }
+
+  void enter(std::optional<void *> /*stream*/) noexcept override { exec_.threads = has_forked() ? 1 : threads_; }
+  void set_poll(const std::function<void()> *poll) noexcept override { exec_.poll = poll; }
 
   [[nodiscard]] int *bell() override { return &bell_; }
   void synchronize() override {}
@@ -78,6 +84,7 @@ private:
 
   int bell_ = 0;
   Executor exec_;
+  int threads_;
   std::unique_ptr<DenseAlgebra> dense_;
 };
 

@@ -5,16 +5,11 @@
 
 #include <rbfmap/parallel.hpp>
 
+#include <pthread.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
-#include <charconv>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <mutex>
-#include <optional>
 
 namespace rbfmap
 {
@@ -23,31 +18,6 @@ namespace
 
 constexpr std::size_t cache_line = 64;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
-
-/// What follows the key on the first line of a file that starts with it.
-std::optional<std::string> read_entry(const std::filesystem::path &path, std::string_view key)
-{
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(key)) {
-      return line.substr(min(line.find_first_not_of(" \t", key.size()), line.size()));
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<std::size_t> read_number(const std::filesystem::path &path, std::string_view key = "")
-{
-  const std::string text = read_entry(path, key).value_or("");
-  std::size_t value = 0;
-  const bool parsed = std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc{};
-  return parsed ? std::optional(value) : std::nullopt;
-}
-
-std::size_t left(std::size_t limit, std::size_t used)
-{
-  return limit - min(limit, used);
-}
 
 /// Large blocks that mappings have freed. Fresh pages cost a fault and a clearing each: a sixth of a set-up, and more
 /// when many processes set up at once. The kernel may take the pages of a spare block back whenever it needs them.
@@ -88,6 +58,13 @@ public:
   }
 
 private:
+  /// No other thread may be in the middle of a change when a child takes its copy.
+  Spares()
+  {
+    const auto unlock = [] { get().mutex_.unlock(); };
+    pthread_atfork([] { get().mutex_.lock(); }, unlock, unlock);
+  }
+
 #ifdef __SANITIZE_ADDRESS__
   static constexpr std::size_t kept = 0;
 #else
@@ -135,29 +112,6 @@ void *allocate_host(const Executor &exec, std::size_t bytes)
 void release_host(void *pointer, std::size_t bytes) noexcept
 {
   bytes >= huge_page ? Spares::get().keep(pointer, bytes) : std::free(pointer);
-}
-
-std::size_t available_host_memory()
-{
-  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  const auto kibibytes = read_number("/proc/meminfo", "MemAvailable:");
-  std::size_t available = kibibytes ? *kibibytes * 1024 : static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page;
-
-  // Batch systems and containers set their limit on the control group, or on one above it.
-  std::filesystem::path group = read_entry("/proc/self/cgroup", "0::").value_or("/");
-  for (bool top = false; !top; group = group.parent_path()) {
-    top = !group.has_relative_path();
-    const auto folder = "/sys/fs/cgroup" / group.relative_path();
-    if (const auto limit = read_number(folder / "memory.max")) {
-      available = min(available, left(*limit, read_number(folder / "memory.stat", "anon ").value_or(0)));
-    }
-  }
-
-  rlimit space{};
-  if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY) {
-    available = min(available, left(space.rlim_cur, read_number("/proc/self/statm").value_or(0) * page));
-  }
-  return available;
 }
 
 } // namespace rbfmap

@@ -11,7 +11,4 @@ namespace rbfmap
 void *allocate_host(const Executor &exec, std::size_t bytes);
 void release_host(void *pointer, std::size_t bytes) noexcept;
 
-/// What the process can allocate without swapping, within the limits of its control group and address space.
-std::size_t available_host_memory();
-
 } // namespace rbfmap

@@ -1,9 +1,11 @@
 #include "backends/cpu/lapack.hpp"
 
+#include "backends/cpu/forks.hpp"
 #include "base/text.hpp"
 
 #include <cblas.h>
 #include <lapacke.h>
+#include <pthread.h>
 
 #include <mutex>
 #include <vector>
@@ -19,15 +21,20 @@ namespace rbfmap
 namespace
 {
 
+std::mutex limit_mutex;
+/// A child has lost the thread that may hold it.
+[[maybe_unused]] const int watching = pthread_atfork(nullptr, nullptr, [] { new (&limit_mutex) std::mutex; });
+
 /// OpenBLAS has one thread count for the whole process, so `n-threads` holds only for the length of a call.
+/// If it is built with OpenMP, setting its count sets the calling thread's count of OpenMP too.
 class ThreadLimit
 {
 public:
   explicit ThreadLimit(int threads)
   {
-    static std::mutex mutex;
+    threads = has_forked() ? 1 : threads;
     if (threads > 0 && openblas_set_num_threads != nullptr) {
-      lock_ = std::unique_lock(mutex);
+      lock_ = std::unique_lock(limit_mutex);
       previous_ = openblas_get_num_threads();
       openblas_set_num_threads(threads);
     }
@@ -40,12 +47,14 @@ public:
   {
     if (previous_ > 0) {
       openblas_set_num_threads(previous_);
+      omp_set_num_threads(of_openmp_);
     }
   }
 
 private:
   std::unique_lock<std::mutex> lock_;
   int previous_ = 0;
+  int of_openmp_ = omp_get_max_threads();
 };
 
 lapack_int checked(lapack_int info, const char *routine)
@@ -59,12 +68,21 @@ lapack_int checked(lapack_int info, const char *routine)
 class LapackFactors final : public Factors
 {
 public:
-  LapackFactors(Matrix a, bool definite, int threads) : a_(a), pivots_(definite ? 0 : a.rows), threads_(threads)
+  LapackFactors(const Executor &exec, Matrix a, bool definite, int threads)
+      : a_(a), pivots_(definite ? 0 : a.rows), threads_(threads)
   {
-    const ThreadLimit limit(threads_);
-    info_ = definite ? checked(LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', a.rows, a.data, a.stride), "dpotrf")
-                     : checked(LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, a.rows, a.rows, a.data, a.stride, pivots_.data()),
-                               "dgetrf");
+    // A call to LAPACK cannot be interrupted. Up to this size it takes 10¹¹ operations, or a few seconds on one core.
+    constexpr Index largest_whole = 6700;
+    const Index width = a.rows <= largest_whole ? a.rows : 512;
+    for (Index first = 0; first < a.rows && info_ == 0; first += width) {
+      if (exec.poll != nullptr) {
+        (*exec.poll)();
+      }
+      const ThreadLimit limit(threads_);
+      const Index columns = min(width, a.rows - first);
+      const lapack_int info = definite ? add_to_cholesky(first, columns) : add_to_lu(first, columns);
+      info_ = info > 0 ? first + info : 0;
+    }
   }
 
   [[nodiscard]] std::optional<Index> failed_row() const override
@@ -90,16 +108,56 @@ public:
   }
 
 private:
+  // Each brings some columns up to date with those before them, and factorises them.
+
+  lapack_int add_to_cholesky(Index first, Index columns)
+  {
+    const Index stride = a_.stride;
+    const Index below = a_.rows - first - columns;
+    const double *left = &a_(first, 0);
+    double *corner = &a_(first, first);
+    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, columns, first, -1, left, stride, 1, corner, stride);
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, below, columns, first, -1, left + columns, stride, left,
+                stride, 1, corner + columns, stride);
+    const lapack_int info = checked(LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', columns, corner, stride), "dpotrf");
+    cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, below, columns, 1, corner, stride,
+                corner + columns, stride);
+    return info;
+  }
+
+  lapack_int add_to_lu(Index first, Index columns)
+  {
+    const Index stride = a_.stride;
+    double *top = &a_(0, first);
+    if (first > 0) {
+      LAPACKE_dlaswp_work(LAPACK_COL_MAJOR, columns, top, stride, 1, first, pivots_.data(), 1);
+      cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasUnit, first, columns, 1, a_.data, stride,
+                  top, stride);
+      cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, a_.rows - first, columns, first, -1, a_.data + first,
+                  stride, top, stride, 1, top + first, stride);
+    }
+    const lapack_int info =
+        checked(LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, a_.rows - first, columns, top + first, stride, &pivots_[first]),
+                "dgetrf");
+    for (Index row = first; row < first + columns; ++row) {
+      pivots_[row] += static_cast<lapack_int>(first);
+    }
+    if (first > 0) {
+      LAPACKE_dlaswp_work(LAPACK_COL_MAJOR, first, a_.data, stride, first + 1, first + columns, pivots_.data(), 1);
+    }
+    return info;
+  }
+
   Matrix a_;
   std::vector<lapack_int> pivots_;
   int threads_;
-  lapack_int info_ = 0;
+  Index info_ = 0;
 };
 
 class Lapack final : public DenseAlgebra
 {
 public:
-  explicit Lapack(int threads) : threads_(threads) {}
+  Lapack(const Executor &exec, int threads) : exec_(exec), threads_(threads) {}
 
   void multiply(double alpha, Operand a, Operand b, double beta, Matrix c) override
   {
@@ -111,23 +169,24 @@ public:
 
   std::unique_ptr<Factors> cholesky(Matrix matrix) override
   {
-    return std::make_unique<LapackFactors>(matrix, true, threads_);
+    return std::make_unique<LapackFactors>(exec_, matrix, true, threads_);
   }
 
   std::unique_ptr<Factors> lu(Matrix matrix) override
   {
-    return std::make_unique<LapackFactors>(matrix, false, threads_);
+    return std::make_unique<LapackFactors>(exec_, matrix, false, threads_);
   }
 
 private:
+  const Executor &exec_;
   int threads_;
 };
 
 } // namespace
 
-std::unique_ptr<DenseAlgebra> make_lapack(int threads)
+std::unique_ptr<DenseAlgebra> make_lapack(const Executor &exec, int threads)
 {
-  return std::make_unique<Lapack>(threads);
+  return std::make_unique<Lapack>(exec, threads);
 }
 
 } // namespace rbfmap

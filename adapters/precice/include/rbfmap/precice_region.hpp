@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -77,9 +76,11 @@ inline double quantile(std::span<RegionSample> samples, std::size_t axis, double
 /// every vertex that a mapping needs. Each holds about as many of the solver's vertices, if possible the rank's own.
 inline std::vector<double> access_region(std::vector<RegionSample> samples, int rank, int dimensions)
 {
+  // No coordinate may lie farther out, and preCICE can still take the box's sides and area without overflow.
+  constexpr double far = 1e100;
   std::vector<double> region;
   for (int axis = 0; axis < dimensions; ++axis) {
-    region.insert(region.end(), {std::numeric_limits<double>::lowest(), std::numeric_limits<double>::max()});
+    region.insert(region.end(), {-far, far});
   }
   std::vector<int> group(samples.size() / region_samples);
   std::iota(group.begin(), group.end(), 0);
