@@ -5,6 +5,7 @@ project(rbfmap VERSION 0.2.0 LANGUAGES C CXX
 set(RBFMAP_CUDA AUTO CACHE STRING "Build the CUDA module: AUTO (if nvcc is found), ON or OFF")
 option(RBFMAP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RBFMAP_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(RBFMAP_ALL_GPUS "Compile for Ampere, Ada and Blackwell as well as Hopper, as a package should" OFF)
 option(RBFMAP_WERROR "Treat warnings as errors" OFF)
 
 include(GNUInstallDirs)

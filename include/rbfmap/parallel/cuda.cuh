@@ -203,8 +203,15 @@ void for_teams(const Executor &exec, const char *label, const TeamRange &teams, 
   const Index affordable = max<Index>((Index{1} << 30) / static_cast<Index>(bytes), 1);
   const unsigned blocks = blocks_for(teams.count, 1, min<Index>(4 * exec.multiprocessors, affordable));
   std::byte *memory = nullptr;
-  check(cudaMallocAsync(&memory, blocks * bytes, exec.stream), label);
-  const auto release = [&](std::byte *pointer) { cudaFreeAsync(pointer, exec.stream); };
+  int device = 0;
+  int has_pools = 0; // virtual GPUs may have none
+  check(cudaGetDevice(&device), label);
+  check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device), label);
+  check(has_pools != 0 ? cudaMallocAsync(&memory, blocks * bytes, exec.stream) : cudaMalloc(&memory, blocks * bytes),
+        label);
+  const auto release = [&](std::byte *pointer) {
+    has_pools != 0 ? cudaFreeAsync(pointer, exec.stream) : cudaFree(pointer);
+  };
   const std::unique_ptr<std::byte, decltype(release)> owner(memory, release);
   launch(exec, label, spilled_team_kernel<Body>, blocks, teams.threads, 0, teams.count, memory, bytes, body);
 }

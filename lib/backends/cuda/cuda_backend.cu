@@ -6,6 +6,7 @@
 
 #include <cuda.h>
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <string_view>
 
@@ -20,29 +21,52 @@ namespace
   throw Error(ErrorCode::ExecutorUnavailable, reason);
 }
 
-/// Saves and restores the calling thread's context. Going back with cudaSetDevice would create a context on GPU 0
-/// for a caller that has none.
-class CallerContext
-{
-public:
-  void save() { driver().get(&context_); }
-  void restore() const noexcept { driver().set(context_); }
+/// What the runtime does not offer.
+struct Driver {
+  void *library = dlopen("libcuda.so.1", RTLD_LAZY); // the runtime has loaded it
+  decltype(&cuCtxGetCurrent) get_context = reinterpret_cast<decltype(get_context)>(dlsym(library, "cuCtxGetCurrent"));
+  decltype(&cuCtxSetCurrent) set_context = reinterpret_cast<decltype(set_context)>(dlsym(library, "cuCtxSetCurrent"));
+  decltype(&cuCtxGetId) get_id = reinterpret_cast<decltype(get_id)>(dlsym(library, "cuCtxGetId"));
 
-private:
-  struct Driver {
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY); // the runtime has loaded it
-    decltype(&cuCtxGetCurrent) get = reinterpret_cast<decltype(get)>(dlsym(library, "cuCtxGetCurrent"));
-    decltype(&cuCtxSetCurrent) set = reinterpret_cast<decltype(set)>(dlsym(library, "cuCtxSetCurrent"));
-  };
-
-  static const Driver &driver()
+  static const Driver &get()
   {
     static const Driver instance;
     return instance;
   }
+};
 
+/// A thread's context, to return to. Going back with cudaSetDevice would create a context on GPU 0 for a caller that
+/// has none.
+class Context
+{
+public:
+  void save() { Driver::get().get_context(&context_); }
+  void restore() const noexcept { Driver::get().set_context(context_); }
+
+  /// It changes with a reset of the device.
+  [[nodiscard]] std::optional<unsigned long long> id() const noexcept
+  {
+    unsigned long long id = 0;
+    return Driver::get().get_id(context_, &id) == CUDA_SUCCESS ? std::optional(id) : std::nullopt;
+  }
+
+private:
   CUcontext context_ = nullptr;
 };
+
+/// Names both versions if the driver is older than the toolkit, which matters for a GPU without machine code.
+std::string driver_remedy()
+{
+  int version = 0;
+  cudaDriverGetVersion(&version);
+  const auto spelled = [](int number) {
+    return std::to_string(number / 1000) + '.' + std::to_string(number % 1000 / 10);
+  };
+  return version >= CUDART_VERSION
+             ? ""
+             : " The NVIDIA driver supports CUDA " + spelled(version) + ", and rbfmap was built with " +
+                   spelled(CUDART_VERSION) + ": update the driver.";
+}
 
 __global__ void probe_kernel() {}
 
@@ -52,7 +76,7 @@ int choose_device(int wanted, int rank_on_node)
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess || count == 0) {
     unavailable(std::string("CUDA finds no GPU (") + cudaGetErrorString(status) +
-                "). Check the NVIDIA driver with nvidia-smi, and CUDA_VISIBLE_DEVICES.");
+                "). Check the NVIDIA driver with nvidia-smi, and CUDA_VISIBLE_DEVICES." + driver_remedy());
   }
   if (wanted >= count) {
     throw Error(ErrorCode::InvalidOption, "gpu-device-id is " + std::to_string(wanted) + ", but CUDA finds only " +
@@ -76,13 +100,16 @@ public:
     cudaFuncAttributes attributes{};
     cudaError_t status = cudaSetDevice(number_);
     status = status == cudaSuccess ? cudaFuncGetAttributes(&attributes, probe_kernel) : status;
+    own_.save();
     caller_.restore();
     if (status != cudaSuccess) {
       unavailable("GPU " + std::to_string(number_) + " cannot run rbfmap's kernels (" + cudaGetErrorString(status) +
-                  "). Check that it is free, and that the build's CMAKE_CUDA_ARCHITECTURES covers it.");
+                  "). Check that it is free, and that the build's CMAKE_CUDA_ARCHITECTURES covers it." +
+                  driver_remedy());
     }
     const Visit visit(*this);
-    device_ = &Device::get(number_);
+    id_ = own_.id();
+    device_ = &Device::get(number_, id_.value_or(0));
     exec_ = cuda_executor();
     kernels_ = kernels::make_all(*this, exec_);
     lane_ = device_->take_lane();
@@ -111,6 +138,14 @@ public:
 
   [[nodiscard]] int device() const override { return number_; }
   [[nodiscard]] int *bell() override { return lane_->bell; }
+  [[nodiscard]] bool is_lost() const noexcept override { return getpid() != process_ || own_.id() != id_; }
+
+  [[nodiscard]] std::string memory_name() const override
+  {
+    std::array<char, 32> bus{};
+    check(cudaDeviceGetPCIBusId(bus.data(), bus.size(), number_), "query the device");
+    return bus.data();
+  }
 
   void enter(std::optional<void *> stream) noexcept override
   {
@@ -125,6 +160,8 @@ public:
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     if (stream) {
       cudaStreamIsCapturing(exec_.stream, &capture);
+    } else {
+      wait_for_thread_stream();
     }
     has_guests_ = has_guests_ || stream;
     ordered_ = has_guests_ && capture == cudaStreamCaptureStatusNone;
@@ -149,6 +186,13 @@ public:
     check(cudaPointerGetAttributes(&attributes, pointer), "locate an array");
     return attributes.type == cudaMemoryTypeManaged ||
            (attributes.type == cudaMemoryTypeDevice && attributes.device == number_);
+  }
+
+  [[nodiscard]] bool is_on_host(const void *pointer) const override
+  {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, pointer), "locate an array");
+    return attributes.type != cudaMemoryTypeDevice;
   }
 
   void upload(void *to, const void *from, std::size_t bytes) override
@@ -196,12 +240,25 @@ public:
   }
 
 private:
+  /// Our stream waits for the legacy default stream by itself, but not for the per-thread one.
+  static void wait_for_thread_stream() noexcept
+  {
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    cudaStreamIsCapturing(cudaStreamPerThread, &capture);
+    if (capture == cudaStreamCaptureStatusNone) {
+      cudaStreamSynchronize(cudaStreamPerThread);
+    }
+  }
+
   void *acquire(std::size_t bytes) override { return device_->allocate(bytes, exec_.stream); }
   void release(void *pointer, std::size_t bytes) noexcept override { device_->release(pointer, bytes, exec_.stream); }
 
   int number_;
   int threads_;
-  CallerContext caller_;
+  pid_t process_ = getpid();
+  Context caller_;
+  Context own_;
+  std::optional<unsigned long long> id_;
   Device *device_ = nullptr;
   Executor exec_;
   std::shared_ptr<const Lane> lane_;

@@ -60,7 +60,11 @@ public:
     if (workspace_.empty()) {
       std::size_t bytes = 0;
       call(CUSPARSE(cusparseSpMV_bufferSize), &bytes);
-      call(CUSPARSE(cusparseSpMV_preprocess), workspace_.reserve(backend_, static_cast<Index>(bytes) + 1));
+      workspace_.reserve(backend_, static_cast<Index>(bytes) + 1);
+      // This speeds the products up, and came with CUDA 12.4. It takes what the product does.
+      if (void *prepare = find_vendor_function("cusparse", CUSPARSE_VER_MAJOR, "cusparseSpMV_preprocess")) {
+        call(reinterpret_cast<decltype(&cusparseSpMV)>(prepare), workspace_.data());
+      }
     }
     call(CUSPARSE(cusparseSpMV), workspace_.data());
   }
@@ -83,6 +87,9 @@ std::unique_ptr<VendorProduct> make_cusparse_product(Backend &backend, const cud
   // cuSPARSE refuses more entries than places, which padding can give a tiny matrix.
   const Index entries = matrix.values.size();
   if (entries == 0 || entries >= std::numeric_limits<Vertex>::max() || entries > matrix.rows() * matrix.columns) {
+    return nullptr;
+  }
+  if (find_vendor_function("cusparse", CUSPARSE_VER_MAJOR, "cusparseSpMV") == nullptr) {
     return nullptr;
   }
   return std::make_unique<CusparseProduct>(backend, stream, matrix);

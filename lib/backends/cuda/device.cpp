@@ -48,13 +48,13 @@ void copy_share(std::byte *to, const std::byte *from, std::size_t bytes)
 
 } // namespace
 
-Device &Device::get(int number)
+Device &Device::get(int number, unsigned long long context_id)
 {
   static std::mutex mutex;
   // Never destroyed: the CUDA runtime may shut down first, and static mappings later.
-  static auto &devices = *new std::map<int, std::unique_ptr<Device>>;
+  static auto &devices = *new std::map<unsigned long long, std::unique_ptr<Device>>;
   const std::lock_guard lock(mutex);
-  auto &device = devices[number];
+  auto &device = devices[context_id];
   if (!device) {
     device.reset(new Device(number));
   }

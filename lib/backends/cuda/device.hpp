@@ -20,12 +20,13 @@ struct Lane {
   int *bell = nullptr; ///< see `Backend::bell`
 };
 
-/// What the mappings on one GPU share for the life of the process: a memory pool, lanes and pinned staging memory.
+/// What the mappings on one GPU share for the life of its context: a memory pool, lanes and pinned staging memory.
 /// The GPU must be current in every call.
 class Device
 {
 public:
-  static Device &get(int number);
+  /// A reset destroys all of it, and gives the GPU's context a new id.
+  static Device &get(int number, unsigned long long context_id);
 
   /// The lane must be idle when the last pointer to it goes.
   std::shared_ptr<const Lane> take_lane();

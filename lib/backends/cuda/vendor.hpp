@@ -12,15 +12,21 @@
 namespace rbfmap
 {
 
-inline void *vendor_function(const char *library, int major, const char *name)
+/// Null if it does not load.
+inline void *find_vendor_function(const char *library, int major, const char *name)
 {
   void *handle =
       dlopen((std::string("lib") + library + ".so." + std::to_string(major)).c_str(), RTLD_LAZY | RTLD_LOCAL);
-  void *function = handle != nullptr ? dlsym(handle, name) : nullptr;
+  return handle != nullptr ? dlsym(handle, name) : nullptr;
+}
+
+inline void *vendor_function(const char *library, int major, const char *name)
+{
+  void *function = find_vendor_function(library, major, name);
   if (function == nullptr) {
-    throw Error(ErrorCode::ExecutorUnavailable,
-                std::string("This method needs a CUDA library that does not load: ") + dlerror() +
-                    ". Put the CUDA toolkit's libraries on LD_LIBRARY_PATH, or set \"executor: cpu\".");
+    throw Error(ErrorCode::ExecutorUnavailable, std::string("This method needs a CUDA library that does not load: ") +
+                                                    dlerror() +
+                                                    ". Put the CUDA toolkit's libraries on LD_LIBRARY_PATH.");
   }
   return function;
 }
