@@ -1,6 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(LAPACK REQUIRED)
 find_library(RBFMAP_LAPACKE lapacke REQUIRED)
@@ -109,7 +110,7 @@ target_include_directories(rbfmap PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
 target_include_directories(rbfmap SYSTEM PRIVATE ${RBFMAP_LAPACKE_INCLUDE} ${RBFMAP_CBLAS_INCLUDE})
 target_compile_definitions(rbfmap PRIVATE EIGEN_DONT_PARALLELIZE)
 target_link_libraries(rbfmap PRIVATE
-  rbfmap_internal Eigen3::Eigen fmt::fmt ${RBFMAP_LAPACKE} LAPACK::LAPACK
+  rbfmap_internal Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json ${RBFMAP_LAPACKE} LAPACK::LAPACK
   $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 # OpenMP's and OpenBLAS's idle threads would crash in code that dlclose has unmapped.
 target_link_options(rbfmap PRIVATE LINKER:-z,nodelete)

@@ -12,8 +12,12 @@
 extern "C" {
 #endif
 
-/** Later versions of the table only add members at its end. Version 2 added matrix_factors. */
+/** Later versions of the table only add members at its end. Version 2 added those after fail. */
 enum { RBFMAP_PLUGIN_VERSION = 2 };
+
+/** The version of the library's table. A host that can do without the newest members asks for an older table, and
+ * finds this function by dlsym; a library without it has version 1. */
+RBFMAP_API int rbfmap_plugin_version(void);
 
 /* clang-format off */
 #define RBFMAP_FUNCTIONS(X)                                                                                            \
@@ -22,7 +26,7 @@ enum { RBFMAP_PLUGIN_VERSION = 2 };
   X(create) X(create_from_file) X(create_on_subsets) X(update) X(update_on_subsets) X(reserve)                         \
   X(map) X(map_transposed) X(map_async) X(map_transposed_async) X(wait) X(evaluate) X(deposit)                         \
   X(matrix) X(report) X(warning) X(destroy) X(cross_validate) X(options_constraint) \
-  X(options_set_communicator) X(fail) X(matrix_factors)
+  X(options_set_communicator) X(fail) X(matrix_factors) X(plugin_version)
 /* clang-format on */
 
 /** Each member is the function of rbfmap.h with that name after "rbfmap_". */

@@ -132,6 +132,14 @@ rbfmap_csr view_of(const rbfmap::SparseMatrix &matrix)
 
 } // namespace
 
+static_assert(RBFMAP_PLUGIN_VERSION == 2 && sizeof(rbfmap_api) == 31 * sizeof(void *),
+              "A table that has grown since a release needs a new version.");
+
+int rbfmap_plugin_version()
+{
+  return RBFMAP_PLUGIN_VERSION;
+}
+
 const rbfmap_api *rbfmap_plugin(int version)
 {
 #define RBFMAP_ADDRESS(name) rbfmap_##name,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 #include <cmath>
 
@@ -12,12 +13,8 @@ namespace
 
 std::string json(std::string_view text)
 {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    quoted += code < ' ' ? fmt::format("\\u{:04x}", code) : std::string(letter == '"' || letter == '\\', '\\') + letter;
-  }
-  return quoted + '"';
+  // The name of a mesh may be any bytes.
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 template <class Value>
