@@ -116,7 +116,8 @@ private:
       if (is_one_of(key, {"x-dead", "y-dead", "z-dead"})) {
         import_dead_axis(key, value);
       } else if (is_one_of(key, {"support-radius", "shape-parameter", "polynomial", "solver-rtol", "relative-overlap",
-                                 "vertices-per-cluster", "project-to-input", "gpu-device-id", "n-threads"})) {
+                                 "vertices-per-cluster", "project-to-input", "gpu-device-id", "n-threads",
+                                 "execution-mode"})) {
         try_set(key, value);
       } else {
         lose(fmt::format("{}={} is left out: rbfmap does not know it.", key, io::excerpt(text)));
@@ -143,8 +144,8 @@ private:
   {
     set_default("polynomial", "separate");
     if (options_.method == Method::PumDirect) {
-      set_default("vertices-per-cluster", "50");
-      set_default("relative-overlap", "0.15");
+      set_default("vertices-per-cluster", kind_ == "rbf" ? "100" : "50");
+      set_default("relative-overlap", kind_ == "rbf" ? "0.3" : "0.15");
     }
     if (options_.basis_function == BasisFunction::Auto) {
       lose("There is no basis function to carry over, so rbfmap chooses one.");

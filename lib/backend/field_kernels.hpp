@@ -96,7 +96,8 @@ public:
   virtual void integrate(const Buffer<double> &weights, const double *field, int components, Integral *integrals,
                          Buffer<Integral> &workspace) = 0;
 
-  /// Scales each component from the integral that it has to the one wanted. The alarm is for one that is nearly 0.
+  /// Brings each component from the integral that it has to the one wanted, by changing each value in proportion to its
+  /// magnitude. The alarm is for one that is 0 everywhere, and should not be.
   virtual void rescale(const Integral *wanted, const Integral *have, double *field, Index count, int components,
                        Alarm alarm) = 0;
 

@@ -14,9 +14,6 @@ constexpr Index scattered = 4;
 /// Up to this size, ordering each group by insertion beats sorting all items.
 constexpr Vertex largest_small_group = 64;
 
-/// An integral below this part of the integral of the magnitude is mostly interpolation error.
-constexpr double nearly_zero = 1e-3;
-
 RBFMAP_INLINE void raise(Alarm alarm, Index item, int component)
 {
   if (atomic_max(alarm.fault, fault_at(item, component)) == 0) {
@@ -243,12 +240,14 @@ public:
       for (int c = 0; c < components; ++c) {
         const Integral want = wanted[c];
         const Integral got = have[c];
-        if (i == 0 && (std::fabs(got.value) < nearly_zero * got.magnitude ||
-                       std::fabs(want.value) < nearly_zero * want.magnitude || (got.value == 0 && want.value != 0))) {
+        if (i == 0 && got.magnitude == 0 && want.value != 0) {
           raise(alarm, 0, c);
         }
-        if (i < count && got.value != 0) {
-          field[i * components + c] *= want.value / got.value;
+        if (i < count && got.magnitude != 0) {
+          double &value = field[i * components + c];
+          // Where all values have one sign, the ratio is exactly 1 or -1, so that the first term cancels.
+          value =
+              (value - got.value / got.magnitude * std::fabs(value)) + want.value / got.magnitude * std::fabs(value);
         }
       }
     });

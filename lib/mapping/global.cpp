@@ -202,8 +202,9 @@ void GlobalSystem::refuse_singular(const Problem &problem, double condition, std
   if (condition > singular) {
     fail(ErrorCode::SingularSystem, "Cannot interpolate on the {}: the matrix of {} is singular{}, because {}. {}",
          problem.centre_mesh.label(), to_string(interpolant_.function), where,
-         interpolant_.is_definite() ? "the function is too flat to tell neighbouring vertices apart"
-                                    : "the function is not positive definite",
+         definite_from_degree(basis()) <= interpolant_.side_degree()
+             ? "the function is too flat to tell neighbouring vertices apart"
+             : "the function is not positive definite",
          conditioning_remedy());
   }
 }

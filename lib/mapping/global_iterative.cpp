@@ -16,6 +16,10 @@ namespace
 /// Loads whose error is estimated above this part of their size deserve a warning.
 constexpr double noisy_loads = 1e-3;
 
+/// Without `solver-rtol`, a solve that round-off stops below this residual counts: the field is then met to six digits,
+/// as most files hold it.
+constexpr double good_enough = 1e-6;
+
 /// Shorter than the direct method's: the matrix stays sparse, and the iteration quick.
 double length_per_spacing(BasisFunction function)
 {
@@ -156,6 +160,9 @@ private:
     int steps = 0;
     const std::vector<double> goals(known.columns, 0.9 * tolerance_);
     for (int setbacks = 0; reached > tolerance_;) {
+      if (setbacks == 3 && !options_.solver_rtol && reached <= good_enough) {
+        break;
+      }
       if (steps >= most_steps_ || setbacks == 3 || reached == infinity) {
         give_up(reached, steps);
       }

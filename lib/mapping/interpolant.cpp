@@ -28,7 +28,8 @@ Interpolant::Interpolant(const Options &options, BasisFunction parameter_free)
 
 bool Interpolant::is_definite() const
 {
-  return definite_from_degree(basis()) <= side_degree();
+  // Cutting the Gaussian off changes its eigenvalues by about 1e-9, and those of a flat one are smaller than that.
+  return function != BasisFunction::Gaussian && definite_from_degree(basis()) <= side_degree();
 }
 
 double Interpolant::length_per_spacing() const

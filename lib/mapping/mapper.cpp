@@ -200,9 +200,10 @@ void Mapper::settle()
     }
   }
   if (const Fault fault = faults[integral_fault]; fault != 0) {
-    warn(report_, fmt::format("The integral of component {} is nearly 0, so {} may scale it by an arbitrary factor. "
-                              "Map such a field consistently.",
-                              component_of(fault), to_string(options_.constraint)));
+    warn(report_,
+         fmt::format("Component {} is 0 all over the {}, so {} cannot keep its integral. Refine that mesh where "
+                     "the field is not 0, or map loads conservatively.",
+                     component_of(fault), target_->label(), to_string(options_.constraint)));
   }
 }
 
