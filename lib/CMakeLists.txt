@@ -28,6 +28,7 @@ set(exact_kernels
   clusters/cover.cpp
   clusters/slots.cpp
   clusters/stencils.cpp
+  kernels/tree_nearest.cpp
   kernels/tree_queries.cpp)
 foreach(source IN LISTS exact_kernels)
   set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -99,16 +99,6 @@ RBFMAP_INLINE bool has_copies(const TreeView &tree, Vertex point)
 
 } // namespace
 
-Buffer<Vertex> Trees::nearest(const Tree &tree, Points queries)
-{
-  Buffer<Vertex> result(backend_, queries.size);
-  const TreeView view = tree.view();
-  Vertex *found = result.data();
-  parallel_for(exec_, "find nearest", Range1D(queries.size).costing(search_cost),
-               [=] RBFMAP_KERNEL(Index i) { found[i] = find_nearest(view, queries[i]).point; });
-  return result;
-}
-
 double Trees::spacing(const Tree &tree)
 {
   if (tree.size() < 2) {

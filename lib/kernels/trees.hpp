@@ -20,8 +20,10 @@ public:
   // tree_build.cpp
   Tree build(Points points) override;
 
-  // tree_queries.cpp
+  // tree_nearest.cpp
   Buffer<Vertex> nearest(const Tree &tree, Points queries) override;
+
+  // tree_queries.cpp
   double spacing(const Tree &tree) override;
   bool may_have_duplicates(const Tree &tree) override;
   bool consists_of_copies(const Tree &tree) override;
