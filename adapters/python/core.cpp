@@ -6,10 +6,13 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
+
+#include <unistd.h>
 
 namespace nb = nanobind;
 
@@ -67,6 +70,29 @@ struct MeshArrays {
   }
 };
 
+/// The sizes change with the mapping, in one step that no interrupt can come between.
+struct SizedMapping : Mapping {
+  std::size_t columns = 0;
+  std::size_t rows = 0;
+  int dimensions = 0;
+
+  SizedMapping(const MeshArrays &source, const MeshArrays &target, const Options &options)
+      : Mapping(source.view(), target.view(), options)
+  {
+    resize(&source, &target);
+  }
+
+  void resize(const MeshArrays *source, const MeshArrays *target)
+  {
+    for (const auto &[mesh, size] : {std::pair(source, &columns), std::pair(target, &rows)}) {
+      if (mesh != nullptr) {
+        dimensions = mesh->dimensions;
+        *size = mesh->coordinates.size() / dimensions;
+      }
+    }
+  }
+};
+
 void translate(const std::exception_ptr &thrown, void * /*payload*/)
 {
   try {
@@ -77,13 +103,37 @@ void translate(const std::exception_ptr &thrown, void * /*payload*/)
   }
 }
 
-/// The caller keeps `log` alive. A reference from here would hide a cycle from the garbage collector.
-void set_log(Options &options, nb::handle log)
+/// Only the main thread runs Python's signal handlers.
+void check_signals()
 {
-  options.log = [log](const LogEvent &event) {
+  if (gettid() == getpid()) {
     const nb::gil_scoped_acquire gil;
-    log(static_cast<int>(event.level), text(event.message), event.fraction);
+    if (PyErr_CheckSignals() != 0) {
+      throw nb::python_error();
+    }
+  }
+}
+
+/// The caller keeps `log` alive. A reference from here would hide a cycle from the garbage collector.
+void connect(Options &options, nb::handle log, int lowest_level)
+{
+  options.log = [log, lowest_level](const LogEvent &event) {
+    if (static_cast<int>(event.level) >= lowest_level) {
+      const nb::gil_scoped_acquire gil;
+      log(static_cast<int>(event.level), text(event.message), event.fraction);
+    }
   };
+  options.poll = check_signals;
+  options.keep_meshes = !options.communicator;
+}
+
+nb::list settings(const Options &options)
+{
+  nb::list result;
+  for (const auto &[key, value] : options.settings()) {
+    result.append(nb::make_tuple(key, nb::bytes(value.data(), value.size())));
+  }
+  return result;
 }
 
 /// The GPU that a mapping with these options gets, or -1. An empty mapping shows it at next to no cost.
@@ -100,7 +150,7 @@ void share(Communicator &self, int code, const nb::bytes &message)
   self.share(error);
 }
 
-void map(Mapping &self, const Input &from, const Output &to, int components, Address stream)
+void map(SizedMapping &self, const Input &from, const Output &to, int components, Address stream)
 {
   if (stream) {
     self.map(span(from), span(to), components, stream_at(*stream));
@@ -109,7 +159,7 @@ void map(Mapping &self, const Input &from, const Output &to, int components, Add
   }
 }
 
-void map_transposed(Mapping &self, const Input &from, const Output &to, int components, Address stream)
+void map_transposed(SizedMapping &self, const Input &from, const Output &to, int components, Address stream)
 {
   if (stream) {
     self.map_transposed(span(from), span(to), components, stream_at(*stream));
@@ -118,22 +168,22 @@ void map_transposed(Mapping &self, const Input &from, const Output &to, int comp
   }
 }
 
-void evaluate(Mapping &self, const Input &from, const Input &points, const Output &to, int components)
+void evaluate(SizedMapping &self, const Input &from, const Input &points, const Output &to, int components)
 {
   self.evaluate(span(from), span(points), span(to), components);
 }
 
-void deposit(Mapping &self, const Input &from, const Input &points, const Output &to, int components)
+void deposit(SizedMapping &self, const Input &from, const Input &points, const Output &to, int components)
 {
   self.deposit(span(from), span(points), span(to), components);
 }
 
-void cross_validate(Mapping &self, const Input &from, const Output &to, int components)
+void cross_validate(SizedMapping &self, const Input &from, const Output &to, int components)
 {
   self.cross_validate(span(from), span(to), components);
 }
 
-void update(Mapping &self, const MeshArrays *source, const MeshArrays *target)
+void update(SizedMapping &self, const MeshArrays *source, const MeshArrays *target)
 {
   if (source != nullptr && target != nullptr) {
     self.update(source->view(), target->view());
@@ -142,6 +192,14 @@ void update(Mapping &self, const MeshArrays *source, const MeshArrays *target)
   } else if (target != nullptr) {
     self.update_target(target->view());
   }
+  self.resize(source, target);
+}
+
+nb::tuple copy_mesh(const SizedMapping &self, bool is_source)
+{
+  MeshCopy mesh = is_source ? self.source() : self.target();
+  return nb::make_tuple(to_numpy(std::move(mesh.coordinates)), to_numpy(std::move(mesh.cells)), mesh.name,
+                        mesh.subset ? to_numpy(std::move(*mesh.subset)) : nb::none());
 }
 
 nb::tuple to_arrays(SparseMatrix matrix)
@@ -150,7 +208,7 @@ nb::tuple to_arrays(SparseMatrix matrix)
                         to_numpy(std::move(matrix.offsets)));
 }
 
-nb::tuple matrix(Mapping &self)
+nb::tuple matrix(SizedMapping &self)
 {
   return to_arrays([&] {
     const nb::gil_scoped_release released;
@@ -158,7 +216,7 @@ nb::tuple matrix(Mapping &self)
   }());
 }
 
-nb::tuple matrix_factors(Mapping &self)
+nb::tuple matrix_factors(SizedMapping &self)
 {
   MatrixFactors factors = [&] {
     const nb::gil_scoped_release released;
@@ -199,7 +257,8 @@ void bind(nb::module_ &module)
            [](Options &self, std::string_view key, const nb::bytes &value) {
              self.set(key, {value.c_str(), value.size()});
            })
-      .def("set_log", set_log)
+      .def("connect", connect)
+      .def("settings", settings)
       .def("set_communicator",
            [](Options &self, std::shared_ptr<Communicator> ranks) { self.communicator = std::move(ranks); })
       .def("validate", &Options::validate)
@@ -212,13 +271,11 @@ void bind(nb::module_ &module)
            "dimensions"_a, "cells"_a, "name"_a, "subset"_a.none());
 
   // Without noconvert, nanobind would write the result into a converted copy of an unfit array.
-  nb::class_<Mapping>(module, "Mapping")
-      .def(
-          "__init__",
-          [](Mapping *self, const MeshArrays &source, const MeshArrays &target, const Options &options) {
-            new (self) Mapping(source.view(), target.view(), options);
-          },
-          WithoutGil())
+  nb::class_<SizedMapping>(module, "Mapping")
+      .def(nb::init<const MeshArrays &, const MeshArrays &, const Options &>(), WithoutGil())
+      .def_prop_ro("shape", [](const SizedMapping &self) { return std::pair(self.rows, self.columns); })
+      .def_ro("dimensions", &SizedMapping::dimensions)
+      .def("copy_mesh", copy_mesh)
       .def("map", map, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a, "stream"_a.none(), WithoutGil())
       .def("map_transposed", map_transposed, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a,
            "stream"_a.none(), WithoutGil())
@@ -235,8 +292,8 @@ void bind(nb::module_ &module)
       .def("communicator", &Mapping::communicator, nb::rv_policy::reference_internal)
       .def("matrix", matrix)
       .def("matrix_factors", matrix_factors)
-      .def("report", [](const Mapping &self) { return text(self.report().to_json()); })
-      .def("warnings", [](const Mapping &self) { return self.report().warnings; });
+      .def("report", [](const SizedMapping &self) { return text(self.report().to_json()); })
+      .def("warnings", [](const SizedMapping &self) { return self.report().warnings; });
 }
 
 } // namespace

@@ -14,6 +14,7 @@ from ._errors import InvalidInputError
 HOST = -1
 _DLPACK_HOST_DEVICES = (1, 3)  # plain and pinned memory
 _LEGACY_STREAM = 1  # in DLPack, and as cudaStreamLegacy
+_PER_THREAD_STREAM = 2  # likewise
 
 
 class Array(abc.ABC):
@@ -53,6 +54,14 @@ class Array(abc.ABC):
         CuPy and PyTorch reuse freed memory at once, in the order of their current stream alone.
         """
         return None
+
+    def is_capturing(self, stream: int) -> bool:
+        """Whether `stream` is recording a CUDA graph."""
+        return False
+
+    def announce_change(self) -> None:
+        """Tells the array's library that the values are about to be overwritten."""
+        return
 
     def require_on(self, gpu: int) -> None:
         """Raises unless a mapping that runs on `gpu` can reach the array."""
@@ -112,6 +121,9 @@ class _CuPyArray(Array):
             cuda.runtime.eventRecord(event.ptr, stream or _LEGACY_STREAM)
         return lambda: bool(event.done)
 
+    def is_capturing(self, stream: int) -> bool:
+        return stream != 0 and bool(sys.modules["cupy"].cuda.runtime.streamIsCapturing(stream))
+
 
 class _Tensor(Array):
     def packed(self) -> Array:
@@ -132,16 +144,32 @@ class _Tensor(Array):
         if self.gpu == HOST:
             return self.data.numpy().reshape(-1)
         with sys.modules["torch"].cuda.device(self.gpu):
-            return self.data.view(-1).__dlpack__(stream=stream or _LEGACY_STREAM)
+            # PyTorch refuses the per-thread stream, which waits for the legacy one in any case.
+            waiting = _LEGACY_STREAM if not stream or stream == _PER_THREAD_STREAM else stream
+            return self.data.view(-1).__dlpack__(stream=waiting)
 
     def mark(self, stream: int) -> Callable[[], bool] | None:
         cuda = sys.modules["torch"].cuda
         with cuda.device(self.gpu):
             if cuda.current_stream().cuda_stream == stream:
                 return None
+            if stream == _PER_THREAD_STREAM:  # the legacy stream waits for it in turn
+                stream = 0
             event = cuda.Event()
             event.record(cuda.ExternalStream(stream) if stream else cuda.default_stream())
         return lambda: bool(event.query())
+
+    def is_capturing(self, stream: int) -> bool:
+        cuda = sys.modules["torch"].cuda
+        if stream in (0, _PER_THREAD_STREAM):
+            return False
+        with cuda.stream(cuda.ExternalStream(stream, self.gpu)):
+            return bool(cuda.is_current_stream_capturing())
+
+    def announce_change(self) -> None:
+        # A detached tensor shares its version with the original. One from inference mode has none.
+        if not self.data.is_inference():
+            sys.modules["torch"].autograd.graph.increment_version(self.data)
 
 
 def _not_real(what: str, dtype: object) -> InvalidInputError:
@@ -167,6 +195,11 @@ def _to_numpy(value: Any, what: str) -> NDArray[Any]:
     if isinstance(value, np.ndarray):
         if type(value) is not np.ndarray and np.ma.is_masked(value):
             raise InvalidInputError(f"The {what} has masked entries. Fill them, or leave them out with a subset.")
+    elif hasattr(value, "__cuda_array_interface__") and not hasattr(value, "__dlpack_device__"):
+        raise InvalidInputError(
+            f"The {what} is a {type(value).__name__} in device memory. "
+            "View it with cupy.asarray or torch.as_tensor, which copy nothing."
+        )
     elif hasattr(value, "__dlpack_device__"):
         if value.__dlpack_device__()[0] not in _DLPACK_HOST_DEVICES:
             raise InvalidInputError(

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import math
+import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
@@ -12,9 +13,9 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import HOST, Array, stream_address, wrap, wrap_output
 from ._errors import Error, InvalidInputError, InvalidOptionError
-from ._guard import Guard
+from ._guard import Guard, Log
 from ._mesh import AnyArray, InputMesh, Mesh, wrap_points
-from ._options import FilePath, LogEvent, OptionValue, read_options, relay_to
+from ._options import FilePath, LogLevel, OptionValue, read_options
 from ._ranks import Collective, Comm, connect
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Mapping:
 
     A field has a row per vertex: its shape is (n,), (n, components) or (n, ...). A result is float64, in the library
     and on the device of the input: NumPy, CuPy or PyTorch. Calls release the GIL, and threads that share a mapping take
-    turns.
+    turns. Ctrl-C ends a set-up. A copy or a pickle is set up again, from the meshes and options as they are now.
 
     Args:
         source, target: Coordinates of the shape (n, 2) or (n, 3), or a `Mesh`. None is an empty mesh, which suits
@@ -50,7 +51,7 @@ class Mapping:
         *,
         config: FilePath | None = None,
         name: str | None = None,
-        log: Callable[[LogEvent], object] | None = None,
+        log: Log | None = None,
         comm: Comm | None = None,
         **options: OptionValue,
     ) -> None:
@@ -60,26 +61,25 @@ class Mapping:
             settings = read_options(config, name, options)
             if ranks is not None:
                 settings.set_communicator(ranks)
-            if log is not None:
-                self._log = relay_to(log)  # _core holds no reference of its own
-                settings.set_log(self._log)
+            self._guard = Guard(log)  # _core holds no reference of its own
+            settings.connect(self._guard, LogLevel.WARNING if log is None else LogLevel.PROGRESS)
 
             given = _input_meshes(source, target)
-            self._dimensions = next((mesh.dimensions for mesh in given if mesh), settings.dimensions or 3)
-            meshes = [mesh or InputMesh(np.empty((0, self._dimensions)), "empty") for mesh in given]
+            dimensions = next((mesh.dimensions for mesh in given if mesh), settings.dimensions or 3)
+            meshes = [mesh or InputMesh(np.empty((0, dimensions)), "empty") for mesh in given]
             for points in (mesh.points for mesh in meshes if mesh.points.gpu != HOST):
                 if settings.gpu_device_id is None:
                     settings.gpu_device_id = points.gpu
                 points.require_on(_core.choose_gpu(settings))
 
             self._constraint = settings.constraint
+            self._settings = settings.settings()
             exported = [mesh.export(self._constraint) for mesh in meshes]
             self._core = _core.Mapping(exported[0], exported[1], settings)
 
         self._collective = Collective(self._core.communicator())
-        self._guard = Guard(self._core.warnings)
+        self._guard.current_warnings = self._core.warnings
         with self._guard:
-            self._shape = (meshes[1].size, meshes[0].size)
             self._has_subsets = any(mesh.has_subset for mesh in meshes)
 
     @overload
@@ -95,7 +95,7 @@ class Mapping:
                 waited for; see `wait`. The CPU executor ignores it.
         """
         with self._guard, self._collective:
-            return self._map(self._core.map, self._field(values, "source", self._shape[1]), self._shape[0], out, stream)
+            return self._map(self._core.map, self._field(values, "source", self.shape[1]), self.shape[0], out, stream)
 
     @overload
     def map_transposed(self, values: HostArray, *, out: Field | None = None, stream: object = None) -> Field: ...
@@ -104,8 +104,8 @@ class Mapping:
     def map_transposed(self, values: AnyArray, *, out: AnyArray | None = None, stream: object = None) -> Any:
         """Applies the exact transpose of `map`, from the target to the source."""
         with self._guard, self._collective:
-            field = self._field(values, "target", self._shape[0])
-            return self._map(self._core.map_transposed, field, self._shape[1], out, stream)
+            field = self._field(values, "target", self.shape[0])
+            return self._map(self._core.map_transposed, field, self.shape[1], out, stream)
 
     @overload
     def evaluate(self, values: HostArray, points: AnyArray, *, out: Field | None = None) -> Field: ...
@@ -115,7 +115,7 @@ class Mapping:
         """For a consistent mapping: maps a field on the source to any points. The target plays no part."""
         with self._guard, self._collective:
             sites = self._points(points)
-            field = self._field(values, "source", self._shape[1])
+            field = self._field(values, "source", self.shape[1])
             return self._map_at(self._core.evaluate, field, sites, sites.shape[0], out)
 
     @overload
@@ -127,7 +127,7 @@ class Mapping:
         with self._guard, self._collective:
             sites = self._points(points)
             field = self._field(loads, "points", sites.shape[0])
-            return self._map_at(self._core.deposit, field, sites, self._shape[0], out)
+            return self._map_at(self._core.deposit, field, sites, self.shape[0], out)
 
     @overload
     def cross_validate(self, values: HostArray) -> Field: ...
@@ -136,8 +136,8 @@ class Mapping:
     def cross_validate(self, values: AnyArray) -> Any:
         """Estimates the error of mapping a field: at each source vertex, the error there with that vertex left out."""
         with self._guard, self._collective:
-            field = self._field(values, "source", self._shape[1])
-            errors = self._result(field, self._shape[1], None)
+            field = self._field(values, "source", self.shape[1])
+            errors = self._result(field, self.shape[1], None)
             self._core.cross_validate(field.export(), errors.export(), math.prod(field.shape[1:]))
             return errors.data
 
@@ -158,17 +158,15 @@ class Mapping:
         A mesh with as many vertices as before keeps its subset and cells unless it brings new ones.
         """
         with self._guard, self._collective:
-            new_source, new_target = meshes = _input_meshes(source, target)
+            meshes = _input_meshes(source, target)
             given = [mesh for mesh in meshes if mesh]
             if not given:
                 raise InvalidInputError("There is nothing to update. Give a source, a target or both.")
             for mesh in given:
                 self._follow(mesh.points)
             self._has_subsets |= any(mesh.has_subset for mesh in given)
+            self._guard.warns_at_once = True
             self._core.update(*(mesh.export(self._constraint) if mesh else None for mesh in meshes))
-            rows, columns = self._shape
-            self._shape = (new_target.size if new_target else rows, new_source.size if new_source else columns)
-            self._dimensions = given[0].dimensions
 
     def matrix(self) -> "csr_array":
         """The matrix that `map` applies, for SciPy. The global methods and the scaled constraints have none.
@@ -178,7 +176,7 @@ class Mapping:
         with self._guard, self._collective:
             from scipy.sparse import csr_array
 
-            return csr_array(self._core.matrix(), shape=self._shape)
+            return csr_array(self._core.matrix(), shape=self.shape)
 
     def matrix_factors(self) -> "tuple[csr_array, csr_array]":
         """`left` and `right`, with three columns and three rows: `map(f)` is `matrix() @ f + left @ (right @ f)`."""
@@ -186,7 +184,7 @@ class Mapping:
             from scipy.sparse import csr_array
 
             left, right = self._core.matrix_factors()
-            return csr_array(left, shape=(self._shape[0], 3)), csr_array(right, shape=(3, self._shape[1]))
+            return csr_array(left, shape=(self.shape[0], 3)), csr_array(right, shape=(3, self.shape[1]))
 
     def as_linear_operator(self) -> "LinearOperator":
         """A SciPy view that applies `map` and `map_transposed`, and forms no matrix."""
@@ -195,7 +193,7 @@ class Mapping:
         if self._constraint.startswith("scaled"):
             raise InvalidOptionError(f"{self._constraint} is not linear. Use a consistent mapping as an operator.")
         forward, back = self.map, self.map_transposed
-        return LinearOperator(self._shape, forward, rmatvec=back, matmat=forward, dtype=np.float64, rmatmat=back)
+        return LinearOperator(self.shape, forward, rmatvec=back, matmat=forward, dtype=np.float64, rmatmat=back)
 
     @property
     def report(self) -> dict[str, Any]:
@@ -206,7 +204,7 @@ class Mapping:
     @property
     def shape(self) -> tuple[int, int]:
         """The vertices of the target and of the source, as for a matrix."""
-        return self._shape
+        return self._core.shape
 
     @property
     def gpu_device_id(self) -> int | None:
@@ -215,7 +213,18 @@ class Mapping:
 
     def __repr__(self) -> str:
         place = "the CPU" if self._gpu == HOST else f"GPU {self._gpu}"
-        return f"<rbfmap.Mapping: {self._constraint}, {self._shape[1]} to {self._shape[0]} vertices, on {place}>"
+        return f"<rbfmap.Mapping: {self._constraint}, {self.shape[1]} to {self.shape[0]} vertices, on {place}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The arguments that set up an equal mapping."""
+        if self._collective.ranks is not None:
+            raise TypeError("A distributed mapping cannot be copied or pickled. Set up another on all ranks.")
+        with self._guard:
+            meshes = {role: self._copy_mesh(role == "source") for role in ("source", "target")}
+        return meshes | {key: os.fsdecode(value) for key, value in self._settings} | {"log": self._guard.log}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Mapping.__init__(self, **state)
 
     def __del__(self) -> None:
         if getattr(self, "_queued", None):
@@ -225,6 +234,12 @@ class Mapping:
     @property
     def _gpu(self) -> int:
         return self._core.gpu_device_id()
+
+    def _copy_mesh(self, is_source: bool) -> Mesh:
+        coordinates, cells, name, subset = self._core.copy_mesh(is_source)
+        dimensions = self._core.dimensions
+        corners = dimensions + self._constraint.endswith("volume")
+        return Mesh(coordinates.reshape(-1, dimensions), cells.reshape(-1, corners), name=name, subset=subset)
 
     def _follow(self, array: Array) -> None:
         if array.gpu != HOST:
@@ -243,9 +258,9 @@ class Mapping:
 
     def _points(self, points: AnyArray) -> Array:
         sites = wrap_points(points, "array of points")
-        if sites.shape[1] != self._dimensions:
+        if sites.shape[1] != (dimensions := self._core.dimensions):
             raise InvalidInputError(
-                f"The points are {sites.shape[1]}D. Give them {self._dimensions} coordinates each, as the meshes have."
+                f"The points are {sites.shape[1]}D. Give them {dimensions} coordinates each, as the meshes have."
             )
         self._follow(sites)
         return sites
@@ -254,6 +269,8 @@ class Mapping:
         shape = (rows, *field.shape[1:])
         result = field.new(shape, zeroed=self._has_subsets) if out is None else wrap_output(out, shape)
         self._follow(result)
+        if out is not None:
+            result.announce_change()
         return result
 
     def _map(self, call: Callable[..., None], field: Array, rows: int, out: AnyArray | None, stream: object) -> Any:
@@ -263,9 +280,12 @@ class Mapping:
             address = None
         elif address is not None and HOST in (field.gpu, result.gpu):
             raise InvalidInputError("A map on a stream takes arrays on the GPU. Move them there, or give no stream.")
-        self._queued = [(is_done, array) for is_done, array in self._queued if not is_done()]
+        # While a graph is captured, CUDA forbids asking about events, and the arrays are the graph's owner's to keep.
+        is_captured = address is not None and field.is_capturing(address)
+        if not is_captured:
+            self._queued = [(is_done, array) for is_done, array in self._queued if not is_done()]
         call(field.export(address), result.export(address), math.prod(field.shape[1:]), address)
-        if address is not None and self._collective.ranks is None:  # a distributed map has waited
+        if address is not None and not is_captured and self._collective.ranks is None:  # a distributed map has waited
             self._queued += [(is_done, array) for array in (field, result) if (is_done := array.mark(address))]
         return result.data if out is None else out
 

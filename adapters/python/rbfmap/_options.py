@@ -2,7 +2,6 @@
 
 import enum
 import os
-from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -56,9 +55,3 @@ def read_options(config: FilePath | None, name: str | None, keywords: dict[str, 
             options.set(key, os.fsencode(value if isinstance(value, os.PathLike) else str(value)))
     options.validate()
     return options
-
-
-def relay_to(log: Callable[[LogEvent], object]) -> Callable[[int, str, float], object]:
-    if not callable(log):
-        raise InvalidOptionError(f"log is a {type(log).__name__}. Give a function that takes a LogEvent.")
-    return lambda level, message, fraction: log(LogEvent(LogLevel(level), message, fraction))
