@@ -35,7 +35,8 @@ struct StudyArguments {
 
 /// The commands throw on failure.
 void run_map(const MapArguments &arguments);
-void run_study(const StudyArguments &arguments);
+/// Returns the exit status.
+int run_study(const StudyArguments &arguments);
 void run_check(const std::string &config);
 void run_import(const std::string &precice_config);
 void run_info();

@@ -84,7 +84,7 @@ int run(int argc, char **argv)
   if (map->parsed()) {
     run_map(map_arguments);
   } else if (study->parsed()) {
-    run_study(study_arguments);
+    return run_study(study_arguments);
   } else if (check->parsed()) {
     run_check(config);
   } else if (importer->parsed()) {

@@ -16,6 +16,7 @@ target_sources(rbfmap_cli PRIVATE
                run.cpp
                study_command.cpp
                study_file.cpp
+               supervisor.cpp
                yaml_tree.cpp)
 target_link_libraries(rbfmap_cli PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB
                       $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include <ostream>
+#include <set>
 
 namespace rbfmap::study
 {
@@ -95,6 +96,33 @@ Json json_of(const Row &row, const Series &series)
   }
   run["warnings"] = row.result.warnings;
   return run;
+}
+
+Json json_of(const std::vector<Series> &all)
+{
+  Json runs = Json::array();
+  for (const Series &series : all) {
+    for (const Row &row : series.rows) {
+      runs.push_back(json_of(row, series));
+    }
+  }
+  return runs;
+}
+
+/// What tells the successful runs apart, and their errors. Times differ whenever a run is repeated.
+std::set<std::string> findings_of(const Json &runs)
+{
+  std::set<std::string> findings;
+  for (const Json &run : runs) {
+    Json finding = Json::array();
+    for (const char *key : {"mesh", "function", "options", "source_vertices", "target_vertices", "rms_error"}) {
+      finding.push_back(run.at(key));
+    }
+    if (run.at("status") == "ok") {
+      findings.insert(dump(finding));
+    }
+  }
+  return findings;
 }
 
 } // namespace
@@ -185,18 +213,44 @@ void Folder::store(const std::string &inputs, Result &result, const io::MeshData
   ::fsync(Descriptor(path_ / run_name(inputs)).number);
 }
 
-void Folder::write_tables(const Study &study, const std::vector<Series> &all) const
+void Folder::leave_lock() const
 {
-  Json runs = Json::array();
-  for (const Series &series : all) {
-    for (const Row &row : series.rows) {
-      runs.push_back(json_of(row, series));
+  ::dup2(Descriptor(path_).number, lock_.number);
+}
+
+std::optional<std::string> Folder::keep_other_study(const Study &study, const std::vector<Series> &all) const
+{
+  if (!fs::exists(path_ / "results.json")) {
+    return std::nullopt;
+  }
+  try {
+    const Json old = Json::parse(io::read_file(path_of("results.json")));
+    if (dump(old.at("title")) == dump(study.title) &&
+        std::ranges::includes(findings_of(json_of(all)), findings_of(old.at("runs")))) {
+      return std::nullopt;
+    }
+  } catch (const Json::exception &) { // NOLINT(bugprone-empty-catch): what cannot be compared is kept
+  }
+  int number = 1;
+  while (!fs::create_directory(path_ / fmt::format("earlier-{}", number))) {
+    ++number;
+  }
+  const fs::path kept = path_ / fmt::format("earlier-{}", number);
+  for (const char *name : {"report.html", "results.csv", "results.json"}) {
+    if (fs::exists(path_ / name)) {
+      fs::copy_file(path_ / name, kept / name);
     }
   }
+  return kept;
+}
+
+void Folder::write_tables(const Study &study, const std::vector<Series> &all) const
+{
   write("results.csv", results_csv(all));
-  write(
-      "results.json",
-      dump({{"format", format_version}, {"version", std::string(version())}, {"title", study.title}, {"runs", runs}}));
+  write("results.json", dump({{"format", format_version},
+                              {"version", std::string(version())},
+                              {"title", study.title},
+                              {"runs", json_of(all)}}));
 }
 
 void Folder::clear_figures() const

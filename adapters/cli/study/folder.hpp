@@ -22,6 +22,13 @@ public:
   /// Stores the field, if not null, and notes its name in the result.
   void store(const std::string &inputs, Result &result, const io::MeshData *field) const;
 
+  /// In a forked child: lets the lock end with the parent, which a new study may follow at once.
+  void leave_lock() const;
+
+  /// If the last report has another title, or results that these lack, copies it and its tables to a new folder
+  /// inside this one, and returns that.
+  [[nodiscard]] std::optional<std::string> keep_other_study(const Study &study, const std::vector<Series> &all) const;
+
   /// results.csv and results.json.
   void write_tables(const Study &study, const std::vector<Series> &all) const;
 
