@@ -26,6 +26,7 @@ target_include_directories(rbfmap_probes PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_executable(rbfmap_tests
   api/custom_basis_test.cpp
+  api/guest_test.cpp
   api/input_test.cpp
   api/subset_test.cpp
   api/time_loop_test.cpp
@@ -42,7 +43,8 @@ add_executable(rbfmap_tests
   mapping/properties_test.cpp
   mapping/scaled_test.cpp
   mapping/solver_meshes_test.cpp
-  spatial/spatial_test.cpp)
+  spatial/spatial_test.cpp
+  ../lib/backends/cpu/memory_limits.cpp)
 target_link_libraries(rbfmap_tests PRIVATE rbfmap_test_support rbfmap_parallel_checks rbfmap_probes Eigen3::Eigen)
 rbfmap_add_basis(matern ../tutorials/custom-basis/matern.cpp)
 add_dependencies(rbfmap_tests matern)
@@ -52,19 +54,35 @@ target_compile_definitions(rbfmap_tests PRIVATE RBFMAP_CONFIG_FOLDER="${PROJECT_
 foreach(suite basis config parallel)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
 endforeach()
-foreach(suite cross_validation custom_basis geometry global_direct guard input iterative_method kernel_tour local
-        partition properties scaled solver_meshes spatial subsets time_loop)
+foreach(suite cross_validation custom_basis geometry global_direct guard guest input iterative_method kernel_tour
+        large_factors local partition properties scaled solver_meshes spatial subsets time_loop)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
   rbfmap_add_test(${suite}.cuda rbfmap_tests ${suite} cuda)
 endforeach()
+# Debian keeps OpenBLAS's OpenMP build in a folder of its own.
+rbfmap_add_test(guest.openmp_blas rbfmap_tests guest cpu
+                LD_LIBRARY_PATH=/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp)
+if(NOT EXISTS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp)
+  set_tests_properties(guest.openmp_blas PROPERTIES DISABLED ON)
+endif()
 foreach(vectors baseline avx2)
   rbfmap_add_test(vectors.${vectors} rbfmap_tests parallel,properties cpu RBFMAP_VECTORS=${vectors})
 endforeach()
 
 if(RBFMAP_HAS_CUDA)
-  target_sources(rbfmap_tests PRIVATE api/device_memory_test.cpp)
+  target_sources(rbfmap_tests PRIVATE api/device_memory_test.cpp api/gpu_host_test.cpp)
   target_link_libraries(rbfmap_tests PRIVATE CUDA::cudart_static)
   rbfmap_add_test(device_memory.cuda rbfmap_tests device_memory cuda)
+  rbfmap_add_test(gpu_host.cuda rbfmap_tests gpu_host cuda)
+  file(CONFIGURE OUTPUT empty.c CONTENT "typedef int nothing;\n")
+  foreach(library cublas cusolver cusparse)
+    file(REAL_PATH ${CUDA_${library}_LIBRARY} path)
+    string(REGEX MATCH "[.]so[.][0-9]+" suffix ${path})
+    add_library(empty_${library} MODULE ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
+    set_target_properties(empty_${library} PROPERTIES OUTPUT_NAME ${library} SUFFIX ${suffix} LIBRARY_OUTPUT_DIRECTORY empty)
+  endforeach()
+  rbfmap_add_test(without_vendor_libraries.cuda rbfmap_tests without_vendor_libraries cuda
+                  LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/empty:$ENV{LD_LIBRARY_PATH})
 
   # Compiled by nvcc, one object runs on either executor.
   add_executable(rbfmap_nvcc_tests)

@@ -10,6 +10,8 @@ solver
 reference
 hard
 encodings
+tables --only keeps_
+tables --only source_survives
 blade --only direct
 blade --only default_fine_to_coarse
 blade --only default_unit_loads

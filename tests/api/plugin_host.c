@@ -15,6 +15,7 @@
 _Static_assert(offsetof(rbfmap_api, create) == 8 * sizeof(void *), "members may only be added at the end");
 _Static_assert(offsetof(rbfmap_api, map) == 14 * sizeof(void *), "members may only be added at the end");
 _Static_assert(offsetof(rbfmap_api, destroy) == 24 * sizeof(void *), "members may only be added at the end");
+_Static_assert(offsetof(rbfmap_api, fail) == 28 * sizeof(void *), "version 1 ends here");
 
 static void count_events(void *context, rbfmap_log_level level, double fraction, const char *message)
 {
@@ -30,6 +31,7 @@ int main(int argc, char **argv)
   CHECK(rbfmap_open("libm.so.6", why, sizeof why) == NULL && strstr(why, "not rbfmap") != NULL)
   api = rbfmap_open_from_file(argv[1], why, sizeof why);
   CHECK(api != NULL)
+  CHECK(api->plugin_version() == RBFMAP_PLUGIN_VERSION)
 
   const double corners[] = {0, 0, 1, 0, 0, 1, 1, 1};
   double middle[] = {0.25, 0.5};

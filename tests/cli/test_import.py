@@ -63,8 +63,14 @@ class Import(CommandTest):
             "vertices-per-cluster": "50",
             "relative-overlap": "0.15",
         }
-        self.assertEqual(self.convert_one("rbf", "", C6), expected)
         self.assertEqual(self.convert_one("rbf-pum-direct", "", C6), expected)
+        expected |= {"vertices-per-cluster": "100", "relative-overlap": "0.3"}
+        self.assertEqual(self.convert_one("rbf", "", C6), expected)
+
+    def test_the_execution_mode_is_carried_over(self):
+        for mode in ("minimal-memory", "minimal-compute"):
+            settings = self.convert_one("rbf-pum-direct", "", C6 + f'<executor:cuda execution-mode="{mode}"/>')
+            self.assert_has(settings, {"executor": "cuda", "execution-mode": mode})
 
     def test_attributes_replace_the_defaults(self):
         given = 'polynomial="off" vertices-per-cluster="80" relative-overlap="1/4" project-to-input="no"'

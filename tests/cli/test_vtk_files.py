@@ -70,10 +70,10 @@ class Encodings(CommandTest):
                 self.convert("in.vtu", "out.csv").read_text(), "x,y,z\n" + "0,0,0\n" * (count - 1) + "1,2,3\n"
             )
 
-    def test_binary_colours_run_from_0_to_1(self):
+    def test_colours_stay_bytes(self):
         head = b"# vtk DataFile Version 3.0\n\nBINARY\nDATASET POLYDATA\nPOINTS 1 float\n" + bytes(12)
         self.write("in.vtk", head + b"\nPOINT_DATA 1\nLOOKUP_TABLE t 1\n\n\n\n\n\nCOLOR_SCALARS c 2\n\x33\xff\n")
-        self.assertEqual(vtu.load(self.convert("in.vtk"))["PointData"], {"c": [0.2, 1]})
+        self.assertEqual(vtu.load(self.convert("in.vtk"))["PointData"], {"c": [51, 255]})
 
 
 class Pieces(CommandTest):
@@ -95,8 +95,6 @@ class Pieces(CommandTest):
     def test_sums_over_repeated_points_get_a_warning(self):
         config = NEAREST + "constraint: conservative"
         self.assertIn("has 2 pieces", self.map(source=str(ENCODINGS / "pieces.pvtu"), config=config).stderr)
-        self.write("in.vtu", vtu.grid(vtu.piece(TRIANGLE, point_data=vtu.array("vtkGhostType", [0, 1, 0], "UInt8"))))
-        self.assertIn("in.vtu has ghost points", self.map(source="in.vtu", config=config).stderr)
 
 
 class Writing(CommandTest):

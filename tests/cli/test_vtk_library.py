@@ -149,12 +149,60 @@ class VtkLibrary(CommandTest):
             writer.SetCompressorType(compressor)
             self.check_round_trip(writer, mesh, "in.vtu")
 
-    def test_a_higher_order_hexahedron_keeps_its_order(self):
+    def each_route(self):
+        """VTK's writers and their file names, with each of our outputs."""
+        for version, output in itertools.product((42, 51, None), ("out.vtk", "out.vtu")):
+            writer = vtkIOLegacy.vtkUnstructuredGridWriter() if version else vtkIOXML.vtkXMLUnstructuredGridWriter()
+            if version:
+                writer.SetFileVersion(version)
+            yield writer, "in.vtk" if version else "in.vtu", output
+
+    def check_as_vtk_reads_it(self, mesh, describe):
+        for writer, name, output in self.each_route():
+            writer.SetInputData(mesh)
+            writer.SetFileName(str(self.folder / name))
+            writer.Write()
+            with self.subTest(head=(self.folder / name).read_bytes()[:26], output=output):
+                expected = describe(self.read_with_vtk(name), output)
+                self.assertEqual(describe(self.read_with_vtk(self.convert(name, output)), output), expected)
+
+    def test_every_cell_type_round_trips(self):
         mesh = make_mesh(poly_data=False)
-        mesh.Allocate(1)
         mesh.GetCellData().Initialize()
-        mesh.InsertNextCell(72, 27, range(27))
-        self.check_round_trip(vtkIOXML.vtkXMLUnstructuredGridWriter(), mesh, "in.vtu")
+        higher = dict(zip(range(68, 82), 2 * [4, 10, 16, 20, 64, 40, None], strict=True))
+        for kind in range(1, 82):
+            cell = vtkCommonDataModel.vtkGenericCell.InstantiateCell(kind)
+            if cell is not None and kind != 42 and higher.get(kind, True):
+                size = higher.get(kind) or cell.GetNumberOfPoints() or 6
+                mesh.InsertNextCell(kind, size, range(kind, kind + size))
+        self.assertGreater(mesh.GetNumberOfCells(), 55)
+        self.check_as_vtk_reads_it(mesh, lambda grid, _: content(grid)["cells"])
+
+    def test_every_role_round_trips(self):
+        mesh = make_mesh(poly_data=False)
+        widths = dict(Scalars=1, Vectors=3, Normals=3, TCoords=2, Tensors=9, GlobalIds=1, PedigreeIds=1, EdgeFlag=1)
+        beyond_legacy = dict(Tangents=3, RationalWeights=1, HigherOrderDegrees=3, ProcessIds=1)
+        roles = vtkCommonDataModel.vtkDataSetAttributes
+        names = [roles.GetAttributeTypeAsString(role) for role in range(roles.NUM_ATTRIBUTES)]
+        for data, count in ((mesh.GetPointData(), 701), (mesh.GetCellData(), mesh.GetNumberOfCells())):
+            data.Initialize()
+            for role, name in enumerate(names):
+                width = (widths | beyond_legacy)[name]
+                kind = "IdType" if name.endswith("Ids") else "Double"
+                data.SetAttribute(make_array(kind, f"my {name}", width, count * width * [role]), role)
+
+        def describe(grid, output):
+            kept = [role for role, name in enumerate(names) if name in widths or output == "out.vtu"]
+            sections = (grid.GetPointData(), grid.GetCellData())
+            arrays = [data.GetAttribute(role) for data in sections for role in kept]
+            return [array and array.GetName() for array in arrays], content(grid)
+
+        self.check_as_vtk_reads_it(mesh, describe)
+
+    def test_colours_keep_their_bytes(self):
+        mesh = make_mesh(poly_data=False)
+        mesh.GetPointData().SetScalars(make_array("UnsignedChar", "marker", 1, [i % 256 for i in range(701)]))
+        self.check_as_vtk_reads_it(mesh, lambda grid, _: values(grid.GetPointData().GetArray("marker")))
 
     def test_reads_points_without_cells(self):
         for output, cells in (("out.vtk", 0), ("out.vtu", 3)):

@@ -79,7 +79,7 @@ v 1 1 unsigned_char
   check_fields(mesh.point_fields, {{"a b", 2, NumberType::Float32, Reals{1, 2, 3, 4}},
                                    {"bare", 1, NumberType::Int32, Integers{1, 2}},
                                    {"v", 3, NumberType::Float64, Reals{1, 2, 3, 4, 5, 6}},
-                                   {"c", 1, NumberType::Float32, Reals{0, 0.5}},
+                                   {"c", 1, NumberType::UInt8, Integers{0, 128}},
                                    {"uv", 2, NumberType::Float32, Reals{0, 1, 1, 0}},
                                    {"id", 1, NumberType::Int64, Integers{7, 8}}});
   check_fields(mesh.cell_fields, {{"n", 3, NumberType::Float32, Reals{0, 0, 1}},

@@ -15,7 +15,7 @@ set(environment
     "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}" "LDFLAGS=${CMAKE_C_FLAGS}"
     "RBFMAP_HAS_MPI=$<TARGET_EXISTS:rbfmap_mpi>"
     "FC=$<$<TARGET_EXISTS:rbfmap_fortran>:${CMAKE_Fortran_COMPILER}>")
-foreach(suite IN ITEMS tree fortran pkg_config deb)
+foreach(suite IN ITEMS configure tree fortran pkg_config deb)
   rbfmap_add_install_test(install.${suite} test_${suite} ${environment})
   set_tests_properties(install.${suite} PROPERTIES RESOURCE_LOCK install_manifest)
 endforeach()

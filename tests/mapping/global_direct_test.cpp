@@ -97,4 +97,17 @@ BOOST_AUTO_TEST_CASE(a_matrix_beyond_the_memory_is_refused_before_it_is_allocate
   }));
 }
 
+BOOST_AUTO_TEST_CASE(a_gaussian_that_its_cut_off_makes_indefinite_is_solved)
+{
+  const Pair meshes{grid(30, 30), square(200).target};
+  for (const std::string method : {"rbf-global-direct", "rbf-global-iterative", "rbf-pum-direct"}) {
+    for (const char *shape : {"13", "11"}) {
+      Mapping mapping =
+          mapping_of(meshes, "method: " + method + ", basis-function: gaussian, shape-parameter: " + shape);
+      BOOST_TEST(rms_error(mapping, meshes, franke) < 1e-3,
+                 method << ", " << shape << ": " << rms_error(mapping, meshes, franke));
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()

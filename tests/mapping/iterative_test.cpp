@@ -121,4 +121,29 @@ BOOST_AUTO_TEST_CASE(loads_that_the_tolerance_does_not_settle_are_a_warning)
   BOOST_TEST(!warned("1e-12"));
 }
 
+BOOST_AUTO_TEST_CASE(a_solve_that_round_off_stops_counts_unless_a_tolerance_is_set)
+{
+  // An aerofoil whose vertices crowd at both edges, and a far field that stays where it is.
+  Pair pair{{.dimensions = 2}, square(50).target};
+  Values field;
+  for (int i = 0; i < 1000; ++i) {
+    const double angle = 2 * std::numbers::pi * i / 1000;
+    const double x = (1 - std::cos(angle)) / 2;
+    pair.source.add({x, 0.08 * std::sin(angle) * (1 - x), 0});
+    field.push_back(0.2 * x * x);
+    if (i % 10 == 0) {
+      pair.source.add({100 * std::cos(angle), 100 * std::sin(angle), 0});
+      field.push_back(0);
+    }
+  }
+  Mapping mapping = mapping_of(pair, iterative);
+  const Values result = mapping.map(field);
+  BOOST_TEST((mapping.report().residual > 1e-9 && mapping.report().residual < 1e-6));
+  const std::string function(to_string(mapping.report().basis_function.value_or(rbfmap::BasisFunction::Auto)));
+  Mapping direct = mapping_of(pair, "method: rbf-global-direct, polynomial: on, basis-function: " + function);
+  BOOST_TEST(max_difference(result, direct.map(field)) < 1e-6);
+  BOOST_TEST(fails(ErrorCode::NotConverged, {"no longer gains"},
+                   [&] { return mapping_of(pair, iterative + "solver-rtol: 1e-9").map(field); }));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -31,11 +31,13 @@ Values component(const Values &field, int components, int number)
 
 BOOST_AUTO_TEST_SUITE(properties)
 
-BOOST_AUTO_TEST_CASE(a_site_on_a_centre_gets_its_value)
+BOOST_AUTO_TEST_CASE(a_site_next_to_a_centre_gets_its_value)
 {
+  // A site exactly on a centre may copy its value, whatever the solves give.
+  const Cloud sites = scattered.source.moved([](Position p) { return Position{p[0] + 1e-12, p[1], p[2]}; });
   const Values values = noise(scattered.source.size());
   for_each_of(combinations({"separate", "on", "off"}), [&](const std::string &method) {
-    BOOST_TEST(max_difference(mapping_of({scattered.source, scattered.source}, method).map(values), values) < 1e-7);
+    BOOST_TEST(max_difference(mapping_of({scattered.source, sites}, method).map(values), values) < 1e-7);
   });
 }
 

@@ -67,13 +67,27 @@ BOOST_AUTO_TEST_CASE(triangles_and_tetrahedra_weigh_by_their_size)
   BOOST_TEST(max_difference(mapped(4, "constraint: scaled-consistent-volume"), Values(4, 1)) < 1e-13);
 }
 
-BOOST_AUTO_TEST_CASE(an_integral_near_zero_is_one_warning)
+BOOST_AUTO_TEST_CASE(a_flux_that_nearly_cancels_keeps_its_values_and_its_integral)
 {
-  const Line source(23);
-  Mapping mapping(source, Line(9), options(surface));
-  const Values odd = source.cloud.sample([](Position p) { return p[0] - 0.5; });
-  BOOST_TEST(mapping.map(odd) == mapping.map(odd));
-  BOOST_TEST(warns(mapping, "nearly 0"));
+  const Line source(230);
+  const Line target(90);
+  Mapping mapping(source, target, options(surface));
+  for (const double net : {0.0, 1e-6, 7.6e-4, 0.1}) {
+    const auto flux = [=](Position p) { return std::sin(2 * std::numbers::pi * p[0]) + net; };
+    const Values result = mapping.map(source.cloud.sample(flux));
+    BOOST_TEST(max_difference(result, target.cloud.sample(flux)) < 1e-3); // the two trapezoidal sums differ by 1e-4
+    BOOST_TEST(std::abs(target.integral(result) - source.integral(source.cloud.sample(flux))) < 1e-15);
+  }
+  BOOST_TEST(mapping.report().warnings.empty());
+}
+
+BOOST_AUTO_TEST_CASE(an_integral_that_the_target_misses_is_one_warning)
+{
+  Mapping mapping(Line(23), Line(2), options(surface + "method: nearest-neighbor"));
+  Values spot(23);
+  spot[11] = 1;
+  BOOST_TEST(mapping.map(spot) == mapping.map(spot));
+  BOOST_TEST(warns(mapping, "cannot keep its integral"));
   BOOST_TEST(mapping.report().warnings.size() == 1);
 }
 

@@ -2,6 +2,11 @@
 
 #include <rbfmap/rbfmap.h>
 
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
+
 namespace
 {
 
@@ -97,6 +102,11 @@ BOOST_AUTO_TEST_CASE(ranks_that_make_different_calls_are_told_so)
     return static_cast<bool>(fails(ErrorCode::InvalidInput, {"ranks differ"}, work)) == (world().size > 1);
   };
   BOOST_TEST(differ([&] { return Mapping(mesh, mesh, distributed(is_last() ? "method: rbf-local" : "")); }));
+  for (const std::string key :
+       {"solver-rtol: 1e-3", "max-iterations: 7", "warm-start: true", "preconditioner: false"}) {
+    const std::string entries = "method: rbf-global-iterative, " + (is_last() ? key : "");
+    BOOST_TEST(differ([&] { return Mapping(mesh, mesh, distributed(entries)); }));
+  }
   Mapping mapping(mesh, mesh, distributed());
   const int components = is_last() ? 2 : 1;
   BOOST_TEST(differ([&] { return mapping.map(noise(components * mesh.size()), components); }));
@@ -104,6 +114,25 @@ BOOST_AUTO_TEST_CASE(ranks_that_make_different_calls_are_told_so)
       differ([&] { return is_last() ? mapping.map(noise(mesh.size())) : mapping.map_transposed(noise(mesh.size())); }));
   BOOST_TEST(max_difference(mapping.map(noise(mesh.size())), noise(mesh.size())) < 1e-12);
   BOOST_TEST(fails(ErrorCode::InvalidInput, {"null"}, [] { return rbfmap::communicator(MPI_COMM_NULL); }));
+}
+
+BOOST_AUTO_TEST_CASE(the_ranks_of_a_machine_budget_its_memory_together)
+{
+  // Each rank's blocks take 330 MB. With 800 MB free, one rank may store them and two may not.
+  const Cloud source = sphere(3000).source;
+  const Cloud target = sphere(400000).target;
+  const auto away = [](Position p) { return Position{p[0] + 10 * world().rank, p[1], p[2]}; };
+  const Pair meshes{source.moved(away), target.moved(away)};
+  const Options chosen = distributed("executor: cpu, n-threads: 1");
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  rlimit before{};
+  getrlimit(RLIMIT_AS, &before);
+  const rlimit tight{pages * sysconf(_SC_PAGESIZE) + 900'000'000, before.rlim_max};
+  BOOST_REQUIRE(setrlimit(RLIMIT_AS, &tight) == 0);
+  const auto mode = Mapping(meshes.source, meshes.target, chosen).report().execution_mode;
+  setrlimit(RLIMIT_AS, &before);
+  BOOST_TEST((mode == rbfmap::ExecutionMode::MinimalCompute) == (world().size == 1));
 }
 
 BOOST_AUTO_TEST_CASE(the_c_api_shares_bad_arguments_and_the_callers_own_failures)

@@ -14,6 +14,7 @@ extern "C" rbfmap::Communicator *rbfmap_make_communicator(int handle);
 #endif
 
 #include <array>
+#include <cfenv>
 #include <filesystem>
 #include <fstream>
 #include <iomanip>
@@ -222,6 +223,7 @@ int main(int argc, char **argv)
   }
   const std::set<std::string> flags(argv + 3, argv + argc);
   const World world(flags.contains("mpi"));
+  feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW); // as OpenFOAM does
   try {
     Solver(argv[1], std::string(argv[2]) == "adapter", flags, world).run();
     return 0;

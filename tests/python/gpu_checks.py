@@ -1,5 +1,7 @@
 """What holds for the GPU arrays of any library. A subclass says how that library does each thing."""
 
+import copy
+
 import numpy as np
 from harness import NOISE, SOURCE, TARGET, linear
 
@@ -135,3 +137,24 @@ class GpuChecks:
 
     def test_a_stream_takes_no_host_arrays(self):
         self.assert_invalid("on the GPU", self.mapping.map, NOISE, stream=self.new_stream())
+
+    def test_the_per_thread_stream(self):
+        with self.using(self.new_stream()):
+            self.stall(STALL_CYCLES)
+            self.values *= 2.0
+            self.mapping.map(self.values, out=self.out, stream=2)
+        self.mapping.wait()
+        self.assert_holds(self.out, 2 * linear(TARGET))
+
+    def test_a_graph_is_captured_after_a_map_on_another_stream(self):
+        self.mapping.map(self.values, out=self.out, stream=self.new_stream())
+        self.synchronize()
+        replay = self.capture(lambda stream: self.mapping.map(self.values, out=self.out, stream=stream))
+        self.values *= 2.0
+        self.synchronize()
+        replay()
+        self.synchronize()
+        self.assert_holds(self.out, 2 * linear(TARGET))
+
+    def test_a_copy_stays_on_the_gpu(self):
+        self.assert_holds(copy.deepcopy(self.mapping).map(self.values), linear(TARGET))

@@ -46,6 +46,10 @@ class Arrays(Case):
         super().setUp()
         self.mapping = rbfmap.Mapping(SOURCE, TARGET)
 
+    def test_an_array_with_only_the_cuda_interface_is_told_what_to_do(self):
+        array = type("DeviceArray", (), {"__cuda_array_interface__": {"shape": (500,), "typestr": "<f8"}})()
+        self.assert_invalid("DeviceArray in device memory.*cupy.asarray", rbfmap.Mapping(SOURCE, TARGET).map, array)
+
     def test_every_layout_gives_the_same_result(self):
         source, values = (array.astype(np.float32).astype(np.float64) for array in (SOURCE, NOISE))
         expected = rbfmap.Mapping(source, TARGET).map(values)

@@ -38,6 +38,12 @@ class CuPy(GpuChecks, Case):
     def is_idle(self, stream):
         return stream.done
 
+    def capture(self, work):
+        with self.new_stream() as stream:
+            stream.begin_capture()
+            work(stream)
+            return stream.end_capture().launch
+
     def stall(self, cycles):
         SPIN((1,), (1,), (cupy.int64(cycles),))
 

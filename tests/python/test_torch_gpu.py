@@ -31,6 +31,12 @@ class PyTorch(GpuChecks, Case):
     def is_idle(self, stream):
         return stream.query()
 
+    def capture(self, work):
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            work(torch.cuda.current_stream())
+        return graph.replay
+
     def stall(self, cycles):
         torch.cuda._sleep(cycles)
 

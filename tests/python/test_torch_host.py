@@ -25,6 +25,14 @@ class Tensors(Case):
         self.assert_close(out.numpy(), linear(TARGET))
         self.assert_invalid("float64", self.mapping.map, NOISE, out=out.float())
 
+    def test_autograd_notices_an_overwritten_out(self):
+        weights, out = torch.ones(300, 3, requires_grad=True), torch.ones(300, 3, dtype=torch.float64)
+        loss = (weights * out).sum()
+        self.mapping.map(NOISE, out=out)
+        self.assertRaisesRegex(RuntimeError, "modified by an inplace operation", loss.backward)
+        with torch.inference_mode():
+            self.assert_close(self.mapping.map(linear(SOURCE), out=out.clone()).numpy(), linear(TARGET))
+
     def test_tensors_that_are_refused(self):
         self.assert_invalid("detach", self.mapping.map, torch.ones(500, requires_grad=True))
         self.assert_invalid("complex", self.mapping.map, torch.ones(500, dtype=torch.complex64))

@@ -48,9 +48,18 @@ double norm(const Values &values)
   return std::sqrt(inner(values, values));
 }
 
+/// The sites lie in the centres' span, so only the limit on amplification may cost linear fields their exactness.
+/// Where the mapping says that it does, the limit is raised.
+Mapping exact_mapping_of(const Pair &meshes, const std::string &entries)
+{
+  Mapping mapping = mapping_of(meshes, entries);
+  return warns(mapping, "to within max-amplification") ? mapping_of(meshes, entries + ", max-amplification: 1000")
+                                                       : std::move(mapping);
+}
+
 bool is_linear(const Mapping &mapping)
 {
-  return mapping.report().method != rbfmap::Method::NearestNeighbor && !warns(mapping, "taken as constant");
+  return mapping.report().method != rbfmap::Method::NearestNeighbor;
 }
 
 /// A value that is not finite fails this too.
@@ -102,7 +111,7 @@ BOOST_AUTO_TEST_SUITE(random_geometry)
 BOOST_AUTO_TEST_CASE(a_consistent_mapping_keeps_constant_and_linear_fields)
 {
   for_each_case([](const RandomMeshes &meshes, const std::string &method) {
-    Mapping mapping = mapping_of(meshes.placed, method);
+    Mapping mapping = exact_mapping_of(meshes.placed, method);
     BOOST_TEST(max_error(mapping, meshes.home, [](Position) { return 3.0; }) < 1e-9);
     if (is_linear(mapping)) {
       BOOST_TEST_INFO(mapping.report().to_json());
@@ -115,7 +124,7 @@ BOOST_AUTO_TEST_CASE(a_consistent_mapping_keeps_constant_and_linear_fields)
 BOOST_AUTO_TEST_CASE(a_conservative_mapping_keeps_sum_and_moment)
 {
   for_each_case([](const RandomMeshes &meshes, const std::string &method) {
-    Mapping mapping = mapping_of(meshes.placed, method + ", constraint: conservative");
+    Mapping mapping = exact_mapping_of(meshes.placed, method + ", constraint: conservative");
     const Values loads = noise(meshes.home.source.size());
     const Values result = mapping.map(loads);
     const auto loss = [&](double (*field)(Position)) {

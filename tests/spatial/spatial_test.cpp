@@ -42,14 +42,39 @@ BOOST_AUTO_TEST_CASE(the_nearest_vertex_is_found)
   BOOST_TEST(misses({Cloud{noise(3 * 150000)}, Cloud{noise(3 * 60, 2)}}) == 0);
 }
 
+BOOST_AUTO_TEST_CASE(the_nearest_vertex_is_found_from_the_middle_of_a_sphere)
+{
+  const Cloud shell = sphere(20000).source;
+  for (const double spread : {0.0, 1e-15, 1e-9, 1e-3, 0.1}) {
+    const Cloud sites = Cloud{noise(3 * 40)}.moved([&](Position p) {
+      return Position{0.5 + spread * p[0], 0.5 + spread * p[1], 0.5 + spread * p[2]};
+    });
+    BOOST_TEST(misses({shell, sites}) == 0);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(every_construction_gives_the_same_tree)
 {
-  // Each site is equally far from four vertices of the grid, so the tree's order decides which it gets.
-  const Cloud source = grid(257, 513);
-  const Pair meshes{source, source.moved([](Position p) { return Position{p[0] + 0x1p-9, p[1] + 0x1p-10, 0}; }, 2)};
-  const Values values = noise(source.size());
-  const Values serial = mapping_of(meshes, nearest + ", executor: cpu, n-threads: 1").map(values);
-  BOOST_TEST((mapping_of(meshes, nearest + ", n-threads: 9").map(values) == serial));
+  // Each site is equally far from four vertices of a grid, so the tree's order decides which it gets. One grid is small
+  // enough for the generic construction. With a copy beside it, the CPU takes its tuned one, and it becomes a subtree.
+  constexpr int side = 128;
+  Pair small{{.dimensions = 2}, {.dimensions = 2}};
+  for (int i = 0; i < side * side; ++i) {
+    const int place = i * 7919 % (side * side); // in no order
+    const Position p{static_cast<double>(place % side), std::floor(1.0 * place / side), 0};
+    small.source.add(p);
+    small.target.add({p[0] - 0.5, p[1] - 0.5, 0});
+  }
+  Pair large = small;
+  for (int i = 0; i < side * side; ++i) {
+    large.source.add({small.source[i][0] + 1000, small.source[i][1], 0});
+  }
+  Values values = noise(small.source.size());
+  const Values generic = mapping_of(small, nearest + ", executor: cpu, n-threads: 1").map(values);
+  values.resize(large.source.size());
+  for (const char *threads : {", n-threads: 1", ", n-threads: 9"}) {
+    BOOST_TEST((mapping_of(large, nearest + threads).map(values) == generic));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_far_outlier_merges_nothing)

@@ -4,7 +4,9 @@ import fcntl
 import json
 import os
 import shutil
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 from studies import FILES, NEAREST, SPHERE, StudyTest
@@ -49,6 +51,30 @@ class Resume(StudyTest):
         self.assertGreaterEqual(self.study(text).count("(stored)"), 3)
         self.assertEqual([run["status"] for run in self.results()], 20 * ["ok"])
         self.assertEqual(list(self.folder.rglob(".rbfmap-*")), [])
+
+    def test_a_run_that_is_killed_becomes_a_failed_row(self):
+        self.write("study.yaml", "meshes: {generate: sphere, vertices: [100, 300000, 200]}\nmappings: {m: {n-threads: 1}}")
+        command = [os.environ["RBFMAP"], "study", "study.yaml", "-o", "out"]
+        environment = os.environ | {"RBFMAP_EXECUTOR": "cpu"}
+        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, env=environment) as process:
+            printed = b""
+            while not (b"[2/3]" in printed and printed.endswith(b"... ")):
+                printed += os.read(process.stderr.fileno(), 4096) or self.fail(printed)
+            time.sleep(0.1)
+            (worker,) = subprocess.check_output(["pgrep", "-P", str(process.pid)]).split()
+            os.kill(int(worker), signal.SIGKILL)
+            printed += process.stderr.read()
+        self.assertEqual([run["status"] for run in self.results()], ["ok", "failed", "ok"])
+        self.assertIn("signal 9", self.results()[1]["failure"])
+        self.assertRegex(printed, rb"^\[1/3\].*RMS.*\n\[2/3\].* \.\.\. failed: .*\n\[3/3\].*RMS.*\n.*\(2 new, 0 stored")
+
+    def test_another_studys_report_is_kept(self):
+        self.study(SPHERE)
+        self.assertNotIn("earlier", self.study(SPHERE.replace("100", "[100, 200]")))
+        report = self.read("out/report.html")
+        self.assertIn("earlier-1", self.study(FILES))
+        self.assertEqual(self.read("out/earlier-1/report.html"), report)
+        self.assertIn("earlier-2", self.study("title: Another\n" + FILES))
 
     def test_other_folders_are_left_alone(self):
         (self.folder / "out").mkdir()

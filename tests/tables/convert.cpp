@@ -25,6 +25,9 @@ int main(int count, char **arguments)
     for (const std::string &warning : mesh.warnings) {
       std::cerr << warning << '\n';
     }
+    for (const TextColumn &column : mesh.text_columns) {
+      std::cerr << column.warning << '\n';
+    }
     std::ofstream stream(output, std::ios::binary);
     (output.ends_with(".npy") ? write_npy : write_csv)(mesh, stream);
   } catch (const FileError &error) {

@@ -85,12 +85,17 @@ class CsvTest(TableTest):
         self.assert_reads(CLEAN.replace("0.001", "1.0D-3").replace("-1500", "-.15d+04"))
         self.assert_reads("x;y\n1,0D-3;0,25-100\n", "x,y\n0.001,2.5e-101\n")
 
-    def test_columns_without_numbers_are_left_out(self):
-        self.assert_reads(with_column("zone", '"hub, ""in"""', "tip"), warning='"zone" is left out')
-        self.assert_reads(with_column("day", "2020-01-01", "2020-100"), warning='"2020-01-01" on line 2')
-        self.assert_reads(with_column("label", "#1", "#2"), warning='"label" is left out')
-        self.assert_reads(with_column("notes", "", ""), warning="holds nothing")
-        self.assert_reads(with_column("", "0", "1"), warning="first column is left out")
+    def test_columns_without_numbers_are_no_fields_and_come_last(self):
+        for name, entries, warning in (
+            ("zone", ['"hub, ""in"""', "tip"], '"zone" is left out'),
+            ("day", ["2020-01-01", "2020-100"], '"2020-01-01" on line 2'),
+            ("label", ["#1", "#2"], '"label" is left out'),
+            ("notes", ["", ""], "holds nothing"),
+            ("", ["0", "1"], "first column is left out"),
+        ):
+            written = self.convert(with_column(name, *entries), "a.csv", "b.csv", warning).decode()
+            given = csv.reader(with_column(name, *entries).splitlines())
+            self.assertEqual(list(csv.reader(written.splitlines())), [[*row[1:], row[0]] for row in given])
 
     def test_what_is_ambiguous_is_refused_with_its_line(self):
         self.assert_all_refused(

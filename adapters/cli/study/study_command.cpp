@@ -37,7 +37,6 @@ public:
   }
 
   std::vector<Row> rows;
-  std::size_t reused = 0;
   std::size_t failed = 0;
 
   void run_level(const MeshSeries &series, std::size_t level)
@@ -120,7 +119,7 @@ private:
     }
     row.result = outcome.result;
     if (stored) {
-      ++reused;
+      casualties_.reused() += step_ >= casualties_.first_new() ? 1 : 0;
     } else {
       folder_.store(inputs, row.result, study_.error_fields && outcome.error_field ? &*outcome.error_field : nullptr);
     }
@@ -153,7 +152,8 @@ void run_all(const Study &study, const Folder &folder, Casualties &casualties)
   write_report(study, all, folder);
   const std::size_t count = runner.rows.size();
   fmt::print(stderr, "rbfmap: {} run{} ({} new, {} stored, {} failed): {}\n", count, count == 1 ? "" : "s",
-             count - runner.reused - runner.failed, runner.reused, runner.failed, folder.path_of("report.html"));
+             count - casualties.reused() - runner.failed, casualties.reused(), runner.failed,
+             folder.path_of("report.html"));
   if (runner.failed == count) {
     throw std::runtime_error("every run failed. The reasons are above, and in the report.");
   }

@@ -34,10 +34,10 @@ bool is_request_to_stop(int signal)
 
 int supervise(const std::function<int(Casualties &)> &work)
 {
-  void *shared = mmap(nullptr, sizeof(long), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  void *shared = mmap(nullptr, sizeof(Casualties::Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   require(shared != MAP_FAILED);
   Casualties casualties;
-  casualties.current_ = static_cast<long *>(shared);
+  casualties.shared_ = new (shared) Casualties::Shared{};
   std::signal(SIGCHLD, SIG_DFL); // if it is ignored, the system discards a child's status
   for (const pid_t supervisor = getpid();;) {
     casualties.blame(std::nullopt);
@@ -59,7 +59,7 @@ int supervise(const std::function<int(Casualties &)> &work)
     const int signal = WTERMSIG(status);
     const std::string cause = fmt::format("The process was ended by signal {} ({}).{}", signal, strsignal(signal),
                                           signal == SIGKILL ? " Memory probably ran out; use smaller meshes." : "");
-    const long run = *casualties.current_;
+    const long run = casualties.shared_->run;
     if (run < 0 || is_request_to_stop(signal) || !casualties.causes_.emplace(run, cause).second) {
       throw std::runtime_error(cause);
     }

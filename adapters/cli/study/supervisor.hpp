@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -20,13 +21,22 @@ public:
   [[nodiscard]] std::size_t first_new() const { return causes_.empty() ? 0 : causes_.rbegin()->first; }
 
   /// Names the run to blame if the process ends now, or none.
-  void blame(std::optional<std::size_t> run) { *current_ = run ? static_cast<long>(*run) : -1; }
+  void blame(std::optional<std::size_t> run) { shared_->run = run ? static_cast<long>(*run) : -1; }
+
+  /// How many runs all workers together have found stored by an earlier study.
+  std::size_t &reused() { return shared_->reused; }
 
 private:
+  /// In memory that outlasts a worker.
+  struct Shared {
+    std::atomic<long> run;
+    std::size_t reused;
+  };
+
   friend int supervise(const std::function<int(Casualties &)> &work);
 
   std::map<std::size_t, std::string> causes_;
-  volatile long *current_ = nullptr; ///< shared with the supervisor
+  Shared *shared_ = nullptr;
 };
 
 /// Runs the work in a child process and returns its exit status. Whenever a run gets that process killed, as the
