@@ -13,7 +13,7 @@ function(rbfmap_add_test name program suite executor)
     ENVIRONMENT "RBFMAP_EXECUTOR=${executor};${ARGN}" LABELS ${executor} SKIP_RETURN_CODE 77)
 endfunction()
 
-add_library(rbfmap_test_support OBJECT support/allocations.cpp support/skip_without_gpu.cpp)
+add_library(rbfmap_test_support OBJECT support/allocations.cpp support/skip_without_gpu.cpp support/trap_errors.cpp)
 target_link_libraries(rbfmap_test_support PUBLIC rbfmap_test_main rbfmap::rbfmap rbfmap_internal)
 target_compile_options(rbfmap_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 

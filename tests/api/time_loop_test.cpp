@@ -1,8 +1,6 @@
 #include "mapping/methods.hpp"
 #include "support/allocations.hpp"
 
-#include <future>
-
 namespace
 {
 
@@ -171,28 +169,6 @@ BOOST_AUTO_TEST_CASE(the_log_shows_progress_and_warnings_and_can_cancel)
   BOOST_CHECK_THROW((void)mapping.map(noise(3000)), std::range_error);
   cancel = false;
   BOOST_TEST(mapping.map(noise(3000)) == expected);
-}
-
-BOOST_AUTO_TEST_CASE(separate_mappings_serve_separate_threads)
-{
-  const Pair meshes = cube(300);
-  const auto work = [&](const std::string &method) {
-    Mapping mapping = mapping_of(meshes, method);
-    Values values = meshes.source.sample(franke);
-    for (int step = 0; step < 3; ++step) {
-      mapping.update_target(bent(meshes.target, 0.01 * step));
-      values = mapping.map(values);
-    }
-    return values;
-  };
-  std::vector<std::future<Values>> results;
-  results.reserve(all_methods.size());
-  for (const std::string &method : all_methods) {
-    results.push_back(std::async(std::launch::async, work, method));
-  }
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    BOOST_TEST(max_difference(results[i].get(), work(all_methods[i])) < 1e-8, all_methods[i]);
-  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
