@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <cfenv>
+#include <csignal>
 #include <fstream>
 #include <thread>
 

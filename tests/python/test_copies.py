@@ -54,7 +54,7 @@ class Interrupts(Case):
         np.testing.assert_array_equal(mapping.map(NOISE), expected)
 
     def test_a_signal_ends_a_long_stage(self):
-        """Python runs its handlers whenever the log is called too, so the signal must end the stage that it falls in."""
+        """Python also runs its handlers when the log is called, so the signal must end the stage it falls in."""
         self.addCleanup(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, signal.default_int_handler))
         for method, size, stage in (("rbf", 200_000, "Solving"), ("rbf-global-direct", 9000, "Factorising")):
             entered = []

@@ -53,7 +53,9 @@ class Resume(StudyTest):
         self.assertEqual(list(self.folder.rglob(".rbfmap-*")), [])
 
     def test_a_run_that_is_killed_becomes_a_failed_row(self):
-        self.write("study.yaml", "meshes: {generate: sphere, vertices: [100, 300000, 200]}\nmappings: {m: {n-threads: 1}}")
+        self.write(
+            "study.yaml", "meshes: {generate: sphere, vertices: [100, 300000, 200]}\nmappings: {m: {n-threads: 1}}"
+        )
         command = [os.environ["RBFMAP"], "study", "study.yaml", "-o", "out"]
         environment = os.environ | {"RBFMAP_EXECUTOR": "cpu"}
         with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, env=environment) as process:

@@ -78,7 +78,7 @@ void append_entries(std::string &line, const Field &field, std::size_t point)
 
 std::string csv_entry(std::string_view text)
 {
-  return quoted_if_needed((csv::is_formula(text) ? "'" : "") + std::string(text));
+  return quoted_if_needed(fmt::format("{}{}", csv::is_formula(text) ? "'" : "", text));
 }
 
 void write_csv(const MeshData &mesh, std::ostream &stream)
