@@ -189,7 +189,7 @@ std::string GlobalSystem::conditioning_remedy() const
   if (report.support_radius) {
     return fmt::format("Lower support-radius (now {:g}), or add smoothing.", *report.support_radius);
   }
-  if (!interpolant_.is_definite()) {
+  if (!interpolant_.is_definite(centres_.extent())) {
     return fmt::format("Set \"polynomial: on\" with a degree of at least {}.",
                        definite_from_degree(interpolant_.function));
   }

@@ -69,7 +69,7 @@ private:
       progress(options, 0.1, attempt == 1 ? "Factorising the matrix" : "Factorising it with a narrower function");
       solver_.reset();
       solver_.emplace(backend_, centres_.points(), centres_.member_offsets(), basis(), options.smoothing, conditions,
-                      interpolant_.is_definite());
+                      interpolant_.is_definite(centres_.extent()));
       if (!automatic || solver_->condition() < comfortable || attempt == most_attempts) {
         return;
       }

@@ -30,9 +30,9 @@ class IterativeSystem final : public GlobalSystem
 {
 public:
   IterativeSystem(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
-      : GlobalSystem(problem, interpolant, frame), options_(problem.options), definite_(interpolant.is_definite()),
-        tolerance_(options_.solver_rtol.value_or(1e-9)), most_steps_(options_.max_iterations.value_or(1000)),
-        mesh_(problem.centre_mesh.label()),
+      : GlobalSystem(problem, interpolant, frame), options_(problem.options),
+        definite_(interpolant.is_definite(centres_.extent())), tolerance_(options_.solver_rtol.value_or(1e-9)),
+        most_steps_(options_.max_iterations.value_or(1000)), mesh_(problem.centre_mesh.label()),
         krylov_(
             backend_, [this](Matrix from, Matrix to) { multiply(from, to); },
             [this](Matrix from, Matrix to) { precondition(from, to); }, [this](double residual) { observe(residual); })

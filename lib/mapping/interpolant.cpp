@@ -26,10 +26,11 @@ Interpolant::Interpolant(const Options &options, BasisFunction parameter_free)
   }
 }
 
-bool Interpolant::is_definite() const
+bool Interpolant::is_definite(double extent) const
 {
   // Cutting the Gaussian off changes its eigenvalues by about 1e-9, and those of a flat one are smaller than that.
-  return function != BasisFunction::Gaussian && definite_from_degree(basis()) <= side_degree();
+  const bool is_cut_off = function == BasisFunction::Gaussian && length.value_or(0) < extent;
+  return !is_cut_off && definite_from_degree(basis()) <= side_degree();
 }
 
 double Interpolant::length_per_spacing() const

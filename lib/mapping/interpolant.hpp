@@ -25,8 +25,8 @@ struct Interpolant {
   /// The degree of the side conditions; -1 without any.
   [[nodiscard]] int side_degree() const { return polynomial == Polynomial::On ? degree : -1; }
 
-  /// Whether theory promises a positive definite system.
-  [[nodiscard]] bool is_definite() const;
+  /// Whether theory promises a positive definite system for centres that lie no farther apart than `extent`.
+  [[nodiscard]] bool is_definite(double extent) const;
 
   /// A length that is accurate, and usually solvable, for evenly spaced centres.
   [[nodiscard]] double length_per_spacing() const;

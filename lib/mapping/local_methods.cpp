@@ -42,7 +42,7 @@ LocalSolves::LocalSolves(const Problem &problem, const Tree &sites, const Anchor
             .basis = {interpolant.function,
                       interpolant.length.value_or(interpolant.length_per_spacing() / spacings_per_radius)},
             .relative_length = !interpolant.length,
-            .definite = interpolant.is_definite(),
+            .definite = interpolant.is_definite(problem.extent),
             .smoothing = options.smoothing,
             .member_offsets = problem.centres.member_offsets(),
             .side_conditions = interpolant.polynomial == Polynomial::On,

@@ -91,27 +91,28 @@ BOOST_AUTO_TEST_CASE(traps_and_the_rounding_mode_are_the_hosts_and_change_no_bit
                         2),
                     square(5000).target};
   const Values field = noise(meshes.source.size());
-  for_each_of({"n-threads: 3", "n-threads: 3, method: rbf-local", "method: rbf-global-direct"},
-              [&](const auto &method) {
-                const Values expected = mapping_of(meshes, method).map(field);
-                // A thread of its own has its own team, which starts with the traps.
-                std::thread([&] {
-                  feclearexcept(FE_ALL_EXCEPT);
-                  feenableexcept(traps);
-                  std::fesetround(FE_UPWARD);
-                  int trapping = 0;
-                  const auto count_trapping = [&] {
+  for_each_of(
+      {"n-threads: 3", "n-threads: 3, method: rbf-local", "method: rbf-global-direct, basis-function: volume-splines"},
+      [&](const auto &method) {
+        const Values expected = mapping_of(meshes, method).map(field);
+        // A thread of its own has its own team, which starts with the traps.
+        std::thread([&] {
+          feclearexcept(FE_ALL_EXCEPT);
+          feenableexcept(traps);
+          std::fesetround(FE_UPWARD);
+          int trapping = 0;
+          const auto count_trapping = [&] {
 #pragma omp parallel num_threads(3) reduction(+ : trapping)
-                    trapping += fegetexcept() == traps && std::fegetround() == FE_UPWARD ? 1 : 0;
-                  };
-                  count_trapping();
-                  const bool is_same = mapping_of(meshes, method).map(field) == expected;
-                  count_trapping();
-                  std::fesetenv(FE_DFL_ENV);
-                  BOOST_TEST(is_same);
-                  BOOST_TEST(trapping == 6);
-                }).join();
-              });
+            trapping += fegetexcept() == traps && std::fegetround() == FE_UPWARD ? 1 : 0;
+          };
+          count_trapping();
+          const bool is_same = mapping_of(meshes, method).map(field) == expected;
+          count_trapping();
+          std::fesetenv(FE_DFL_ENV);
+          BOOST_TEST(is_same);
+          BOOST_TEST(trapping == 6);
+        }).join();
+      });
 }
 
 BOOST_AUTO_TEST_CASE(a_forked_child_maps)

@@ -45,8 +45,9 @@ class Fields(CommandTest):
         self.map(target="square.vtk", output="out.vtk", config=NEAREST)
         text = self.read("out.vtk")
         self.assertIn("CELLS 2 11\n4 0 1 2 3\n5 0 1 2 3 0\nCELL_TYPES 2\n9\n4\n", text)
-        self.assertIn("zone 1 2 short\n7\n8\n", text)
-        self.assertIn("FIELD FieldData 3\nf 1 4 double\n1\n3\n2\n0\nid 1 4 long\n9007199254740993\n", text)
+        self.assertIn("SCALARS zone short 1\nLOOKUP_TABLE default\n7\n8\n", text)
+        self.assertIn("SCALARS f double 1\nLOOKUP_TABLE default\n1\n3\n2\n0\n", text)
+        self.assertIn("id 1 4 long\n9007199254740993\n", text)
 
     def test_dropping_cell_fields_gets_a_warning(self):
         self.assertIn("cannot hold the cell fields", self.map(target="square.vtk").stderr)

@@ -192,9 +192,11 @@ class VtkLibrary(CommandTest):
                 data.SetAttribute(make_array(kind, f"my {name}", width, count * width * [role]), role)
 
         def describe(grid, output):
-            kept = [role for role, name in enumerate(names) if name in widths or output == "out.vtu"]
-            sections = (grid.GetPointData(), grid.GetCellData())
-            arrays = [data.GetAttribute(role) for data in sections for role in kept]
+            lost = [] if output == "out.vtu" else [*beyond_legacy]
+            sections = ((grid.GetPointData(), lost), (grid.GetCellData(), lost and [*lost, "EdgeFlag"]))
+            arrays = [
+                data.GetAttribute(names.index(name)) for data, gone in sections for name in names if name not in gone
+            ]
             return [array and array.GetName() for array in arrays], content(grid)
 
         self.check_as_vtk_reads_it(mesh, describe)

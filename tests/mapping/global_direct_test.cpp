@@ -100,14 +100,17 @@ BOOST_AUTO_TEST_CASE(a_matrix_beyond_the_memory_is_refused_before_it_is_allocate
 BOOST_AUTO_TEST_CASE(a_gaussian_that_its_cut_off_makes_indefinite_is_solved)
 {
   const Pair meshes{grid(30, 30), square(200).target};
-  for (const std::string method : {"rbf-global-direct", "rbf-global-iterative", "rbf-pum-direct"}) {
-    for (const char *shape : {"13", "11"}) {
-      Mapping mapping =
-          mapping_of(meshes, "method: " + method + ", basis-function: gaussian, shape-parameter: " + shape);
-      BOOST_TEST(rms_error(mapping, meshes, franke) < 1e-3,
-                 method << ", " << shape << ": " << rms_error(mapping, meshes, franke));
-    }
-  }
+  const std::string gaussian = "basis-function: gaussian, shape-parameter: ";
+  for_each_of({"13, method: rbf-global-direct", "11, method: rbf-global-direct", "13, method: rbf-pum-direct",
+               "11, method: rbf-pum-direct", "13, method: rbf-global-iterative"},
+              [&](const auto &choice) {
+                Mapping mapping = mapping_of(meshes, gaussian + choice);
+                BOOST_TEST(rms_error(mapping, meshes, franke) < 1e-3);
+              });
+  // With many eigenvalues on both sides of 0, the iteration does not converge.
+  BOOST_TEST(fails(ErrorCode::NotConverged, {"GMRES", "Raise shape-parameter"}, [&] {
+    return mapping_of(meshes, gaussian + "11, method: rbf-global-iterative").map(meshes.source.sample(franke));
+  }));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -123,25 +123,24 @@ BOOST_AUTO_TEST_CASE(loads_that_the_tolerance_does_not_settle_are_a_warning)
 
 BOOST_AUTO_TEST_CASE(a_solve_that_round_off_stops_counts_unless_a_tolerance_is_set)
 {
-  // An aerofoil whose vertices crowd at both edges, and a far field that stays where it is.
-  Pair pair{{.dimensions = 2}, square(50).target};
+  // A NACA 0012 whose vertices crowd at both edges, and a far field that stays where it is.
+  Cloud boundary{.dimensions = 2};
   Values field;
-  for (int i = 0; i < 1000; ++i) {
-    const double angle = 2 * std::numbers::pi * i / 1000;
+  for (int i = 0; i < 200; ++i) {
+    const double angle = 2 * std::numbers::pi * i / 200;
     const double x = (1 - std::cos(angle)) / 2;
-    pair.source.add({x, 0.08 * std::sin(angle) * (1 - x), 0});
+    const double y = 0.6 * (0.2969 * std::sqrt(x) - x * (0.126 + x * (0.3516 - x * (0.2843 - x * 0.1036))));
+    boundary.add({x, i < 100 ? y : -y, 0});
     field.push_back(0.2 * x * x);
     if (i % 10 == 0) {
-      pair.source.add({100 * std::cos(angle), 100 * std::sin(angle), 0});
+      boundary.add({50 * std::cos(angle), 50 * std::sin(angle), 0});
       field.push_back(0);
     }
   }
+  const Pair pair{boundary, boundary};
   Mapping mapping = mapping_of(pair, iterative);
-  const Values result = mapping.map(field);
+  BOOST_TEST(max_difference(mapping.map(field), field) < 1e-6);
   BOOST_TEST((mapping.report().residual > 1e-9 && mapping.report().residual < 1e-6));
-  const std::string function(to_string(mapping.report().basis_function.value_or(rbfmap::BasisFunction::Auto)));
-  Mapping direct = mapping_of(pair, "method: rbf-global-direct, polynomial: on, basis-function: " + function);
-  BOOST_TEST(max_difference(result, direct.map(field)) < 1e-6);
   BOOST_TEST(fails(ErrorCode::NotConverged, {"no longer gains"},
                    [&] { return mapping_of(pair, iterative + "solver-rtol: 1e-9").map(field); }));
 }

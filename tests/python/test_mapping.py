@@ -153,9 +153,9 @@ class Problems(Case):
 
     def test_a_map_may_warn(self):
         source = polyline(21)
-        mapping = rbfmap.Mapping(source, polyline(8), constraint="scaled-consistent-surface")
-        with self.assertWarnsRegex(rbfmap.MappingWarning, "nearly 0") as caught:
-            mapping.map(source.coordinates[:, 0] - 0.5)
+        mapping = rbfmap.Mapping(source, polyline(8), constraint="scaled-consistent-surface", method="nearest-neighbor")
+        with self.assertWarnsRegex(rbfmap.MappingWarning, "cannot keep its integral") as caught:
+            mapping.map(np.eye(21)[10])
         self.assertEqual(caught.filename, __file__)
 
 

@@ -85,7 +85,7 @@ class CsvTest(TableTest):
         self.assert_reads(CLEAN.replace("0.001", "1.0D-3").replace("-1500", "-.15d+04"))
         self.assert_reads("x;y\n1,0D-3;0,25-100\n", "x,y\n0.001,2.5e-101\n")
 
-    def test_columns_without_numbers_are_no_fields_and_come_last(self):
+    def test_columns_without_numbers_or_a_name_are_no_fields_and_are_kept(self):
         for name, entries, warning in (
             ("zone", ['"hub, ""in"""', "tip"], '"zone" is left out'),
             ("day", ["2020-01-01", "2020-100"], '"2020-01-01" on line 2'),
@@ -95,7 +95,9 @@ class CsvTest(TableTest):
         ):
             written = self.convert(with_column(name, *entries), "a.csv", "b.csv", warning).decode()
             given = csv.reader(with_column(name, *entries).splitlines())
-            self.assertEqual(list(csv.reader(written.splitlines())), [[*row[1:], row[0]] for row in given])
+            self.assertEqual(
+                list(csv.reader(written.splitlines())), [[*row[1:], row[0]] if name else row for row in given]
+            )
 
     def test_what_is_ambiguous_is_refused_with_its_line(self):
         self.assert_all_refused(

@@ -1,13 +1,16 @@
 # Compares the fields `temperature` and `exact` of a VTK file from rbfmap, and fails if they differ by over `limit`.
 
-# An array starts with "name components tuples type", and then has a line per vertex.
-$1 == "temperature" || $1 == "exact" {
-  name = $1
-  vertices = $3
+$1 == "POINT_DATA" {
+  vertices = $2
+}
+
+# An array starts with its name, or with SCALARS and its name. Then it has a line per vertex.
+/^(SCALARS )?(temperature|exact) / {
+  name = $1 == "SCALARS" ? $2 : $1
   next
 }
 
-name != "" && count[name] < vertices {
+name != "" && $1 != "LOOKUP_TABLE" && count[name] < vertices {
   value[name, count[name]++] = $1
   if ($1 ~ /nan|inf/) {
     broken = 1

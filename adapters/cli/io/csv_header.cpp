@@ -29,12 +29,7 @@ std::optional<std::string_view> comment_of(std::string_view line)
 
 std::string column_name(std::string_view entry)
 {
-  std::string name;
-  for (std::size_t i = entry.starts_with('\'') && is_formula(entry) ? 1 : 0; i < entry.size(); ++i) {
-    name += entry[i];
-    i += entry.substr(i).starts_with("\"\"") ? 1 : 0;
-  }
-  return name;
+  return unquote(entry.substr(entry.starts_with('\'') && is_formula(entry) ? 1 : 0));
 }
 
 std::size_t count_numbers(const Row &row)

@@ -141,8 +141,8 @@ public:
       }
     }
     marks_.check(header_.separator);
-    leave_out_unnamed();
-    std::vector<TextColumn> text_columns = take_text();
+    std::vector<TextColumn> text_columns = take_unnamed();
+    take_text(text_columns);
     std::vector<Field> fields;
     fields.reserve(columns_.size());
     for (Column &column : columns_) {
@@ -185,6 +185,9 @@ private:
       const std::string_view entry = trim(row_.entries[i]);
       column.is_blank = column.is_blank && entry.empty();
       if (header_.names[i].empty()) {
+        if (i == 0) {
+          column.texts.push_back(csv::unquote(row_.entries[i]));
+        }
         continue;
       }
       if (column.add(entry)) {
@@ -209,21 +212,22 @@ private:
   }
 
   /// pandas and R put the numbers of the rows first, without a name.
-  void leave_out_unnamed()
+  std::vector<TextColumn> take_unnamed()
   {
+    std::vector<TextColumn> result;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (header_.names[i].empty() && !columns_[i].is_blank) {
         if (i > 0) {
           header_.line.fail(fmt::format("column {} has no name. Name it or remove it.", i + 1));
         }
-        layout_.warnings.emplace_back("the first column is left out, since it has no name.");
+        result.push_back({"", std::move(columns_[i].texts), "the first column is left out, since it has no name."});
       }
     }
+    return result;
   }
 
-  std::vector<TextColumn> take_text()
+  void take_text(std::vector<TextColumn> &result)
   {
-    std::vector<TextColumn> result;
     for (const std::size_t axis : layout_.axes) {
       require_numbers(axis);
     }
@@ -235,13 +239,13 @@ private:
       for (const std::size_t i : field.columns) {
         Column &column = columns_[i];
         const std::string content =
-            column.is_blank ? "nothing"
-                            : fmt::format("text, such as {} on line {}", excerpt(column.text->entry), column.text->line.number());
+            column.is_blank
+                ? "nothing"
+                : fmt::format("text, such as {} on line {}", excerpt(column.text->entry), column.text->line.number());
         result.push_back({header_.names[i], std::move(column.texts), left_out(header_.names[i], content)});
       }
       return true;
     });
-    return result;
   }
 
   csv::Header header_;

@@ -72,6 +72,15 @@ void Row::split(std::string_view line, char separator)
   fault = quoted ? "a quote is not closed on its line. Close it, and double any quote within a text." : "";
 }
 
+std::string unquote(std::string_view entry)
+{
+  std::string text;
+  for (std::size_t i = 0; i < entry.size(); i += entry.substr(i).starts_with("\"\"") ? 2 : 1) {
+    text += entry[i];
+  }
+  return text;
+}
+
 std::optional<double> parse_real(std::string_view entry)
 {
   if (const auto plain = parse_number<double>(entry)) {

@@ -54,7 +54,7 @@ std::string header(const MeshData &mesh, std::size_t axes, std::vector<const Tex
     }
   }
   for (const TextColumn &column : mesh.text_columns) {
-    if (!names.is_taken(column.name)) {
+    if (!column.name.empty() && !names.is_taken(column.name)) {
       texts.push_back(&column);
       line += ',' + csv_entry(column.name);
     }
@@ -85,10 +85,15 @@ void write_csv(const MeshData &mesh, std::ostream &stream)
 {
   const std::size_t axes = axis_count(mesh);
   std::vector<const TextColumn *> texts;
-  stream << header(mesh, axes, texts) << '\n';
+  // A column without a name labels the rows, and only the first may have none.
+  const bool has_labels = !mesh.text_columns.empty() && mesh.text_columns[0].name.empty();
+  stream << (has_labels ? "," : "") << header(mesh, axes, texts) << '\n';
   std::string line;
   for (std::size_t point = 0; point < mesh.point_count(); ++point) {
     line.clear();
+    if (has_labels) {
+      line += quoted_if_needed(mesh.text_columns[0].entries[point]) + ',';
+    }
     for (std::size_t axis = 0; axis < axes; ++axis) {
       append_number(line, mesh.points[3 * point + axis]);
       line += ',';

@@ -49,11 +49,11 @@ void write_tuples(const std::vector<Number> &numbers, std::size_t components, st
 }
 
 /// The first of a field's roles that a legacy file can hold, or null.
-const VtkRole *legacy_role(const Field &field)
+const VtkRole *find_legacy_role(const Field &field, bool on_points)
 {
   const auto *found = std::find_if(vtk_roles.begin(), vtk_roles.end(), [&](const VtkRole &role) {
     return !role.keyword.empty() && field.has_role(role.name) && field.components >= role.fewest_components &&
-           field.components <= role.most_components;
+           field.components <= role.most_components && (on_points || role.name != "EdgeFlag");
   });
   return found == vtk_roles.end() ? nullptr : found;
 }
@@ -61,6 +61,7 @@ const VtkRole *legacy_role(const Field &field)
 /// Arrays without a role go into a FIELD block, of which VTK reads all. Of several SCALARS it reads only the first.
 void write_fields(const std::string &heading, const std::vector<Field> &fields, std::ostream &stream)
 {
+  const auto legacy_role = [&](const Field &field) { return find_legacy_role(field, heading.starts_with("POINT")); };
   stream << (fields.empty() ? "" : heading);
   for (auto field = fields.begin(); field != fields.end(); ++field) {
     const std::string name = escape(field->name);
@@ -129,7 +130,8 @@ std::vector<std::string> losses_in_vtk(const MeshData &mesh)
 void write_vtk(const MeshData &mesh, std::ostream &stream)
 {
   const bool new_order = !mesh.old_hexahedron_order && mesh.cells.has_higher_order_hexahedra();
-  stream << fmt::format("# vtk DataFile Version {}\nrbfmap\nASCII\nDATASET UNSTRUCTURED_GRID\n", new_order ? "5.1" : "4.2");
+  stream << fmt::format("# vtk DataFile Version {}\nrbfmap\nASCII\nDATASET UNSTRUCTURED_GRID\n",
+                        new_order ? "5.1" : "4.2");
   write_fields("", mesh.global_fields, stream);
   stream << fmt::format("POINTS {} double\n", mesh.point_count());
   write_tuples(mesh.points, 3, stream);

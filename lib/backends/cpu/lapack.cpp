@@ -7,13 +7,17 @@
 #include <lapacke.h>
 #include <pthread.h>
 
+#include <cfenv>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 // Null with any other BLAS.
 #pragma weak openblas_get_num_threads
+#pragma weak openblas_get_parallel
 #pragma weak openblas_set_num_threads
 extern "C" int openblas_get_num_threads();
+extern "C" int openblas_get_parallel();
 extern "C" void openblas_set_num_threads(int);
 
 namespace rbfmap
@@ -25,6 +29,41 @@ std::mutex limit_mutex;
 /// A child has lost the thread that may hold it.
 [[maybe_unused]] const int watching = pthread_atfork(nullptr, nullptr, [] { new (&limit_mutex) std::mutex; });
 
+/// An OpenBLAS that is built with OpenMP computes on the host's own threads. For a scope, they lose their traps and
+/// their rounding mode.
+class TeamEnvironment
+{
+public:
+  explicit TeamEnvironment(int threads)
+  {
+    constexpr int with_openmp = 2;
+    if (threads > 1 && openblas_get_parallel != nullptr && openblas_get_parallel() == with_openmp) {
+      hosts_.resize(threads);
+#pragma omp parallel num_threads(threads)
+      {
+        std::fegetenv(&hosts_[omp_get_thread_num()].emplace());
+        std::fesetenv(FE_DFL_ENV);
+      }
+    }
+  }
+
+  TeamEnvironment(const TeamEnvironment &) = delete;
+  TeamEnvironment &operator=(const TeamEnvironment &) = delete;
+
+  ~TeamEnvironment()
+  {
+    if (!hosts_.empty()) {
+#pragma omp parallel num_threads(static_cast <int>(hosts_.size()))
+      if (const auto &own = hosts_[omp_get_thread_num()]) {
+        std::fesetenv(&*own);
+      }
+    }
+  }
+
+private:
+  std::vector<std::optional<std::fenv_t>> hosts_;
+};
+
 /// OpenBLAS has one thread count for the whole process, so `n-threads` holds only for the length of a call.
 /// If it is built with OpenMP, setting its count sets the calling thread's count of OpenMP too.
 class ThreadLimit
@@ -33,6 +72,7 @@ public:
   explicit ThreadLimit(int threads)
   {
     threads = has_forked() ? 1 : threads;
+    team_.emplace(threads > 0 ? threads : of_openmp_);
     if (threads > 0 && openblas_set_num_threads != nullptr) {
       lock_ = std::unique_lock(limit_mutex);
       previous_ = openblas_get_num_threads();
@@ -55,6 +95,7 @@ private:
   std::unique_lock<std::mutex> lock_;
   int previous_ = 0;
   int of_openmp_ = omp_get_max_threads();
+  std::optional<TeamEnvironment> team_;
 };
 
 lapack_int checked(lapack_int info, const char *routine)
