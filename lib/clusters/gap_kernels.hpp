@@ -11,6 +11,23 @@ struct Affine {
   Point origin{};
   Point shift{};
   Point rows[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+
+  [[nodiscard]] RBFMAP_KERNEL double along_row(Point point, Point row) const
+  {
+    return dot((point - origin) - shift, row);
+  }
+
+  RBFMAP_KERNEL Point operator()(Point point) const
+  {
+    return {along_row(point, rows[0]), along_row(point, rows[1]), along_row(point, rows[2])};
+  }
+};
+
+/// A matrix of three columns. Its rows are points, or their images.
+struct Columns {
+  Points points{};
+  bool are_images = false;
+  Affine affine{};
 };
 
 /// Of a vector per site.
@@ -51,11 +68,11 @@ public:
 
   /// Writes the sum of column k times component c to sums[3 c + k], in the executor's memory and without waiting.
   /// A field that is null is 1.
-  virtual void multiply_transposed(Points columns, const double *field, int components, double *sums,
+  virtual void multiply_transposed(const Columns &columns, const double *field, int components, double *sums,
                                    Buffer<double> &workspace) = 0;
 
   /// Adds the columns times such sums to a field.
-  virtual void add_product(Points columns, const double *sums, double *field, int components) = 0;
+  virtual void add_product(const Columns &columns, const double *sums, double *field, int components) = 0;
 };
 
 } // namespace rbfmap

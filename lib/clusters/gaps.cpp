@@ -16,7 +16,7 @@ RBFMAP_INLINE double sum_of_magnitudes(Point vector)
 
 /// A team adds up one column times one component over a run of items. Without columns, it adds up such sums.
 struct AddRun {
-  Points columns;
+  Columns columns;
   const double *values;
   Index count;
   Index run;
@@ -29,10 +29,16 @@ struct AddRun {
     const Index sum = team.index() % sums;
     const auto items = static_cast<int>(min(run, count - first));
     double total = 0;
-    if (columns.data == nullptr) {
+    if (columns.points.data == nullptr) {
       total = team.sum(items, [&](int i) { return values[(first + i) * sums + sum]; });
+    } else if (columns.are_images) {
+      const Affine &affine = columns.affine;
+      const Point row = sum % 3 == 0 ? affine.rows[0] : sum % 3 == 1 ? affine.rows[1] : affine.rows[2];
+      total = team.sum(items, [&](int i) {
+        return affine.along_row(columns.points[first + i], row) * values[(first + i) * (sums / 3) + sum / 3];
+      });
     } else {
-      const double *factors = columns.axis(static_cast<int>(sum % 3)) + first;
+      const double *factors = columns.points.axis(static_cast<int>(sum % 3)) + first;
       const Index step = sums / 3;
       total = values == nullptr
                   ? team.sum(items, [&](int i) { return factors[i]; })
@@ -49,17 +55,15 @@ public:
 
   void transform(Points from, const Affine &affine, MutablePoints to) override
   {
-    parallel_for(exec_, "transform points", Range1D(from.size).costing(4), [=] RBFMAP_KERNEL(Index i) {
-      const Point offset = (from[i] - affine.origin) - affine.shift;
-      to.set(i, {dot(offset, affine.rows[0]), dot(offset, affine.rows[1]), dot(offset, affine.rows[2])});
-    });
+    parallel_for(exec_, "transform points", Range1D(from.size).costing(4),
+                 [=] RBFMAP_KERNEL(Index i) { to.set(i, affine(from[i])); });
   }
 
   void transform(Points from, const Affine &affine, int axis, double *to) override
   {
     const Point row = affine.rows[axis];
     parallel_for(exec_, "transform one coordinate", Range1D(from.size).costing(3),
-                 [=] RBFMAP_KERNEL(Index i) { to[i] = dot((from[i] - affine.origin) - affine.shift, row); });
+                 [=] RBFMAP_KERNEL(Index i) { to[i] = affine.along_row(from[i], row); });
   }
 
   void limit(MutablePoints vectors, double limit) override
@@ -100,27 +104,28 @@ public:
     });
   }
 
-  void multiply_transposed(Points columns, const double *field, int components, double *sums,
+  void multiply_transposed(const Columns &columns, const double *field, int components, double *sums,
                            Buffer<double> &workspace) override
   {
     // Both levels then have runs of about the same length.
-    const auto run = max<Index>(static_cast<Index>(std::sqrt(columns.size)), 256);
-    const Index runs = divide_up(columns.size, run);
+    const auto run = max<Index>(static_cast<Index>(std::sqrt(columns.points.size)), 256);
+    const Index runs = divide_up(columns.points.size, run);
     const int count = 3 * components;
     double *parts = workspace.reserve(backend_, runs * count);
     parallel_for(exec_, "add runs", TeamRange{runs * count, {}, 32, run},
-                 AddRun{columns, field, columns.size, run, count, parts});
+                 AddRun{columns, field, columns.points.size, run, count, parts});
     parallel_for(exec_, "add up runs", TeamRange{count, {}, 32, runs}, AddRun{{}, parts, runs, runs, count, sums});
   }
 
-  void add_product(Points columns, const double *sums, double *field, int components) override
+  void add_product(const Columns &columns, const double *sums, double *field, int components) override
   {
-    parallel_for(exec_, "add gap term", Range1D(columns.size).costing(2 * components), [=] RBFMAP_KERNEL(Index i) {
-      const Point row = columns[i];
-      for (int c = 0; c < components; ++c) {
-        field[i * components + c] += dot(row, {sums[3 * c], sums[3 * c + 1], sums[3 * c + 2]});
-      }
-    });
+    parallel_for(exec_, "add gap term", Range1D(columns.points.size).costing(2 * components),
+                 [=] RBFMAP_KERNEL(Index i) {
+                   const Point row = columns.are_images ? columns.affine(columns.points[i]) : columns.points[i];
+                   for (int c = 0; c < components; ++c) {
+                     field[i * components + c] += dot(row, {sums[3 * c], sums[3 * c + 1], sums[3 * c + 2]});
+                   }
+                 });
   }
 };
 

@@ -6,8 +6,8 @@ namespace rbfmap
 Hybrid build_stencils(Backend &backend, const Tree &centres, const Recipe &recipe, const StencilOptions &options,
                       ClusterSummary &summary)
 {
-  // Batches fill a GPU, and add only an eighth to the memory of a million stencils.
-  const Index batch = max<Index>((Index{5} << 19) / options.size, 1024);
+  // Batches fill a GPU, and add only a tenth to the memory of a million stencils.
+  const Index batch = max<Index>((Index{1} << 21) / options.size, 1024);
   const bool ordered = options.eligibility.coarse_shift >= 0;
   Hybrid matrix(backend, recipe.sites.size, centres.size(), options.size + (ordered ? 1 : 0));
   for (Index first = 0; first < matrix.rows; first += batch) {

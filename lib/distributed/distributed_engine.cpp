@@ -83,12 +83,16 @@ public:
       return_far_sites(setting);
     }
     if (has_clusters(report.method) && sum_over(ranks_, std::ssize(*held_sites_)) > 0) {
+      own_centres_ = upload_points(backend_, *held_centres_);
       gap_term_.emplace(
-          setting, bounds_, upload_points(backend_, *held_centres_).view(), upload_points(backend_, *held_sites_),
+          setting, bounds_, own_centres_.view(), upload_points(backend_, *held_sites_),
           [&](const double *from, double *to) { apply(from, to, 1); },
           [this](std::span<const double> own) {
             return gather(ranks_, own.data(), std::vector<std::int64_t>(ranks_.place().size, std::ssize(own)));
           });
+      if (!gap_term_->is_active()) {
+        own_centres_ = {};
+      }
     }
     if (operator_ && setting.options.constraint == Constraint::Conservative) {
       operator_->expect_transposes();
@@ -356,6 +360,7 @@ private:
   Buffer<double> at_centres_;
   std::optional<Route> centre_route_;
   std::optional<Route> site_route_;
+  PointBuffer own_centres_; ///< for the gap term
   std::optional<GapTerm> gap_term_;
 };
 

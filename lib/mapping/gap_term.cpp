@@ -36,7 +36,6 @@ GapTerm::GapTerm(const Setting &setting, const Box &bounds, Points centres, Poin
   add_up(counts);
   const auto [centre_count, site_count] = counts;
 
-  // A field and its image are never held together with the centres' factor, which would raise the peak of memory.
   const auto map = [&](const auto &fill) {
     const Buffer<double> field(backend_, centres.size);
     Buffer<double> image(backend_, gaps.size);
@@ -132,12 +131,10 @@ GapTerm::GapTerm(const Setting &setting, const Box &bounds, Points centres, Poin
   // magnitude.
   kernels.transform(site_factor_.view(), {{}, {}, {{factors[0], 0, 0}, {0, factors[1], 0}, {0, 0, factors[2]}}}, gaps);
   kernels.limit(gaps, limit);
-  Affine slopes;
+  centre_factor_ = {centres, true, centred};
   for (int axis = 0; axis < 3; ++axis) {
-    slopes.rows[axis] = (factors[axis] / centre_count) * principal.axes[axis];
+    centre_factor_.affine.rows[axis] = (factors[axis] / centre_count / unit) * principal.axes[axis];
   }
-  centre_factor_ = place_centres();
-  kernels.transform(centre_factor_.view(), slopes, centre_factor_.mutable_view());
   report.amplification = report.amplification.value_or(0) + min(kept.largest_sum, limit);
 }
 
@@ -147,7 +144,7 @@ void GapTerm::read(const double *input, int components, bool is_transposed)
     return;
   }
   const Index count = 3 * Index{components};
-  backend_.gaps().multiply_transposed((is_transposed ? site_factor_ : centre_factor_).view(), input, components,
+  backend_.gaps().multiply_transposed(is_transposed ? Columns{site_factor_.view()} : centre_factor_, input, components,
                                       sums_.reserve(backend_, count), workspace_);
   if (gather_) {
     std::vector<double> sums(count);
@@ -160,9 +157,16 @@ void GapTerm::read(const double *input, int components, bool is_transposed)
 void GapTerm::add(double *result, int components, bool is_transposed)
 {
   if (is_active_) {
-    backend_.gaps().add_product((is_transposed ? centre_factor_ : site_factor_).view(), sums_.data(), result,
+    backend_.gaps().add_product(is_transposed ? centre_factor_ : Columns{site_factor_.view()}, sums_.data(), result,
                                 components);
   }
+}
+
+std::vector<double> GapTerm::centre_factor() const
+{
+  PointBuffer images(backend_, centre_factor_.points.size);
+  backend_.gaps().transform(centre_factor_.points, centre_factor_.affine, images.mutable_view());
+  return images.read();
 }
 
 void GapTerm::add_up(std::span<double> values) const
@@ -183,7 +187,7 @@ double GapTerm::largest(double own) const
 
 Point GapTerm::product(Points columns, const double *field)
 {
-  backend_.gaps().multiply_transposed(columns, field, 1, sums_.reserve(backend_, 3), workspace_);
+  backend_.gaps().multiply_transposed({columns}, field, 1, sums_.reserve(backend_, 3), workspace_);
   std::vector<double> sums = sums_.read();
   add_up(sums);
   return {sums[0], sums[1], sums[2]};

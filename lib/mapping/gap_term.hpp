@@ -22,7 +22,7 @@ public:
   using Gather = std::function<std::vector<double>(std::span<const double>)>;
 
   /// Measures the gaps and the noise gain by mapping coordinates and noise, and tells the report. The bounds are
-  /// those of all ranks' centres.
+  /// those of all ranks' centres. The centres must outlive the term.
   GapTerm(const Setting &setting, const Box &bounds, Points centres, PointBuffer sites, const Method &method,
           Gather gather = {});
 
@@ -31,7 +31,7 @@ public:
   void add(double *result, int components, bool is_transposed);
 
   /// The factors on the host, with one column after the other. Both are empty if there is no term.
-  [[nodiscard]] std::vector<double> centre_factor() const { return centre_factor_.read(); }
+  [[nodiscard]] std::vector<double> centre_factor() const;
   [[nodiscard]] std::vector<double> site_factor() const { return site_factor_.read(); }
   [[nodiscard]] bool is_active() const { return is_active_; }
 
@@ -44,7 +44,7 @@ private:
   Backend &backend_;
   Gather gather_;
   bool is_active_ = false;
-  PointBuffer centre_factor_;
+  Columns centre_factor_;
   PointBuffer site_factor_;
   Buffer<double> sums_;
   Buffer<double> workspace_;
