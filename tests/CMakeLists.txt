@@ -44,7 +44,7 @@ add_executable(rbfmap_tests
   mapping/scaled_test.cpp
   mapping/solver_meshes_test.cpp
   spatial/spatial_test.cpp
-  ../lib/backends/cpu/memory_limits.cpp)
+  ../lib/executors/cpu/memory_limits.cpp)
 target_link_libraries(rbfmap_tests PRIVATE rbfmap_test_support rbfmap_parallel_checks rbfmap_probes Eigen3::Eigen)
 rbfmap_add_basis(matern ../tutorials/custom-basis/matern.cpp)
 add_dependencies(rbfmap_tests matern)
@@ -86,7 +86,7 @@ if(RBFMAP_HAS_CUDA)
 
   # Compiled by nvcc, one object runs on either executor.
   add_executable(rbfmap_nvcc_tests)
-  rbfmap_add_cuda_sources(rbfmap_nvcc_tests parallel/probes.cpp)
+  rbfmap_add_cuda_sources(rbfmap_nvcc_tests ${CMAKE_CURRENT_SOURCE_DIR} parallel/probes.cpp)
   target_link_libraries(rbfmap_nvcc_tests PRIVATE rbfmap_test_support rbfmap_parallel_checks)
   rbfmap_add_test(parallel.cuda rbfmap_nvcc_tests parallel cuda)
   rbfmap_add_test(parallel.nvcc_on_cpu rbfmap_nvcc_tests "parallel:!parallel/indices_have_64_bits" cpu)

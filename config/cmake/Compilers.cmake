@@ -64,10 +64,10 @@ message(STATUS "rbfmap: CUDA module ${RBFMAP_HAS_CUDA}")
 
 # Compiles sources that are written for both executors with nvcc as well. A source file has one language per
 # directory, so each gets a one-line .cu file that includes it.
-function(rbfmap_add_cuda_sources target)
+function(rbfmap_add_cuda_sources target folder)
   foreach(source IN LISTS ARGN)
     set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/cuda/${source}.cu)
-    file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}\"\n")
+    file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${folder}/${source}\"\n")
     target_sources(${target} PRIVATE ${wrapper})
   endforeach()
 endfunction()

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algebra/packs.hpp"
+#include "executors/packs.hpp"
 
 namespace rbfmap::kernels
 {

@@ -1,5 +1,5 @@
+#include "base/failure.hpp"
 #include "base/kinds.hpp"
-#include "base/text.hpp"
 
 #include <rbfmap/plugin.h>
 #include <rbfmap/rbfmap.hpp>

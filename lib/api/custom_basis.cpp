@@ -1,6 +1,6 @@
 #include "api/custom_basis.hpp"
 
-#include "base/text.hpp"
+#include "base/failure.hpp"
 #include "basis/monomials.hpp"
 
 #include <rbfmap/basis/table.h>

@@ -1,12 +1,12 @@
 #include "api/executors.hpp"
 
 #include "api/modules.hpp"
-#include "backends/cpu/cpu_backend.hpp"
-#include "backends/cpu/device_pointers.hpp"
-#include "backends/cpu/forks.hpp"
+#include "base/failure.hpp"
 #include "base/kinds.hpp"
-#include "base/text.hpp"
 #include "distributed/sharing.hpp"
+#include "executors/cpu/cpu_backend.hpp"
+#include "executors/cpu/device_pointers.hpp"
+#include "executors/cpu/forks.hpp"
 
 #include <rbfmap/basis/table.h>
 #include <rbfmap/system.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/backend.hpp"
+#include "runtime/backend.hpp"
 
 #include <rbfmap/mesh.hpp>
 

@@ -1,10 +1,10 @@
 #include "api/custom_basis.hpp"
 #include "api/executors.hpp"
-#include "backends/cpu/device_pointers.hpp"
-#include "base/text.hpp"
-#include "distributed/distributed_engine.hpp"
+#include "base/failure.hpp"
+#include "distributed/distributed_operator.hpp"
 #include "distributed/ranks.hpp"
-#include "mapping/mapper.hpp"
+#include "executors/cpu/device_pointers.hpp"
+#include "mapping/field_transfer.hpp"
 
 #include <rbfmap/mapping.hpp>
 

@@ -1,6 +1,6 @@
 #include "api/modules.hpp"
 
-#include "base/text.hpp"
+#include "base/failure.hpp"
 
 #include <rbfmap/communicator.hpp>
 

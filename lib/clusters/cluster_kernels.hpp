@@ -1,10 +1,10 @@
 #pragma once
 
-#include "backend/field_kernels.hpp"
-#include "backend/global_kernels.hpp"
-#include "backend/tree_kernels.hpp"
+#include "algebra/global_kernels.hpp"
 #include "basis/basis.hpp"
 #include "clusters/chart.hpp"
+#include "runtime/field_kernels.hpp"
+#include "spatial/tree_kernels.hpp"
 
 namespace rbfmap
 {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clusters/cluster_kernels.hpp"
-#include "kernels/kernels.hpp"
+#include "runtime/kernels.hpp"
 
 namespace rbfmap::kernels
 {
@@ -11,17 +11,17 @@ class Clusters final : public On<ClusterKernels>
 public:
   using On::On;
 
-  // cover.cpp
+  // cover_kernels.cpp
   Cover cover(const Tree &centres, Points sites, const Anchors *anchors, ClusterOptions options,
               const Cover &start) override;
 
-  // slots.cpp
+  // slot_kernels.cpp
   Anchors find_anchors(const Tree &centres, Points sites) override;
   Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors) override;
   Cover keep_near(const Cover &cover, Points centres, Points sites, const Anchors &anchors) override;
   Buffer<Ball> find_reach(const Cover &cover, Points centres, Points sites, const Anchors &anchors) override;
 
-  // cluster_sets.cpp
+  // cluster_set_kernels.cpp
   ClusterSet form(const Cover &cover, const Slots &slots, int fewest, int size) override;
   ClusterSummary summarise(const ClusterSet &set, const Recipe &recipe) override;
   void list_patch_centres(const ClusterSet &set, Vertex *centres) override;
@@ -33,10 +33,10 @@ class Blocks final : public On<BlockKernels>
 public:
   using On::On;
 
-  // block_solve.cpp
+  // block_solve_kernels.cpp
   void solve(const ClusterSet &set, const Recipe &recipe, Batch batch) override;
 
-  // block_apply.cpp
+  // block_apply_kernels.cpp
   void apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots, int components) override;
   void apply_transposed(const ClusterSet &set, Batch batch, const Vertex *slot_sites, const double *at_sites,
                         double *parts, int components) override;

@@ -3,7 +3,7 @@
 // Which sites a cluster serves, and with what weight.
 
 #include "clusters/cluster_kernels.hpp"
-#include "kernels/select.hpp"
+#include "runtime/select.hpp"
 
 namespace rbfmap::kernels
 {

@@ -8,7 +8,7 @@
 // the body, and is left alone.
 
 #include "clusters/chart_fit.hpp"
-#include "kernels/tree_search.hpp"
+#include "spatial/tree_search.hpp"
 
 namespace rbfmap::kernels
 {

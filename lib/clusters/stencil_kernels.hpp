@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/sparse_kernels.hpp"
+#include "algebra/sparse_kernels.hpp"
 #include "clusters/cluster_kernels.hpp"
 
 namespace rbfmap

@@ -1,4 +1,4 @@
-#include "distributed/distributed_engine.hpp"
+#include "distributed/distributed_operator.hpp"
 #include "distributed/ranks.hpp"
 
 #include <algorithm>

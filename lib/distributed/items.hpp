@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/buffer.hpp"
 #include "distributed/ranks.hpp"
+#include "runtime/buffer.hpp"
 
 #include <functional>
 

@@ -3,7 +3,7 @@
 // Collective steps that cannot hang. Each begins with `Communicator::agree`, once it has allocated what it needs. A
 // rank that has failed since the last step is in `Communicator::share` instead, and so all of them throw.
 
-#include "base/text.hpp"
+#include "base/failure.hpp"
 
 #include <rbfmap/communicator.hpp>
 #include <rbfmap/parallel/config.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/field_kernels.hpp"
 #include "distributed/items.hpp"
+#include "runtime/field_kernels.hpp"
 
 namespace rbfmap
 {

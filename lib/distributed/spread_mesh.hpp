@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/halo_kernels.hpp"
+#include "distributed/halo_kernels.hpp"
 #include "distributed/items.hpp"
 
 namespace rbfmap

@@ -1,7 +1,7 @@
 #include "mapping/side.hpp"
 
-#include "backend/field_kernels.hpp"
-#include "base/text.hpp"
+#include "base/failure.hpp"
+#include "runtime/field_kernels.hpp"
 
 #include <algorithm>
 #include <limits>

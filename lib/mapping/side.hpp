@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/buffer.hpp"
 #include "base/kinds.hpp"
+#include "runtime/buffer.hpp"
 
 #include <rbfmap/mesh.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/field_kernels.hpp"
-#include "backend/tree_kernels.hpp"
+#include "runtime/field_kernels.hpp"
+#include "spatial/tree_kernels.hpp"
 
 namespace rbfmap
 {

@@ -1,7 +1,7 @@
 // What a host does around a mapping must neither break it nor be changed by it.
 
-#include "backends/cpu/memory_limits.hpp"
 #include "distributed/sharing.hpp"
+#include "executors/cpu/memory_limits.hpp"
 #include "mapping/methods.hpp"
 
 #include <omp.h>

@@ -84,11 +84,11 @@ class LayersTest(unittest.TestCase):
         self.assertEqual(heavy_includes(sources("lib/kernels", "lib/clusters", "lib/backends/cuda", "include")), [])
 
     def test_a_heavy_library_is_found_through_another_header(self):
-        self.assertIn("lib/base/text.hpp: fmt/format.h", heavy_includes(sources("lib/mapping")))
+        self.assertIn("lib/base/failure.hpp: fmt/format.h", heavy_includes(sources("lib/mapping")))
 
     def test_cub_stays_in_one_file(self):
         users = {path for path in sources("include", "lib") for name, _ in includes(path) if name.startswith("cub/")}
-        self.assertEqual(users, {ROOT / "lib/backends/cuda/sort.cu"})
+        self.assertEqual(users, {ROOT / "lib/executors/cuda/sort.cu"})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 #include "support/allocations.hpp"
 
-#include "backend/hooks.hpp"
+#include "runtime/hooks.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -1,0 +1,36 @@
+#include "algebra/sparse_operator.hpp"
+
+namespace rbfmap
+{
+
+SparseOperator::SparseOperator(Backend &backend, Csr matrix) : backend_(&backend)
+{
+  // On a GPU, the hybrid format wins if its rows are nearly full and little overflows. A CPU streams CSR as fast.
+  const Index entries = matrix.values.size();
+  const Index width = divide_up<Index>(entries + entries / 8, matrix.rows());
+  if (backend.kind() == ExecutorKind::Cuda && width > 0 && width <= 256) {
+    const RowFit fit = backend.sparse().fit(matrix, static_cast<int>(width));
+    if (fit.overflow <= entries / 20 && fit.longest <= 4 * width) {
+      matrix_ = backend.sparse().to_hybrid(matrix, static_cast<int>(width));
+      return;
+    }
+  }
+  vendor_ = backend.vendor_product(matrix);
+  matrix_ = std::move(matrix);
+}
+
+void SparseOperator::multiply(InputVectors x, OutputVectors y) const
+{
+  // The vendor's CSR is faster for one vector. Ours reads the matrix once for several, and can reorder the result.
+  if (vendor_ && x.components == 1 && y.order == nullptr) {
+    return vendor_->multiply(x.data, y.data);
+  }
+  std::visit([&](const auto &matrix) { backend_->sparse().multiply(matrix, x, y); }, matrix_);
+}
+
+SparseOperator SparseOperator::transposed() const
+{
+  return {*backend_, as_csr([&](const Csr &matrix) { return backend_->sparse().transpose(matrix); })};
+}
+
+} // namespace rbfmap

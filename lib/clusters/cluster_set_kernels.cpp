@@ -1,0 +1,78 @@
+#include "clusters/clusters.hpp"
+#include "runtime/select.hpp"
+
+namespace rbfmap::kernels
+{
+
+ClusterSet Clusters::form(const Cover &cover, const Slots &slots, int fewest, int size)
+{
+  const Vertex *first = slots.first.data();
+  const Chart *charts = cover.charts.data();
+  const Buffer<Vertex> chosen = select(backend_, exec_, cover.charts.size(), [=] RBFMAP_KERNEL(Index i) {
+    return first[i + 1] > first[i] && charts[i].count > fewest && charts[i].count <= size;
+  });
+  const Index count = chosen.size();
+  if (count == 0) {
+    return {};
+  }
+  ClusterSet set{size, {backend_, count}, {backend_, count * size}, Buffer<Amplification>::zeros(backend_, count), {}};
+  copy_rows(exec_, chosen, charts, 1, set.charts.data(), 1);
+  copy_rows(exec_, chosen, cover.centres.data(), cover.size, set.centres.data(), size);
+
+  const Vertex *numbers = chosen.data();
+  const auto sites_of = [=] RBFMAP_KERNEL(Index i) { return first[numbers[i] + 1] - first[numbers[i]]; };
+  const Buffer<Vertex> row_sums = prefix_sums<Vertex>(backend_, exec_, count, sites_of);
+  const Buffer<Vertex> patch_sums = prefix_sums<Vertex>(
+      backend_, exec_, count, [=] RBFMAP_KERNEL(Index i) { return divide_up(sites_of(i), +Patch::most_rows); });
+  set.rows = row_sums.read(count);
+  set.patches = Buffer<Patch>(backend_, patch_sums.read(count));
+  const Vertex *first_row = row_sums.data();
+  const Vertex *first_patch = patch_sums.data();
+  Patch *patches = set.patches.data();
+  parallel_for(exec_, "cut patches", Range1D(count).costing(10), [=] RBFMAP_KERNEL(Index i) {
+    for (Vertex patch = first_patch[i], done = 0; patch < first_patch[i + 1]; ++patch, done += Patch::most_rows) {
+      patches[patch] = {static_cast<Vertex>(i), first[numbers[i]] + done, first_row[i] + done,
+                        min(sites_of(i) - done, +Patch::most_rows)};
+    }
+  });
+  return set;
+}
+
+ClusterSummary Clusters::summarise(const ClusterSet &set, const Recipe &recipe)
+{
+  const Chart *charts = set.charts.data();
+  const Amplification *amplifications = set.amplifications.data();
+  const auto summary = [=] RBFMAP_KERNEL(Index i) {
+    const double limit = recipe.limit(charts[i].base == 3);
+    const Amplification found = amplifications[i];
+    const bool is_replaced = found.named > 0 && found.automatic > 0;
+    const double automatic = found.automatic < infinity ? min(found.automatic, limit) : infinity;
+    return ClusterSummary{found.automatic > 0 ? automatic : found.named, 1,
+                          is_replaced || found.automatic > limit ? 1 : 0, charts[i].rows > 1 ? 1 : 0};
+  };
+  return parallel_reduce(exec_, "summarise clusters", Range1D(set.charts.size()).costing(10), ClusterSummary{}, summary,
+                         Sum{});
+}
+
+void Clusters::list_patch_centres(const ClusterSet &set, Vertex *centres)
+{
+  const Patch *patches = set.patches.data();
+  const Vertex *lists = set.centres.data();
+  const Index size = set.size;
+  parallel_for(exec_, "list patch centres", Range2D(size, set.patches.size()), [=] RBFMAP_KERNEL(Index j, Index patch) {
+    centres[patch * size + j] = lists[patches[patch].cluster * size + j];
+  });
+}
+
+Buffer<Vertex> Clusters::select_patches(const ClusterSet &set, const Flags &flags, bool flagged)
+{
+  const Patch *patches = set.patches.data();
+  const Vertex *lists = set.centres.data();
+  const std::uint8_t *marks = flags.data();
+  const Index size = set.size;
+  return select(backend_, exec_, set.patches.size(), [=] RBFMAP_KERNEL(Index i) {
+    return any_flagged(marks, lists + patches[i].cluster * size, size) == flagged;
+  });
+}
+
+} // namespace rbfmap::kernels

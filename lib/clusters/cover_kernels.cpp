@@ -1,0 +1,191 @@
+// Seeds are added in rounds. Each run of consecutive points in a tree proposes one that is still uncovered; a proposal
+// is accepted unless one of higher priority covers it. Priorities are a fixed function of the position, so the result
+// does not depend on the order in which threads run.
+
+#include "base/hash.hpp"
+#include "clusters/clusters.hpp"
+#include "clusters/membership.hpp"
+#include "clusters/neighborhood.hpp"
+#include "runtime/select.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace rbfmap::kernels
+{
+namespace
+{
+
+/// Per point: `covered`, or the highest priority that has claimed it. Later rounds outrank earlier ones.
+using Claim = std::uint64_t;
+constexpr Claim covered = ~Claim{0};
+
+RBFMAP_INLINE Claim priority(int round, Vertex point)
+{
+  return Claim(round + 1) << 32 | scramble(point);
+}
+
+/// The uncovered point of a run that is nearest to the mean of those, or -1.
+RBFMAP_INLINE Vertex propose(Points points, const Claim *claims, Index begin, Index end)
+{
+  Point sum;
+  int count = 0;
+  for (Index i = begin; i < end; ++i) {
+    if (claims[i] != covered) {
+      sum = sum + (points[i] - points[begin]);
+      ++count;
+    }
+  }
+  Neighbor best;
+  for (Index i = begin; count > 0 && i < end; ++i) {
+    const double r2 = squared_distance(points[i] - points[begin], (1.0 / count) * sum);
+    if (claims[i] != covered && r2 < best.squared_distance) {
+      best = {static_cast<Vertex>(i), r2};
+    }
+  }
+  return best.point;
+}
+
+class Coverer
+{
+public:
+  Coverer(Backend &backend, const Executor &exec, const Tree &centres, Points sites, const Anchors *anchors,
+          ClusterOptions options)
+      : backend_(backend), exec_(exec), centres_(centres), sites_(sites), anchors_(anchors), options_(options),
+        claims_(Buffer<Claim>::zeros(backend, sites.size))
+  {
+  }
+
+  Cover run(const Cover &start)
+  {
+    claim(start, nullptr);
+    // One cluster may hold any number of sites. Starting with a few proposals keeps many from claiming them all.
+    Index most = options_.rule == Rule::All ? 1 : anchors_ == nullptr ? sites_.size : 512;
+    for (Buffer<Vertex> seeds; !(seeds = propose_seeds(most)).empty(); most = min(8 * most, sites_.size)) {
+      Cover accepted = decide(seeds);
+      claim(accepted, nullptr);
+      rounds_.push_back(std::move(accepted));
+    }
+
+    Index count = start.charts.size();
+    for (const Cover &round : rounds_) {
+      count += round.charts.size();
+    }
+    Cover all = make_cover(count);
+    count = 0;
+    const auto append = [&](const Cover &part) {
+      backend_.copy(all.charts.data() + count, part.charts.data(), part.charts.size() * sizeof(Chart));
+      backend_.copy(all.centres.data() + count * all.size, part.centres.data(), part.centres.size() * sizeof(Vertex));
+      count += part.charts.size();
+    };
+    append(start);
+    std::ranges::for_each(rounds_, append);
+    return all;
+  }
+
+  Cover make_cover(Index count)
+  {
+    return {options_.volume_size, {backend_, count}, {backend_, count * options_.volume_size}};
+  }
+
+  /// Raises the claims on the points that clusters cover: to the priorities of their seeds, or else for good.
+  void claim(const Cover &cover, const Vertex *seeds)
+  {
+    const Visits visits(backend_, exec_, cover, centres_.points.view(), sites_, anchors_);
+    const Membership membership = visits.membership;
+    const double overlap = options_.overlap;
+    const auto round = static_cast<int>(rounds_.size());
+    Claim *claims = claims_.data();
+    parallel_for(exec_, "claim points", visits.range, [=] RBFMAP_KERNEL(Index visit) {
+      membership.visit(visit, [&](Index cluster, Vertex point, Place place) {
+        if (place.is_covered(overlap) || (seeds != nullptr && point == seeds[cluster])) {
+          atomic_max(claims + point, seeds != nullptr ? priority(round, seeds[cluster]) : covered);
+        }
+      });
+    });
+  }
+
+  Buffer<Vertex> propose_seeds(Index most)
+  {
+    const Points points = sites_;
+    const Claim *claims = claims_.data();
+    const auto length = static_cast<Index>(std::bit_floor(static_cast<unsigned>(options_.size)));
+    const Buffer<Vertex> buffer(backend_, divide_up(points.size, length));
+    Vertex *proposed = buffer.data();
+    parallel_for(exec_, "propose seeds", Range1D(buffer.size()).costing(3 * length), [=] RBFMAP_KERNEL(Index run) {
+      proposed[run] = propose(points, claims, run * length, min((run + 1) * length, points.size));
+    });
+    const Buffer<Vertex> all =
+        select(backend_, exec_, buffer.size(), [=] RBFMAP_KERNEL(Index i) { return proposed[i] >= 0; });
+    Buffer<Vertex> result(backend_, min(all.size(), most));
+    const Vertex *runs = all.data();
+    Vertex *seeds = result.data();
+    const Index offered = all.size();
+    const Index taken = result.size();
+    parallel_for(exec_, "take seeds", Range1D(taken).costing(4),
+                 [=] RBFMAP_KERNEL(Index i) { seeds[i] = proposed[runs[i * offered / taken]]; });
+    return result;
+  }
+
+  /// Finds each seed's cluster, and returns those that are accepted.
+  Cover decide(const Buffer<Vertex> &proposals)
+  {
+    const ClusterOptions options = options_;
+    const Index size = options.volume_size;
+    const Cover proposed = make_cover(proposals.size());
+    const Buffer<double> large_heaps(backend_, size > local_heap ? proposals.size() * size : 0);
+    const TreeView tree = centres_.view();
+    const Points sites = sites_;
+    const Vertex *anchors = anchors_ != nullptr ? anchors_->of_site.data() : nullptr;
+    const Vertex *opposites = anchors_ != nullptr ? anchors_->opposites.data() : nullptr;
+    const Vertex *seeds = proposals.data();
+    Chart *charts = proposed.charts.data();
+    Vertex *lists = proposed.centres.data();
+    double *heaps = large_heaps.data();
+    parallel_for(
+        exec_, "find cluster centres", Range1D(proposals.size()).costing(150 * size), [=] RBFMAP_KERNEL(Index i) {
+          const Vertex anchor = anchors != nullptr ? anchors[seeds[i]] : seeds[i];
+          charts[i] = Neighborhood(tree, options, sites[seeds[i]], anchor, anchors != nullptr ? opposites[anchor] : -1,
+                                   lists + i * size, heaps != nullptr ? heaps + i * size : nullptr)
+                          .find();
+        });
+    claim(proposed, seeds);
+
+    const auto round = static_cast<int>(rounds_.size());
+    Claim *claims = claims_.data();
+    const Buffer<Vertex> chosen = select(backend_, exec_, proposals.size(), [=] RBFMAP_KERNEL(Index i) {
+      return claims[seeds[i]] == priority(round, seeds[i]);
+    });
+    parallel_for(exec_, "cover seeds", Subset<Vertex>{chosen.data(), chosen.size()},
+                 [=] RBFMAP_KERNEL(Index i) { claims[seeds[i]] = covered; });
+    Cover accepted = make_cover(chosen.size());
+    copy_rows(exec_, chosen, charts, 1, accepted.charts.data(), 1);
+    copy_rows(exec_, chosen, lists, accepted.size, accepted.centres.data(), accepted.size);
+    return accepted;
+  }
+
+private:
+  Backend &backend_;
+  const Executor &exec_;
+  const Tree &centres_;
+  Points sites_;
+  const Anchors *anchors_;
+  ClusterOptions options_;
+  Buffer<Claim> claims_;
+  std::vector<Cover> rounds_;
+};
+
+} // namespace
+
+Cover Clusters::cover(const Tree &centres, Points sites, const Anchors *anchors, ClusterOptions options,
+                      const Cover &start)
+{
+  return Coverer(backend_, exec_, centres, sites, anchors, options).run(start);
+}
+
+std::shared_ptr<ClusterKernels> make_clusters(Backend &backend, const Executor &exec)
+{
+  return std::make_shared<Clusters>(backend, exec);
+}
+
+} // namespace rbfmap::kernels

@@ -1,0 +1,128 @@
+#include "clusters/clusters.hpp"
+#include "clusters/membership.hpp"
+#include "clusters/neighborhood.hpp"
+#include "runtime/select.hpp"
+
+#include <limits>
+
+namespace rbfmap::kernels
+{
+
+Anchors Clusters::find_anchors(const Tree &centres, Points sites)
+{
+  Anchors anchors{{backend_, sites.size}, {}, {backend_, centres.size()}};
+  const TreeView tree = centres.view();
+  Vertex *nearest = anchors.of_site.data();
+  Vertex *opposites = anchors.opposites.data();
+  parallel_for(exec_, "clear opposites", Range1D(centres.size()), [=] RBFMAP_KERNEL(Index i) { opposites[i] = -1; });
+  parallel_for(exec_, "find anchors", Range1D(sites.size).costing(300), [=] RBFMAP_KERNEL(Index i) {
+    const Neighbor anchor = find_near(tree, sites[i]);
+    nearest[i] = anchor.point;
+    // A site within a sixth of its anchor's leaf is within about a spacing, so a cluster holds both its sides anyway.
+    if (36 * anchor.squared_distance >
+        tree.boxes[tree.first_leaf + anchor.point / TreeView::leaf_size].squared_diagonal()) {
+      // This step finds the other side if the site is at least a fifth of the way there.
+      const Point from = tree.points[anchor.point];
+      atomic_max(opposites + anchor.point, take_step(tree, from, 2.5 * (sites[i] - from)));
+    }
+  });
+  return anchors;
+}
+
+Slots Clusters::find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors)
+{
+  const Visits visits(backend_, exec_, cover, centres, sites, &anchors);
+  const Membership membership = visits.membership;
+  const Buffer<Vertex> count_buffer(backend_, visits.range.size());
+  Vertex *counts = count_buffer.data();
+  parallel_for(exec_, "count slots", visits.range, [=] RBFMAP_KERNEL(Index visit) {
+    Vertex count = 0;
+    membership.visit(visit, [&](Index, Vertex, Place place) { count += place.has_weight() ? 1 : 0; });
+    counts[visit] = count;
+  });
+  const auto count_of = [=] RBFMAP_KERNEL(Index i) { return Index{counts[i]}; };
+  const Index total = parallel_reduce(exec_, "total slots", Range1D(count_buffer.size()), Index{0}, count_of, Sum{});
+  if (2 * max(total, cover.centres.size()) >= std::numeric_limits<Vertex>::max()) {
+    throw Error(ErrorCode::InvalidInput, "The clusters hold more than a billion vertices in all, which is the limit. "
+                                         "Map the meshes in parts, or lower relative-overlap.");
+  }
+
+  const Buffer<Vertex> sums = prefix_sums<Vertex>(backend_, exec_, count_buffer.size(), count_of);
+  Slots slots{{backend_, cover.charts.size() + 1}, {backend_, total}, {backend_, total}, {}, {backend_, sites.size}};
+  const Vertex *before = sums.data();
+  Vertex *first = slots.first.data();
+  Vertex *slot_sites = slots.sites.data();
+  double *weights = slots.weights.data();
+  parallel_for(exec_, "first slots", Range1D(slots.first.size()),
+               [=] RBFMAP_KERNEL(Index i) { first[i] = before[membership.first_visit(i)]; });
+  parallel_for(exec_, "fill slots", visits.range, [=] RBFMAP_KERNEL(Index visit) {
+    Vertex slot = before[visit];
+    if (slot < before[visit + 1]) {
+      membership.visit(visit, [&](Index, Vertex site, Place place) {
+        if (place.has_weight()) {
+          slot_sites[slot] = site;
+          weights[slot++] = place.weight();
+        }
+      });
+    }
+  });
+
+  slots.by_site = backend_.fields().group(slots.sites, sites.size);
+  const Vertex *offsets = slots.by_site.offsets.data();
+  const Vertex *members = slots.by_site.members.data();
+  double *totals = slots.totals.data();
+  parallel_for(exec_, "normalise weights", Range1D(sites.size).costing(20), [=] RBFMAP_KERNEL(Index site) {
+    double sum = 0;
+    for (Vertex k = offsets[site]; k < offsets[site + 1]; ++k) {
+      sum += weights[members[k]];
+    }
+    totals[site] = sum;
+    for (Vertex k = offsets[site]; k < offsets[site + 1] && sum > 0; ++k) {
+      weights[members[k]] /= sum;
+    }
+  });
+  return slots;
+}
+
+Cover Clusters::keep_near(const Cover &cover, Points centres, Points sites, const Anchors &anchors)
+{
+  // Where both meshes are equally fine, this keeps nearly every cluster among the sites, and few beside them.
+  constexpr double near = 0.45;
+  const Visits visits(backend_, exec_, cover, centres, sites, &anchors);
+  const Membership membership = visits.membership;
+  const auto flags = Buffer<Vertex>::zeros(backend_, cover.charts.size());
+  Vertex *kept = flags.data();
+  parallel_for(exec_, "find clusters with sites", visits.range, [=] RBFMAP_KERNEL(Index visit) {
+    membership.visit(
+        visit, [&](Index cluster, Vertex, Place place) { atomic_max(kept + cluster, place.distance < near ? 1 : 0); });
+  });
+  const Buffer<Vertex> chosen = select(backend_, exec_, flags.size(), [=] RBFMAP_KERNEL(Index i) { return kept[i]; });
+  Cover result{cover.size, {backend_, chosen.size()}, {backend_, chosen.size() * cover.size}};
+  copy_rows(exec_, chosen, cover.charts.data(), 1, result.charts.data(), 1);
+  copy_rows(exec_, chosen, cover.centres.data(), cover.size, result.centres.data(), cover.size);
+  return result;
+}
+
+Buffer<Ball> Clusters::find_reach(const Cover &cover, Points centres, Points sites, const Anchors &anchors)
+{
+  const Visits visits(backend_, exec_, cover, centres, sites, &anchors);
+  const Membership membership = visits.membership;
+  Buffer<Ball> result(backend_, cover.charts.size());
+  Ball *balls = result.data();
+  parallel_for(exec_, "find reach of clusters", Range1D(result.size()).costing(30 * cover.size),
+               [=] RBFMAP_KERNEL(Index i) {
+                 const Chart &chart = membership.charts[i];
+                 double gap = 0;
+                 for (Index visit = membership.first_visit(i); visit < membership.first_visit(i + 1); ++visit) {
+                   membership.visit(visit, [&](Index, Vertex site, Place) {
+                     const Point u = chart.local(sites[site]);
+                     gap = max(gap, chart.length_of(u - chart.foot(u)));
+                   });
+                 }
+                 balls[i] = {chart.origin + chart.global(times(chart.units, chart.middle)),
+                             chart.per_radius > 0 ? ball_radius * chart.size() / chart.per_radius + gap : infinity};
+               });
+  return result;
+}
+
+} // namespace rbfmap::kernels

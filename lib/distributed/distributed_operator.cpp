@@ -1,0 +1,374 @@
+// Each rank sets up the method for its own sites, on the centres around them, wherever those are held. In a partition
+// of unity it also evaluates its clusters at the other ranks' sites within their balls, and every site blends all
+// clusters that reach it. So the ranks together form one partition of unity, which is as continuous at seams as
+// anywhere.
+
+#include "distributed/distributed_operator.hpp"
+
+#include "base/kinds.hpp"
+#include "distributed/halo.hpp"
+#include "distributed/route.hpp"
+#include "methods/gap_term.hpp"
+#include "methods/local_solves.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace rbfmap
+{
+namespace
+{
+
+using Held = std::shared_ptr<const Items>;
+
+Held read_items(const Setting &setting, Side &side, const Mesh &mesh)
+{
+  const int dimensions = side.dimensions();
+  std::vector<double> xyz(side.size() * dimensions);
+  setting.backend.download(xyz.data(), side.read_coordinates(mesh, setting.options), xyz.size() * sizeof(double));
+  side.release();
+  const int rank = setting.options.communicator->place().rank;
+  auto items = std::make_shared<Items>(side.size());
+  for (Vertex i = 0; i < side.size(); ++i) {
+    const auto along = [&](int axis) {
+      return axis < dimensions && !setting.options.dead_axes[axis] ? xyz[Index{i} * dimensions + axis] : 0.0;
+    };
+    (*items)[i] = {{along(0), along(1), along(2)}, rank, i};
+  }
+  return items;
+}
+
+PointBuffer upload_points(Backend &backend, const Items &items)
+{
+  return backend.fields().load_points(upload_coordinates(backend, items).data(), std::ssize(items), 3, {});
+}
+
+class DistributedEngine final : public Engine
+{
+public:
+  DistributedEngine(const Setting &setting, const DistributedEngine *before)
+      : backend_(setting.backend), ranks_(*setting.options.communicator),
+        held_centres_(setting.centres != nullptr ? read_items(setting, setting.centre_side, *setting.centres)
+                                                 : before->held_centres_),
+        held_sites_(setting.sites != nullptr ? read_items(setting, setting.site_side, *setting.sites)
+                                             : before->held_sites_),
+        centre_names_(backend_, {}, setting.centre_side.label()), site_names_(backend_, {}, setting.site_side.label()),
+        merges_copies_(merges_copies(setting))
+  {
+    Report &report = setting.report;
+    report.ranks = ranks_.place().size;
+    report.redistributed = false;
+    const double extent = check(setting);
+    Items centres = *held_centres_;
+    Items sites;
+    sites.reserve(held_sites_->size() * 5 / 4); // other ranks' will join them
+    sites.assign(held_sites_->begin(), held_sites_->end());
+    if (is_global(report.method)) {
+      centres = gather_on_first(std::move(centres));
+      sites = gather_on_first(std::move(sites));
+      merge(centres);
+      if (!sites.empty()) {
+        Problem problem = make_problem(setting, sites, extent);
+        operator_ = make_operator(problem);
+      }
+    } else {
+      set_up_local(setting, centres, sites, extent);
+    }
+    centre_route_.emplace(backend_, ranks_, std::ssize(*held_centres_), centres);
+    site_route_.emplace(backend_, ranks_, std::ssize(*held_sites_), sites);
+    if (report.method == Method::PumDirect) {
+      find_shares();
+    }
+    if (has_clusters(report.method)) {
+      return_far_sites(setting);
+    }
+    if (has_clusters(report.method) && sum_over(ranks_, std::ssize(*held_sites_)) > 0) {
+      own_centres_ = upload_points(backend_, *held_centres_);
+      gap_term_.emplace(
+          setting, bounds_, own_centres_.view(), upload_points(backend_, *held_sites_),
+          [&](const double *from, double *to) { apply(from, to, 1); },
+          [this](std::span<const double> own) {
+            return gather(ranks_, own.data(), std::vector<std::int64_t>(ranks_.place().size, std::ssize(own)));
+          });
+      if (!gap_term_->is_active()) {
+        own_centres_ = {};
+      }
+    }
+    if (operator_ && setting.options.constraint == Constraint::Conservative) {
+      operator_->expect_transposes();
+    }
+    describe(report);
+  }
+
+  void apply(const double *at_vertices, double *at_sites, int components) override
+  {
+    if (gap_term_) {
+      gap_term_->read(at_vertices, components, false);
+    }
+    centre_route_->start_fetch(at_vertices, components);
+    if (operator_) {
+      operator_->apply_early(collect(components), site_route_->values(components), components);
+    }
+    centre_route_->finish_fetch(components);
+    if (operator_) {
+      operator_->apply_late(collect(components), site_route_->values(components), components);
+      backend_.halo().weigh(shares_, site_route_->values(components), components);
+    }
+    site_route_->start_return(components);
+    site_route_->finish_return(at_sites, components);
+    if (gap_term_) {
+      gap_term_->add(at_sites, components, false);
+    }
+  }
+
+  void apply_transposed(const double *at_sites, double *at_vertices, int components) override
+  {
+    if (gap_term_) {
+      gap_term_->read(at_sites, components, true);
+    }
+    site_route_->start_fetch(at_sites, components);
+    site_route_->finish_fetch(components);
+    double *loads = site_route_->values(components);
+    double *result = centre_route_->values(components);
+    if (operator_) {
+      backend_.halo().weigh(shares_, loads, components);
+      operator_->apply_transposed_early(loads, at_centres(components), components);
+      centres_->distribute(at_centres(components), result, components);
+    } else {
+      backend_.zero(result, centre_route_->size() * components * sizeof(double));
+    }
+    centre_route_->start_return(components);
+    if (operator_) {
+      operator_->apply_transposed_late(loads, at_centres(components), components);
+      centres_->distribute(at_centres(components), result, components);
+    }
+    centre_route_->finish_return(at_vertices, components);
+    if (gap_term_) {
+      gap_term_->add(at_vertices, components, true);
+    }
+  }
+
+  void complete(Integral *integrals, int count) override
+  {
+    std::vector<Integral> sums(count);
+    backend_.download(sums.data(), integrals, count * sizeof(Integral));
+    const std::vector<Integral> all =
+        gather(ranks_, sums.data(), std::vector<std::int64_t>(ranks_.place().size, count));
+    sums.assign(count, {});
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      sums[i % count].value += all[i].value;
+      sums[i % count].magnitude += all[i].magnitude;
+    }
+    backend_.upload(integrals, sums.data(), count * sizeof(Integral));
+  }
+
+  void cross_validate(const double * /*at_vertices*/, double * /*errors*/, int /*components*/) override
+  {
+    refuse("error estimate");
+  }
+  void export_entries(MatrixPart /*part*/, SparseMatrix & /*matrix*/) override { refuse("matrix to export"); }
+  [[nodiscard]] bool has_gap_term() const override { return gap_term_ && gap_term_->is_active(); }
+
+private:
+  [[noreturn]] static void refuse(const char *what)
+  {
+    fail(ErrorCode::InvalidOption, "A distributed mapping has no {}. Use one without a communicator.", what);
+  }
+
+  /// Over all ranks.
+  Box bounds_of(const Items &items)
+  {
+    Box own;
+    for (const Item &item : items) {
+      own = own + Box{item.at, item.at};
+    }
+    const std::vector<Box> boxes = gather_one(ranks_, own);
+    return std::accumulate(boxes.begin(), boxes.end(), Box{});
+  }
+
+  /// Checks the whole meshes, and returns the extent of the centres.
+  double check(const Setting &setting)
+  {
+    bounds_ = bounds_of(*held_centres_);
+    const Point sides = bounds_.high - bounds_.low;
+    const double extent = std::hypot(sides.x, sides.y, sides.z);
+    const Index centres = sum_over(ranks_, setting.centre_side.size());
+    if (const Index sites = sum_over(ranks_, setting.site_side.size()); sites > 0) {
+      check_meshes(setting, centres, sites, extent);
+      check_units(setting, bounds_, bounds_of(*held_sites_));
+      for (const Side *side : {&setting.centre_side, &setting.site_side}) {
+        if (is_scaled(setting.options.constraint) && sum_over(ranks_, side->has_cells() ? 1 : 0) == 0) {
+          side->refuse_without_cells(setting.options.constraint);
+        }
+      }
+    }
+    return extent;
+  }
+
+  void merge(const Items &items)
+  {
+    centres_.reset();
+    if (!items.empty()) {
+      centres_.emplace(backend_, upload_coordinates(backend_, items).data(), std::ssize(items), 3,
+                       std::array<bool, 3>{}, merges_copies_);
+    }
+  }
+
+  Items gather_on_first(Items items)
+  {
+    PerRank<Item> lists(ranks_.place().size);
+    lists[0] = std::move(items);
+    return join(exchange(ranks_, std::move(lists)));
+  }
+
+  Problem make_problem(const Setting &setting, const Items &sites, double extent)
+  {
+    return {backend_,       setting.options, *centres_, upload_points(backend_, sites), centre_names_, site_names_,
+            setting.report, derived_,        extent};
+  }
+
+  /// Replaces the items by those that this rank works with.
+  void set_up_local(const Setting &setting, Items &centres, Items &sites, double extent)
+  {
+    const bool blends = setting.report.method == Method::PumDirect;
+    Tree site_tree;
+    for (bool may_refuse = ranks_.place().size > 1;; may_refuse = false) {
+      site_tree = sites.empty() ? Tree{} : backend_.trees().build(upload_points(backend_, sites).view());
+      merge(centres);
+      const Tree no_tree;
+      const SpreadMesh spread(backend_, ranks_, centres, centres_ ? centres_->tree() : no_tree,
+                              centres_ ? centres_->centre_of().read() : std::vector<Vertex>());
+      progress(setting.options, 0.1, "Finding the halo");
+      if (auto found =
+              collect_centres(backend_, ranks_, spread, site_tree, neighborhood(setting.options), may_refuse)) {
+        centres = std::move(*found);
+        break;
+      }
+      redistribute(ranks_, centres, sites);
+      setting.report.redistributed = true;
+    }
+    merge(centres);
+
+    Cover cover;
+    if (blends) {
+      std::vector<Ball> reach;
+      if (!sites.empty()) {
+        cover = cover_part(backend_, setting.options, centres_->tree(), site_tree.points.view(), reach);
+      }
+      const SpreadMesh spread(backend_, ranks_, sites, site_tree, backend_.fields().invert(site_tree.order).read());
+      const Items guests = collect_sites(ranks_, spread, reach);
+      sites.insert(sites.end(), guests.begin(), guests.end());
+    }
+    site_tree = {};
+    if (!sites.empty()) {
+      Problem problem = make_problem(setting, sites, extent);
+      operator_ = blends ? make_part_of_unity(problem, std::move(cover), shares_) : make_operator(problem);
+      drop_unused(centres);
+    }
+  }
+
+  /// Spares the maps the centres that no site has taken, and tells the operator which of the rest arrive late.
+  void drop_unused(Items &centres)
+  {
+    const auto flags = Flags::zeros(backend_, centres_->size());
+    operator_->mark_used(flags);
+    const std::vector<std::uint8_t> used = flags.read();
+    const std::vector<Vertex> centre_of = centres_->centre_of().read();
+    std::vector<std::uint8_t> remote(used.size());
+    const int self = ranks_.place().rank;
+    for (std::size_t i = 0; i < centres.size(); ++i) {
+      if (used[centre_of[i]] == 0) {
+        centres[i].rank = -1;
+      } else if (centres[i].rank != self) {
+        remote[centre_of[i]] = 1;
+      }
+    }
+    operator_->set_remote({backend_, std::span<const std::uint8_t>(remote)});
+  }
+
+  /// Sums a value per item over the ranks that work with it, at the rank that holds the site.
+  Buffer<double> sum_at_sites(const std::vector<double> &values)
+  {
+    Buffer<double> sums(backend_, std::ssize(*held_sites_));
+    backend_.upload(site_route_->values(1), values.data(), values.size() * sizeof(double));
+    site_route_->start_return(1);
+    site_route_->finish_return(sums.data(), 1);
+    return sums;
+  }
+
+  /// Turns the sums of this rank's weights at each site into their part of all ranks'.
+  void find_shares()
+  {
+    std::vector<double> own = shares_.read();
+    std::vector<double> all(own.size());
+    const Buffer<double> sums = sum_at_sites(own);
+    site_route_->start_fetch(sums.data(), 1);
+    site_route_->finish_fetch(1);
+    backend_.download(all.data(), site_route_->values(1), all.size() * sizeof(double));
+    std::ranges::transform(own, all, own.begin(), std::divides());
+    backend_.upload(shares_.data(), own.data(), own.size() * sizeof(double));
+  }
+
+  void return_far_sites(const Setting &setting)
+  {
+    std::vector<double> flags(site_route_->size());
+    for (const std::int64_t site : setting.report.far_sites.value_or(std::vector<std::int64_t>())) {
+      flags[site] = 1;
+    }
+    flags = sum_at_sites(flags).read();
+    auto &far = setting.report.far_sites.emplace();
+    for (Index site = 0; site < std::ssize(flags); ++site) {
+      if (flags[site] > 0) {
+        far.push_back(site);
+      }
+    }
+    report_far_sites(setting);
+  }
+
+  void describe(Report &report) const
+  {
+    std::set<int> partners;
+    for (const Route *route : {&*centre_route_, &*site_route_}) {
+      const std::vector<int> list = route->partners();
+      partners.insert(list.begin(), list.end());
+    }
+    report.merged_vertices = centres_ ? centres_->merged() : 0;
+    report.halo_vertices = centre_route_->remote() + site_route_->remote();
+    report.neighbor_ranks = static_cast<int>(partners.size());
+  }
+
+  double *at_centres(int components) { return at_centres_.reserve(backend_, centres_->size() * components); }
+
+  const double *collect(int components)
+  {
+    centres_->collect(centre_route_->values(components), at_centres(components), components);
+    return at_centres_.data();
+  }
+
+  Backend &backend_;
+  Communicator &ranks_;
+  Held held_centres_;
+  Held held_sites_;
+  Box bounds_;        ///< of all centres
+  Side centre_names_; ///< for the method's messages
+  Side site_names_;
+  bool merges_copies_;
+  std::optional<Centres> centres_;
+  std::shared_ptr<Derived> derived_;
+  std::unique_ptr<Operator> operator_; ///< null if this rank works with no site
+  Buffer<double> shares_;              ///< of this rank in each site's value; empty if all are 1
+  Buffer<double> at_centres_;
+  std::optional<Route> centre_route_;
+  std::optional<Route> site_route_;
+  PointBuffer own_centres_; ///< for the gap term
+  std::optional<GapTerm> gap_term_;
+};
+
+} // namespace
+
+std::unique_ptr<Engine> make_distributed_engine(const Setting &setting, const Engine *before)
+{
+  return std::make_unique<DistributedEngine>(setting, static_cast<const DistributedEngine *>(before));
+}
+
+} // namespace rbfmap

@@ -1,0 +1,228 @@
+// Only the 64-bit routines are used: the square of 46,341 overflows an int.
+
+#include "executors/cuda/cusolver.hpp"
+
+#include "executors/cuda/vendor.hpp"
+#include "runtime/field_kernels.hpp"
+
+#include <rbfmap/parallel/cuda_status.hpp>
+
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+
+#include <numeric>
+#include <vector>
+
+#define CUBLAS(name) RBFMAP_VENDOR("cublas", CUBLAS_VER_MAJOR, name)
+#define CUSOLVER(name) RBFMAP_VENDOR("cusolver", CUSOLVER_VER_MAJOR, name)
+
+namespace rbfmap
+{
+namespace
+{
+
+void check(cublasStatus_t status, const char *routine)
+{
+  if (status != CUBLAS_STATUS_SUCCESS) {
+    throw Error(status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorCode::OutOfMemory : ErrorCode::Internal,
+                std::string("cuBLAS failed in ") + routine + ": " + CUBLAS(cublasGetStatusString)(status) + ".");
+  }
+}
+
+void check(cusolverStatus_t status, const char *routine)
+{
+  if (status != CUSOLVER_STATUS_SUCCESS) {
+    throw Error(status == CUSOLVER_STATUS_ALLOC_FAILED ? ErrorCode::OutOfMemory : ErrorCode::Internal,
+                std::string("cuSOLVER failed in ") + routine + " with status " + std::to_string(status) + ".");
+  }
+}
+
+struct Handles {
+  Handles(Backend &backend, const cudaStream_t &current) : stream(current), workspace(backend, Index{4} << 20) {}
+  Handles(const Handles &) = delete;
+  Handles &operator=(const Handles &) = delete;
+
+  // NOLINTNEXTLINE(bugprone-exception-escape): a handle exists only if its library is open
+  ~Handles()
+  {
+    if (parameters != nullptr) {
+      CUSOLVER(cusolverDnDestroyParams)(parameters);
+    }
+    if (solver != nullptr) {
+      CUSOLVER(cusolverDnDestroy)(solver);
+    }
+    if (blas != nullptr) {
+      CUBLAS(cublasDestroy)(blas);
+    }
+  }
+
+  /// The backend's stream may change between calls.
+  void follow_stream() const
+  {
+    cudaStream_t known = nullptr;
+    check(CUBLAS(cublasGetStream)(blas, &known), "GetStream");
+    if (known != stream) {
+      check(CUBLAS(cublasSetStream)(blas, stream), "SetStream");
+      check(CUSOLVER(cusolverDnSetStream)(solver, stream), "SetStream");
+    }
+    // Setting a stream drops the workspace, and without one cuBLAS allocates inside a caller's graph.
+    check(CUBLAS(cublasSetWorkspace)(blas, workspace.data(), workspace.size()), "SetWorkspace");
+  }
+
+  const cudaStream_t &stream;
+  Buffer<std::byte> workspace;
+  cublasHandle_t blas = nullptr;
+  cusolverDnHandle_t solver = nullptr;
+  cusolverDnParams_t parameters = nullptr;
+};
+
+constexpr cudaDataType real = CUDA_R_64F;
+constexpr cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
+
+/// cuBLAS loads whole tiles, rows past the last among them. It ignores their values, but initcheck does not.
+void clear_padding(Matrix a, cudaStream_t stream)
+{
+  if (a.stride > a.rows) {
+    detail::cuda::check(cudaMemset2DAsync(a.data + a.rows, a.stride * sizeof(double), 0,
+                                          (a.stride - a.rows) * sizeof(double), a.columns, stream),
+                        "clear memory");
+  }
+}
+
+class DeviceFactors final : public Factors
+{
+public:
+  DeviceFactors(Backend &backend, const Handles &handles, Matrix a, bool definite)
+      : backend_(backend), handles_(handles), a_(a)
+  {
+    const Buffer<std::int64_t> pivots(backend, definite ? 0 : a.rows);
+    const auto info = Buffer<int>::zeros(backend, 1);
+    handles.follow_stream();
+    clear_padding(a, handles.stream);
+    std::size_t device_bytes = 0;
+    std::size_t host_bytes = 0;
+    check(definite ? CUSOLVER(cusolverDnXpotrf_bufferSize)(handles.solver, handles.parameters, lower, a.rows, real,
+                                                           a.data, a.stride, real, &device_bytes, &host_bytes)
+                   : CUSOLVER(cusolverDnXgetrf_bufferSize)(handles.solver, handles.parameters, a.rows, a.rows, real,
+                                                           a.data, a.stride, real, &device_bytes, &host_bytes),
+          "the workspace query");
+    const Buffer<std::byte> device(backend, static_cast<Index>(device_bytes));
+    std::vector<std::byte> host(host_bytes);
+    check(definite
+              ? CUSOLVER(cusolverDnXpotrf)(handles.solver, handles.parameters, lower, a.rows, real, a.data, a.stride,
+                                           real, device.data(), device_bytes, host.data(), host_bytes, info.data())
+              : CUSOLVER(cusolverDnXgetrf)(handles.solver, handles.parameters, a.rows, a.rows, real, a.data, a.stride,
+                                           pivots.data(), real, device.data(), device_bytes, host.data(), host_bytes,
+                                           info.data()),
+          "the factorisation");
+    failure_ = info.read(0);
+    if (failure_ < 0) {
+      throw Error(ErrorCode::Internal,
+                  "cuSOLVER refused argument " + std::to_string(-failure_) + " of a factorisation.");
+    }
+    if (!definite && failure_ == 0) {
+      set_order(pivots.read());
+    }
+  }
+
+  [[nodiscard]] std::optional<Index> failed_row() const override
+  {
+    return failure_ > 0 ? std::optional<Index>(failure_ - 1) : std::nullopt;
+  }
+
+  void solve(Matrix b) override
+  {
+    handles_.follow_stream();
+    // cuSOLVER's own solves would allocate in every call.
+    const bool definite = order_.empty();
+    clear_padding(b, handles_.stream);
+    for (Index column = 0; !definite && column < b.columns; ++column) {
+      backend_.fields().gather(order_, b.column(column).data, spare_.data(), 1);
+      backend_.copy(b.column(column).data, spare_.data(), b.rows * sizeof(double));
+    }
+    substitute(lower, CUBLAS_OP_N, definite ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT, b);
+    substitute(definite ? lower : CUBLAS_FILL_MODE_UPPER, definite ? CUBLAS_OP_T : CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT,
+               b);
+  }
+
+private:
+  void substitute(cublasFillMode_t triangle, cublasOperation_t operation, cublasDiagType_t diagonal, Matrix b) const
+  {
+    const double one = 1;
+    if (b.columns > 3) { // this takes longer for two columns than three single ones do
+      return check(CUBLAS(cublasDtrsm_64)(handles_.blas, CUBLAS_SIDE_LEFT, triangle, operation, diagonal, a_.rows,
+                                          b.columns, &one, a_.data, a_.stride, b.data, b.stride),
+                   "Dtrsm");
+    }
+    for (Index column = 0; column < b.columns; ++column) {
+      check(CUBLAS(cublasDtrsv_64)(handles_.blas, triangle, operation, diagonal, a_.rows, a_.data, a_.stride,
+                                   b.column(column).data, 1),
+            "Dtrsv");
+    }
+  }
+
+  /// Turns the row exchanges, which count from 1, into one permutation.
+  void set_order(const std::vector<std::int64_t> &pivots)
+  {
+    std::vector<Vertex> order(pivots.size());
+    std::iota(order.begin(), order.end(), 0);
+    for (std::size_t row = 0; row < pivots.size(); ++row) {
+      std::swap(order[row], order[pivots[row] - 1]);
+    }
+    order_ = {backend_, std::span<const Vertex>(order)};
+    spare_ = {backend_, order_.size()};
+  }
+
+  Backend &backend_;
+  const Handles &handles_;
+  Matrix a_;
+  Buffer<Vertex> order_; ///< empty for Cholesky
+  Buffer<double> spare_;
+  int failure_ = 0;
+};
+
+class Cusolver final : public DenseAlgebra
+{
+public:
+  Cusolver(Backend &backend, const cudaStream_t &stream) : backend_(backend), handles_(backend, stream)
+  {
+    check(CUBLAS(cublasCreate)(&handles_.blas), "Create");
+
+    check(CUSOLVER(cusolverDnCreate)(&handles_.solver), "Create");
+
+    check(CUSOLVER(cusolverDnCreateParams)(&handles_.parameters), "CreateParams");
+  }
+
+  void multiply(double alpha, Operand a, Operand b, double beta, Matrix c) override
+  {
+    handles_.follow_stream();
+    check(CUBLAS(cublasDgemm_64)(handles_.blas, a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+                                 b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, c.rows, c.columns, a.columns(), &alpha,
+                                 a.matrix.data, a.matrix.stride, b.matrix.data, b.matrix.stride, &beta, c.data,
+                                 c.stride),
+          "Dgemm");
+  }
+
+  std::unique_ptr<Factors> cholesky(Matrix matrix) override
+  {
+    return std::make_unique<DeviceFactors>(backend_, handles_, matrix, true);
+  }
+
+  std::unique_ptr<Factors> lu(Matrix matrix) override
+  {
+    return std::make_unique<DeviceFactors>(backend_, handles_, matrix, false);
+  }
+
+private:
+  Backend &backend_;
+  Handles handles_;
+};
+
+} // namespace
+
+std::unique_ptr<DenseAlgebra> make_cusolver(Backend &backend, const cudaStream_t &stream)
+{
+  return std::make_unique<Cusolver>(backend, stream);
+}
+
+} // namespace rbfmap

@@ -1,0 +1,190 @@
+// Both meshes are whole, on this process.
+
+#include "base/kinds.hpp"
+#include "methods/gap_term.hpp"
+
+#include <Eigen/SparseCore>
+
+namespace rbfmap
+{
+namespace
+{
+
+/// The distinct vertices of the mesh that is interpolated on, and what the method has derived from them alone.
+struct Support {
+  std::optional<Centres> centres; ///< empty if the mesh is
+  std::shared_ptr<Derived> derived;
+};
+
+class LocalEngine final : public Engine
+{
+public:
+  LocalEngine(const Setting &setting, const LocalEngine *before)
+      : backend_(setting.backend), options_(setting.options), centre_side_(setting.centre_side),
+        site_side_(setting.site_side), method_(setting.report.method),
+        support_(setting.centres != nullptr ? find_support(setting) : before->support_)
+  {
+    const std::optional<Centres> &centres = support_->centres;
+    setting.report.merged_vertices = centres ? centres->merged() : 0;
+    PointBuffer sites;
+    if (setting.sites != nullptr) {
+      sites = backend_.fields().load_points(setting.site_side.read_coordinates(*setting.sites, options_),
+                                            site_side_.size(), site_side_.dimensions(), options_.dead_axes);
+      setting.site_side.release();
+    } else if (before->operator_) {
+      sites = before->operator_->copy_sites();
+    }
+    if (site_side_.size() > 0) {
+      check_meshes(setting, centre_side_.size(), site_side_.size(), centres ? centres->extent() : 0);
+      const Box bounds = centres->tree().bounds();
+      check_units(setting, bounds, backend_.fields().find_bounds(sites.view()));
+      Problem problem{backend_,     options_,   *centres,       std::move(sites),
+                      centre_side_, site_side_, setting.report, support_->derived};
+      operator_ = make_operator(problem);
+      report_far_sites(setting);
+      if (has_clusters(method_)) {
+        gap_term_.emplace(setting, bounds, centres->points(), operator_->copy_sites(),
+                          [&](const double *from, double *to) { operator_->apply(from, to, 1); });
+      }
+      if (options_.constraint == Constraint::Conservative) {
+        operator_->expect_transposes();
+      }
+    }
+  }
+
+  void apply(const double *at_vertices, double *at_sites, int components) override
+  {
+    if (operator_) {
+      apply(*operator_, gap_term_, at_vertices, at_sites, components);
+    }
+  }
+
+  void apply_transposed(const double *at_sites, double *at_vertices, int components) override
+  {
+    if (!operator_) {
+      return backend_.zero(at_vertices, centre_side_.size() * components * sizeof(double));
+    }
+    operator_->apply_transposed(at_sites, at_centres(components), components);
+    if (gap_term_) {
+      gap_term_->read(at_sites, components, true);
+      gap_term_->add(at_centres(components), components, true);
+    }
+    support_->centres->distribute(at_centres(components), at_vertices, components);
+  }
+
+  void cross_validate(const double *at_vertices, double *errors, int components) override
+  {
+    std::optional<Polling> polling(std::in_place, backend_, options_);
+    const Centres &centres = *support_->centres;
+    Report own{.method = method_};
+    std::shared_ptr<Derived> derived = support_->derived;
+    Problem problem{backend_,     options_,     centres, copy_points(backend_, centres.points()),
+                    centre_side_, centre_side_, own,     derived};
+    const Buffer<double> found(backend_, centres.size() * components);
+    if (is_global(method_)) {
+      cross_validate_global_direct(problem)->find_errors(collect(at_vertices, components), found.data(), components);
+    } else {
+      // With the centres' own values added, the errors are a map from the centres to themselves.
+      const auto method = cross_validate_partition_of_unity(problem);
+      std::optional<GapTerm> term(std::in_place, Setting{backend_, options_, own, centre_side_, centre_side_},
+                                  centres.tree().bounds(), centres.points(), copy_points(backend_, centres.points()),
+                                  [&](const double *from, double *to) {
+                                    method->apply(from, to, 1);
+                                    backend_.gaps().add(1, from, centres.size(), to);
+                                  });
+      apply(*method, term, at_vertices, found.data(), components);
+    }
+    polling.reset();
+    centres.spread(found.data(), errors, components);
+  }
+
+  [[nodiscard]] bool has_gap_term() const override { return gap_term_ && gap_term_->is_active(); }
+
+  void export_entries(MatrixPart part, SparseMatrix &matrix) override
+  {
+    if (!operator_ || (part != MatrixPart::Sparse && !has_gap_term())) {
+      return;
+    }
+    const bool is_transposed = options_.constraint == Constraint::Conservative;
+    const auto [offsets, members] = support_->centres->read_members();
+    std::vector<Eigen::Triplet<double, Index>> entries;
+    const auto add = [&](Index row, Index column, double value) {
+      if (value != 0) {
+        entries.emplace_back(is_transposed ? column : row, is_transposed ? row : column, value);
+      }
+    };
+    const auto share = [&, &offsets = offsets, &members = members](Index row, Index centre, double value) {
+      for (Vertex k = offsets[centre]; k < offsets[centre + 1]; ++k) {
+        add(row, centre_side_.vertex(members[k]), value / (offsets[centre + 1] - offsets[centre]));
+      }
+    };
+    if (part == MatrixPart::Sparse) {
+      operator_->list_entries(
+          [&](Vertex site, Vertex centre, double value) { share(site_side_.vertex(site), centre, value); });
+    } else {
+      const bool of_sites = (part == MatrixPart::Left) != is_transposed;
+      const std::vector<double> factor = of_sites ? gap_term_->site_factor() : gap_term_->centre_factor();
+      const Index count = std::ssize(factor) / 3;
+      for (Index i = 0; i < 3 * count; ++i) {
+        of_sites ? add(site_side_.vertex(i % count), i / count, factor[i]) : share(i / count, i % count, factor[i]);
+      }
+    }
+    Eigen::SparseMatrix<double, Eigen::RowMajor, std::int64_t> sum(matrix.rows, matrix.columns);
+    sum.setFromTriplets(entries.begin(), entries.end());
+    matrix.offsets.assign(sum.outerIndexPtr(), sum.outerIndexPtr() + matrix.rows + 1);
+    matrix.indices.assign(sum.innerIndexPtr(), sum.innerIndexPtr() + sum.nonZeros());
+    matrix.values.assign(sum.valuePtr(), sum.valuePtr() + sum.nonZeros());
+  }
+
+private:
+  static std::shared_ptr<Support> find_support(const Setting &setting)
+  {
+    auto support = std::make_shared<Support>();
+    Side &side = setting.centre_side;
+    const double *coordinates = side.read_coordinates(*setting.centres, setting.options);
+    if (side.size() > 0) {
+      support->centres.emplace(setting.backend, coordinates, side.size(), side.dimensions(), setting.options.dead_axes,
+                               merges_copies(setting));
+    }
+    side.release();
+    return support;
+  }
+
+  void apply(Operator &method, std::optional<GapTerm> &term, const double *at_vertices, double *at_sites,
+             int components)
+  {
+    const double *values = collect(at_vertices, components);
+    method.apply(values, at_sites, components);
+    if (term) {
+      term->read(values, components, false);
+      term->add(at_sites, components, false);
+    }
+  }
+
+  double *at_centres(int components) { return at_centres_.reserve(backend_, support_->centres->size() * components); }
+
+  const double *collect(const double *at_vertices, int components)
+  {
+    support_->centres->collect(at_vertices, at_centres(components), components);
+    return at_centres_.data();
+  }
+
+  Backend &backend_;
+  const Options &options_;
+  Side &centre_side_;
+  Side &site_side_;
+  Method method_;
+  std::shared_ptr<Support> support_;
+  std::unique_ptr<Operator> operator_; ///< null without sites
+  std::optional<GapTerm> gap_term_;
+  Buffer<double> at_centres_;
+};
+
+} // namespace
+
+std::unique_ptr<Engine> make_local_engine(const Setting &setting, const Engine *before)
+{
+  return std::make_unique<LocalEngine>(setting, static_cast<const LocalEngine *>(before));
+}
+
+} // namespace rbfmap

@@ -1,0 +1,139 @@
+#include "methods/gap_kernels.hpp"
+#include "base/hash.hpp"
+#include "runtime/kernels.hpp"
+
+#include <cstring>
+
+namespace rbfmap::kernels
+{
+namespace
+{
+
+RBFMAP_INLINE double sum_of_magnitudes(Point vector)
+{
+  return std::fabs(vector.x) + std::fabs(vector.y) + std::fabs(vector.z);
+}
+
+/// A team adds up one column times one component over a run of items. Without columns, it adds up such sums.
+struct AddRun {
+  Columns columns;
+  const double *values;
+  Index count;
+  Index run;
+  int sums; ///< three per component
+  double *totals;
+
+  RBFMAP_KERNEL void operator()(Team &team) const
+  {
+    const Index first = team.index() / sums * run;
+    const Index sum = team.index() % sums;
+    const auto items = static_cast<int>(min(run, count - first));
+    double total = 0;
+    if (columns.points.data == nullptr) {
+      total = team.sum(items, [&](int i) { return values[(first + i) * sums + sum]; });
+    } else if (columns.are_images) {
+      const Affine &affine = columns.affine;
+      const Point row = sum % 3 == 0 ? affine.rows[0] : sum % 3 == 1 ? affine.rows[1] : affine.rows[2];
+      total = team.sum(items, [&](int i) {
+        return affine.along_row(columns.points[first + i], row) * values[(first + i) * (sums / 3) + sum / 3];
+      });
+    } else {
+      const double *factors = columns.points.axis(static_cast<int>(sum % 3)) + first;
+      const Index step = sums / 3;
+      total = values == nullptr
+                  ? team.sum(items, [&](int i) { return factors[i]; })
+                  : team.sum(items, [&](int i) { return factors[i] * values[(first + i) * step + sum / 3]; });
+    }
+    team.single([&] { totals[team.index()] = total; });
+  }
+};
+
+class Gaps final : public On<GapKernels>
+{
+public:
+  using On::On;
+
+  void transform(Points from, const Affine &affine, MutablePoints to) override
+  {
+    parallel_for(exec_, "transform points", Range1D(from.size).costing(4),
+                 [=] RBFMAP_KERNEL(Index i) { to.set(i, affine(from[i])); });
+  }
+
+  void transform(Points from, const Affine &affine, int axis, double *to) override
+  {
+    const Point row = affine.rows[axis];
+    parallel_for(exec_, "transform one coordinate", Range1D(from.size).costing(3),
+                 [=] RBFMAP_KERNEL(Index i) { to[i] = affine.along_row(from[i], row); });
+  }
+
+  void limit(MutablePoints vectors, double limit) override
+  {
+    parallel_for(exec_, "limit gaps", Range1D(vectors.size).costing(4), [=] RBFMAP_KERNEL(Index i) {
+      if (const double sum = sum_of_magnitudes(vectors[i]); sum > limit) {
+        vectors.set(i, (limit / sum) * vectors[i]);
+      }
+    });
+  }
+
+  Magnitudes measure(Points vectors, Point factors) override
+  {
+    const auto magnitudes = [=] RBFMAP_KERNEL(Index i) {
+      const Point vector = times(factors, vectors[i]);
+      const Point squares = times(vector, vector);
+      return Magnitudes{squares, clamp(squares, 4), dot(vector, vector), sum_of_magnitudes(vector)};
+    };
+    return parallel_reduce(exec_, "measure gaps", Range1D(vectors.size).costing(4), Magnitudes{}, magnitudes, Sum{});
+  }
+
+  void add(double factor, const double *others, Index count, double *values) override
+  {
+    parallel_for(exec_, "add", Range1D(count), [=] RBFMAP_KERNEL(Index i) { values[i] += factor * others[i]; });
+  }
+
+  void fill_noise(Points points, double *values) override
+  {
+    parallel_for(exec_, "fill noise", Range1D(points.size).costing(10), [=] RBFMAP_KERNEL(Index i) {
+      const Point point = points[i];
+      std::uint32_t words[6];
+      memcpy(words, &point, sizeof(words));
+      std::uint32_t hash = 0;
+      for (const std::uint32_t word : words) {
+        hash = scramble(hash ^ word);
+      }
+      values[i] = hash >> 31 != 0 ? 1 : -1;
+    });
+  }
+
+  void multiply_transposed(const Columns &columns, const double *field, int components, double *sums,
+                           Buffer<double> &workspace) override
+  {
+    // Both levels then have runs of about the same length.
+    const auto run = max<Index>(static_cast<Index>(std::sqrt(columns.points.size)), 256);
+    const Index runs = divide_up(columns.points.size, run);
+    const int count = 3 * components;
+    double *parts = workspace.reserve(backend_, runs * count);
+    parallel_for(exec_, "add runs", TeamRange{runs * count, {}, 32, run},
+                 AddRun{columns, field, columns.points.size, run, count, parts});
+    parallel_for(exec_, "add up runs", TeamRange{count, {}, 32, runs}, AddRun{{}, parts, runs, runs, count, sums});
+  }
+
+  void add_product(const Columns &columns, const double *sums, double *field, int components) override
+  {
+    parallel_for(exec_, "add gap term", Range1D(columns.points.size).costing(2 * components),
+                 [=] RBFMAP_KERNEL(Index i) {
+                   const Point row = columns.are_images ? columns.affine(columns.points[i]) : columns.points[i];
+                   for (int c = 0; c < components; ++c) {
+                     field[i * components + c] += dot(row, {sums[3 * c], sums[3 * c + 1], sums[3 * c + 2]});
+                   }
+                 });
+  }
+};
+
+} // namespace
+
+std::shared_ptr<GapKernels> make_gaps(Backend &backend, const Executor &exec)
+{
+  return std::make_shared<Gaps>(backend, exec);
+}
+
+} // namespace rbfmap::kernels

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "runtime/buffer.hpp"
+
+namespace rbfmap
+{
+
+/// Takes a point p to the products of p - origin - shift with three vectors. The shift is kept apart, since adding it
+/// to an origin that lies far from 0 would round it.
+struct Affine {
+  Point origin{};
+  Point shift{};
+  Point rows[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+
+  [[nodiscard]] RBFMAP_KERNEL double along_row(Point point, Point row) const
+  {
+    return dot((point - origin) - shift, row);
+  }
+
+  RBFMAP_KERNEL Point operator()(Point point) const
+  {
+    return {along_row(point, rows[0]), along_row(point, rows[1]), along_row(point, rows[2])};
+  }
+};
+
+/// A matrix of three columns. Its rows are points, or their images.
+struct Columns {
+  Points points{};
+  bool are_images = false;
+  Affine affine{};
+};
+
+/// Of a vector per site.
+struct Magnitudes {
+  Point squares{};           ///< the sum for each component
+  Point capped{};            ///< the same, with each square at most 4
+  double largest_square = 0; ///< of a vector's length
+  double largest_sum = 0;    ///< of a vector's magnitudes
+
+  RBFMAP_KERNEL Magnitudes operator+(const Magnitudes &other) const
+  {
+    return {squares + other.squares, capped + other.capped, max(largest_square, other.largest_square),
+            max(largest_sum, other.largest_sum)};
+  }
+};
+
+/// Works with matrices of three columns, held as points; see gap_term.hpp.
+class GapKernels
+{
+public:
+  virtual ~GapKernels() = default;
+
+  /// Both may be the same.
+  virtual void transform(Points from, const Affine &affine, MutablePoints to) = 0;
+  /// One coordinate of the same.
+  virtual void transform(Points from, const Affine &affine, int axis, double *to) = 0;
+
+  /// Shortens each vector until the magnitudes of its components add up to at most the limit.
+  virtual void limit(MutablePoints vectors, double limit) = 0;
+
+  virtual Magnitudes measure(Points vectors, Point factors) = 0;
+
+  /// values += factor others.
+  virtual void add(double factor, const double *others, Index count, double *values) = 0;
+
+  /// A 1 or -1 for each point, which its coordinates decide.
+  virtual void fill_noise(Points points, double *values) = 0;
+
+  /// Writes the sum of column k times component c to sums[3 c + k], in the executor's memory and without waiting.
+  /// A field that is null is 1.
+  virtual void multiply_transposed(const Columns &columns, const double *field, int components, double *sums,
+                                   Buffer<double> &workspace) = 0;
+
+  /// Adds the columns times such sums to a field.
+  virtual void add_product(const Columns &columns, const double *sums, double *field, int components) = 0;
+};
+
+} // namespace rbfmap

@@ -1,0 +1,238 @@
+#include "algebra/global_kernels.hpp"
+
+#include "algebra/krylov.hpp"
+#include "base/failure.hpp"
+#include "methods/global/kernel_matrix.hpp"
+#include "methods/global/preconditioner.hpp"
+#include "methods/global/system.hpp"
+
+#include <algorithm>
+
+namespace rbfmap
+{
+namespace
+{
+
+/// Loads whose error is estimated above this part of their size deserve a warning.
+constexpr double noisy_loads = 1e-3;
+
+/// Without `solver-rtol`, a solve that round-off stops below this residual counts: the field is then met to six digits,
+/// as most files hold it.
+constexpr double good_enough = 1e-6;
+
+/// Shorter than the direct method's: the matrix stays sparse, and the iteration quick.
+double length_per_spacing(BasisFunction function)
+{
+  return function == BasisFunction::Gaussian ? 6 : has_support_radius(function) ? 8 : 2;
+}
+
+class IterativeSystem final : public GlobalSystem
+{
+public:
+  IterativeSystem(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
+      : GlobalSystem(problem, interpolant, frame), options_(problem.options),
+        definite_(interpolant.is_definite(centres_.extent())), tolerance_(options_.solver_rtol.value_or(1e-9)),
+        most_steps_(options_.max_iterations.value_or(1000)), mesh_(problem.centre_mesh.label()),
+        krylov_(
+            backend_, [this](Matrix from, Matrix to) { multiply(from, to); },
+            [this](Matrix from, Matrix to) { precondition(from, to); }, [this](double residual) { observe(residual); })
+  {
+    if (!interpolant_.length) {
+      interpolant_.length = length_per_spacing(interpolant.function) * backend_.trees().spacing(centres_.tree());
+    }
+    if (!needs_kernel()) {
+      return;
+    }
+    progress(options_, 0.1, "Preparing the matrix");
+    matrix_.emplace(backend_, centres_, basis(), options_.smoothing, options_.execution_mode);
+    if (options_.preconditioner.value_or(true) && definite_from_degree(basis()) != RBFMAP_NOT_DEFINITE) {
+      progress(options_, 0.3, "Building the preconditioner");
+      const SystemKind kind{basis(), options_.smoothing, interpolant.side_degree(), definite_, matrix_->is_local()};
+      refuse_singular(problem, preconditioner_.emplace(backend_, centres_, kind).coarse_condition(), "");
+    }
+    if (has_side_conditions()) {
+      matrix_->multiply(polynomial.at_centres(), coupling_.reshape(backend_, centres_.size(), polynomial.terms()));
+    }
+  }
+
+  void describe(const Problem &problem) const override
+  {
+    interpolant_.describe(problem.report);
+    problem.report.iterations = 0;
+    if (matrix_) {
+      problem.report.execution_mode = matrix_->stored() ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
+    }
+  }
+
+private:
+  [[nodiscard]] bool is_local() const override { return matrix_ && matrix_->is_local(); }
+  [[nodiscard]] Matrix coupling() const override { return coupling_.view(); }
+
+  void observe(double residual) const
+  {
+    if (options_.log || options_.poll) {
+      progress(options_, std::clamp(std::log(residual) / std::log(tolerance_), 0.0, 1.0),
+               fmt::format("Iterating, at a residual of {:.1e}", residual));
+    }
+  }
+
+  void multiply(Matrix from, Matrix to)
+  {
+    matrix_->multiply(from, to);
+    constrain(to);
+  }
+
+  void precondition(Matrix from, Matrix to)
+  {
+    if (preconditioner_) {
+      preconditioner_->apply(from, to);
+    } else {
+      backend_.global().combine(1, from, 0, to);
+    }
+    constrain(to);
+  }
+
+  void constrain(Matrix columns)
+  {
+    if (has_side_conditions()) {
+      polynomial.remove_from(columns);
+    }
+  }
+
+  /// Residuals are measured against the whole right-hand side, as in the saddle-point system.
+  void prepare(Matrix columns) override { scales_ = norms(columns); }
+
+  [[nodiscard]] std::vector<double> norms(Matrix columns) const
+  {
+    std::vector<double> result(columns.columns);
+    for (Index c = 0; c < columns.columns; ++c) {
+      result[c] = backend_.global().norm(columns.column(c));
+    }
+    return result;
+  }
+
+  /// Computes the true residual, and returns its largest norm over the columns.
+  double find_residual(Matrix known, Matrix x, Matrix residual)
+  {
+    multiply(x, residual);
+    backend_.global().combine(1, known, -1, residual);
+    return largest_norm(residual);
+  }
+
+  [[nodiscard]] double largest_norm(Matrix columns) const
+  {
+    double largest = 0;
+    for (const double norm : norms(columns)) {
+      largest = std::isnan(norm) ? infinity : max(largest, norm);
+    }
+    return largest;
+  }
+
+  /// Multiplies each column by its scale, or divides.
+  void rescale(Matrix from, Matrix to, bool divide) const
+  {
+    for (Index c = 0; c < from.columns; ++c) {
+      const double factor = divide && scales_[c] > 0x1p-1022 ? 1 / scales_[c] : scales_[c];
+      backend_.global().combine(factor, from.column(c), 0, to.column(c));
+    }
+  }
+
+  void solve(Matrix known, bool is_transposed, Report &report) override
+  {
+    // Each column is solved at size 1, so that one goal serves all and no inner product overflows.
+    GlobalKernels &kernels = backend_.global();
+    rescale(known, known, true);
+    constrain(known);
+    Solution &solution = solutions_[is_transposed ? 1 : 0];
+    const bool warm =
+        options_.warm_start.value_or(false) && solution.valid && solution.values.view().columns == known.columns;
+    solution.valid = false;
+    const Matrix x = solution.values.reshape(backend_, known.rows, known.columns);
+    const Matrix residual = residual_.reshape(backend_, known.rows, known.columns);
+    const double at_zero = largest_norm(known);
+    double reached = warm ? find_residual(known, x, residual) : infinity;
+    if (reached > at_zero) {
+      kernels.combine(0, known, 0, x);
+      kernels.combine(1, known, 0, residual);
+      reached = at_zero;
+    }
+
+    int steps = 0;
+    const std::vector<double> goals(known.columns, 0.9 * tolerance_);
+    for (int setbacks = 0; reached > tolerance_;) {
+      if (setbacks == 3 && !options_.solver_rtol && reached <= good_enough) {
+        break;
+      }
+      if (steps >= most_steps_ || setbacks == 3 || reached == infinity) {
+        give_up(reached, steps);
+      }
+      steps += definite_ ? krylov_.conjugate_gradients(x, residual, goals, most_steps_ - steps)
+                         : krylov_.gmres(x, residual, goals, most_steps_ - steps);
+      const double before = std::exchange(reached, find_residual(known, x, residual));
+      setbacks = reached < 0.9 * before ? 0 : setbacks + 1;
+    }
+    solution.valid = true;
+    report.iterations = steps;
+    report.residual = reached;
+    if (is_transposed && preconditioner_) {
+      // Here the solution itself is the result, and its error is the residual times the inverse.
+      precondition(residual, known);
+      if (largest_norm(known) > noisy_loads * largest_norm(x)) {
+        warn(report, "The matrix is so badly conditioned that loads may be off by more than 0.1% at this solver-rtol. "
+                     "Lower solver-rtol, or set \"method: rbf-pum-direct\".");
+      }
+    }
+    rescale(x, known, false);
+  }
+
+  [[noreturn]] void give_up(double reached, int steps) const
+  {
+    fail(ErrorCode::NotConverged,
+         "{} on the {} stopped at a true relative residual of {:.2e} after {} steps, above solver-rtol ({:g}). Nothing "
+         "was mapped. {} {} The method rbf-pum-direct needs no iteration.",
+         definite_ ? "CG" : "GMRES", mesh_, reached, steps, tolerance_,
+         steps >= most_steps_ ? "Raise max-iterations or solver-rtol, or improve the conditioning:"
+                              : "It no longer gains, so raise solver-rtol or improve the conditioning:",
+         conditioning_remedy());
+  }
+
+  struct Solution {
+    MatrixBuffer values;
+    bool valid = false;
+  };
+
+  const Options &options_;
+  bool definite_;
+  double tolerance_;
+  int most_steps_;
+
+  std::string mesh_;
+
+  Krylov krylov_;
+  std::optional<Preconditioner> preconditioner_;
+  std::optional<KernelMatrix> matrix_;
+
+  MatrixBuffer coupling_;
+  MatrixBuffer residual_;
+  std::array<Solution, 2> solutions_; ///< of the latest map in each direction
+  std::vector<double> scales_;
+};
+
+std::shared_ptr<GlobalSystem> make_system(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
+{
+  if (problem.options.preconditioner.value_or(true)) {
+    constexpr double least_per_centre = 2500; // while the preconditioner's factor is transposed
+    require_memory(problem, least_per_centre * static_cast<double>(problem.centres.size()),
+                   "Set \"preconditioner: false\", or \"method: rbf-pum-direct\".");
+  }
+  return std::make_shared<IterativeSystem>(problem, interpolant, frame);
+}
+
+} // namespace
+
+std::unique_ptr<Operator> make_global_iterative(Problem &problem)
+{
+  return make_global(problem, find_system(problem, make_system));
+}
+
+} // namespace rbfmap

@@ -1,0 +1,57 @@
+#include "methods/global/kernel_matrix.hpp"
+
+#include "algebra/global_kernels.hpp"
+#include "clusters/stencil_kernels.hpp"
+#include "runtime/dense_algebra.hpp"
+#include "runtime/storage.hpp"
+
+namespace rbfmap
+{
+namespace
+{
+
+/// On a GPU, reading an entry is faster than computing a logarithm or an exponential. On a CPU it never is.
+bool is_costly(BasisFunction function)
+{
+  return function == BasisFunction::ThinPlateSplines || function == BasisFunction::CompactTpsC2 ||
+         function == BasisFunction::Gaussian;
+}
+
+} // namespace
+
+KernelMatrix::KernelMatrix(Backend &backend, const Centres &centres, Basis basis, double smoothing, ExecutionMode mode)
+    : backend_(backend), centres_(centres), basis_(basis), smoothing_(smoothing)
+{
+  const double all = static_cast<double>(centres.size()) * static_cast<double>(centres.size());
+  if (has_support_radius(basis.function) && basis.length < centres.extent() / 2) {
+    Buffer<Index> offsets = backend.stencils().count_entries(basis, centres.tree());
+    const auto entries = static_cast<double>(offsets.read(centres.size()));
+    local_ = entries < all / 4;
+    if (local_ && should_store(backend, mode, 12 * entries, "the sparse kernel matrix")) {
+      sparse_.emplace(backend, backend.stencils().assemble(basis, centres.tree(), std::move(offsets)));
+    }
+  }
+  if (!local_ && (mode != ExecutionMode::Auto || (backend.kind() == ExecutorKind::Cuda && is_costly(basis.function))) &&
+      should_store(backend, mode, 8 * all, "the kernel matrix")) {
+    backend.global().assemble(basis, centres.points(), centres.points(),
+                              dense_.reshape(backend, centres.size(), centres.size()));
+  }
+}
+
+void KernelMatrix::multiply(Matrix x, Matrix y)
+{
+  if (sparse_) {
+    sparse_->multiply(x, y);
+  } else if (local_) {
+    backend_.stencils().evaluate(basis_, centres_.points(), centres_.tree(), x, y);
+  } else if (stored()) {
+    backend_.dense().multiply(1, transposed(dense_.view()), x, 0, y);
+  } else {
+    backend_.global().evaluate(basis_, centres_.points(), centres_.points(), x, y, sums_);
+  }
+  if (smoothing_ > 0) {
+    backend_.global().add_smoothing(smoothing_, centres_.member_offsets(), x, y);
+  }
+}
+
+} // namespace rbfmap

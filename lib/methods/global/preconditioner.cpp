@@ -1,0 +1,80 @@
+#include "methods/global/preconditioner.hpp"
+
+#include "algebra/function_table.hpp"
+#include "algebra/global_kernels.hpp"
+#include "clusters/stencil_matrix.hpp"
+
+#include <bit>
+
+namespace rbfmap
+{
+namespace
+{
+
+/// Longer stencils take longer to find and apply, and save steps; that pays where a step visits every pair of centres.
+constexpr int sparse_stencil = 48;
+constexpr int dense_stencil = 96;
+constexpr Index most_coarse = 2048;
+
+} // namespace
+
+Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const SystemKind &kind) : backend_(backend)
+{
+  const int degree = max(kind.side_degree, definite_from_degree(kind.basis));
+  const int size = max(kind.is_sparse ? sparse_stencil : dense_stencil, 3 * monomial_count(3, degree));
+  while (divide_up(centres.size(), step_) > max<Index>(4 * size, min(centres.size() / 16, most_coarse))) {
+    step_ *= 2;
+  }
+  coarse_size_ = divide_up(centres.size(), step_);
+
+  const PointBuffer coarse = backend.fields().sample_points(centres.points(), step_);
+  const Span span = find_span(backend, coarse.view(), centres.tree().bounds(), coarse.view(), kind.side_degree);
+  coarse_polynomial_.emplace(backend, coarse.view(), span.frame, kind.side_degree);
+  if (coarse_polynomial_->terms() < coarse_size_) {
+    coarse_solver_.emplace(backend, coarse.view(), step_ == 1 ? centres.member_offsets() : nullptr, kind.basis,
+                           kind.smoothing, coarse_polynomial_->at_centres(), kind.is_definite);
+  }
+  if (step_ == 1 || coarse_condition() == infinity) {
+    return;
+  }
+
+  Basis basis = kind.basis;
+  const Buffer<double> table = basis.custom != nullptr ? tabulate(backend, basis, centres.extent()) : Buffer<double>{};
+  // Any weights give a valid row, so the automatic function steps in only where a solve breaks down.
+  const Recipe recipe{.centres = centres.points(),
+                      .sites = centres.points(),
+                      .basis = basis,
+                      .definite = true,
+                      .smoothing = kind.smoothing,
+                      .member_offsets = centres.member_offsets(),
+                      .side_conditions = degree >= 0,
+                      .degree = degree,
+                      .max_amplification = 1e6};
+  const Eligibility earlier{std::countr_zero(static_cast<std::uint64_t>(step_))};
+  ClusterSummary unused;
+  Hybrid rows = build_stencils(backend, centres.tree(), recipe, {size, earlier}, unused);
+  backend.stencils().normalise(rows, recipe, earlier);
+  transposed_factor_ = factor_.emplace(backend, std::move(rows)).transposed();
+}
+
+void Preconditioner::apply(Matrix residual, Matrix result)
+{
+  GlobalKernels &kernels = backend_.global();
+  if (factor_ && transposed_factor_) {
+    const Matrix fine = fine_.reshape(backend_, residual.rows, residual.columns);
+    factor_->multiply(residual, fine);
+    transposed_factor_->multiply(fine, result);
+  } else {
+    kernels.combine(0, residual, 0, result);
+  }
+  if (coarse_solver_ && coarse_polynomial_) {
+    const Matrix coarse = coarse_.reshape(backend_, coarse_size_, residual.columns);
+    kernels.take_rows(residual, step_, coarse);
+    coarse_polynomial_->remove_from(coarse);
+    coarse_solver_->solve(coarse);
+    coarse_polynomial_->remove_from(coarse);
+    kernels.add_to_rows(coarse, step_, result);
+  }
+}
+
+} // namespace rbfmap

@@ -1,0 +1,165 @@
+// Each site interpolates from its own nearest centres, so the operator is one sparse matrix.
+
+#include "algebra/sparse_operator.hpp"
+#include "clusters/stencil_kernels.hpp"
+#include "clusters/stencil_matrix.hpp"
+#include "methods/local_solves.hpp"
+
+namespace rbfmap
+{
+namespace
+{
+
+class LocalStencils final : public Operator
+{
+public:
+  explicit LocalStencils(Problem &problem) : backend_(problem.backend)
+  {
+    const auto size = static_cast<int>(min<Index>(neighborhood(problem.options), problem.centres.size()));
+    // Transposing holds the matrix three times over, and sorts its entries.
+    const double per_entry = problem.options.constraint == Constraint::Conservative ? 56 : 12;
+    require_memory(problem, per_entry * size * static_cast<double>(problem.sites.size()),
+                   "Lower neighbors, or set \"method: rbf-pum-direct\", which can do without storing its weights.");
+    // In their tree's order, neighbouring sites search and read the same centres.
+    Tree sites = backend_.trees().build(problem.sites.view());
+    problem.sites = {};
+    sites.boxes = {};
+    const Tree &centres = problem.centres.tree();
+    const Anchors anchors = backend_.clusters().find_anchors(centres, sites.points.view());
+    const LocalSolves solves(problem, sites, anchors);
+    // A named function keeps exactly its neighbours wherever they give an interpolant, as it does in SciPy.
+    const Rule rule = solves.recipe.is_named() ? Rule::Nearest : Rule::Smooth;
+    progress(problem.options, 0.2, "Solving the stencils");
+    ClusterSummary summary;
+    forward_.emplace(backend_, build_stencils(backend_, centres, solves.recipe, {size, {}, rule, &anchors}, summary));
+    solves.report(summary);
+    site_order_ = std::move(sites.order);
+    sites_ = std::move(sites.points);
+  }
+
+  void expect_transposes() override
+  {
+    matrix(backward_, forward_);
+    forward_.reset();
+  }
+
+  void apply(const double *at_centres, double *at_sites, int components) override
+  {
+    matrix(forward_, backward_).multiply({at_centres, components}, {at_sites, components, site_order_.data()});
+  }
+
+  void apply_transposed(const double *at_sites, double *at_centres, int components) override
+  {
+    put_in_order(at_sites, components);
+    apply_transposed_late(at_sites, at_centres, components);
+  }
+
+  void mark_used(const Flags &centres) override
+  {
+    matrix(forward_, backward_).as_csr([&](const Csr &csr) { backend_.halo().mark(csr.indices, centres); });
+  }
+
+  void set_remote(Flags centres) override { remote_ = std::move(centres); }
+
+  // The rows that involve remote centres are few, so they are computed twice.
+  void apply_early(const double *at_centres, double *at_sites, int components) override
+  {
+    apply(at_centres, at_sites, components);
+  }
+
+  void apply_late(const double *at_centres, double *at_sites, int components) override
+  {
+    if (!forward_edge_) {
+      forward_edge_ = matrix(forward_, backward_).as_csr([&](const Csr &csr) {
+        Edge edge = copy_rows(csr, backend_.halo().find_rows(csr, remote_));
+        backend_.fields().look_up(site_order_, edge.items);
+        return edge;
+      });
+    }
+    multiply(*forward_edge_, at_centres, at_sites, components);
+  }
+
+  void apply_transposed_early(const double *at_sites, double *at_centres, int components) override
+  {
+    if (!backward_edge_) {
+      backward_edge_ = matrix(backward_, forward_).as_csr([&](const Csr &csr) {
+        return copy_rows(csr, backend_.halo().list_marked(remote_));
+      });
+    }
+    put_in_order(at_sites, components);
+    backend_.zero(at_centres, remote_.size() * components * sizeof(double));
+    multiply(*backward_edge_, ordered_.data(), at_centres, components);
+  }
+
+  void apply_transposed_late(const double * /*at_sites*/, double *at_centres, int components) override
+  {
+    matrix(backward_, forward_).multiply({ordered_.data(), components}, {at_centres, components});
+  }
+
+  [[nodiscard]] PointBuffer copy_sites() const override
+  {
+    return copy_points(backend_, sites_.view(), backend_.fields().invert(site_order_));
+  }
+
+  void list_entries(const EntrySink &sink) override
+  {
+    const std::vector<Vertex> sites = site_order_.read();
+    matrix(forward_, backward_).as_csr([&](const Csr &csr) {
+      const std::vector<Index> offsets = csr.offsets.read();
+      const std::vector<Vertex> centres = csr.indices.read();
+      const std::vector<double> values = csr.values.read();
+      for (Index row = 0; row < csr.rows(); ++row) {
+        for (Index k = offsets[row]; k < offsets[row + 1]; ++k) {
+          sink(sites[row], centres[k], values[k]);
+        }
+      }
+    });
+  }
+
+private:
+  /// Some rows of a matrix, and where their results go.
+  struct Edge {
+    Csr rows;
+    Buffer<Vertex> items;
+  };
+
+  Edge copy_rows(const Csr &csr, Buffer<Vertex> rows)
+  {
+    return {backend_.halo().copy_rows(csr, rows), std::move(rows)};
+  }
+
+  void multiply(const Edge &edge, const double *from, double *to, int components)
+  {
+    backend_.sparse().multiply(edge.rows, {from, components}, {to, components, edge.items.data()});
+  }
+
+  void put_in_order(const double *at_sites, int components)
+  {
+    backend_.fields().gather(site_order_, at_sites, ordered_.reserve(backend_, site_order_.size() * components),
+                             components);
+  }
+  /// A direction's matrix is made from the other's on first use.
+  static const SparseOperator &matrix(std::optional<SparseOperator> &wanted, const std::optional<SparseOperator> &other)
+  {
+    return wanted ? *wanted : wanted.emplace(other.value().transposed());
+  }
+
+  Backend &backend_;
+  Buffer<Vertex> site_order_;
+  PointBuffer sites_;
+  std::optional<SparseOperator> forward_;
+  std::optional<SparseOperator> backward_;
+  Buffer<double> ordered_;
+  Flags remote_;
+  std::optional<Edge> forward_edge_;
+  std::optional<Edge> backward_edge_;
+};
+
+} // namespace
+
+std::unique_ptr<Operator> make_local_stencils(Problem &problem)
+{
+  return std::make_unique<LocalStencils>(problem);
+}
+
+} // namespace rbfmap

@@ -1,0 +1,275 @@
+// Overlapping clusters each interpolate on their own few centres, and a site blends the clusters whose balls hold it.
+// Weights and solves are folded into one dense block per cluster, so a map is a single pass over memory.
+
+#include "basis/interpolant.hpp"
+#include "clusters/cluster_blocks.hpp"
+#include "methods/local_solves.hpp"
+#include "runtime/storage.hpp"
+
+namespace rbfmap
+{
+namespace
+{
+
+ClusterOptions cluster_options(const Options &options, Index centres)
+{
+  const bool automatic = Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
+  const int size = options.vertices_per_cluster.value_or(surface_cluster_size);
+  constexpr double default_overlap = 0.12;
+  const double overlap = options.relative_overlap.value_or(default_overlap);
+  if (centres < 2 * Index{size} && (!automatic || options.vertices_per_cluster)) {
+    return {Rule::All, static_cast<int>(centres), static_cast<int>(centres), overlap};
+  }
+  return automatic ? ClusterOptions{Rule::Smooth, size, neighborhood(options), overlap}
+                   : ClusterOptions{Rule::Rows, size, size, overlap};
+}
+
+/// The centres are covered first, unless the options say otherwise, so that the clusters do not depend on the sites.
+Cover cover_centres(Backend &backend, const Options &options, const Tree &centres)
+{
+  return options.project_to_input.value_or(true)
+             ? backend.clusters().cover(centres, centres.points.view(), nullptr,
+                                        cluster_options(options, centres.size()), {})
+             : Cover{};
+}
+
+Anchors find_anchors(Backend &backend, const Tree &centres, Points sites)
+{
+  Anchors anchors = backend.clusters().find_anchors(centres, sites);
+  anchors.by_centre = backend.fields().group(anchors.of_site, centres.size());
+  return anchors;
+}
+
+struct CentreCover : Derived {
+  Cover cover;
+};
+
+Cover find_cover(const Problem &problem, Points sites, const Anchors &anchors)
+{
+  const Tree &centres = problem.centres.tree();
+  if (!problem.derived) {
+    auto first = std::make_shared<CentreCover>();
+    first->cover = cover_centres(problem.backend, problem.options, centres);
+    problem.derived = first;
+  }
+  return problem.backend.clusters().cover(centres, sites, &anchors, cluster_options(problem.options, centres.size()),
+                                          static_cast<CentreCover &>(*problem.derived).cover);
+}
+
+class PartitionOfUnity final : public Operator
+{
+public:
+  /// With `weights`, the cover is given; see `make_part_of_unity`.
+  PartitionOfUnity(Problem &problem, bool leave_out, Cover cover = {}, Buffer<double> *weights = nullptr)
+      : backend_(problem.backend), centres_(problem.centres.size()),
+        sites_(backend_.trees().build(problem.sites.view())), site_positions_(backend_.fields().invert(sites_.order))
+  {
+    problem.sites = {};
+    sites_.boxes = {};
+    const Options &options = problem.options;
+    const Points sites = sites_.points.view();
+    ClusterKernels &kernels = backend_.clusters();
+    progress(options, 0.25, "Forming the clusters");
+    anchors_ = find_anchors(backend_, problem.centres.tree(), sites);
+    if (weights == nullptr) {
+      cover = find_cover(problem, sites, anchors_);
+    }
+    slots_ = kernels.find_slots(cover, problem.centres.points(), sites, anchors_);
+    anchors_ = {std::move(anchors_.of_site), {}, std::move(anchors_.opposites)};
+    if (weights != nullptr) {
+      backend_.fields().gather(site_positions_, slots_.totals.data(), weights->reserve(backend_, sites.size), 1);
+    }
+    slots_.totals = {};
+    const int size = cluster_options(options, centres_).size;
+    std::array sets{kernels.form(cover, slots_, 0, size), kernels.form(cover, slots_, size, cover.size)};
+    cover = {};
+
+    progress(options, 0.55, "Solving the clusters");
+    LocalSolves solves(problem, sites_, anchors_);
+    solves.recipe.leave_out = leave_out;
+    solves.recipe.slot_sites = slots_.sites.data();
+    solves.recipe.slot_weights = slots_.weights.data();
+    const double bytes = ClusterBlocks::bytes_to_store(sets[0]) + ClusterBlocks::bytes_to_store(sets[1]);
+    const bool stored = should_store(backend_, options.execution_mode, bytes, "the clusters' blocks");
+    ClusterSummary summary;
+    for (ClusterSet &set : sets) {
+      if (!set.patches.empty()) {
+        summary = summary + sets_.emplace_back(backend_, std::move(set), solves.recipe, stored).summary();
+      }
+    }
+    solves.report(summary);
+    problem.report.execution_mode = stored ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
+    if (stored) { // only solves need these
+      slots_.weights = {};
+      anchors_ = {};
+    }
+  }
+
+  void expect_transposes() override { prepare_transpose(); }
+
+  void apply(const double *at_centres, double *at_sites, int components) override
+  {
+    fill_slots(at_centres, components, Part::All);
+    blend(at_sites, components);
+  }
+
+  void apply_transposed(const double *at_sites, double *at_centres, int components) override
+  {
+    put_in_order(at_sites, components);
+    load_centres(at_centres, components, Part::All);
+  }
+
+  void mark_used(const Flags &centres) override
+  {
+    for (const ClusterBlocks &blocks : sets_) {
+      backend_.halo().mark(blocks.set().centres, centres);
+    }
+  }
+
+  void set_remote(Flags centres) override
+  {
+    for (ClusterBlocks &blocks : sets_) {
+      blocks.split(centres);
+    }
+  }
+
+  void apply_early(const double *at_centres, double * /*at_sites*/, int components) override
+  {
+    fill_slots(at_centres, components, Part::Interior);
+  }
+
+  void apply_late(const double *at_centres, double *at_sites, int components) override
+  {
+    fill_slots(at_centres, components, Part::Edge);
+    blend(at_sites, components);
+  }
+
+  void apply_transposed_early(const double *at_sites, double *at_centres, int components) override
+  {
+    put_in_order(at_sites, components);
+    backend_.zero(parts_.data(), parts_by_centre_.members.size() * components * sizeof(double));
+    load_centres(at_centres, components, Part::Edge);
+  }
+
+  void apply_transposed_late(const double * /*at_sites*/, double *at_centres, int components) override
+  {
+    load_centres(at_centres, components, Part::Interior);
+  }
+
+  [[nodiscard]] PointBuffer copy_sites() const override
+  {
+    return copy_points(backend_, sites_.points.view(), site_positions_);
+  }
+
+  void list_entries(const EntrySink &sink) override
+  {
+    const std::vector<Vertex> order = sites_.order.read();
+    const std::vector<Vertex> slot_sites = slots_.sites.read();
+    for (ClusterBlocks &blocks : sets_) {
+      blocks.list_entries(
+          [&](Vertex slot, Vertex centre, double value) { sink(order[slot_sites[slot]], centre, value); });
+    }
+  }
+
+private:
+  void fill_slots(const double *at_centres, int components, Part part)
+  {
+    double *at_slots = parts_.reserve(backend_, slots_.sites.size() * components);
+    for (ClusterBlocks &blocks : sets_) {
+      blocks.for_each_batch(
+          [&](Batch batch) { backend_.blocks().apply(blocks.set(), batch, at_centres, at_slots, components); }, part);
+    }
+  }
+
+  void blend(double *at_sites, int components)
+  {
+    // In the tree's order, the slots of neighbouring sites are near each other in memory.
+    double *ordered = ordered_.reserve(backend_, site_positions_.size() * components);
+    backend_.fields().sum(slots_.by_site, parts_.data(), ordered, components);
+    backend_.fields().gather(site_positions_, ordered, at_sites, components);
+  }
+
+  void put_in_order(const double *at_sites, int components)
+  {
+    prepare_transpose();
+    parts_.reserve(backend_, parts_by_centre_.members.size() * components);
+    backend_.fields().gather(sites_.order, at_sites, ordered_.reserve(backend_, site_positions_.size() * components),
+                             components);
+  }
+
+  void load_centres(double *at_centres, int components, Part part)
+  {
+    double *next = parts_.data();
+    for (ClusterBlocks &blocks : sets_) {
+      blocks.for_each_batch(
+          [&](Batch batch) {
+            backend_.blocks().apply_transposed(blocks.set(), batch, slots_.sites.data(), ordered_.data(), next,
+                                               components);
+          },
+          part);
+      next += part_count(blocks) * components;
+    }
+    backend_.fields().sum(parts_by_centre_, parts_.data(), at_centres, components);
+  }
+  static Index part_count(const ClusterBlocks &blocks) { return blocks.set().patches.size() * blocks.set().size; }
+
+  /// Each centre gathers the patches' parts in a fixed order; atomic sums would differ from run to run.
+  void prepare_transpose()
+  {
+    if (!parts_by_centre_.offsets.empty()) {
+      return;
+    }
+    Index count = 0;
+    for (const ClusterBlocks &blocks : sets_) {
+      count += part_count(blocks);
+    }
+    const Buffer<Vertex> centres(backend_, count);
+    count = 0;
+    for (const ClusterBlocks &blocks : sets_) {
+      backend_.clusters().list_patch_centres(blocks.set(), centres.data() + count);
+      count += part_count(blocks);
+    }
+    parts_by_centre_ = backend_.fields().group(centres, centres_);
+  }
+
+  Backend &backend_;
+  Index centres_;
+  Tree sites_;
+  Buffer<Vertex> site_positions_;
+  Anchors anchors_;
+  Slots slots_;
+  std::vector<ClusterBlocks> sets_; ///< those of curves and surfaces, then the larger ones of volumes
+  Groups parts_by_centre_;
+  Buffer<double> parts_;
+  Buffer<double> ordered_;
+};
+
+} // namespace
+
+std::unique_ptr<Operator> make_partition_of_unity(Problem &problem)
+{
+  return std::make_unique<PartitionOfUnity>(problem, false);
+}
+
+Cover cover_part(Backend &backend, const Options &options, const Tree &centres, Points sites, std::vector<Ball> &reach)
+{
+  ClusterKernels &kernels = backend.clusters();
+  const Points points = centres.points.view();
+  const Anchors anchors = find_anchors(backend, centres, sites);
+  const Cover near = kernels.keep_near(cover_centres(backend, options, centres), points, sites, anchors);
+  Cover cover = kernels.cover(centres, sites, &anchors, cluster_options(options, centres.size()), near);
+  reach = kernels.find_reach(cover, points, sites, anchors).read();
+  return cover;
+}
+
+std::unique_ptr<Operator> make_part_of_unity(Problem &problem, Cover cover, Buffer<double> &weights)
+{
+  return std::make_unique<PartitionOfUnity>(problem, false, std::move(cover), &weights);
+}
+
+std::unique_ptr<Operator> cross_validate_partition_of_unity(Problem &problem)
+{
+  return std::make_unique<PartitionOfUnity>(problem, true);
+}
+
+} // namespace rbfmap

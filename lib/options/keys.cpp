@@ -1,0 +1,251 @@
+// The spelling of every key and value.
+
+#include "base/failure.hpp"
+#include "text/spelling.hpp"
+
+#include <rbfmap/options.hpp>
+
+#include <algorithm>
+#include <charconv>
+
+namespace rbfmap
+{
+namespace
+{
+
+using Names = std::span<const std::string_view>;
+
+// Each list is in the order of its enumeration.
+constexpr std::string_view methods[] = {
+    "rbf", "rbf-global-direct", "nearest-neighbor", "rbf-pum-direct", "rbf-global-iterative", "rbf-local"};
+constexpr std::string_view constraints[] = {"consistent", "conservative", "scaled-consistent-surface",
+                                            "scaled-consistent-volume"};
+constexpr std::string_view basis_functions[] = {"auto",
+                                                "compact-polynomial-c0",
+                                                "compact-polynomial-c2",
+                                                "compact-polynomial-c4",
+                                                "compact-polynomial-c6",
+                                                "compact-polynomial-c8",
+                                                "compact-tps-c2",
+                                                "gaussian",
+                                                "inverse-multiquadrics",
+                                                "multiquadrics",
+                                                "thin-plate-splines",
+                                                "volume-splines",
+                                                "cubic",
+                                                "quintic",
+                                                "custom"};
+constexpr std::string_view polynomials[] = {"separate", "on", "off"};
+constexpr std::string_view executors[] = {"auto", "cpu", "cuda"};
+constexpr std::string_view execution_modes[] = {"auto", "minimal-compute", "minimal-memory"};
+
+// clang-format off
+Names names_of(Method) { return methods; }
+Names names_of(Constraint) { return constraints; }
+Names names_of(BasisFunction) { return basis_functions; }
+Names names_of(Polynomial) { return polynomials; }
+Names names_of(ExecutorKind) { return executors; }
+Names names_of(ExecutionMode) { return execution_modes; }
+// clang-format on
+
+template <class Enum>
+std::string_view name_of(Enum value)
+{
+  const Names names = names_of(value);
+  const auto position = static_cast<std::size_t>(value);
+  if (position >= names.size()) {
+    fail(ErrorCode::InvalidOption, "An option holds the number {}, which is none of its values.", position);
+  }
+  return names[position];
+}
+
+/// The text given for a key.
+struct Value {
+  std::string_view key;
+  std::string_view text;
+
+  template <class Enum>
+  void read(Enum &to) const requires std::is_enum_v<Enum>
+  {
+    const Names names = names_of(to);
+    const auto found = std::find(names.begin(), names.end(), normalised(text));
+    if (found == names.end()) {
+      fail(ErrorCode::InvalidOption, "\"{}\" is no value of {}. {}", text, key, suggest(text, names));
+    }
+    to = static_cast<Enum>(found - names.begin());
+  }
+
+  [[nodiscard]] std::optional<bool> truth() const
+  {
+    const std::string word = normalised(text);
+    if (word == "true" || word == "yes" || word == "y" || word == "on" || word == "1") {
+      return true;
+    }
+    return word == "false" || word == "no" || word == "n" || word == "off" || word == "0" ? std::optional(false)
+                                                                                          : std::nullopt;
+  }
+
+  void read(std::string &path) const
+  {
+    if (text.empty() || text == "[...]") {
+      fail(ErrorCode::InvalidOption, "\"{}\" is no value of {}. Write the path of a file.", text, key);
+    }
+    path = text;
+  }
+
+  void read(bool &to) const
+  {
+    const auto value = truth();
+    if (!value) {
+      fail(ErrorCode::InvalidOption, "\"{}\" is no value of {}. Write true or false.", text, key);
+    }
+    to = *value;
+  }
+
+  void read(std::optional<bool> &to) const
+  {
+    bool value = false;
+    read(value);
+    to = value;
+  }
+
+  template <class Number>
+  [[nodiscard]] Number number(std::string_view alternative = "") const
+  {
+    Number value{};
+    const char *end = text.data() + text.size();
+    const auto result = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
+    if (result.ec != std::errc{} || result.ptr != end) {
+      fail(ErrorCode::InvalidOption, "\"{}\" is no value of {}. Write {}{}.", text, key,
+           std::is_integral_v<Number> ? "a whole number" : "a number such as 0.5 or 1e-3", alternative);
+    }
+    return value;
+  }
+
+  void read(double &to) const { to = number<double>(); }
+
+  template <class Number>
+  void read(std::optional<Number> &to) const
+  {
+    to = normalised(text) == "auto" ? std::nullopt : std::optional(number<Number>(", or auto"));
+  }
+
+  void read(std::optional<Polynomial> &to) const
+  {
+    // Programs that write YAML 1.1 turn the bare words on and off into true and false.
+    Polynomial value = truth().value_or(false) ? Polynomial::On : Polynomial::Off;
+    const bool automatic = normalised(text) == "auto";
+    if (!truth() && !automatic) {
+      read(value);
+    }
+    to = automatic ? std::nullopt : std::optional(value);
+  }
+};
+
+template <class Plain>
+std::string spell(const Plain &value)
+{
+  if constexpr (std::is_enum_v<Plain>) {
+    return std::string(name_of(value));
+  } else {
+    return fmt::format("{}", value);
+  }
+}
+
+template <class Plain>
+std::string spell(const std::optional<Plain> &value)
+{
+  return value ? spell(*value) : std::is_same_v<Plain, bool> ? "" : "auto";
+}
+
+/// Calls `visit(key, member)` for each option that has a key.
+void for_each_key(auto &options, const auto &visit)
+{
+  visit("method", options.method);
+  visit("constraint", options.constraint);
+  visit("basis-function", options.basis_function);
+  visit("basis-library", options.basis_library);
+  visit("support-radius", options.support_radius);
+  visit("shape-parameter", options.shape_parameter);
+  visit("polynomial", options.polynomial);
+  visit("degree", options.degree);
+  visit("smoothing", options.smoothing);
+  visit("x-dead", options.dead_axes[0]);
+  visit("y-dead", options.dead_axes[1]);
+  visit("z-dead", options.dead_axes[2]);
+  visit("dimensions", options.dimensions);
+  visit("vertices-per-cluster", options.vertices_per_cluster);
+  visit("relative-overlap", options.relative_overlap);
+  visit("project-to-input", options.project_to_input);
+  visit("max-amplification", options.max_amplification);
+  visit("neighbors", options.neighbors);
+  visit("solver-rtol", options.solver_rtol);
+  visit("max-iterations", options.max_iterations);
+  visit("warm-start", options.warm_start);
+  visit("preconditioner", options.preconditioner);
+  visit("execution-mode", options.execution_mode);
+  visit("executor", options.executor);
+  visit("gpu-device-id", options.gpu_device_id);
+  visit("n-threads", options.n_threads);
+}
+
+} // namespace
+
+void Options::set(std::string_view key, std::string_view value)
+{
+  const detail::FloatingPointScope environment; // reading 1e999 would trap
+  const std::string name = normalised(key);
+  std::vector<std::string_view> names;
+  for_each_key(*this, [&](std::string_view known, auto &member) {
+    names.push_back(known);
+    if (known == name) {
+      Value{known, value}.read(member);
+    }
+  });
+  if (std::ranges::count(names, name) == 0) {
+    fail(ErrorCode::InvalidOption, "\"{}\" is no option. {}", key, suggest(key, names));
+  }
+}
+
+std::vector<std::pair<std::string, std::string>> Options::settings() const
+{
+  std::vector<std::pair<std::string, std::string>> result;
+  for_each_key(*this, [&](std::string_view key, const auto &member) {
+    if (std::string text = spell(member); !text.empty()) {
+      result.emplace_back(key, std::move(text));
+    }
+  });
+  return result;
+}
+
+std::string_view to_string(Method value)
+{
+  return name_of(value);
+}
+
+std::string_view to_string(Constraint value)
+{
+  return name_of(value);
+}
+
+std::string_view to_string(BasisFunction value)
+{
+  return name_of(value);
+}
+
+std::string_view to_string(Polynomial value)
+{
+  return name_of(value);
+}
+
+std::string_view to_string(ExecutorKind value)
+{
+  return name_of(value);
+}
+
+std::string_view to_string(ExecutionMode value)
+{
+  return name_of(value);
+}
+
+} // namespace rbfmap

@@ -1,0 +1,276 @@
+#include "runtime/field_kernels.hpp"
+#include "base/insertion_sort.hpp"
+#include "runtime/select.hpp"
+
+#include <bit>
+
+namespace rbfmap::kernels
+{
+namespace
+{
+
+/// The cost of a body that reads from a scattered address.
+constexpr Index scattered = 4;
+/// Up to this size, ordering each group by insertion beats sorting all items.
+constexpr Vertex largest_small_group = 64;
+
+RBFMAP_INLINE void raise(Alarm alarm, Index item, int component)
+{
+  if (atomic_max(alarm.fault, fault_at(item, component)) == 0) {
+    *alarm.bell = 1;
+  }
+}
+
+RBFMAP_INLINE bool is_finite(double value)
+{
+  return std::fabs(value) < infinity;
+}
+
+class Fields final : public On<FieldKernels>
+{
+public:
+  using On::On;
+
+  std::optional<Index> find_beyond(const double *values, Index count, double limit) override
+  {
+    const Index first = parallel_reduce(
+        exec_, "check values", Range1D(count), count,
+        [=] RBFMAP_KERNEL(Index i) { return std::fabs(values[i]) <= limit ? count : i; }, Min{});
+    return first < count ? std::optional(first) : std::nullopt;
+  }
+
+  void inspect(const double *field, Index count, int components, Alarm alarm) override
+  {
+    parallel_for(exec_, "inspect", Range1D(count * components), [=] RBFMAP_KERNEL(Index i) {
+      if (!is_finite(field[i])) {
+        raise(alarm, i / components, static_cast<int>(i % components));
+      }
+    });
+  }
+
+  void deliver(const double *field, Index count, int components, const Vertex *items, double *to, const Fault *veto,
+               Alarm alarm) override
+  {
+    parallel_for(exec_, "deliver", Range1D(count * components), [=] RBFMAP_KERNEL(Index i) {
+      const double value = field[i];
+      if (veto == nullptr || *veto == 0) {
+        to[items != nullptr ? Index{items[i / components]} * components + i % components : i] = value;
+      }
+      if (!is_finite(value)) {
+        raise(alarm, i / components, static_cast<int>(i % components));
+      }
+    });
+  }
+
+  PointBuffer load_points(const double *coordinates, Index count, int dimensions, std::array<bool, 3> dead) override
+  {
+    PointBuffer result(backend_, count);
+    const MutablePoints points = result.mutable_view();
+    const bool has_x = !dead[0];
+    const bool has_y = !dead[1];
+    const bool has_z = !dead[2] && dimensions == 3;
+    parallel_for(exec_, "load points", Range1D(count).costing(3), [=] RBFMAP_KERNEL(Index i) {
+      const double *from = coordinates + i * dimensions;
+      points.set(i, {has_x ? from[0] : 0.0, has_y ? from[1] : 0.0, has_z ? from[2] : 0.0});
+    });
+    return result;
+  }
+
+  Box find_bounds(Points points) override
+  {
+    const auto box = [=] RBFMAP_KERNEL(Index i) { return Box{points[i], points[i]}; };
+    return parallel_reduce(exec_, "find bounds", Range1D(points.size).costing(3), Box{}, box, Sum{});
+  }
+
+  PointBuffer sample_points(Points points, Index step) override
+  {
+    PointBuffer result(backend_, divide_up(points.size, step));
+    const MutablePoints sample = result.mutable_view();
+    parallel_for(exec_, "sample points", Range1D(sample.size),
+                 [=] RBFMAP_KERNEL(Index i) { sample.set(i, points[i * step]); });
+    return result;
+  }
+
+  Buffer<Vertex> invert(const Buffer<Vertex> &permutation) override
+  {
+    Buffer<Vertex> result(backend_, permutation.size());
+    const Vertex *from = permutation.data();
+    Vertex *to = result.data();
+    parallel_for(exec_, "invert", Range1D(result.size()).costing(scattered),
+                 [=] RBFMAP_KERNEL(Index i) { to[from[i]] = static_cast<Vertex>(i); });
+    return result;
+  }
+
+  Buffer<Vertex> list_nonzero(const Buffer<Vertex> &values) override
+  {
+    const Vertex *all = values.data();
+    return select(backend_, exec_, values.size(), [=] RBFMAP_KERNEL(Index i) { return all[i] != 0; });
+  }
+
+  void look_up(const Buffer<Vertex> &table, Buffer<Vertex> &indices) override
+  {
+    const Vertex *entries = table.data();
+    Vertex *values = indices.data();
+    parallel_for(exec_, "look up", Range1D(indices.size()).costing(scattered),
+                 [=] RBFMAP_KERNEL(Index i) { values[i] = entries[values[i]]; });
+  }
+
+  Groups group(const Buffer<Vertex> &group_of, Index groups) override
+  {
+    const Range1D items = Range1D(group_of.size()).costing(2 * scattered);
+    const auto size_buffer = Buffer<Vertex>::zeros(backend_, groups);
+    const Vertex *labels = group_of.data();
+    Vertex *sizes = size_buffer.data();
+    parallel_for(exec_, "count members", items, [=] RBFMAP_KERNEL(Index i) { atomic_add(sizes + labels[i], 1); });
+    const auto size_of = [=] RBFMAP_KERNEL(Index g) { return sizes[g]; };
+    Groups result{prefix_sums<Vertex>(backend_, exec_, groups, size_of), {backend_, items.size()}};
+    const Vertex *offsets = result.offsets.data();
+    Vertex *members = result.members.data();
+    result.largest = parallel_reduce(exec_, "largest group", Range1D(groups), 0, size_of, Max{});
+    if (result.largest > largest_small_group) {
+      sort_members(group_of, groups, members);
+      return result;
+    }
+    parallel_for(exec_, "list members", items, [=] RBFMAP_KERNEL(Index i) {
+      members[offsets[labels[i] + 1] - atomic_add(sizes + labels[i], -1)] = static_cast<Vertex>(i);
+    });
+    parallel_for(exec_, "order members", Range1D(groups).costing(2 * scattered),
+                 [=] RBFMAP_KERNEL(Index g) { insertion_sort(members + offsets[g], offsets[g + 1] - offsets[g]); });
+    return result;
+  }
+
+  void sort_members(const Buffer<Vertex> &group_of, Index groups, Vertex *members)
+  {
+    const Buffer<std::uint64_t> buffer(backend_, group_of.size());
+    const Vertex *labels = group_of.data();
+    std::uint64_t *keys = buffer.data();
+    parallel_for(exec_, "group keys", Range1D(buffer.size()), [=] RBFMAP_KERNEL(Index i) {
+      keys[i] = labels[i];
+      members[i] = static_cast<Vertex>(i);
+    });
+    backend_.sort(keys, members, buffer.size(), std::bit_width(static_cast<std::uint64_t>(groups)));
+  }
+
+  void gather(const Buffer<Vertex> &indices, const double *from, double *to, int components) override
+  {
+    const Vertex *source = indices.data();
+    parallel_for(exec_, "gather", Range1D(indices.size()).costing(scattered), [=] RBFMAP_KERNEL(Index i) {
+      const double *item = from + Index{source[i]} * components;
+      for (int c = 0; c < components; ++c) {
+        to[i * components + c] = item[c];
+      }
+    });
+  }
+
+  void sum(const Groups &groups, const double *from, double *to, int components) override
+  {
+    const Vertex *offsets = groups.offsets.data();
+    const Vertex *members = groups.members.data();
+    parallel_for(exec_, "sum groups", Range1D(groups.size()).costing(3 * scattered), [=] RBFMAP_KERNEL(Index g) {
+      for (int c = 0; c < components; ++c) {
+        double total = 0;
+        for (Vertex k = offsets[g]; k < offsets[g + 1]; ++k) {
+          total += from[Index{members[k]} * components + c];
+        }
+        to[g * components + c] = total;
+      }
+    });
+  }
+
+  void average(const Groups &groups, const double *from, double *to, int components) override
+  {
+    const Vertex *offsets = groups.offsets.data();
+    const Vertex *members = groups.members.data();
+    parallel_for(exec_, "average groups", Range1D(groups.size()).costing(2 * scattered), [=] RBFMAP_KERNEL(Index g) {
+      for (int c = 0; c < components; ++c) {
+        const double first = from[Index{members[offsets[g]]} * components + c];
+        double excess = 0;
+        for (Vertex k = offsets[g] + 1; k < offsets[g + 1]; ++k) {
+          excess += from[Index{members[k]} * components + c] - first;
+        }
+        to[g * components + c] = first + excess / (offsets[g + 1] - offsets[g]);
+      }
+    });
+  }
+
+  void share(const Groups &groups, const Buffer<Vertex> &group_of, const double *from, double *to,
+             int components) override
+  {
+    const Vertex *offsets = groups.offsets.data();
+    const Vertex *labels = group_of.data();
+    parallel_for(exec_, "share groups", Range1D(group_of.size()).costing(2 * scattered), [=] RBFMAP_KERNEL(Index i) {
+      const Index g = labels[i];
+      for (int c = 0; c < components; ++c) {
+        to[i * components + c] = from[g * components + c] / (offsets[g + 1] - offsets[g]);
+      }
+    });
+  }
+
+  /// Sums in levels, each a fixed number of times shorter than the last, so that the host need not wait for any.
+  void integrate(const Buffer<double> &weights, const double *field, int components, Integral *integrals,
+                 Buffer<Integral> &workspace) override
+  {
+    constexpr Index fan = 64;
+    const double *weight = weights.data();
+    const Integral *from = nullptr;
+    Integral *next = workspace.reserve(backend_, (weights.size() / (fan - 1) + 8) * components);
+    Index count = weights.size();
+    do {
+      const Index sums = max<Index>(divide_up(count, fan), 1);
+      Integral *to = sums == 1 ? integrals : next;
+      parallel_for(exec_, "integrate", Range2D(sums, components).costing(fan), [=] RBFMAP_KERNEL(Index sum, Index c) {
+        Integral total;
+        for (Index i = sum * fan; i < min((sum + 1) * fan, count); ++i) {
+          const double value = from != nullptr ? from[i * components + c].value : weight[i] * field[i * components + c];
+          total.value += value;
+          total.magnitude += from != nullptr ? from[i * components + c].magnitude : std::fabs(value);
+        }
+        to[sum * components + c] = total;
+      });
+      from = to;
+      next += sums * components;
+      count = sums;
+    } while (count > 1);
+  }
+
+  void rescale(const Integral *wanted, const Integral *have, double *field, Index count, int components,
+               Alarm alarm) override
+  {
+    parallel_for(exec_, "rescale", Range1D(max<Index>(count, 1)).costing(4), [=] RBFMAP_KERNEL(Index i) {
+      for (int c = 0; c < components; ++c) {
+        const Integral want = wanted[c];
+        const Integral got = have[c];
+        if (i == 0 && got.magnitude == 0 && want.value != 0) {
+          raise(alarm, 0, c);
+        }
+        if (i < count && got.magnitude != 0) {
+          double &value = field[i * components + c];
+          // Where all values have one sign, the ratio is exactly 1 or -1, so that the first term cancels.
+          value =
+              (value - got.value / got.magnitude * std::fabs(value)) + want.value / got.magnitude * std::fabs(value);
+        }
+      }
+    });
+  }
+
+  void to_columns(const double *field, Matrix columns) override
+  {
+    parallel_for(exec_, "to columns", Range2D(columns.rows, columns.columns),
+                 [=] RBFMAP_KERNEL(Index i, Index c) { columns(i, c) = field[i * columns.columns + c]; });
+  }
+
+  void from_columns(Matrix columns, double *field) override
+  {
+    parallel_for(exec_, "from columns", Range2D(columns.rows, columns.columns),
+                 [=] RBFMAP_KERNEL(Index i, Index c) { field[i * columns.columns + c] = columns(i, c); });
+  }
+};
+
+} // namespace
+
+std::shared_ptr<FieldKernels> make_fields(Backend &backend, const Executor &exec)
+{
+  return std::make_shared<Fields>(backend, exec);
+}
+
+} // namespace rbfmap::kernels

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "runtime/buffer.hpp"
+#include "runtime/kernels.hpp"
+
+namespace rbfmap::kernels
+{
+
+/// The sums of `term` before each index up to `count`, so the last is the total.
+template <class T, class Term>
+Buffer<T> prefix_sums(Backend &backend, const Executor &exec, Index count, Term term)
+{
+  Buffer<T> result(backend, count + 1);
+  T *sums = result.data();
+  parallel_scan<T>(
+      exec, "prefix sums", Range1D(count + 1).costing(4),
+      [=] RBFMAP_KERNEL(Index i) -> T { return i < count ? static_cast<T>(term(i)) : 0; },
+      [=] RBFMAP_KERNEL(Index i, T before, T) { sums[i] = before; });
+  return result;
+}
+
+/// The indices below `count` that are wanted, in order.
+template <class Wanted>
+Buffer<Vertex> select(Backend &backend, const Executor &exec, Index count, Wanted wanted)
+{
+  const Buffer<Vertex> sums = prefix_sums<Vertex>(backend, exec, count, wanted);
+  Buffer<Vertex> result(backend, sums.read(count));
+  const Vertex *before = sums.data();
+  Vertex *chosen = result.data();
+  parallel_for(exec, "select", Range1D(result.empty() ? 0 : count), [=] RBFMAP_KERNEL(Index i) {
+    if (before[i + 1] > before[i]) {
+      chosen[before[i]] = static_cast<Vertex>(i);
+    }
+  });
+  return result;
+}
+
+RBFMAP_INLINE bool any_flagged(const std::uint8_t *flags, const Vertex *indices, Index count)
+{
+  int found = 0;
+  for (Index k = 0; k < count; ++k) {
+    found |= flags[indices[k]];
+  }
+  return found != 0;
+}
+
+/// Copies the chosen rows, which are `from_length` apart, and keeps the first `length` items of each.
+template <class T>
+void copy_rows(const Executor &exec, const Buffer<Vertex> &chosen, const T *from, int from_length, T *to, int length)
+{
+  const Vertex *rows = chosen.data();
+  parallel_for(
+      exec, "copy rows", Range2D(length, chosen.size()).costing(sizeof(T) / 4),
+      [=] RBFMAP_KERNEL(Index i, Index row) { to[row * length + i] = from[Index{rows[row]} * from_length + i]; });
+}
+
+} // namespace rbfmap::kernels

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "runtime/buffer.hpp"
+
+namespace rbfmap
+{
+
+/// A balanced k-d tree without pointers. Node 1 is the root, node k has the children 2k and 2k + 1, and the leaves
+/// hold `leaf_size` consecutive points each, so the nodes after the last point are empty.
+struct TreeView {
+  static constexpr int leaf_size = 16;
+
+  Points points;
+  const Box *boxes = nullptr;
+  Vertex first_leaf = 1;
+};
+
+struct Tree {
+  PointBuffer points;   ///< in the tree's order
+  Buffer<Vertex> order; ///< for each of them, its number in the input
+  Buffer<Box> boxes;
+
+  [[nodiscard]] Index size() const { return points.size(); }
+  [[nodiscard]] Box bounds() const { return boxes.read(1); }
+  [[nodiscard]] TreeView view() const { return {points.view(), boxes.data(), static_cast<Vertex>(boxes.size() / 2)}; }
+};
+
+enum class Closeness {
+  Identical,
+  /// A handful of points that are far closer to each other than to any other, as copies rounded differently are.
+  Twins,
+  /// The same with a far smaller gap, for a mesh whose cells each have their own, slightly shifted vertices.
+  Copies,
+};
+
+/// A number from 0 for each of a tree's points, shared by those that belong together.
+struct Labels {
+  Buffer<Vertex> of_point;
+  Index count = 0;
+};
+
+/// Builds and searches spatial indices. No tree is empty.
+class TreeKernels
+{
+public:
+  virtual ~TreeKernels() = default;
+
+  virtual Tree build(Points points) = 0;
+
+  /// For each query, the position of the nearest point in the tree.
+  virtual Buffer<Vertex> nearest(const Tree &tree, Points queries) = 0;
+
+  /// The geometric mean distance from a point to the next, over a sample. The points are distinct; one has spacing 1.
+  virtual double spacing(const Tree &tree) = 0;
+
+  /// A quick test that is true whenever `label_duplicates` would find identical points or twins.
+  virtual bool may_have_duplicates(const Tree &tree) = 0;
+  /// Whether most of a sample of points have copies.
+  virtual bool consists_of_copies(const Tree &tree) = 0;
+  virtual Labels label_duplicates(const Tree &tree, Closeness closeness) = 0;
+};
+
+} // namespace rbfmap

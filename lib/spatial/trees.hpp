@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runtime/kernels.hpp"
+#include "spatial/tree_kernels.hpp"
+
+namespace rbfmap::kernels
+{
+
+/// Up to this size, the generic construction fits a core's cache and is as fast.
+inline constexpr Index smallest_tuned_tree = 16384;
+
+/// Gives the same tree as the generic construction.
+void fill_tree_on_cpu(Backend &backend, const Executor &exec, Points points, const Tree &tree);
+
+class Trees final : public On<TreeKernels>
+{
+public:
+  using On::On;
+
+  // tree_build.cpp
+  Tree build(Points points) override;
+
+  // tree_nearest.cpp
+  Buffer<Vertex> nearest(const Tree &tree, Points queries) override;
+
+  // tree_queries.cpp
+  double spacing(const Tree &tree) override;
+  bool may_have_duplicates(const Tree &tree) override;
+  bool consists_of_copies(const Tree &tree) override;
+  Labels label_duplicates(const Tree &tree, Closeness closeness) override;
+};
+
+} // namespace rbfmap::kernels
