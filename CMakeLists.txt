@@ -13,6 +13,8 @@ include(config/cmake/Compilers.cmake)
 include(config/cmake/rbfmapBasis.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(adapters/files)
+add_subdirectory(adapters/study)
 add_subdirectory(adapters/cli)
 add_subdirectory(adapters/fortran)
 add_subdirectory(adapters/mpi)

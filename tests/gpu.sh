@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Everything that needs a GPU, in one call: tests/gpu.sh [STEP]...
 #
-#   build              for this machine's GPU only
+#   build              for this machine's GPU only, and without installing anything
 #   test               the suites on the GPU; a missing GPU is a failure
 #   sanitize[=TOOL]    the same under compute-sanitizer's memcheck, or a few small ones under racecheck or initcheck
 #   accept=FOLDER      the suites of FOLDER/acceptance.py on the GPU
@@ -11,15 +11,19 @@
 #
 # Without a step it builds, tests, sanitizes and benchmarks. It goes on after a failed step, except a failed build.
 set -uo pipefail
-source "$(dirname "${BASH_SOURCE[0]}")/../config/setup.sh"
-cd "$rbfmap_root" || exit
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+PATH=$PATH:/usr/local/cuda/bin
 bin=build/release/bin
 
 run_step() {
-  local value=
+  local value= extra
   [[ $1 == *=* ]] && value=${1#*=}
   case ${1%%=*} in
-  build) RBFMAP_CMAKE_ARGS="-DRBFMAP_CUDA=ON -DRBFMAP_PYTHON=ON -DCMAKE_CUDA_ARCHITECTURES=native ${RBFMAP_CMAKE_ARGS:-}" rbfmap_build || exit ;;
+  build)
+    read -ra extra <<<"${RBFMAP_CMAKE_ARGS:-}"
+    cmake --preset release -DRBFMAP_CUDA=ON -DRBFMAP_PYTHON=ON -DCMAKE_CUDA_ARCHITECTURES=native "${extra[@]}" &&
+      cmake --build --preset release -j "$(nproc)" || exit
+    ;;
   test) RBFMAP_EXECUTOR=cuda $bin/rbfmap_tests --run_test=basis && ctest --preset release -L cuda -j 4 ;;
   sanitize)
     local sanitizer=(env RBFMAP_EXECUTOR=cuda compute-sanitizer --tool "${value:-memcheck}" --error-exitcode 1)

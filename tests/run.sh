@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds everything and runs the tests. Arguments go to ctest.
 set -euo pipefail
-source "$(dirname "${BASH_SOURCE[0]}")/../config/setup.sh"
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-rbfmap_build
-cd "$rbfmap_root"
+tests/build.sh
 ctest --preset release "$@"

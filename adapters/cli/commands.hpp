@@ -28,15 +28,8 @@ struct MapArguments {
   std::vector<std::string> matrix_factors; ///< none, or the left and the right
 };
 
-struct StudyArguments {
-  std::string file;
-  std::string folder;
-};
-
 /// The commands throw on failure.
 void run_map(const MapArguments &arguments);
-/// Returns the exit status.
-int run_study(const StudyArguments &arguments);
 void run_check(const std::string &config);
 void run_import(const std::string &precice_config);
 void run_info();

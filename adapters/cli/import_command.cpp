@@ -1,8 +1,8 @@
-#include "commands.hpp"
-#include "io/file_error.hpp"
-#include "io/files.hpp"
-#include "io/xml.hpp"
-#include "precice_mapping.hpp"
+#include "cli/commands.hpp"
+#include "cli/precice_mapping.hpp"
+#include "files/file_error.hpp"
+#include "files/files.hpp"
+#include "files/xml.hpp"
 
 #include <rbfmap/error.hpp>
 

@@ -1,4 +1,5 @@
-#include "commands.hpp"
+#include "cli/commands.hpp"
+#include "study/study.hpp"
 
 #include <rbfmap/system.hpp>
 
@@ -60,13 +61,13 @@ int run(int argc, char **argv)
 
   MapArguments map_arguments;
   const CLI::App *map = add_map_command(app, map_arguments);
-  StudyArguments study_arguments;
+  std::string config;
+  std::string folder;
   CLI::App *study = app.add_subcommand("study", "Measure error and cost over meshes, test functions and options");
-  study->add_option("STUDY", study_arguments.file, "YAML study file")->required()->type_name("FILE");
-  study->add_option("-o,--output", study_arguments.folder, "A new or empty folder, or that of a study to resume")
+  study->add_option("STUDY", config, "YAML study file")->required()->type_name("FILE");
+  study->add_option("-o,--output", folder, "A new or empty folder, or that of a study to resume")
       ->required()
       ->type_name("FOLDER");
-  std::string config;
   CLI::App *check = app.add_subcommand("check", "Check a configuration file");
   check->add_option("CONFIG", config, "YAML configuration")->required()->type_name("FILE");
   CLI::App *importer = app.add_subcommand("import", "Print the mappings of a preCICE configuration as YAML");
@@ -84,7 +85,7 @@ int run(int argc, char **argv)
   if (map->parsed()) {
     run_map(map_arguments);
   } else if (study->parsed()) {
-    return run_study(study_arguments);
+    return rbfmap::study::run_study(config, folder);
   } else if (check->parsed()) {
     run_check(config);
   } else if (importer->parsed()) {

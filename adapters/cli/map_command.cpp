@@ -1,12 +1,12 @@
-#include "commands.hpp"
-#include "field_choice.hpp"
-#include "io/cell_centres.hpp"
-#include "io/files.hpp"
-#include "io/formats.hpp"
-#include "io/matrix_market.hpp"
-#include "io/text.hpp"
-#include "map_report.hpp"
-#include "mapping_input.hpp"
+#include "cli/commands.hpp"
+#include "cli/map_report.hpp"
+#include "files/cell_centres.hpp"
+#include "files/field_choice.hpp"
+#include "files/files.hpp"
+#include "files/formats.hpp"
+#include "files/mapping_input.hpp"
+#include "files/matrix_market.hpp"
+#include "files/text.hpp"
 
 #include <rbfmap/mapping.hpp>
 
@@ -65,20 +65,20 @@ Options read_options(const MapArguments &arguments)
   return options;
 }
 
-MeshFile read_mesh_file(const std::string &path)
+io::MeshFile read_mesh_file(const std::string &path)
 {
-  MeshFile file{path, io::read_mesh(path)};
+  io::MeshFile file{path, io::read_mesh(path)};
   for (const std::string &warning : file.data.warnings) {
     warn(fmt::format("{}: {}", path, warning));
   }
   return file;
 }
 
-Mapping set_up(const MeshFile &source, const MeshFile &target, const Options &options)
+Mapping set_up(const io::MeshFile &source, const io::MeshFile &target, const Options &options)
 {
-  const int dimensions = choose_dimensions(source, target, options);
-  const Geometry from(source, dimensions, options.constraint);
-  const Geometry to(target, dimensions, options.constraint);
+  const int dimensions = io::choose_dimensions(source, target, options);
+  const io::Geometry from(source, dimensions, options.constraint);
+  const io::Geometry to(target, dimensions, options.constraint);
   return {from.view(), to.view(), options};
 }
 
@@ -99,9 +99,9 @@ class Run
 public:
   Run(const MapArguments &arguments, const Options &options) : arguments_(arguments), options_(options) {}
 
-  void map_points(const MeshFile &source, const std::vector<std::string> &names, MeshFile &target)
+  void map_points(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target)
   {
-    const FieldBundle fields(source, names, options_.constraint);
+    const io::FieldBundle fields(source, names, options_.constraint);
     Mapping mapping = set_up(source, target, options_);
     if (fields.field_count() > 0) {
       fields.unpack(mapping.map(fields.values(), fields.components()), target.data);
@@ -136,13 +136,13 @@ public:
   }
 
   /// From the centres of the source's cells to those of the target's, or else to its points.
-  void map_cells(const MeshFile &source, const std::vector<std::string> &names, MeshFile &target, bool to_cells)
+  void map_cells(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target, bool to_cells)
   {
     if (!to_cells) {
       map_points(centres_of(source), names, target);
       return;
     }
-    MeshFile centres = centres_of(target);
+    io::MeshFile centres = centres_of(target);
     map_points(centres_of(source), names, centres);
     target.data.cell_fields = std::move(centres.data.point_fields);
   }
@@ -151,12 +151,12 @@ public:
   std::array<SparseMatrix, 3> matrices; ///< the sparse one, then its factors
 
 private:
-  static MeshFile centres_of(const MeshFile &file)
+  static io::MeshFile centres_of(const io::MeshFile &file)
   {
     return {file.path + " (cell centres)", io::cell_centres(file.data, file.path), io::cell_marks(file.data)};
   }
 
-  static bool has_ghosts(const MeshFile &file) { return std::ranges::count(file.marks, io::Mark::Ghost) > 0; }
+  static bool has_ghosts(const io::MeshFile &file) { return std::ranges::count(file.marks, io::Mark::Ghost) > 0; }
 
   const MapArguments &arguments_;
   const Options &options_;
@@ -184,7 +184,7 @@ void check_cell_fields(const FieldChoice &choice, bool to_cells, const MapArgume
 }
 
 /// Says what is not mapped, or not as might be expected.
-void explain_choice(const FieldChoice &choice, const MeshFile &source, const MeshFile &target, bool to_cells,
+void explain_choice(const FieldChoice &choice, const io::MeshFile &source, const io::MeshFile &target, bool to_cells,
                     const MapArguments &arguments)
 {
   for (const io::TextColumn &column : source.data.text_columns) {
@@ -210,7 +210,8 @@ void explain_choice(const FieldChoice &choice, const MeshFile &source, const Mes
 }
 
 /// Keeps a copy of an input that the output replaces, unless that is the target and the output holds all of it.
-void keep_inputs(const io::OutputFile &output, const MeshFile &source, const MeshFile &target, bool holds_target)
+void keep_inputs(const io::OutputFile &output, const io::MeshFile &source, const io::MeshFile &target,
+                 bool holds_target)
 {
   std::vector<std::string> inputs = source.data.piece_files;
   inputs.insert(inputs.end(), target.data.piece_files.begin(), target.data.piece_files.end());
@@ -259,8 +260,8 @@ void run_map(const MapArguments &arguments)
   const io::Format &format = io::output_format_of(arguments.output);
   io::OutputFile output_file(arguments.output);
 
-  const MeshFile source = read_mesh_file(arguments.source);
-  MeshFile target = read_mesh_file(arguments.target);
+  const io::MeshFile source = read_mesh_file(arguments.source);
+  io::MeshFile target = read_mesh_file(arguments.target);
   const FieldChoice choice = choose_fields(source, target, arguments.fields);
   const bool to_cells = format.holds_cells && target.data.cells.size() > 0;
   if (!choice.on_cells.empty()) {

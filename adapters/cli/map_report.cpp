@@ -1,4 +1,4 @@
-#include "map_report.hpp"
+#include "cli/map_report.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -47,7 +47,7 @@ std::string json_object(const MapReport &result)
   return object;
 }
 
-std::vector<EstimatedError> leave_one_out(Mapping &mapping, const FieldBundle &fields)
+std::vector<EstimatedError> leave_one_out(Mapping &mapping, const io::FieldBundle &fields)
 {
   const std::vector<double> errors = mapping.cross_validate(fields.values(), fields.components());
   const std::size_t vertices = errors.size() / fields.components();
@@ -74,7 +74,7 @@ std::vector<EstimatedError> leave_one_out(Mapping &mapping, const FieldBundle &f
 
 } // namespace
 
-void estimate_errors(Mapping &mapping, const FieldBundle &fields, MapReport &result)
+void estimate_errors(Mapping &mapping, const io::FieldBundle &fields, MapReport &result)
 {
   if (!result.report.can_cross_validate() || fields.field_count() == 0) {
     return;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mapping_input.hpp"
+#include "files/mapping_input.hpp"
 
 #include <rbfmap/mapping.hpp>
 
@@ -26,7 +26,7 @@ struct MapReport {
 };
 
 /// Adds the leave-one-out errors where the method has them, or a warning if they cannot be computed.
-void estimate_errors(Mapping &mapping, const FieldBundle &fields, MapReport &result);
+void estimate_errors(Mapping &mapping, const io::FieldBundle &fields, MapReport &result);
 
 /// A JSON object for the first mapping, with the second, that of the cell fields, as a member.
 std::string to_json(const std::vector<MapReport> &reports);

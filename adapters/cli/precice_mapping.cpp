@@ -1,6 +1,6 @@
-#include "precice_mapping.hpp"
+#include "cli/precice_mapping.hpp"
 
-#include "io/text.hpp"
+#include "files/text.hpp"
 
 #include <rbfmap/error.hpp>
 #include <rbfmap/options.hpp>

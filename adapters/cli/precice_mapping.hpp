@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/xml.hpp"
+#include "files/xml.hpp"
 
 #include <optional>
 #include <string>

@@ -17,13 +17,13 @@ class Trees final : public On<TreeKernels>
 public:
   using On::On;
 
-  // tree_build.cpp
+  // tree_build_kernels.cpp
   Tree build(Points points) override;
 
-  // tree_nearest.cpp
+  // tree_nearest_kernels.cpp
   Buffer<Vertex> nearest(const Tree &tree, Points queries) override;
 
-  // tree_queries.cpp
+  // tree_query_kernels.cpp
   double spacing(const Tree &tree) override;
   bool may_have_duplicates(const Tree &tree) override;
   bool consists_of_copies(const Tree &tree) override;

@@ -1,6 +1,6 @@
-add_executable(rbfmap_mesh_io_tests csv_test.cpp simplices_test.cpp vtk_test.cpp)
-target_link_libraries(rbfmap_mesh_io_tests PRIVATE rbfmap_mesh_io rbfmap_test_main)
-add_test(NAME cli.mesh_io COMMAND rbfmap_mesh_io_tests)
+add_executable(rbfmap_files_tests csv_test.cpp simplices_test.cpp vtk_test.cpp)
+target_link_libraries(rbfmap_files_tests PRIVATE rbfmap_files rbfmap_test_main)
+add_test(NAME cli.mesh_io COMMAND rbfmap_files_tests)
 
 add_test(NAME cli.quickstart
          COMMAND ${PROJECT_SOURCE_DIR}/tutorials/quickstart/run.sh ${CMAKE_CURRENT_BINARY_DIR}/quickstart)

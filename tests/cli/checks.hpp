@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/file_error.hpp"
-#include "io/mesh_data.hpp"
+#include "files/file_error.hpp"
+#include "files/mesh_data.hpp"
 
 #include <boost/test/unit_test.hpp>
 

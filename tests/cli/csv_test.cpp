@@ -1,5 +1,5 @@
 #include "checks.hpp"
-#include "io/csv.hpp"
+#include "files/csv.hpp"
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 #include "checks.hpp"
-#include "io/simplices.hpp"
+#include "files/simplices.hpp"
 
 #include <algorithm>
 #include <array>

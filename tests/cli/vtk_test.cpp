@@ -1,5 +1,5 @@
 #include "checks.hpp"
-#include "io/vtk.hpp"
+#include "files/vtk.hpp"
 
 #include <locale>
 

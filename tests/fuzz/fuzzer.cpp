@@ -1,8 +1,8 @@
 // One libFuzzer program for all of our parsers. RBFMAP_FUZZ_TARGET names the one to run; see run.sh.
 
-#include "commands.hpp"
-#include "io/file_error.hpp"
-#include "io/files.hpp"
+#include "cli/commands.hpp"
+#include "files/file_error.hpp"
+#include "files/files.hpp"
 #include "round_trip.hpp"
 #include "study/formula.hpp"
 #include "study/study_file.hpp"

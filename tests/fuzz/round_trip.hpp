@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/file_error.hpp"
-#include "io/formats.hpp"
+#include "files/file_error.hpp"
+#include "files/formats.hpp"
 
 #include <algorithm>
 #include <cmath>

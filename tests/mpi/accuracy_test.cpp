@@ -1,4 +1,4 @@
-#include "io/formats.hpp"
+#include "files/formats.hpp"
 #include "mapping/calm.hpp"
 #include "mpi/parts.hpp"
 

@@ -2,7 +2,7 @@
 
 // What tests and benchmarks add to the workloads of a study.
 
-#include "../../adapters/cli/study/workloads.hpp"
+#include "../../adapters/study/workloads.hpp"
 
 #include <algorithm>
 #include <array>

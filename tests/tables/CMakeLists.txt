@@ -1,5 +1,5 @@
 add_executable(rbfmap_convert_table convert.cpp)
-target_link_libraries(rbfmap_convert_table PRIVATE rbfmap_mesh_io)
+target_link_libraries(rbfmap_convert_table PRIVATE rbfmap_files)
 
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 foreach(suite IN ITEMS csv locale npy)

@@ -1,9 +1,9 @@
 // Converts between CSV and NPY as a host that has adopted the user's locale would. Warnings go to standard error.
 
-#include "io/csv.hpp"
-#include "io/file_error.hpp"
-#include "io/files.hpp"
-#include "io/npy.hpp"
+#include "files/csv.hpp"
+#include "files/file_error.hpp"
+#include "files/files.hpp"
+#include "files/npy.hpp"
 
 #include <fstream>
 #include <iostream>

@@ -9,9 +9,7 @@ root=$(dirname "$(dirname "$here")")
 folder=$(realpath -m "${1:-$root/build/quickstart}")
 
 if [[ -z ${RBFMAP:-} ]]; then
-  # shellcheck source=/dev/null
-  source "$root/config/setup.sh"
-  rbfmap_build rbfmap_cli
+  "$root/tests/build.sh" rbfmap_cli
   RBFMAP=$root/build/release/bin/rbfmap
 fi
 

@@ -13,9 +13,7 @@ fi
 folder=$(realpath -m "${1:-$root/build/study}")
 
 if [[ -z ${RBFMAP:-} ]]; then
-  # shellcheck source=/dev/null
-  source "$root/config/setup.sh"
-  rbfmap_build rbfmap_cli
+  "$root/tests/build.sh" rbfmap_cli
   RBFMAP=$root/build/release/bin/rbfmap
 fi
 

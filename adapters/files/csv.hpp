@@ -1,0 +1,21 @@
+#pragma once
+
+#include "files/mesh_data.hpp"
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+
+namespace rbfmap::io
+{
+
+/// Reads a header such as `x,y[,z],...` and a row per point, in the dialects that docs/tables.md lists.
+MeshData read_csv(std::string bytes, const std::string &file_name);
+
+/// Writes the points and the point fields: CSV has no place for the rest.
+void write_csv(const MeshData &mesh, std::ostream &stream);
+
+/// A text as one entry of a CSV file: quoted if need be, and behind an apostrophe if a spreadsheet would compute it.
+std::string csv_entry(std::string_view text);
+
+} // namespace rbfmap::io

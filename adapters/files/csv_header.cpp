@@ -1,0 +1,182 @@
+#include "files/csv_header.hpp"
+
+#include "files/table.hpp"
+#include "files/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+namespace rbfmap::io::csv
+{
+namespace
+{
+
+constexpr std::array separators{',', ';', '\t', ' '};
+constexpr std::size_t most_title_lines = 1000;
+
+/// What follows the mark of a comment. NumPy writes its header behind #, and COMSOL behind %.
+std::optional<std::string_view> comment_of(std::string_view line)
+{
+  line = trim(line);
+  if (line.starts_with('#') || lower_case(line.substr(0, 4)) == "% x ") {
+    return trim(line.substr(1));
+  }
+  return std::nullopt;
+}
+
+std::string column_name(std::string_view entry)
+{
+  return unquote(entry.substr(entry.starts_with('\'') && is_formula(entry) ? 1 : 0));
+}
+
+std::size_t count_numbers(const Row &row)
+{
+  return std::ranges::count_if(row.entries, [](std::string_view entry) { return parse_real(trim(entry)).has_value(); });
+}
+
+/// A line that names x and y. A title may do so too, so the first row decides.
+struct Candidate {
+  Header header;
+  std::string_view fault;
+  bool is_comment;
+  bool is_spaced;
+  bool fits = false;
+
+  /// Of two comments the later is nearer to the rows. Of two other lines the later is an error, and must be met.
+  [[nodiscard]] auto rank() const
+  {
+    return std::tuple(fits, !is_comment, !is_spaced, is_comment ? header.line.number() : 0);
+  }
+};
+
+class HeaderSearch
+{
+public:
+  Header run(Lines lines)
+  {
+    while (titles_.size() <= most_title_lines && lines.next()) {
+      if (!comment_of(lines.text())) {
+        const std::optional<char> separator = separator_of_numbers(lines.text());
+        if (separator && candidates_.empty()) {
+          return assume_header(lines, *separator);
+        }
+        if (fit_candidates(lines.text()) || separator) {
+          break;
+        }
+      }
+      add_candidates(lines);
+      titles_.push_back(lines);
+    }
+    if (titles_.empty()) {
+      lines.fail("the file is empty. Start it with a header such as x,y,z.");
+    }
+    if (candidates_.empty()) {
+      const auto plain = std::ranges::find_if(titles_, [](const Lines &line) { return !comment_of(line.text()); });
+      refuse_as_header(plain == titles_.end() ? titles_.back() : *plain);
+    }
+    Candidate &best = *std::ranges::max_element(candidates_, {}, &Candidate::rank);
+    if (!best.fault.empty()) {
+      best.header.line.fail(std::string(best.fault));
+    }
+    return std::move(best.header);
+  }
+
+private:
+  /// The separator that cuts the line into nothing but numbers, at least two. `row_` then holds them.
+  std::optional<char> separator_of_numbers(std::string_view line)
+  {
+    for (const char separator : separators) {
+      row_.split(line, separator);
+      if (row_.filled >= 2 && count_numbers(row_) == row_.filled) {
+        return separator;
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// Marks the candidates that the line can be a row of. A header typed by hand may have another separator than its
+  /// rows.
+  bool fit_candidates(std::string_view line)
+  {
+    bool any = false;
+    for (const char separator : separators) {
+      row_.split(line, separator);
+      if (count_numbers(row_) < 2) {
+        continue;
+      }
+      const bool only_numbers = count_numbers(row_) == row_.filled;
+      for (Candidate &candidate : candidates_) {
+        const char own = candidate.header.separator;
+        // Below x,y the row "1,1 2" is damaged, and not 1.1 and 2.
+        const bool may_differ = only_numbers && (is_space(own) || line.find(own) == std::string_view::npos);
+        if (!candidate.fits && row_.has_size(candidate.header.names.size()) && (own == separator || may_differ)) {
+          candidate.header.separator = separator;
+          any = candidate.fits = true;
+        }
+      }
+    }
+    return any;
+  }
+
+  void add_candidates(const Lines &line)
+  {
+    const auto comment = comment_of(line.text());
+    for (const char separator : separators) {
+      row_.split(comment.value_or(line.text()), separator);
+      std::vector<std::string> names;
+      for (std::size_t i = 0; i < row_.filled; ++i) {
+        const std::string_view entry = row_.entries[i];
+        names.push_back(column_name(i == 0 && !comment && entry.starts_with('#') ? trim(entry.substr(1)) : entry));
+      }
+      if (names_axes(names)) {
+        candidates_.push_back({{line, std::move(names), separator}, row_.fault, comment.has_value(), separator == ' '});
+      }
+    }
+  }
+
+  Header assume_header(Lines first_row, char separator)
+  {
+    const std::size_t count = row_.filled;
+    for (const Lines &title : titles_) {
+      const auto comment = comment_of(title.text());
+      row_.split(comment.value_or(title.text()), separator);
+      const bool like_names = row_.filled == count && !(comment && separator == ' ');
+      const bool like_row = !comment && row_.filled >= 2 && parse_real(row_.entries[0]);
+      if (like_names || like_row) {
+        refuse_as_header(title);
+      }
+    }
+    if (count > 3) {
+      first_row.fail(fmt::format("there is no header to tell which of the {} columns are coordinates. Add a first line "
+                                 "with their names, such as x,y,z,pressure.",
+                                 count));
+    }
+    std::vector<std::string> names{"x", "y", "z"};
+    names.resize(count);
+    first_row.step_back();
+    return {first_row, names, separator, false};
+  }
+
+  [[noreturn]] static void refuse_as_header(const Lines &line)
+  {
+    line.fail(fmt::format("the header {} lacks the column x or y. Name the columns in a line such as x,y,z,pressure, "
+                          "above the numbers and within the first {} lines.",
+                          excerpt(line.text()), most_title_lines));
+  }
+
+  Row row_;
+  std::vector<Lines> titles_;
+  std::vector<Candidate> candidates_;
+};
+
+} // namespace
+
+Header find_header(Lines lines)
+{
+  return HeaderSearch().run(lines);
+}
+
+} // namespace rbfmap::io::csv

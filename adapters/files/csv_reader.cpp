@@ -1,0 +1,269 @@
+#include "files/csv.hpp"
+#include "files/csv_header.hpp"
+#include "files/table.hpp"
+#include "files/text.hpp"
+#include "files/text_encoding.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace rbfmap::io
+{
+namespace
+{
+
+/// An entry and where it stands, for a message that may never be needed.
+struct Sample {
+  csv::Lines line;
+  std::string_view entry;
+};
+
+/// Tells a decimal comma from one that groups thousands, which only the file as a whole can.
+class DecimalMarks
+{
+public:
+  void note(std::string_view number, const csv::Lines &line)
+  {
+    if (!point_ && number.find('.') != std::string_view::npos) {
+      point_ = {line, number};
+    }
+    if (const std::size_t comma = number.find(','); comma != std::string_view::npos) {
+      comma_ = comma_.value_or(Sample{line, number});
+      const std::size_t first = number.find_first_not_of("+-");
+      const bool may_group = comma > first && comma <= first + 3 && number[first] != '0' &&
+                             number.size() == comma + 4 &&
+                             number.find_first_not_of("0123456789", comma + 1) == std::string_view::npos;
+      is_decimal_ = is_decimal_ || !may_group;
+    }
+  }
+
+  /// Spreadsheets choose semicolons because the comma is the decimal mark.
+  void check(char separator) const
+  {
+    if (comma_ && point_) {
+      (comma_->line.number() < point_->line.number() ? point_ : comma_)
+          ->line.fail(fmt::format("{} on line {} has a comma and {} on line {} a point, so one of them may group "
+                                  "thousands. Use one decimal mark, and no grouping.",
+                                  excerpt(comma_->entry), comma_->line.number(), excerpt(point_->entry),
+                                  point_->line.number()));
+    }
+    if (comma_ && !is_decimal_ && separator != ';') {
+      comma_->line.fail(fmt::format("the comma in {} may be a decimal mark or group thousands. Save the numbers with "
+                                    "a decimal point, and no grouping.",
+                                    excerpt(comma_->entry)));
+    }
+  }
+
+private:
+  std::optional<Sample> point_;
+  std::optional<Sample> comma_;
+  bool is_decimal_ = false;
+};
+
+/// Whether digits, as of an identifier, would not survive as a number: 007, or more than a double holds.
+bool is_code(std::string_view entry)
+{
+  const std::string_view digits = entry.substr(entry.starts_with('-') || entry.starts_with('+') ? 1 : 0);
+  return (digits.size() > std::numeric_limits<double>::digits10 || (digits.size() > 1 && digits[0] == '0')) &&
+         digits.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+struct Column {
+  std::vector<std::int64_t> integers; ///< until the first number that is not written as one
+  std::vector<double> reals;          ///< from then on, all of them
+  std::optional<Sample> text;         ///< the first entry that is no number
+  bool is_blank = true;
+  std::vector<std::string> texts; ///< all entries, if none is a number
+  std::map<std::size_t, std::string> codes;
+
+  [[nodiscard]] bool has_numbers() const { return !integers.empty() || !reals.empty(); }
+
+  /// False if the entry is no number.
+  bool add(std::string_view entry)
+  {
+    if (is_code(entry)) {
+      codes.emplace_hint(codes.end(), integers.size() + reals.size(), entry);
+    }
+    if (reals.empty()) {
+      const auto integer = parse_number<std::int64_t>(entry);
+      if (integer && (*integer < 0) == entry.starts_with('-')) { // -0 is no integer
+        integers.push_back(*integer);
+        return true;
+      }
+    }
+    const auto real = csv::parse_real(entry);
+    if (real) {
+      if (reals.empty()) {
+        reals.assign(integers.begin(), integers.end());
+        integers = {};
+      }
+      reals.push_back(*real);
+    }
+    return real.has_value();
+  }
+
+  Field take()
+  {
+    Field field = integers.empty() ? Field{"", 1, NumberType::Float64, std::move(reals)}
+                                   : Field{"", 1, NumberType::Int64, std::move(integers)};
+    for (auto &[row, code] : codes) {
+      std::string written;
+      std::visit([&written, at = row](const auto &numbers) { append_number(written, numbers[at]); }, field.values);
+      if (written != code) {
+        field.spellings.emplace_hint(field.spellings.end(), row, std::move(code));
+      }
+    }
+    return field;
+  }
+};
+
+class TableReader
+{
+public:
+  explicit TableReader(csv::Header header)
+      : header_(std::move(header)), layout_(lay_out(header_.names, header_.line.place())),
+        columns_(header_.names.size())
+  {
+  }
+
+  MeshData read()
+  {
+    if (!header_.is_given) {
+      layout_.warnings.push_back(fmt::format("there is no header, so the columns from line {} on are taken as {}.",
+                                             header_.line.number(), columns_.size() == 2 ? "x and y" : "x, y and z"));
+    }
+    for (csv::Lines line = header_.line; line.next();) {
+      row_.split(line.text(), header_.separator);
+      if (!is_comment(line.text())) {
+        read_row(line);
+      }
+    }
+    marks_.check(header_.separator);
+    std::vector<TextColumn> text_columns = take_unnamed();
+    take_text(text_columns);
+    std::vector<Field> fields;
+    fields.reserve(columns_.size());
+    for (Column &column : columns_) {
+      fields.push_back(column.take());
+    }
+    MeshData mesh = assemble(layout_, std::move(fields));
+    mesh.text_columns = std::move(text_columns);
+    mesh.has_types = false;
+    return mesh;
+  }
+
+private:
+  /// A row may start with # too, in a label or a spreadsheet's #N/A, and must not vanish for that.
+  [[nodiscard]] bool is_comment(std::string_view line) const
+  {
+    if (!trim(line).starts_with('#')) {
+      return false;
+    }
+    const auto is_number = [&](std::size_t column) { return csv::parse_real(trim(row_.entries[column])).has_value(); };
+    if (!row_.has_size(columns_.size()) ||
+        !std::ranges::all_of(layout_.axes, [&](std::size_t axis) { return axis == 0 || is_number(axis); })) {
+      return true;
+    }
+    const std::string_view first = row_.entries[0];
+    return std::ranges::count(layout_.axes, 0) == 1 && first.starts_with('#') && csv::parse_real(trim(first.substr(1)));
+  }
+
+  void read_row(const csv::Lines &line)
+  {
+    if (!row_.fault.empty()) {
+      line.fail(std::string(row_.fault));
+    }
+    if (!row_.has_size(columns_.size())) {
+      line.fail(fmt::format("the row has {} entries, but line {} has {}. Give each column one name and one entry per "
+                            "row, and quote any that holds the separator, such as a decimal comma between commas.",
+                            row_.filled, header_.line.number(), columns_.size()));
+    }
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      Column &column = columns_[i];
+      const std::string_view entry = trim(row_.entries[i]);
+      column.is_blank = column.is_blank && entry.empty();
+      if (header_.names[i].empty()) {
+        if (i == 0) {
+          column.texts.push_back(csv::unquote(row_.entries[i]));
+        }
+        continue;
+      }
+      if (column.add(entry)) {
+        marks_.note(entry, line);
+      } else {
+        column.text = column.text.value_or(Sample{line, entry});
+        column.texts.push_back(csv::unquote(row_.entries[i]));
+      }
+      if (column.has_numbers()) {
+        require_numbers(i);
+      }
+    }
+  }
+
+  void require_numbers(std::size_t column) const
+  {
+    if (const auto &text = columns_[column].text) {
+      text->line.fail(fmt::format("{} in column {} is not a number. Write it as in -1.5e3, or remove the {}.",
+                                  excerpt(text->entry), excerpt(header_.names[column]),
+                                  columns_[column].has_numbers() ? "row or the column" : "row"));
+    }
+  }
+
+  /// pandas and R put the numbers of the rows first, without a name.
+  std::vector<TextColumn> take_unnamed()
+  {
+    std::vector<TextColumn> result;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (header_.names[i].empty() && !columns_[i].is_blank) {
+        if (i > 0) {
+          header_.line.fail(fmt::format("column {} has no name. Name it or remove it.", i + 1));
+        }
+        result.push_back({"", std::move(columns_[i].texts), "the first column is left out, since it has no name."});
+      }
+    }
+    return result;
+  }
+
+  void take_text(std::vector<TextColumn> &result)
+  {
+    for (const std::size_t axis : layout_.axes) {
+      require_numbers(axis);
+    }
+    std::erase_if(layout_.fields, [&](const ColumnGroup &field) {
+      if (!std::ranges::all_of(field.columns, [&](std::size_t column) { return columns_[column].text.has_value(); })) {
+        std::ranges::for_each(field.columns, [&](std::size_t column) { require_numbers(column); });
+        return false;
+      }
+      for (const std::size_t i : field.columns) {
+        Column &column = columns_[i];
+        const std::string content =
+            column.is_blank
+                ? "nothing"
+                : fmt::format("text, such as {} on line {}", excerpt(column.text->entry), column.text->line.number());
+        result.push_back({header_.names[i], std::move(column.texts), left_out(header_.names[i], content)});
+      }
+      return true;
+    });
+  }
+
+  csv::Header header_;
+  TableLayout layout_;
+  std::vector<Column> columns_;
+  csv::Row row_;
+  DecimalMarks marks_;
+};
+
+} // namespace
+
+MeshData read_csv(std::string bytes, const std::string &file_name)
+{
+  if (auto decoded = decode_utf16(bytes)) {
+    bytes = std::move(*decoded);
+  }
+  const std::string text = normalize_text(std::move(bytes), file_name);
+  return TableReader(csv::find_header({text, file_name})).read();
+}
+
+} // namespace rbfmap::io

@@ -1,0 +1,156 @@
+#include "files/mesh_data.hpp"
+
+#include "files/file_error.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace rbfmap::io
+{
+namespace
+{
+
+/// 0 for the types of variable size.
+std::size_t fixed_size(CellType type)
+{
+  switch (type) {
+  case CellType::Vertex:
+    return 1;
+  case CellType::Line:
+    return 2;
+  case CellType::Triangle:
+    return 3;
+  case CellType::Pixel:
+  case CellType::Quad:
+  case CellType::Tetrahedron:
+    return 4;
+  case CellType::Pyramid:
+    return 5;
+  case CellType::Wedge:
+    return 6;
+  case CellType::Voxel:
+  case CellType::Hexahedron:
+    return 8;
+  case CellType::PentagonalPrism:
+    return 10;
+  case CellType::HexagonalPrism:
+    return 12;
+  default:
+    return 0;
+  }
+}
+
+} // namespace
+
+bool Field::has_role(std::string_view role) const
+{
+  return std::find(roles.begin(), roles.end(), role) != roles.end();
+}
+
+std::size_t Field::size() const
+{
+  return std::visit([](const auto &numbers) { return numbers.size(); }, values);
+}
+
+double Field::as_double(std::size_t index) const
+{
+  return std::visit([index](const auto &numbers) { return static_cast<double>(numbers[index]); }, values);
+}
+
+std::span<const std::int64_t> Cells::operator[](std::size_t cell) const
+{
+  return {connectivity.data() + offsets[cell], connectivity.data() + offsets[cell + 1]};
+}
+
+void Cells::add(CellType type, std::span<const std::int64_t> points)
+{
+  types.push_back(type);
+  connectivity.insert(connectivity.end(), points.begin(), points.end());
+  offsets.push_back(static_cast<std::int64_t>(connectivity.size()));
+}
+
+bool Cells::has_higher_order_hexahedra() const
+{
+  return std::any_of(types.begin(), types.end(),
+                     [](CellType type) { return type == CellType{72} || type == CellType{79}; });
+}
+
+const Field *find_field(const std::vector<Field> &fields, std::string_view name)
+{
+  const auto found = std::find_if(fields.begin(), fields.end(), [&](const Field &field) { return field.name == name; });
+  return found == fields.end() ? nullptr : &*found;
+}
+
+void assign_role(std::vector<Field> &fields, std::string_view name, std::string_view role)
+{
+  const Field *field = find_field(fields, name);
+  if (field != nullptr &&
+      std::none_of(fields.begin(), fields.end(), [&](const Field &f) { return f.has_role(role); })) {
+    fields[field - fields.data()].roles.emplace_back(role);
+  }
+}
+
+void set_field(std::vector<Field> &fields, Field field)
+{
+  if (const Field *old = find_field(fields, field.name)) {
+    if (old->components == field.components) {
+      field.roles = old->roles;
+    }
+    fields[old - fields.data()] = std::move(field);
+  } else {
+    fields.push_back(std::move(field));
+  }
+}
+
+std::optional<std::vector<std::int64_t>> polyhedron_points(std::span<const std::int64_t> entries)
+{
+  if (entries.empty()) {
+    return std::nullopt;
+  }
+  std::vector<std::int64_t> points;
+  std::int64_t faces = 0;
+  for (auto face = entries.begin() + 1; face != entries.end(); face += 1 + *face, ++faces) {
+    if (*face < 0 || *face >= entries.end() - face) {
+      return std::nullopt;
+    }
+    points.insert(points.end(), face + 1, face + 1 + *face);
+  }
+  if (faces != entries.front()) {
+    return std::nullopt;
+  }
+  std::sort(points.begin(), points.end());
+  points.erase(std::unique(points.begin(), points.end()), points.end());
+  return points;
+}
+
+void validate_cells(const MeshData &mesh, const std::string &file_name)
+{
+  const auto point_count = static_cast<std::int64_t>(mesh.point_count());
+  for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
+    const CellType type = mesh.cells.types[cell];
+    auto points = mesh.cells[cell];
+    if (const std::size_t size = fixed_size(type); size != 0 && size != points.size()) {
+      throw FileError(fmt::format("{}: cell {} has {} points, but its type {} has {}. Correct the cell or its type.",
+                                  file_name, cell, points.size(), static_cast<int>(type), size));
+    }
+    std::optional<std::vector<std::int64_t>> corners;
+    if (type == CellType::Polyhedron) {
+      corners = polyhedron_points(points);
+      if (!corners) {
+        throw FileError(fmt::format("{}: cell {} is a polyhedron, but no list of faces. Give the number of faces, then "
+                                    "each face as its size and its points.",
+                                    file_name, cell));
+      }
+      points = *corners;
+    }
+    for (const std::int64_t point : points) {
+      if (point < 0 || point >= point_count) {
+        throw FileError(fmt::format("{}: cell {} uses point {}, but there are {} points. Number the points from 0.",
+                                    file_name, cell, point, point_count));
+      }
+    }
+  }
+}
+
+} // namespace rbfmap::io

@@ -1,0 +1,113 @@
+#include "files/pieces.hpp"
+
+#include "files/binary.hpp"
+#include "files/text.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+#include <utility>
+
+namespace rbfmap::io
+{
+namespace
+{
+
+void append_cells(Cells &all, const Cells &cells, std::int64_t first_point)
+{
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    all.add(cells.types[cell], cells[cell]);
+    const auto entries = std::span(all.connectivity).last(cells[cell].size());
+    const auto shift = [first_point](std::span<std::int64_t> points) {
+      for (std::int64_t &point : points) {
+        point += first_point;
+      }
+    };
+    if (cells.types[cell] != CellType::Polyhedron) {
+      shift(entries);
+      continue;
+    }
+    for (std::size_t face = 1; face < entries.size(); face += 1 + entries[face]) {
+      shift(entries.subspan(face + 1, entries[face]));
+    }
+  }
+}
+
+/// `lists` are the fields of the pieces that have any points, or any cells.
+std::vector<Field> join_fields(const std::vector<std::vector<Field> *> &lists, std::vector<std::string> &warnings)
+{
+  std::vector<std::string> names;
+  std::map<std::string, std::vector<Field *>> parts_of;
+  for (std::vector<Field> *list : lists) {
+    for (Field &field : *list) {
+      std::vector<Field *> &parts = parts_of[field.name];
+      if (parts.empty()) {
+        names.push_back(field.name);
+      }
+      parts.push_back(&field);
+    }
+  }
+  std::vector<Field> fields;
+  for (const std::string &name : names) {
+    const std::vector<Field *> &parts = parts_of[name];
+    const auto is_alike = [&](const Field *part) {
+      return part->components == parts[0]->components && part->values.index() == parts[0]->values.index();
+    };
+    if (parts.size() != lists.size() || !std::all_of(parts.begin(), parts.end(), is_alike)) {
+      warnings.push_back(fmt::format("the array {} is left out, as the pieces do not all have it with the same "
+                                     "components and kind of number.",
+                                     excerpt(name)));
+      continue;
+    }
+    Field &field = fields.emplace_back(std::move(*parts[0]));
+    for (Field *part : std::span(parts).subspan(1)) {
+      if (part->type != field.type) {
+        field.type = is_real(field.type) ? NumberType::Float64 : NumberType::Int64;
+      }
+      std::visit(
+          [&]<typename Numbers>(Numbers &numbers) {
+            const Numbers more = std::get<Numbers>(std::move(part->values));
+            numbers.insert(numbers.end(), more.begin(), more.end());
+          },
+          field.values);
+    }
+  }
+  return fields;
+}
+
+} // namespace
+
+MeshData join_pieces(std::vector<MeshData> pieces)
+{
+  if (pieces.size() <= 1) {
+    return pieces.empty() ? MeshData{} : std::move(pieces.front());
+  }
+  MeshData mesh;
+  mesh.pieces = 0;
+  mesh.global_fields = std::move(pieces.front().global_fields);
+  std::vector<std::vector<Field> *> point_fields;
+  std::vector<std::vector<Field> *> cell_fields;
+  std::set<std::string> warned;
+  for (MeshData &piece : pieces) {
+    mesh.old_hexahedron_order = mesh.old_hexahedron_order || piece.old_hexahedron_order;
+    mesh.piece_files.insert(mesh.piece_files.end(), piece.piece_files.begin(), piece.piece_files.end());
+    if (piece.point_count() > 0) {
+      point_fields.push_back(&piece.point_fields);
+      mesh.pieces += piece.pieces;
+    }
+    if (piece.cells.size() > 0) {
+      cell_fields.push_back(&piece.cell_fields);
+    }
+    append_cells(mesh.cells, std::exchange(piece.cells, {}), static_cast<std::int64_t>(mesh.point_count()));
+    const std::vector<double> points = std::move(piece.points);
+    mesh.points.insert(mesh.points.end(), points.begin(), points.end());
+    std::copy_if(piece.warnings.begin(), piece.warnings.end(), std::back_inserter(mesh.warnings),
+                 [&](const std::string &warning) { return warned.insert(warning).second; });
+  }
+  mesh.point_fields = join_fields(point_fields, mesh.warnings);
+  mesh.cell_fields = join_fields(cell_fields, mesh.warnings);
+  return mesh;
+}
+
+} // namespace rbfmap::io

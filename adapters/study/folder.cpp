@@ -1,0 +1,275 @@
+#include "study/folder.hpp"
+
+#include "files/file_error.hpp"
+#include "files/files.hpp"
+#include "files/formats.hpp"
+#include "study/markup.hpp"
+#include "study/meshes.hpp"
+
+#include <rbfmap/system.hpp>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <ostream>
+#include <set>
+
+namespace rbfmap::study
+{
+namespace
+{
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+constexpr const char *marker = "rbfmap-study.json";
+constexpr const char *temporaries = ".rbfmap-????????????????"; // as io::OutputFile names them
+
+fs::path created(const std::string &path)
+{
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) {
+    throw io::FileError(fmt::format("cannot create the folder {}: {}. Choose another.", path, error.message()));
+  }
+  return path;
+}
+
+bool matches(const fs::path &path, const char *pattern)
+{
+  return ::fnmatch(pattern, path.filename().c_str(), 0) == 0;
+}
+
+void remove_matching(const fs::path &folder, const char *pattern)
+{
+  for (const fs::directory_entry &entry : fs::directory_iterator(folder)) {
+    if (entry.is_regular_file() && matches(entry, pattern)) {
+      fs::remove(entry);
+    }
+  }
+}
+
+/// Discarded if the file is missing, damaged, or far larger or deeper than any that a study writes.
+Json read_json(const fs::path &path)
+{
+  std::error_code error;
+  const bool readable = fs::file_size(path, error) < (1U << 20);
+  const auto shallow = [](int depth, Json::parse_event_t, Json &) { return depth < 8; };
+  return Json::parse(readable ? io::read_file(path) : "", shallow, false);
+}
+
+std::string dump(const Json &json)
+{
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string field_name(const std::string &inputs)
+{
+  return fmt::format("fields/{}.vtu", digest(inputs));
+}
+
+std::string run_name(const std::string &inputs)
+{
+  return fmt::format("runs/{}.json", digest(inputs));
+}
+
+Json json_of(const Row &row, const Series &series)
+{
+  Json run = Json::object();
+  for (const auto &[name, cell] : cells_of(row, series)) {
+    run[name] = nullptr;
+    if (const auto *number = std::get_if<double>(&cell)) {
+      run[name] = is_whole(*number) ? Json(static_cast<std::int64_t>(*number)) : Json(*number);
+    } else if (const auto *text = std::get_if<std::string>(&cell)) {
+      run[name] = *text;
+    }
+  }
+  run["options"] = Json::object();
+  for (const Setting &setting : row.variant->settings) {
+    run["options"][setting.key] = setting.value;
+  }
+  run["warnings"] = row.result.warnings;
+  return run;
+}
+
+Json json_of(const std::vector<Series> &all)
+{
+  Json runs = Json::array();
+  for (const Series &series : all) {
+    for (const Row &row : series.rows) {
+      runs.push_back(json_of(row, series));
+    }
+  }
+  return runs;
+}
+
+/// What tells the successful runs apart, and their errors. Times differ whenever a run is repeated.
+std::set<std::string> findings_of(const Json &runs)
+{
+  std::set<std::string> findings;
+  for (const Json &run : runs) {
+    Json finding = Json::array();
+    for (const char *key : {"mesh", "function", "options", "source_vertices", "target_vertices", "rms_error"}) {
+      finding.push_back(run.at(key));
+    }
+    if (run.at("status") == "ok") {
+      findings.insert(dump(finding));
+    }
+  }
+  return findings;
+}
+
+} // namespace
+
+Folder::Descriptor::Descriptor(const fs::path &path) : number(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {}
+
+Folder::Descriptor::~Descriptor()
+{
+  ::close(number);
+}
+
+Folder::Folder(const std::string &path) : path_(created(path)), lock_(path_)
+{
+  // Some cluster file systems have no locks, which is no reason to fail.
+  if (::flock(lock_.number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw io::FileError(fmt::format("another study is running in {}. Wait for it, or choose another folder.", path));
+  }
+  claim();
+  for (const char *name : {".", "runs", "fields", "plots"}) {
+    remove_matching(created(path_ / name), temporaries);
+  }
+}
+
+void Folder::claim() const
+{
+  if (!fs::exists(path_ / marker)) {
+    for (const fs::directory_entry &entry : fs::directory_iterator(path_)) {
+      if (!matches(entry, temporaries)) {
+        throw io::FileError(fmt::format("{} is not empty and is no study's folder, so it was left as it is. Choose a "
+                                        "new or empty folder.",
+                                        path_.string()));
+      }
+    }
+    return write(marker, dump({{"format", format_version}}));
+  }
+  const Json json = read_json(path_ / marker);
+  if (!json.contains("format") || !json["format"].is_number_unsigned() || json["format"] == 0) {
+    throw io::FileError(
+        fmt::format("{} is damaged, so the folder was left as it is. Choose a new folder.", path_of(marker)));
+  }
+  if (json["format"] > format_version) {
+    throw io::FileError(fmt::format("{} has format {}, and this rbfmap reads up to {}. Update rbfmap, or choose a new "
+                                    "folder.",
+                                    path_.string(), json["format"].dump(), format_version));
+  }
+}
+
+std::optional<Result> Folder::find(const std::string &inputs, bool with_field) const
+{
+  try {
+    const Json json = read_json(path_ / run_name(inputs));
+    if (json.at("format") != format_version || json.at("version") != std::string(version()) ||
+        json.at("inputs") != printable(inputs)) {
+      return std::nullopt;
+    }
+    Result result;
+    json.at("numbers").get_to(result.numbers);
+    json.at("texts").get_to(result.texts);
+    json.at("warnings").get_to(result.warnings);
+    result.texts.erase("error_field");
+    if (with_field && result.numbers.contains("max_error")) {
+      std::error_code error;
+      if (json.at("field_bytes") != fs::file_size(path_ / field_name(inputs), error) || error) {
+        return std::nullopt;
+      }
+      result.texts["error_field"] = field_name(inputs);
+    }
+    return result;
+  } catch (const Json::exception &) {
+    return std::nullopt;
+  }
+}
+
+void Folder::store(const std::string &inputs, Result &result, const io::MeshData *field) const
+{
+  Json json{{"format", format_version},    {"version", std::string(version())},
+            {"inputs", printable(inputs)}, {"numbers", result.numbers},
+            {"texts", result.texts},       {"warnings", result.warnings}};
+  if (field != nullptr) {
+    const std::string name = field_name(inputs);
+    fs::remove(path_ / run_name(inputs)); // an earlier run must not be found beside this one's field
+    write_with(name, [&](std::ostream &stream) { io::format_of(name).write(*field, stream); });
+    json["field_bytes"] = fs::file_size(path_ / name);
+    result.texts["error_field"] = name;
+    ::fsync(Descriptor(path_ / name).number);
+  }
+  write(run_name(inputs), dump(json));
+  ::fsync(Descriptor(path_ / run_name(inputs)).number);
+}
+
+void Folder::leave_lock() const
+{
+  ::dup2(Descriptor(path_).number, lock_.number);
+}
+
+std::optional<std::string> Folder::keep_other_study(const Study &study, const std::vector<Series> &all) const
+{
+  if (!fs::exists(path_ / "results.json")) {
+    return std::nullopt;
+  }
+  try {
+    const Json old = Json::parse(io::read_file(path_of("results.json")));
+    if (dump(old.at("title")) == dump(study.title) &&
+        std::ranges::includes(findings_of(json_of(all)), findings_of(old.at("runs")))) {
+      return std::nullopt;
+    }
+  } catch (const Json::exception &) { // NOLINT(bugprone-empty-catch): what cannot be compared is kept
+  }
+  int number = 1;
+  while (!fs::create_directory(path_ / fmt::format("earlier-{}", number))) {
+    ++number;
+  }
+  const fs::path kept = path_ / fmt::format("earlier-{}", number);
+  for (const char *name : {"report.html", "results.csv", "results.json"}) {
+    if (fs::exists(path_ / name)) {
+      fs::copy_file(path_ / name, kept / name);
+    }
+  }
+  return kept;
+}
+
+void Folder::write_tables(const Study &study, const std::vector<Series> &all) const
+{
+  write("results.csv", results_csv(all));
+  write("results.json", dump({{"format", format_version},
+                              {"version", std::string(version())},
+                              {"title", study.title},
+                              {"runs", json_of(all)}}));
+}
+
+void Folder::clear_figures() const
+{
+  for (const char *pattern : {"[0-9]*-spacing.svg", "[0-9]*-time.svg", "[0-9]*-sweep.svg", "[0-9]*-error.svg"}) {
+    remove_matching(path_ / "plots", pattern);
+  }
+}
+
+void Folder::write(const std::string &name, std::string_view content) const
+{
+  write_with(name, [&](std::ostream &stream) { stream << content; });
+}
+
+void Folder::write_with(const std::string &name, const std::function<void(std::ostream &)> &writer) const
+{
+  io::OutputFile file(path_of(name));
+  file.write(writer);
+  file.commit();
+}
+
+} // namespace rbfmap::study

@@ -1,0 +1,307 @@
+#include "study/study_file.hpp"
+
+#include "files/text.hpp"
+#include "study/formula.hpp"
+#include "study/meshes.hpp"
+#include "study/spelling.hpp"
+#include "study/workloads.hpp"
+#include "study/yaml_tree.hpp"
+
+#include <rbfmap/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+namespace rbfmap::study
+{
+namespace
+{
+
+using Kind = YamlValue::Kind;
+
+constexpr std::size_t most_runs = 10'000;
+constexpr std::size_t most_vertices = 50'000'000;
+
+/// Sums a function of two coordinates over (x, y) and (y, z).
+template <double (*term)(double, double)>
+double chained(workloads::Position p)
+{
+  return term(p[0], p[1]) + term(p[1], p[2]);
+}
+
+double eggholder(double a, double b)
+{
+  return -a * std::sin(std::sqrt(std::abs(a - b - 47))) - (b + 47) * std::sin(std::sqrt(std::abs(a / 2 + b + 47)));
+}
+
+double rosenbrock(double a, double b)
+{
+  return 100 * (b - a * a) * (b - a * a) + (a - 1) * (a - 1);
+}
+
+class Reader
+{
+public:
+  explicit Reader(std::string path) : path_(std::move(path)) {}
+
+  Study read(const YamlValue &root)
+  {
+    auto keys =
+        entries(root, {"title", "meshes", "functions", "mappings", "cross-validate", "error-fields", "repeats"});
+    if (!keys["meshes"]) {
+      fail(root, "The study has no meshes. Add \"meshes: {generate: sphere, vertices: [1000, 4000]}\".");
+    }
+    study_.title = keys["title"] ? text(*keys["title"]) : std::filesystem::path(path_).stem().string();
+    study_.cross_validate = !keys["cross-validate"] || truth(*keys["cross-validate"]);
+    study_.error_fields = !keys["error-fields"] || truth(*keys["error-fields"]);
+    study_.repeats = keys["repeats"] ? static_cast<int>(count(*keys["repeats"], 1, 100)) : 1;
+    for (const YamlValue &node : items(*keys["meshes"])) {
+      add_named(study_.meshes, read_meshes(node), node);
+    }
+    for (const YamlValue &node :
+         items(keys["functions"] ? *keys["functions"] : YamlValue{Kind::Scalar, 1, "", "franke"})) {
+      add_named(study_.functions, read_function(node), node);
+    }
+    if (!keys["mappings"]) {
+      read_mapping({.key = "default"});
+    } else {
+      check_map(*keys["mappings"], false);
+      for (const YamlValue &node : keys["mappings"]->children) {
+        read_mapping(node);
+      }
+      if (study_.variants.empty()) {
+        fail(*keys["mappings"], "\"mappings\" is empty. Add a name under it, such as \"default: {}\".");
+      }
+    }
+    return study_;
+  }
+
+private:
+  [[noreturn]] void fail(const YamlValue &node, std::string_view message) const { refuse(path_, node.line, message); }
+
+  void check_map(const YamlValue &map, bool loose) const
+  {
+    if (map.kind != Kind::Map && map.kind != Kind::Null) {
+      fail(map, "Expected lines of the form \"key: value\", with a space after the colon.");
+    }
+    std::map<std::string, int> lines;
+    for (const YamlValue &entry : map.children) {
+      const auto [earlier, is_new] = lines.emplace(loose ? normalised(entry.key) : entry.key, entry.line);
+      if (!is_new) {
+        fail(entry, fmt::format("{} is already on line {}. Keep one.", io::excerpt(entry.key), earlier->second));
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t choose(const YamlValue &node, std::string_view given, std::string_view what,
+                                   const Words &choices) const
+  {
+    const std::string word = normalised(given);
+    std::string all;
+    for (std::size_t i = 0; i < choices.size(); ++i) {
+      if (choices[i] == word) {
+        return i;
+      }
+      all += fmt::format("{}{}", i > 0 ? ", " : "", choices[i]);
+    }
+    fail(node, fmt::format("{} is no {}. Did you mean \"{}\"? The choices are {}.", io::excerpt(given), what,
+                           nearest(word, choices), all));
+  }
+
+  [[nodiscard]] std::map<std::string_view, const YamlValue *> entries(const YamlValue &map, const Words &known) const
+  {
+    check_map(map, true);
+    std::map<std::string_view, const YamlValue *> result;
+    for (const YamlValue &entry : map.children) {
+      result[known[choose(entry, entry.key, "key here", known)]] = &entry;
+    }
+    return result;
+  }
+
+  /// One value may stand for a list of one.
+  [[nodiscard]] std::vector<YamlValue> items(const YamlValue &node) const
+  {
+    if (node.kind == Kind::Null || (node.kind == Kind::List && node.children.empty())) {
+      fail(node, fmt::format("{} is empty. Give it a value or a list of values.", io::excerpt(node.key)));
+    }
+    std::vector<YamlValue> result = node.kind == Kind::List ? node.children : std::vector{node};
+    for (YamlValue &item : result) {
+      item.key = node.key;
+    }
+    return result;
+  }
+
+  [[nodiscard]] const std::string &text(const YamlValue &node) const
+  {
+    if (node.text.empty() || node.text.size() > Formula::longest) {
+      fail(node, fmt::format("{} takes a word or a number here, of at most {} characters.", io::excerpt(node.key),
+                             Formula::longest));
+    }
+    return node.text;
+  }
+
+  [[nodiscard]] bool truth(const YamlValue &node) const
+  {
+    return choose(node, text(node), "truth value", {"true", "false", "yes", "no", "on", "off", "y", "n", "1", "0"}) %
+               2 ==
+           0;
+  }
+
+  [[nodiscard]] std::size_t count(const YamlValue &node, std::size_t least, std::size_t most) const
+  {
+    const double value = io::parse_number<double>(text(node)).value_or(-1);
+    if (!(value >= static_cast<double>(least) && value <= static_cast<double>(most)) || value != std::floor(value)) {
+      fail(node, fmt::format("{} is no value of {}. Write a whole number from {} to the limit of {}.",
+                             io::excerpt(node.text), node.key, least, most));
+    }
+    return static_cast<std::size_t>(value);
+  }
+
+  [[nodiscard]] std::string file(const YamlValue &node) const
+  {
+    const std::filesystem::path path = std::filesystem::path(path_).parent_path() / text(node);
+    if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
+      fail(node, fmt::format("There is no file {}. A relative path starts at the study file's folder.", path.string()));
+    }
+    return path;
+  }
+
+  template <class Named>
+  void add_named(std::vector<Named> &list, Named item, const YamlValue &node) const
+  {
+    if (std::any_of(list.begin(), list.end(), [&](const Named &other) { return other.name == item.name; })) {
+      fail(node, fmt::format("{} occurs twice. Keep one, or give each its own \"name\".", io::excerpt(item.name)));
+    }
+    list.push_back(std::move(item));
+  }
+
+  [[nodiscard]] MeshSeries read_meshes(const YamlValue &node) const
+  {
+    auto keys = entries(node, {"name", "generate", "vertices", "source", "target"});
+    const bool generated = keys["generate"] && keys["vertices"] && !keys["source"] && !keys["target"];
+    if (!generated && !(keys["source"] && keys["target"] && !keys["generate"] && !keys["vertices"])) {
+      fail(node, R"(Meshes need either "generate" and "vertices", or "source" and "target".)");
+    }
+    MeshSeries series;
+    if (generated) {
+      const Words names = generator_names();
+      series.name = names[choose(*keys["generate"], text(*keys["generate"]), "generated mesh", names)];
+      for (const YamlValue &size : items(*keys["vertices"])) {
+        series.levels.push_back({.generator = series.name, .vertices = count(size, 4, most_vertices)});
+      }
+    } else {
+      const std::vector<YamlValue> sources = items(*keys["source"]);
+      const std::vector<YamlValue> targets = items(*keys["target"]);
+      if (sources.size() != targets.size() && sources.size() > 1 && targets.size() > 1) {
+        fail(*keys["target"],
+             fmt::format("There are {} sources and {} targets. Give as many of each, or one of either.", sources.size(),
+                         targets.size()));
+      }
+      for (std::size_t i = 0; i < std::max(sources.size(), targets.size()); ++i) {
+        series.levels.push_back(
+            {.source = file(sources[i % sources.size()]), .target = file(targets[i % targets.size()])});
+      }
+      series.name = fmt::format("{} to {}", std::filesystem::path(sources[0].text).stem().string(),
+                                std::filesystem::path(targets[0].text).stem().string());
+    }
+    series.name = keys["name"] ? text(*keys["name"]) : series.name;
+    return series;
+  }
+
+  [[nodiscard]] TestFunction read_function(const YamlValue &node) const
+  {
+    if (node.kind == Kind::Scalar) {
+      const Words names{"franke", "eggholder", "rosenbrock", "linear"};
+      constexpr std::array functions{workloads::franke, chained<eggholder>, chained<rosenbrock>, workloads::linear};
+      const std::size_t i = choose(node, node.text, "test function (write your own as {formula: ...})", names);
+      return {.name = std::string(names[i]), .definition = std::string(names[i]), .evaluate = functions[i]};
+    }
+    auto keys = entries(node, {"name", "formula", "field"});
+    if (!keys["formula"] == !keys["field"]) {
+      fail(node, R"(A function needs either "formula" or "field".)");
+    }
+    const YamlValue &value = keys["field"] ? *keys["field"] : *keys["formula"];
+    TestFunction function{.name = text(keys["name"] ? *keys["name"] : value),
+                          .definition = fmt::format("{}: {}", normalised(value.key), text(value))};
+    if (keys["field"]) {
+      function.field = value.text;
+      return function;
+    }
+    try {
+      function.evaluate = [formula = Formula(value.text)](workloads::Position p) { return formula(p[0], p[1], p[2]); };
+    } catch (const FormulaError &error) {
+      fail(value, error.what());
+    }
+    return function;
+  }
+
+  [[nodiscard]] std::vector<Setting> read_values(const YamlValue &option) const
+  {
+    const std::vector<YamlValue> values = items(option);
+    std::vector<Setting> settings;
+    std::map<std::string, int> seen;
+    for (const YamlValue &value : values) {
+      try {
+        Options().set(option.key, text(value));
+      } catch (const Error &error) {
+        fail(value, error.what());
+      }
+      const std::string key = normalised(option.key);
+      settings.push_back({key, key == "basis-library" ? file(value) : normalised(value.text), values.size() > 1});
+      if (seen[settings.back().value]++ > 0) {
+        fail(value, fmt::format("{} occurs twice in {}. Keep one.", io::excerpt(value.text), key));
+      }
+    }
+    return settings;
+  }
+
+  void read_mapping(const YamlValue &node)
+  {
+    if (node.kind == Kind::Scalar || node.kind == Kind::List) {
+      fail(node, fmt::format(R"(Options go under a name, as in "mappings: {{mine: {{{}: ...}}}}".)", node.key));
+    }
+    check_map(node, true);
+    std::vector<std::vector<Setting>> options;
+    std::size_t combinations = 1;
+    for (const YamlValue &option : node.children) {
+      options.push_back(read_values(option));
+      combinations = std::min(combinations * options.back().size(), most_runs + 1);
+    }
+    if ((study_.variants.size() + combinations) * study_.runs_per_variant() > most_runs) {
+      fail(node, fmt::format("The study has more than {} runs, the limit. Shorten its lists, or split it.", most_runs));
+    }
+    for (std::size_t index = 0; index < combinations; ++index) {
+      Variant variant{.mapping = node.key, .origin = fmt::format("{}:{}", path_, node.line)};
+      std::size_t stride = combinations;
+      for (const std::vector<Setting> &values : options) {
+        stride /= values.size();
+        variant.settings.push_back(values[index / stride % values.size()]);
+      }
+      study_.variants.push_back(std::move(variant));
+    }
+  }
+
+  std::string path_;
+  Study study_;
+};
+
+} // namespace
+
+std::size_t Study::runs_per_variant() const
+{
+  std::size_t levels = 0;
+  for (const MeshSeries &series : meshes) {
+    levels += series.levels.size();
+  }
+  return levels * functions.size();
+}
+
+Study read_study(const std::string &path)
+{
+  return Reader(path).read(read_yaml(path));
+}
+
+} // namespace rbfmap::study
