@@ -11,38 +11,18 @@ namespace rbfmap::cli
 namespace
 {
 
-/// A name from a file need not be UTF-8.
-std::string json_string(const std::string &text)
-{
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
+using Json = nlohmann::ordered_json;
 
-/// `object` has members already, one to a line.
-void add_member(std::string &object, std::string_view key, std::string_view value)
+Json json_object(const MapReport &result)
 {
-  object.erase(object.find_last_not_of(" \n", object.rfind('}') - 1) + 1);
-  object += fmt::format(",\n  \"{}\": ", key);
-  for (const char character : value) {
-    object += character;
-    object.append(character == '\n' ? 2 : 0, ' ');
-  }
-  object += "\n}";
-}
-
-std::string json_object(const MapReport &result)
-{
-  std::string object = result.report.to_json();
-  std::vector<std::string> lines;
-  lines.reserve(result.errors.size());
+  Json object = Json::parse(result.report.to_json());
   for (const auto &[field, rms, max] : result.errors) {
-    lines.push_back(fmt::format(R"(  {}: {{"rms": {}, "max": {}}})", json_string(field), rms, max));
+    object["estimated_error"][field] = {{"rms", rms}, {"max", max}};
   }
-  if (!lines.empty()) {
-    add_member(object, "estimated_error", fmt::format("{{\n{}\n}}", fmt::join(lines, ",\n")));
-    add_member(
-        object, "estimated_error_note",
-        json_string("The estimate holds on the source mesh. It does not cover a gap to the target, across which a "
-                    "field may change by its slope times the gap, nor vertices beyond the source's rim."));
+  if (!result.errors.empty()) {
+    object["estimated_error_note"] =
+        "The estimate holds on the source mesh. It does not cover a gap to the target, across which a field may change "
+        "by its slope times the gap, nor vertices beyond the source's rim.";
   }
   return object;
 }
@@ -90,11 +70,11 @@ void estimate_errors(Mapping &mapping, const io::FieldBundle &fields, MapReport 
 
 std::string to_json(const std::vector<MapReport> &reports)
 {
-  std::string object = json_object(reports.front());
+  Json object = json_object(reports.front());
   if (reports.size() > 1) {
-    add_member(object, "cell_mapping", json_object(reports.back()));
+    object["cell_mapping"] = json_object(reports.back());
   }
-  return object + '\n';
+  return object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; // a name from a file may be any bytes
 }
 
 } // namespace rbfmap::cli

@@ -2,7 +2,6 @@
 #include "files/csv_header.hpp"
 #include "files/table.hpp"
 #include "files/text.hpp"
-#include "files/text_encoding.hpp"
 
 #include <fmt/core.h>
 
@@ -259,9 +258,6 @@ private:
 
 MeshData read_csv(std::string bytes, const std::string &file_name)
 {
-  if (auto decoded = decode_utf16(bytes)) {
-    bytes = std::move(*decoded);
-  }
   const std::string text = normalize_text(std::move(bytes), file_name);
   return TableReader(csv::find_header({text, file_name})).read();
 }

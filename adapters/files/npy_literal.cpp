@@ -2,7 +2,7 @@
 
 #include "files/file_error.hpp"
 #include "files/text.hpp"
-#include "files/text_encoding.hpp"
+#include "text/encoding.hpp"
 
 #include <fmt/core.h>
 
@@ -83,12 +83,11 @@ private:
   {
     Literal result{Literal::Kind::String};
     for (char character = next(); character != quote; character = next()) {
-      if (character == '\\') {
-        append_utf8(result.text, escaped());
-      } else if (utf8_) {
-        result.text += character;
+      if (character == '\\' || (!utf8_ && static_cast<unsigned char>(character) > 127)) {
+        const char32_t code = character == '\\' ? escaped() : static_cast<unsigned char>(character);
+        result.text += to_utf8({&code, 1}).value_or("\xFF");
       } else {
-        append_utf8(result.text, static_cast<unsigned char>(character));
+        result.text += character;
       }
     }
     if (!is_utf8(result.text)) {
@@ -152,10 +151,7 @@ Literal parse_literal(std::string_view text, bool utf8, const std::string &file_
 std::string string_literal(std::string_view name)
 {
   std::string result = "'";
-  while (!name.empty()) {
-    const auto byte = static_cast<unsigned char>(name.front());
-    const std::optional<char32_t> decoded = take_utf8(name);
-    const std::uint32_t code = decoded.value_or(byte);
+  for (const std::uint32_t code : to_characters(name)) {
     if (code >= ' ' && code <= '~' && code != '\'' && code != '\\') {
       result += static_cast<char>(code);
     } else {

@@ -1,25 +1,18 @@
 #include "files/text.hpp"
 
 #include "files/file_error.hpp"
+#include "text/encoding.hpp"
 
 namespace rbfmap::io
 {
 
 std::string normalize_text(std::string bytes, const std::string &file_name)
 {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    throw FileError(file_name + ": the text is encoded as UTF-16. Save it as UTF-8.");
+  std::optional<std::string> text = decode_text(std::move(bytes));
+  if (!text) {
+    throw FileError(file_name + ": the text starts as UTF-16, but does not go on so. Save it as UTF-8.");
   }
-  std::size_t size = 0;
-  for (std::size_t i = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < bytes.size(); ++i) {
-    if (bytes[i] != '\r') {
-      bytes[size++] = bytes[i];
-    } else if (bytes[i + 1] != '\n') {
-      bytes[size++] = '\n';
-    }
-  }
-  bytes.resize(size);
-  return bytes;
+  return std::move(*text);
 }
 
 std::string_view trim(std::string_view text)

@@ -10,7 +10,7 @@
 namespace rbfmap::io
 {
 
-/// Drops a UTF-8 byte order mark and makes every line end in '\n' alone. Throws if the text is UTF-16.
+/// As `decode_text`, and throws where that fails.
 std::string normalize_text(std::string bytes, const std::string &file_name);
 
 constexpr bool is_space(char character)

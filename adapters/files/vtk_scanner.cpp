@@ -2,9 +2,9 @@
 
 #include "files/binary.hpp"
 #include "files/file_error.hpp"
-#include "files/text_encoding.hpp"
 #include "files/vtk_rules.hpp"
 #include "files/vtk_types.hpp"
+#include "text/encoding.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 #include "files/file_error.hpp"
 #include "files/text.hpp"
-#include "files/text_encoding.hpp"
+#include "text/encoding.hpp"
 
 #include <expat.h>
 #include <fmt/core.h>
@@ -234,22 +234,20 @@ std::string escape_xml(std::string_view text)
 {
   constexpr char32_t control_pictures = 0x2400;
   constexpr char32_t replacement = 0xFFFD;
-  std::string result;
-  while (!text.empty()) {
-    const auto first = static_cast<unsigned char>(text.front());
-    char32_t code = take_utf8(text).value_or(first);
+  std::u32string result;
+  for (char32_t code : to_characters(text)) {
     if (code < ' ' && code != '\t' && code != '\n' && code != '\r') {
       code += control_pictures;
     } else if (code == 0xFFFE || code == 0xFFFF) {
       code = replacement;
     }
     if (code < ' ' || std::u32string_view(U"<>&\"'").find(code) != std::u32string_view::npos) {
-      result += fmt::format("&#{};", static_cast<unsigned>(code));
+      result += to_characters(fmt::format("&#{};", static_cast<unsigned>(code)));
     } else {
-      append_utf8(result, code);
+      result += code;
     }
   }
-  return result;
+  return to_utf8(result).value();
 }
 
 } // namespace rbfmap::io

@@ -44,8 +44,8 @@ struct XmlHead {
 /// XML. Long plain text may be neither checked nor copied: `bulk` then points at it in `bytes`.
 XmlHead parse_xml_head(std::string_view bytes, const std::string &file_name, std::string_view last);
 
-/// Any bytes as the text of an element or attribute. A byte that is not part of a UTF-8 character is
-/// taken for Latin-1, and a control character that XML forbids becomes its picture.
+/// Any bytes as the text of an element or attribute. Text that is not UTF-8 is taken for Latin-1,
+/// and a control character that XML forbids becomes its picture.
 std::string escape_xml(std::string_view text);
 
 } // namespace rbfmap::io

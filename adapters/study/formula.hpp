@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <stdexcept>
 #include <string_view>
-#include <vector>
 
 namespace rbfmap::study
 {
@@ -20,26 +20,16 @@ class Formula
 {
 public:
   static constexpr std::size_t longest = 4096; ///< characters
-  static constexpr int deepest = 64;           ///< brackets, signs and powers within each other
 
   /// Throws `FormulaError`.
   explicit Formula(std::string_view text);
 
-  /// Not finite where the expression is undefined.
+  /// Not finite where the expression is undefined. For one thread at a time.
   double operator()(double x, double y, double z) const;
 
 private:
-  class Parser;
-
-  /// One instruction of a stack machine: applies the function that it has, or else pushes a coordinate or the number.
-  struct Step {
-    double (*unary)(double) = nullptr;
-    double (*binary)(double, double) = nullptr;
-    int axis = -1;
-    double number = 0;
-  };
-
-  std::vector<Step> steps_;
+  struct Parser;
+  std::shared_ptr<Parser> parser_;
 };
 
 } // namespace rbfmap::study

@@ -1,59 +1,28 @@
 #include "study/markup.hpp"
 
-#include <fmt/core.h>
+#include "files/xml.hpp"
 
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
 #include <cmath>
 
 namespace rbfmap::study
 {
-namespace
-{
-
-/// The bytes of the first character, or 0 if it is not UTF-8 that XML allows.
-std::size_t character_length(std::string_view text)
-{
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) {
-    return 1;
-  }
-  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) {
-    return 0;
-  }
-  unsigned code = lead & (0x7FU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xC0) != 0x80) {
-      return 0;
-    }
-    code = code << 6 | (byte & 0x3F);
-  }
-  const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-  const bool reserved = (code >= 0xD800 && code < 0xE000) || code == 0xFFFE || code == 0xFFFF || code > 0x10FFFF;
-  return overlong || reserved ? 0 : length;
-}
-
-} // namespace
 
 std::string printable(std::string_view text)
 {
-  std::string result;
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    const bool control = static_cast<unsigned char>(text[0]) < ' ' || text[0] == 0x7F;
-    result += length == 0 ? "\xEF\xBF\xBD" : control ? " " : text.substr(0, length);
-    text.remove_prefix(length == 0 ? 1 : length);
-  }
+  using nlohmann::json;
+  std::string result = json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
+  std::ranges::replace_if(
+      result, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
   return result;
 }
 
 std::string escaped(std::string_view text)
 {
-  std::string result;
-  for (const char character : printable(text)) {
-    const bool special = std::string_view("<>&\"'").find(character) != std::string_view::npos;
-    result += special ? fmt::format("&#{};", static_cast<int>(character)) : std::string(1, character);
-  }
-  return result;
+  return io::escape_xml(printable(text));
 }
 
 bool is_whole(double number)

@@ -188,8 +188,10 @@ private:
     const double width = size(view.across);
     const double height = size(view.up);
     const std::string box = fmt::format(R"(x="{}" y="{}" width="{}" height="{}")", x, y, width, height);
-    std::string svg = fmt::format(R"(<image {0} xlink:href="{1}"/><rect {0} fill="none" stroke="#000"/>)", box,
-                                  png_address(image_, palette));
+    const std::string address = png_address(image_, palette);
+    std::string svg = address.empty() ? svg_text(x + 6, y + 15, "start", "No picture: build rbfmap with libpng-dev.")
+                                      : fmt::format(R"(<image {} xlink:href="{}"/>)", box, address);
+    svg += fmt::format(R"(<rect {} fill="none" stroke="#000"/>)", box);
     const auto name = [](int axis) { return fmt::format(R"(<tspan font-style="italic">{}</tspan>)", "xyz"[axis]); };
     for (const double end : {0.0, 1.0}) {
       const auto label = [&](int axis) {

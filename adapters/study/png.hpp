@@ -15,7 +15,7 @@ struct Image {
   std::vector<unsigned char> pixels{}; ///< places in a palette, row by row from the top
 };
 
-/// The image as a PNG file inside a "data:" address.
+/// The image as a PNG file inside a "data:" address. Empty in a build without libpng.
 std::string png_address(const Image &image, const std::vector<Colour> &palette);
 
 } // namespace rbfmap::study

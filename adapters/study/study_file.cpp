@@ -3,9 +3,9 @@
 #include "files/text.hpp"
 #include "study/formula.hpp"
 #include "study/meshes.hpp"
-#include "study/spelling.hpp"
 #include "study/workloads.hpp"
-#include "study/yaml_tree.hpp"
+#include "text/spelling.hpp"
+#include "text/yaml.hpp"
 
 #include <rbfmap/error.hpp>
 
@@ -21,6 +21,7 @@ namespace
 {
 
 using Kind = YamlValue::Kind;
+using Words = std::vector<std::string_view>;
 
 constexpr std::size_t most_runs = 10'000;
 constexpr std::size_t most_vertices = 50'000'000;
@@ -52,7 +53,7 @@ public:
     auto keys =
         entries(root, {"title", "meshes", "functions", "mappings", "cross-validate", "error-fields", "repeats"});
     if (!keys["meshes"]) {
-      fail(root, "The study has no meshes. Add \"meshes: {generate: sphere, vertices: [1000, 4000]}\".");
+      root.refuse("The study has no meshes. Add \"meshes: {generate: sphere, vertices: [1000, 4000]}\".");
     }
     study_.title = keys["title"] ? text(*keys["title"]) : std::filesystem::path(path_).stem().string();
     study_.cross_validate = !keys["cross-validate"] || truth(*keys["cross-validate"]);
@@ -62,61 +63,39 @@ public:
       add_named(study_.meshes, read_meshes(node), node);
     }
     for (const YamlValue &node :
-         items(keys["functions"] ? *keys["functions"] : YamlValue{Kind::Scalar, 1, "", "franke"})) {
+         items(keys["functions"] ? *keys["functions"] : YamlValue{Kind::Scalar, 1, "", "franke", root.origin})) {
       add_named(study_.functions, read_function(node), node);
     }
     if (!keys["mappings"]) {
-      read_mapping({.key = "default"});
+      read_mapping({.key = "default", .origin = root.origin});
     } else {
-      check_map(*keys["mappings"], false);
-      for (const YamlValue &node : keys["mappings"]->children) {
+      for (const YamlValue &node : keys["mappings"]->entries(false)) {
         read_mapping(node);
       }
       if (study_.variants.empty()) {
-        fail(*keys["mappings"], "\"mappings\" is empty. Add a name under it, such as \"default: {}\".");
+        keys["mappings"]->refuse("\"mappings\" is empty. Add a name under it, such as \"default: {}\".");
       }
     }
     return study_;
   }
 
 private:
-  [[noreturn]] void fail(const YamlValue &node, std::string_view message) const { refuse(path_, node.line, message); }
-
-  void check_map(const YamlValue &map, bool loose) const
-  {
-    if (map.kind != Kind::Map && map.kind != Kind::Null) {
-      fail(map, "Expected lines of the form \"key: value\", with a space after the colon.");
-    }
-    std::map<std::string, int> lines;
-    for (const YamlValue &entry : map.children) {
-      const auto [earlier, is_new] = lines.emplace(loose ? normalised(entry.key) : entry.key, entry.line);
-      if (!is_new) {
-        fail(entry, fmt::format("{} is already on line {}. Keep one.", io::excerpt(entry.key), earlier->second));
-      }
-    }
-  }
-
   [[nodiscard]] std::size_t choose(const YamlValue &node, std::string_view given, std::string_view what,
                                    const Words &choices) const
   {
-    const std::string word = normalised(given);
-    std::string all;
-    for (std::size_t i = 0; i < choices.size(); ++i) {
-      if (choices[i] == word) {
-        return i;
-      }
-      all += fmt::format("{}{}", i > 0 ? ", " : "", choices[i]);
+    const auto found = std::ranges::find(choices, normalised(given));
+    if (found == choices.end()) {
+      node.refuse(fmt::format("{} is no {}. {}", io::excerpt(given), what, suggest(given, choices)));
     }
-    fail(node, fmt::format("{} is no {}. Did you mean \"{}\"? The choices are {}.", io::excerpt(given), what,
-                           nearest(word, choices), all));
+    return found - choices.begin();
   }
 
-  [[nodiscard]] std::map<std::string_view, const YamlValue *> entries(const YamlValue &map, const Words &known) const
+  [[nodiscard]] std::map<std::string_view, std::optional<YamlValue>> entries(const YamlValue &map,
+                                                                             const Words &known) const
   {
-    check_map(map, true);
-    std::map<std::string_view, const YamlValue *> result;
-    for (const YamlValue &entry : map.children) {
-      result[known[choose(entry, entry.key, "key here", known)]] = &entry;
+    std::map<std::string_view, std::optional<YamlValue>> result;
+    for (const YamlValue &entry : map.entries(true)) {
+      result[known[choose(entry, entry.key, "key here", known)]] = entry;
     }
     return result;
   }
@@ -124,12 +103,9 @@ private:
   /// One value may stand for a list of one.
   [[nodiscard]] std::vector<YamlValue> items(const YamlValue &node) const
   {
-    if (node.kind == Kind::Null || (node.kind == Kind::List && node.children.empty())) {
-      fail(node, fmt::format("{} is empty. Give it a value or a list of values.", io::excerpt(node.key)));
-    }
-    std::vector<YamlValue> result = node.kind == Kind::List ? node.children : std::vector{node};
-    for (YamlValue &item : result) {
-      item.key = node.key;
+    std::vector<YamlValue> result = node.kind == Kind::List ? node.items() : std::vector{node};
+    if (node.kind == Kind::Null || result.empty()) {
+      node.refuse(fmt::format("{} is empty. Give it a value or a list of values.", io::excerpt(node.key)));
     }
     return result;
   }
@@ -137,8 +113,8 @@ private:
   [[nodiscard]] const std::string &text(const YamlValue &node) const
   {
     if (node.text.empty() || node.text.size() > Formula::longest) {
-      fail(node, fmt::format("{} takes a word or a number here, of at most {} characters.", io::excerpt(node.key),
-                             Formula::longest));
+      node.refuse(fmt::format("{} takes a word or a number here, of at most {} characters.", io::excerpt(node.key),
+                              Formula::longest));
     }
     return node.text;
   }
@@ -154,8 +130,8 @@ private:
   {
     const double value = io::parse_number<double>(text(node)).value_or(-1);
     if (!(value >= static_cast<double>(least) && value <= static_cast<double>(most)) || value != std::floor(value)) {
-      fail(node, fmt::format("{} is no value of {}. Write a whole number from {} to the limit of {}.",
-                             io::excerpt(node.text), node.key, least, most));
+      node.refuse(fmt::format("{} is no value of {}. Write a whole number from {} to the limit of {}.",
+                              io::excerpt(node.text), node.key, least, most));
     }
     return static_cast<std::size_t>(value);
   }
@@ -164,7 +140,8 @@ private:
   {
     const std::filesystem::path path = std::filesystem::path(path_).parent_path() / text(node);
     if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
-      fail(node, fmt::format("There is no file {}. A relative path starts at the study file's folder.", path.string()));
+      node.refuse(
+          fmt::format("There is no file {}. A relative path starts at the study file's folder.", path.string()));
     }
     return path;
   }
@@ -173,7 +150,7 @@ private:
   void add_named(std::vector<Named> &list, Named item, const YamlValue &node) const
   {
     if (std::any_of(list.begin(), list.end(), [&](const Named &other) { return other.name == item.name; })) {
-      fail(node, fmt::format("{} occurs twice. Keep one, or give each its own \"name\".", io::excerpt(item.name)));
+      node.refuse(fmt::format("{} occurs twice. Keep one, or give each its own \"name\".", io::excerpt(item.name)));
     }
     list.push_back(std::move(item));
   }
@@ -183,7 +160,7 @@ private:
     auto keys = entries(node, {"name", "generate", "vertices", "source", "target"});
     const bool generated = keys["generate"] && keys["vertices"] && !keys["source"] && !keys["target"];
     if (!generated && !(keys["source"] && keys["target"] && !keys["generate"] && !keys["vertices"])) {
-      fail(node, R"(Meshes need either "generate" and "vertices", or "source" and "target".)");
+      node.refuse(R"(Meshes need either "generate" and "vertices", or "source" and "target".)");
     }
     MeshSeries series;
     if (generated) {
@@ -196,9 +173,9 @@ private:
       const std::vector<YamlValue> sources = items(*keys["source"]);
       const std::vector<YamlValue> targets = items(*keys["target"]);
       if (sources.size() != targets.size() && sources.size() > 1 && targets.size() > 1) {
-        fail(*keys["target"],
-             fmt::format("There are {} sources and {} targets. Give as many of each, or one of either.", sources.size(),
-                         targets.size()));
+        keys["target"]->refuse(
+            fmt::format("There are {} sources and {} targets. Give as many of each, or one of either.", sources.size(),
+                        targets.size()));
       }
       for (std::size_t i = 0; i < std::max(sources.size(), targets.size()); ++i) {
         series.levels.push_back(
@@ -221,7 +198,7 @@ private:
     }
     auto keys = entries(node, {"name", "formula", "field"});
     if (!keys["formula"] == !keys["field"]) {
-      fail(node, R"(A function needs either "formula" or "field".)");
+      node.refuse(R"(A function needs either "formula" or "field".)");
     }
     const YamlValue &value = keys["field"] ? *keys["field"] : *keys["formula"];
     TestFunction function{.name = text(keys["name"] ? *keys["name"] : value),
@@ -233,7 +210,7 @@ private:
     try {
       function.evaluate = [formula = Formula(value.text)](workloads::Position p) { return formula(p[0], p[1], p[2]); };
     } catch (const FormulaError &error) {
-      fail(value, error.what());
+      value.refuse(error.what());
     }
     return function;
   }
@@ -247,12 +224,12 @@ private:
       try {
         Options().set(option.key, text(value));
       } catch (const Error &error) {
-        fail(value, error.what());
+        value.refuse(error.what());
       }
       const std::string key = normalised(option.key);
       settings.push_back({key, key == "basis-library" ? file(value) : normalised(value.text), values.size() > 1});
       if (seen[settings.back().value]++ > 0) {
-        fail(value, fmt::format("{} occurs twice in {}. Keep one.", io::excerpt(value.text), key));
+        value.refuse(fmt::format("{} occurs twice in {}. Keep one.", io::excerpt(value.text), key));
       }
     }
     return settings;
@@ -261,20 +238,20 @@ private:
   void read_mapping(const YamlValue &node)
   {
     if (node.kind == Kind::Scalar || node.kind == Kind::List) {
-      fail(node, fmt::format(R"(Options go under a name, as in "mappings: {{mine: {{{}: ...}}}}".)", node.key));
+      node.refuse(fmt::format(R"(Options go under a name, as in "mappings: {{mine: {{{}: ...}}}}".)", node.key));
     }
-    check_map(node, true);
     std::vector<std::vector<Setting>> options;
     std::size_t combinations = 1;
-    for (const YamlValue &option : node.children) {
+    for (const YamlValue &option : node.entries(true)) {
       options.push_back(read_values(option));
       combinations = std::min(combinations * options.back().size(), most_runs + 1);
     }
     if ((study_.variants.size() + combinations) * study_.runs_per_variant() > most_runs) {
-      fail(node, fmt::format("The study has more than {} runs, the limit. Shorten its lists, or split it.", most_runs));
+      node.refuse(
+          fmt::format("The study has more than {} runs, the limit. Shorten its lists, or split it.", most_runs));
     }
     for (std::size_t index = 0; index < combinations; ++index) {
-      Variant variant{.mapping = node.key, .origin = fmt::format("{}:{}", path_, node.line)};
+      Variant variant{.mapping = node.key, .origin = node.place()};
       std::size_t stride = combinations;
       for (const std::vector<Setting> &values : options) {
         stride /= values.size();

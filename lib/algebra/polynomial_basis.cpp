@@ -1,6 +1,7 @@
 #include "algebra/polynomial_basis.hpp"
 
 #include "algebra/global_kernels.hpp"
+#include "algebra/principal_axes.hpp"
 #include "runtime/dense_algebra.hpp"
 
 #include <Eigen/Core>
@@ -87,14 +88,16 @@ Span find_span(Backend &backend, Points centres, const Box &bounds, Points sites
   const Eigen::Matrix4d own = moments(centres);
   const Eigen::Matrix4d others = moments(sites);
   const Eigen::Vector3d mean = own.col(0).tail<3>();
-  const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> axes(own.bottomRightCorner<3, 3>() - mean * mean.transpose());
+  const Eigen::Matrix3d covariance = own.bottomRightCorner<3, 3>() - mean * mean.transpose();
+  const PrincipalAxes principal(to_point(covariance.diagonal()),
+                                {covariance(1, 2), covariance(0, 2), covariance(0, 1)});
 
   Span span{{.origin = box.origin + size * to_point(mean)}};
-  const double widest = std::sqrt(std::max(axes.eigenvalues()[2], 0.0));
-  for (int axis = 2; axis >= 0; --axis) {
-    const Eigen::Vector3d direction = axes.eigenvectors().col(axis);
+  const double widest = std::sqrt(std::max(principal.variances.x, 0.0));
+  for (int axis = 0; axis < 3; ++axis) {
+    const Eigen::Vector3d direction(principal.axes[axis].x, principal.axes[axis].y, principal.axes[axis].z);
     const Eigen::Vector4d offset(-direction.dot(mean), direction.x(), direction.y(), direction.z());
-    const double spread = std::sqrt(std::max(axes.eigenvalues()[axis], 0.0));
+    const double spread = std::sqrt(std::max(along(principal.variances, axis), 0.0));
     const double reach = std::sqrt(std::max(offset.dot(others * offset), 0.0));
     if (spread > thin * widest || (spread > flat * widest && reach < farthest_extrapolation * spread)) {
       span.frame.axes[span.frame.rank++] = to_point(direction / (spread * size));

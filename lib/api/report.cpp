@@ -1,67 +1,38 @@
 #include <rbfmap/report.hpp>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
-
-#include <cmath>
 
 namespace rbfmap
 {
 namespace
 {
 
-std::string json(std::string_view text)
-{
-  // The name of a mesh may be any bytes.
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
+using Json = nlohmann::ordered_json;
 
 template <class Value>
-std::string json(Value value) requires std::is_scalar_v<Value>
+void add(Json &object, const char *key, const Value &value)
 {
   if constexpr (std::is_enum_v<Value>) {
-    return json(to_string(value));
+    object[key] = to_string(value);
   } else {
-    return std::isfinite(value) ? fmt::format("{}", value) : "null";
+    object[key] = value;
   }
 }
 
 template <class Value>
-std::string json(const std::vector<Value> &values)
+void add(Json &object, const char *key, const std::optional<Value> &value)
 {
-  std::vector<std::string> items;
-  items.reserve(values.size());
-  for (const Value &value : values) {
-    items.push_back(json(value));
+  if (value) {
+    add(object, key, *value);
   }
-  return fmt::format("[{}]", fmt::join(items, ", "));
 }
-
-struct Object {
-  std::vector<std::string> lines;
-
-  template <class Value>
-  void add(std::string_view key, const Value &value)
-  {
-    lines.push_back(fmt::format("  {}: {}", json(key), json(value)));
-  }
-
-  template <class Value>
-  void add(std::string_view key, const std::optional<Value> &value)
-  {
-    if (value) {
-      add(key, *value);
-    }
-  }
-};
 
 } // namespace
 
 std::string Report::to_json() const
 {
-  Object object;
-#define RBFMAP_ADD(member) object.add(#member, member)
+  Json object;
+#define RBFMAP_ADD(member) add(object, #member, member)
   RBFMAP_ADD(method);
   RBFMAP_ADD(constraint);
   RBFMAP_ADD(executor);
@@ -94,7 +65,7 @@ std::string Report::to_json() const
   RBFMAP_ADD(redistributed);
   RBFMAP_ADD(warnings);
 #undef RBFMAP_ADD
-  return fmt::format("{{\n{}\n}}", fmt::join(object.lines, ",\n"));
+  return object.dump(2, ' ', false, Json::error_handler_t::replace); // the name of a mesh may be any bytes
 }
 
 } // namespace rbfmap

@@ -17,6 +17,7 @@ namespace rbfmap
 class YamlLimits : private YAML::EventHandler
 {
 public:
+  static constexpr std::size_t longest_file = std::size_t{1} << 20;
   static constexpr std::size_t deepest = 16;
   static constexpr std::size_t largest = std::size_t{4} << 20; ///< a byte per value, and its text
 
@@ -117,10 +118,9 @@ private:
   {
     total_ += size;
     if (total_ > largest) {
-      throw Excess{mark,
-                   fmt::format("With its aliases written out, the configuration is longer than {} MiB, the limit. "
-                               "Use fewer aliases.",
-                               largest >> 20)};
+      throw Excess{mark, fmt::format("With its aliases written out, the file is longer than {} MiB, the limit. "
+                                     "Use fewer aliases.",
+                                     largest >> 20)};
     }
   }
 

@@ -25,6 +25,7 @@ FUNCTIONS = {
     "rosenbrock": lambda x, y, z: 100 * (y - x * x) ** 2 + (x - 1) ** 2 + 100 * (z - y * y) ** 2 + (y - 1) ** 2,
     "linear": lambda x, y, z: 1 + 2 * x - 3 * y + z / 2,
     '{formula: "-x^2 + 2^y^z - x/y/z - 1e-1"}': lambda x, y, z: -(x**2) + 2 ** (y**z) - x / y / z - 0.1,
+    '{formula: "--x - -+y ** -2^0 + abs  (z) * 2^-x*3"}': lambda x, y, z: x + 1 / y + abs(z) * 2**-x * 3,
     '{formula: "SIN(pi*x)**2 * max(y, z) + atan2(x, -y)"}': lambda x, y, z: (
         sin(math.pi * x) ** 2 * max(y, z) + math.atan2(x, -y)
     ),

@@ -16,7 +16,9 @@ MISTAKES = {
     SPHERE + "functions:\n- franke\n- rosenbrok": 'Did you mean "rosenbrock"?',
     SPHERE + "functions:\n- franke\n- franke": ':4: "franke" occurs twice',
     SPHERE + "functions: {formula: 2x}": ":2: At column 2 of the formula",
-    SPHERE + "functions: {formula: '" + 100 * "(" + "'}": "nested more than 64 deep",
+    SPHERE + "functions: {formula: '" + 100 * "(" + "'}": "At column",
+    SPHERE + "functions: {formula: '0,5*x'}": "column 2 of the formula: a comma",
+    SPHERE + "functions: {formula: 'x = 2'}": "column 3 of the formula: this is none of",
     SPHERE + "functions: []": ':2: "functions" is empty',
     SPHERE + "mappings: {method: rbf}": ":2: Options go under a name",
     SPHERE + "mappings:\n  a:\n    neighbours: 3": ':4: "neighbours" is no option. Did you mean "neighbors"?',
@@ -34,8 +36,8 @@ MISTAKES = {
     "meshes: {source: [a, b], target: [a, b, c]}": "2 sources and 3 targets",
     "meshes: " + 50000 * "[": "limit",
     "meshes: &a [*a]": "inside its own anchor",
-    ALIASES: "aliases expanded",
-    200000 * "#": "128 KiB",
+    ALIASES: "aliases written out",
+    1100000 * "#": "1 MiB",
 }
 
 

@@ -5,17 +5,18 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(NEEDED REQUIRED IMPORTED_TARGET expat fmt liblz4 yaml-cpp zlib)
+pkg_check_modules(NEEDED REQUIRED IMPORTED_TARGET expat fmt liblz4 muparser yaml-cpp zlib)
 pkg_check_modules(LZMA IMPORTED_TARGET liblzma)
 
 get_filename_component(root ../../.. ABSOLUTE)
-set(cli ${root}/adapters/cli)
-file(GLOB parsers CONFIGURE_DEPENDS ${cli}/io/*.cpp ${root}/lib/config/*.cpp)
-list(FILTER parsers EXCLUDE REGEX "/(files|matrix_market|temporary_file)\\.cpp$")
+set(adapters ${root}/adapters)
+file(GLOB parsers CONFIGURE_DEPENDS ${adapters}/files/*.cpp ${root}/lib/options/*.cpp ${root}/lib/text/*.cpp)
+list(FILTER parsers EXCLUDE REGEX "/(field_choice|files|mapping_input|matrix_market|temporary_file)\\.cpp$")
 
-add_executable(fuzzer ../fuzzer.cpp ${parsers} ${cli}/import_command.cpp ${cli}/precice_mapping.cpp
-               ${cli}/study/formula.cpp ${cli}/study/meshes.cpp ${cli}/study/study_file.cpp ${cli}/study/yaml_tree.cpp)
-target_include_directories(fuzzer PRIVATE ${cli} ${root}/include ${root}/lib)
+add_executable(fuzzer ../fuzzer.cpp ${parsers} ${adapters}/cli/import_command.cpp ${adapters}/cli/precice_mapping.cpp
+               ${adapters}/study/formula.cpp ${adapters}/study/meshes.cpp ${adapters}/study/study_file.cpp)
+target_include_directories(fuzzer PRIVATE ${adapters} ${root}/include ${root}/lib)
+target_compile_definitions(fuzzer PRIVATE RBFMAP_HAS_MUPARSER)
 target_link_libraries(fuzzer PRIVATE PkgConfig::NEEDED)
 if(LZMA_FOUND)
   target_compile_definitions(fuzzer PRIVATE RBFMAP_HAS_LZMA)
