@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -65,6 +66,9 @@ private:
   std::int64_t purpose_ = 0;
   std::int64_t agreements_ = 0;
 };
+
+/// Runs work that all ranks must do with the same purpose: all return, or all throw. Without ranks, it only runs it.
+RBFMAP_API void together(Communicator *ranks, std::uint64_t purpose, const std::function<void()> &work);
 
 /// Duplicates an MPI communicator, given as its Fortran handle, and is collective on it. This loads librbfmap_mpi.so.
 RBFMAP_API std::shared_ptr<Communicator> communicator_from_fortran(int handle);

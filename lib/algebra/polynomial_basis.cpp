@@ -5,7 +5,6 @@
 #include "runtime/dense_algebra.hpp"
 
 #include <Eigen/Core>
-#include <Eigen/Eigenvalues>
 
 namespace rbfmap
 {

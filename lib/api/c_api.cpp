@@ -1,5 +1,6 @@
 #include "base/failure.hpp"
 #include "base/kinds.hpp"
+#include "distributed/ranks.hpp"
 
 #include <rbfmap/plugin.h>
 #include <rbfmap/rbfmap.hpp>
@@ -64,12 +65,7 @@ rbfmap::Communicator *ranks_of(const rbfmap_options *options)
 template <class Work>
 rbfmap_status collective(rbfmap::Communicator *ranks, const Work &work) noexcept
 {
-  const std::int64_t before = ranks != nullptr ? ranks->agreements() : 0;
-  const rbfmap_status status = guarded(work);
-  if (status == RBFMAP_OK || ranks == nullptr || ranks->agreements() != before) {
-    return status;
-  }
-  return guarded([&] { ranks->share({static_cast<ErrorCode>(status), last_error.data()}); });
+  return guarded([&] { rbfmap::before_together(ranks, std::cref(work)); });
 }
 
 template <class T>

@@ -54,12 +54,6 @@ std::function<void()> throttled(std::function<void()> poll)
   };
 }
 
-template <class Work>
-void run_on(Communicator *ranks, std::uint64_t purpose, const Work &work)
-{
-  ranks != nullptr ? together(*ranks, purpose, work) : as_guest(work);
-}
-
 /// For a mesh without cells or a subset.
 MeshCopy copy_of(const Mesh &mesh, const std::string &former_name = {})
 {
@@ -84,7 +78,7 @@ struct Mapping::Implementation {
   void start(const Mesh &source, const Mesh &target, const Options &chosen)
   {
     const auto start = Clock::now();
-    run_on(chosen.communicator.get(), purpose(Call::SetUp), [&] {
+    together(chosen.communicator.get(), purpose(Call::SetUp), [&] {
       chosen.validate();
       options = with_custom_basis(chosen);
       options.poll = chosen.poll && !chosen.communicator ? throttled(chosen.poll) : nullptr;
@@ -165,14 +159,15 @@ struct Mapping::Implementation {
   template <class Work>
   void call(std::uint64_t purpose, const Work &work, const Stream *stream = nullptr)
   {
-    run_on(options.communicator.get(), purpose, [&] {
+    const auto entered = [&] {
       if (backend->is_lost()) {
         fail(ErrorCode::ExecutorUnavailable, "The mapping has lost its GPU, since that was reset or the process was "
                                              "forked. Set up a new mapping.");
       }
       const Visit visit(*backend, stream != nullptr ? std::optional(stream->handle) : std::nullopt);
       work();
-    });
+    };
+    together(options.communicator.get(), purpose, std::cref(entered)); // a reference allocates nothing
     report.memory_bytes = static_cast<std::int64_t>(backend->held_memory());
     report.peak_memory_bytes = static_cast<std::int64_t>(backend->peak_memory());
   }
@@ -260,22 +255,11 @@ struct Mapping::Implementation {
         stream);
   }
 
-  /// Runs what precedes a collective call, and fails that call on all ranks if it throws.
-  template <class Work>
-  void prepare(const Work &work) const
-  {
-    try {
-      as_guest(work);
-    } catch (const Error &error) {
-      options.communicator ? options.communicator->share(error) : throw;
-    }
-  }
-
   std::vector<double> map(Direction direction, std::span<const double> input, int components)
   {
     const bool forward = direction == Direction::SourceToTarget;
     std::vector<double> output;
-    prepare([&] {
+    before_together(options.communicator.get(), [&] {
       (forward ? mapper->source() : mapper->target()).check_field(input.size(), components);
       output.resize((forward ? mapper->target() : mapper->source()).vertices() * components);
     });
@@ -431,7 +415,7 @@ void Mapping::cross_validate(std::span<const double> source, std::span<double> e
 std::vector<double> Mapping::cross_validate(std::span<const double> source, int components)
 {
   std::vector<double> errors;
-  implementation().prepare([&] { errors.resize(source.size()); });
+  before_together(communicator(), [&] { errors.resize(source.size()); });
   cross_validate(source, errors, components);
   return errors;
 }

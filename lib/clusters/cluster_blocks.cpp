@@ -22,12 +22,6 @@ ClusterBlocks::ClusterBlocks(Backend &backend, ClusterSet clusters, const Recipe
   }
 }
 
-void ClusterBlocks::split(const Flags &remote)
-{
-  interior_ = backend_.clusters().select_patches(set_, remote, false);
-  edge_ = backend_.clusters().select_patches(set_, remote, true);
-}
-
 void ClusterBlocks::list_entries(const std::function<void(Vertex, Vertex, double)> &sink)
 {
   const std::vector<Patch> patches = set_.patches.read();

@@ -7,8 +7,6 @@
 namespace rbfmap
 {
 
-enum class Part { All, Interior, Edge };
-
 /// The blocks of a set of clusters: stored whole, or computed again at each use in batches of bounded size.
 /// Both give the same bits.
 class ClusterBlocks
@@ -21,22 +19,12 @@ public:
   [[nodiscard]] const ClusterSet &set() const { return set_; }
   [[nodiscard]] const ClusterSummary &summary() const { return summary_; }
 
-  /// Makes the patches with a remote centre the edge, and the others the interior. Blocks that are not stored are all
-  /// edge.
-  void split(const Flags &remote);
-
-  /// Calls `use` with batches that hold all blocks of a part between them.
+  /// Calls `use` with batches that hold all blocks between them.
   template <class Use>
-  void for_each_batch(const Use &use, Part part = Part::All)
+  void for_each_batch(const Use &use)
   {
-    if (!stored_ && part == Part::Interior) {
-      return;
-    }
     if (stored_) {
-      const Buffer<Vertex> &some = part == Part::Edge ? edge_ : interior_;
-      return use(
-          Batch{part == Part::All ? Selection{.count = set_.patches.size()} : Selection{some.data(), 0, some.size()},
-                blocks_.data()});
+      return use(Batch{{.count = set_.patches.size()}, blocks_.data()});
     }
     if (batches_.empty()) {
       plan_batches();
@@ -60,8 +48,6 @@ private:
   bool stored_;
   Buffer<double> blocks_;
   std::vector<Batch> batches_;
-  Buffer<Vertex> interior_;
-  Buffer<Vertex> edge_;
 };
 
 } // namespace rbfmap

@@ -123,13 +123,12 @@ struct Recipe {
   [[nodiscard]] RBFMAP_KERNEL Vertex site(Vertex slot) const { return slot_sites != nullptr ? slot_sites[slot] : slot; }
 };
 
-/// `count` numbers from `first` on; or the entries of a list at those places.
+/// `count` numbers from `first` on.
 struct Selection {
-  const Vertex *subset = nullptr;
   Index first = 0;
   Index count = 0;
 
-  RBFMAP_KERNEL Index operator[](Index i) const { return subset != nullptr ? subset[first + i] : first + i; }
+  RBFMAP_KERNEL Index operator[](Index i) const { return first + i; }
 };
 
 /// Some patches of a set, and where their rows are.
@@ -174,16 +173,13 @@ public:
   /// For each patch, its centres. `centres` has room for `size` per patch.
   virtual void list_patch_centres(const ClusterSet &set, Vertex *centres) = 0;
 
-  // For a distributed mapping.
+  // For clusters that cover a part of the sites.
 
   /// The clusters that have a site near their middle.
   virtual Cover keep_near(const Cover &cover, Points centres, Points sites, const Anchors &anchors) = 0;
 
   /// For each cluster, a ball around all that it may serve, if that lies no farther off the centres than these sites.
   virtual Buffer<Ball> find_reach(const Cover &cover, Points centres, Points sites, const Anchors &anchors) = 0;
-
-  /// The patches with a flagged centre, or those without.
-  virtual Buffer<Vertex> select_patches(const ClusterSet &set, const Flags &flags, bool flagged) = 0;
 };
 
 /// Computes and applies the blocks, which map values at a cluster's centres to weighted values at its slots.

@@ -64,15 +64,4 @@ void Clusters::list_patch_centres(const ClusterSet &set, Vertex *centres)
   });
 }
 
-Buffer<Vertex> Clusters::select_patches(const ClusterSet &set, const Flags &flags, bool flagged)
-{
-  const Patch *patches = set.patches.data();
-  const Vertex *lists = set.centres.data();
-  const std::uint8_t *marks = flags.data();
-  const Index size = set.size;
-  return select(backend_, exec_, set.patches.size(), [=] RBFMAP_KERNEL(Index i) {
-    return any_flagged(marks, lists + patches[i].cluster * size, size) == flagged;
-  });
-}
-
 } // namespace rbfmap::kernels

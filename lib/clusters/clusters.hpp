@@ -25,7 +25,6 @@ public:
   ClusterSet form(const Cover &cover, const Slots &slots, int fewest, int size) override;
   ClusterSummary summarise(const ClusterSet &set, const Recipe &recipe) override;
   void list_patch_centres(const ClusterSet &set, Vertex *centres) override;
-  Buffer<Vertex> select_patches(const ClusterSet &set, const Flags &flags, bool flagged) override;
 };
 
 class Blocks final : public On<BlockKernels>

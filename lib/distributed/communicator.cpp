@@ -6,6 +6,62 @@
 
 namespace rbfmap
 {
+namespace
+{
+
+/// An error that all ranks have.
+class SharedError : public Error
+{
+public:
+  using Error::Error;
+};
+
+/// Fails the collective call on all ranks with the exception that is being handled.
+[[noreturn]] void share_failure(Communicator &ranks)
+{
+  std::string message = "The log callback threw an exception.";
+  try {
+    throw;
+  } catch (const SharedError &) {
+    throw;
+  } catch (const Error &error) {
+    ranks.share(error);
+  } catch (const std::exception &error) {
+    message = error.what();
+  } catch (...) { // NOLINT(bugprone-empty-catch): it has no text
+  }
+  try {
+    ranks.share({ErrorCode::Internal, message});
+  } catch (const SharedError &) { // NOLINT(bugprone-empty-catch): the caller gets its own exception back
+  }
+  throw;
+}
+
+} // namespace
+
+void together(Communicator *ranks, std::uint64_t purpose, const std::function<void()> &work)
+{
+  if (ranks == nullptr) {
+    return as_guest(work);
+  }
+  ranks->set_purpose(purpose);
+  try {
+    as_guest(work);
+    ranks->agree();
+  } catch (...) {
+    share_failure(*ranks);
+  }
+}
+
+void before_together(Communicator *ranks, const std::function<void()> &work)
+{
+  const std::int64_t agreements = ranks != nullptr ? ranks->agreements() : 0;
+  try {
+    as_guest(work);
+  } catch (...) {
+    ranks != nullptr && ranks->agreements() == agreements ? share_failure(*ranks) : throw;
+  }
+}
 
 Communicator::~Communicator() = default;
 

@@ -105,17 +105,13 @@ public:
     if (gap_term_) {
       gap_term_->read(at_vertices, components, false);
     }
-    centre_route_->start_fetch(at_vertices, components);
+    const double *values = centre_route_->fetch(at_vertices, components);
     if (operator_) {
-      operator_->apply_early(collect(components), site_route_->values(components), components);
-    }
-    centre_route_->finish_fetch(components);
-    if (operator_) {
-      operator_->apply_late(collect(components), site_route_->values(components), components);
+      centres_->collect(values, at_centres(components), components);
+      operator_->apply(at_centres(components), site_route_->values(components), components);
       backend_.halo().weigh(shares_, site_route_->values(components), components);
     }
-    site_route_->start_return(components);
-    site_route_->finish_return(at_sites, components);
+    site_route_->send_back(at_sites, components);
     if (gap_term_) {
       gap_term_->add(at_sites, components, false);
     }
@@ -126,23 +122,16 @@ public:
     if (gap_term_) {
       gap_term_->read(at_sites, components, true);
     }
-    site_route_->start_fetch(at_sites, components);
-    site_route_->finish_fetch(components);
-    double *loads = site_route_->values(components);
+    double *loads = site_route_->fetch(at_sites, components);
     double *result = centre_route_->values(components);
     if (operator_) {
       backend_.halo().weigh(shares_, loads, components);
-      operator_->apply_transposed_early(loads, at_centres(components), components);
+      operator_->apply_transposed(loads, at_centres(components), components);
       centres_->distribute(at_centres(components), result, components);
     } else {
       backend_.zero(result, centre_route_->size() * components * sizeof(double));
     }
-    centre_route_->start_return(components);
-    if (operator_) {
-      operator_->apply_transposed_late(loads, at_centres(components), components);
-      centres_->distribute(at_centres(components), result, components);
-    }
-    centre_route_->finish_return(at_vertices, components);
+    centre_route_->send_back(at_vertices, components);
     if (gap_term_) {
       gap_term_->add(at_vertices, components, true);
     }
@@ -256,8 +245,8 @@ private:
         cover = cover_part(backend_, setting.options, centres_->tree(), site_tree.points.view(), reach);
       }
       const SpreadMesh spread(backend_, ranks_, sites, site_tree, backend_.fields().invert(site_tree.order).read());
-      const Items guests = collect_sites(ranks_, spread, reach);
-      sites.insert(sites.end(), guests.begin(), guests.end());
+      const Items foreign = collect_sites(ranks_, spread, reach);
+      sites.insert(sites.end(), foreign.begin(), foreign.end());
     }
     site_tree = {};
     if (!sites.empty()) {
@@ -267,23 +256,18 @@ private:
     }
   }
 
-  /// Spares the maps the centres that no site has taken, and tells the operator which of the rest arrive late.
+  /// Spares the maps the centres that no site has taken.
   void drop_unused(Items &centres)
   {
     const auto flags = Flags::zeros(backend_, centres_->size());
     operator_->mark_used(flags);
     const std::vector<std::uint8_t> used = flags.read();
     const std::vector<Vertex> centre_of = centres_->centre_of().read();
-    std::vector<std::uint8_t> remote(used.size());
-    const int self = ranks_.place().rank;
     for (std::size_t i = 0; i < centres.size(); ++i) {
       if (used[centre_of[i]] == 0) {
         centres[i].rank = -1;
-      } else if (centres[i].rank != self) {
-        remote[centre_of[i]] = 1;
       }
     }
-    operator_->set_remote({backend_, std::span<const std::uint8_t>(remote)});
   }
 
   /// Sums a value per item over the ranks that work with it, at the rank that holds the site.
@@ -291,8 +275,7 @@ private:
   {
     Buffer<double> sums(backend_, std::ssize(*held_sites_));
     backend_.upload(site_route_->values(1), values.data(), values.size() * sizeof(double));
-    site_route_->start_return(1);
-    site_route_->finish_return(sums.data(), 1);
+    site_route_->send_back(sums.data(), 1);
     return sums;
   }
 
@@ -302,9 +285,7 @@ private:
     std::vector<double> own = shares_.read();
     std::vector<double> all(own.size());
     const Buffer<double> sums = sum_at_sites(own);
-    site_route_->start_fetch(sums.data(), 1);
-    site_route_->finish_fetch(1);
-    backend_.download(all.data(), site_route_->values(1), all.size() * sizeof(double));
+    backend_.download(all.data(), site_route_->fetch(sums.data(), 1), all.size() * sizeof(double));
     std::ranges::transform(own, all, own.begin(), std::divides());
     backend_.upload(shares_.data(), own.data(), own.size() * sizeof(double));
   }
@@ -338,12 +319,6 @@ private:
   }
 
   double *at_centres(int components) { return at_centres_.reserve(backend_, centres_->size() * components); }
-
-  const double *collect(int components)
-  {
-    centres_->collect(centre_route_->values(components), at_centres(components), components);
-    return at_centres_.data();
-  }
 
   Backend &backend_;
   Communicator &ranks_;

@@ -1,5 +1,5 @@
 #include "distributed/halo_kernels.hpp"
-#include "runtime/select.hpp"
+#include "runtime/kernels.hpp"
 #include "spatial/tree_search.hpp"
 
 namespace rbfmap::kernels
@@ -51,55 +51,6 @@ public:
     });
     parallel_for(exec_, "narrow marks", Range1D(tree.size()),
                  [=] RBFMAP_KERNEL(Index i) { flags[i] = static_cast<std::uint8_t>(claimed[i]); });
-    return result;
-  }
-
-  void mark(const Buffer<Vertex> &indices, const Flags &flags) override
-  {
-    const auto claims = Buffer<Vertex>::zeros(backend_, flags.size());
-    const Vertex *listed = indices.data();
-    Vertex *claimed = claims.data();
-    std::uint8_t *marks = flags.data();
-    parallel_for(exec_, "mark listed", Range1D(indices.size()).costing(3),
-                 [=] RBFMAP_KERNEL(Index i) { atomic_max(claimed + listed[i], 1); });
-    parallel_for(exec_, "add marks", Range1D(flags.size()),
-                 [=] RBFMAP_KERNEL(Index i) { marks[i] |= static_cast<std::uint8_t>(claimed[i]); });
-  }
-
-  Buffer<Vertex> list_marked(const Flags &flags) override
-  {
-    const std::uint8_t *marks = flags.data();
-    return select(backend_, exec_, flags.size(), [=] RBFMAP_KERNEL(Index i) { return marks[i]; });
-  }
-
-  Buffer<Vertex> find_rows(const Csr &matrix, const Flags &flags) override
-  {
-    const Index *offsets = matrix.offsets.data();
-    const Vertex *indices = matrix.indices.data();
-    const std::uint8_t *marks = flags.data();
-    return select(backend_, exec_, matrix.rows(), [=] RBFMAP_KERNEL(Index row) {
-      return any_flagged(marks, indices + offsets[row], offsets[row + 1] - offsets[row]);
-    });
-  }
-
-  Csr copy_rows(const Csr &matrix, const Buffer<Vertex> &rows) override
-  {
-    const Vertex *chosen = rows.data();
-    const Index *from = matrix.offsets.data();
-    const auto length = [=] RBFMAP_KERNEL(Index i) { return from[chosen[i] + 1] - from[chosen[i]]; };
-    Csr result{matrix.columns, prefix_sums<Index>(backend_, exec_, rows.size(), length), {}, {}};
-    const Index count = result.offsets.read(rows.size());
-    const Index *to = result.offsets.data();
-    const Vertex *old_indices = matrix.indices.data();
-    const double *old_values = matrix.values.data();
-    Vertex *indices = result.indices.reserve(backend_, count);
-    double *values = result.values.reserve(backend_, count);
-    parallel_for(exec_, "copy sparse rows", Range1D(rows.size()).costing(60), [=] RBFMAP_KERNEL(Index i) {
-      for (Index k = 0; k < to[i + 1] - to[i]; ++k) {
-        indices[to[i] + k] = old_indices[from[chosen[i]] + k];
-        values[to[i] + k] = old_values[from[chosen[i]] + k];
-      }
-    });
     return result;
   }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "algebra/sparse_kernels.hpp"
 #include "spatial/tree_kernels.hpp"
 
 namespace rbfmap
@@ -13,7 +12,7 @@ struct Reach {
   double leaves;    ///< to the box of the last of so many nearest leaves
 };
 
-/// Finds what a rank of a distributed mapping needs of the others, and which of its work waits for them.
+/// Finds what a rank of a distributed mapping needs of the others.
 class HaloKernels
 {
 public:
@@ -21,13 +20,6 @@ public:
 
   virtual Buffer<Reach> reach(const Tree &tree, const Buffer<Point> &queries, int neighbors, int leaves) = 0;
   virtual Flags mark_within(const Tree &tree, const Buffer<Ball> &balls) = 0;
-
-  virtual void mark(const Buffer<Vertex> &indices, const Flags &flags) = 0;
-  virtual Buffer<Vertex> list_marked(const Flags &flags) = 0;
-
-  /// The rows with an entry in a flagged column.
-  virtual Buffer<Vertex> find_rows(const Csr &matrix, const Flags &flags) = 0;
-  virtual Csr copy_rows(const Csr &matrix, const Buffer<Vertex> &rows) = 0;
 
   /// Multiplies each item's values by its weight.
   virtual void weigh(const Buffer<double> &weights, double *field, int components) = 0;

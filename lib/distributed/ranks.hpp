@@ -14,38 +14,8 @@
 namespace rbfmap
 {
 
-/// An error that all ranks have.
-class SharedError : public Error
-{
-public:
-  using Error::Error;
-};
-
-/// Runs a collective call. All ranks must give the same purpose, and all return or all throw.
-template <class Work>
-void together(Communicator &ranks, std::uint64_t purpose, const Work &work)
-{
-  const auto share_and_rethrow = [&](const char *message) {
-    try {
-      ranks.share({ErrorCode::Internal, message});
-    } catch (const SharedError &) { // NOLINT(bugprone-empty-catch): the caller gets its own exception back
-    }
-    throw;
-  };
-  ranks.set_purpose(purpose);
-  try {
-    as_guest(work);
-    ranks.agree();
-  } catch (const SharedError &) {
-    throw;
-  } catch (const Error &error) {
-    ranks.share(error);
-  } catch (const std::exception &error) {
-    share_and_rethrow(error.what());
-  } catch (...) {
-    share_and_rethrow("The log callback threw an exception.");
-  }
-}
+/// Runs a collective call, or what precedes one. What fails before it has reached the other ranks fails there too.
+void before_together(Communicator *ranks, const std::function<void()> &work);
 
 /// A list for each rank.
 template <class T>

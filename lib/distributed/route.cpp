@@ -73,14 +73,6 @@ Route::Route(Backend &backend, Communicator &ranks, Index held, const Items &ite
   terms_ = group_by(backend, labels, held);
 }
 
-Route::~Route()
-{
-  try {
-    ranks_.finish();        // a failure may have come between a start and its finish
-  } catch (const Error &) { // NOLINT(bugprone-empty-catch): the next call meets a failure of MPI again
-  }
-}
-
 std::vector<int> Route::partners() const
 {
   std::vector<int> result;
@@ -97,8 +89,8 @@ double *Route::values(int components)
   return values_.reserve(backend_, (size() + lent_.size()) * components);
 }
 
-void Route::start(const Buffer<Vertex> &indices, const double *from, const std::vector<Partner> &to,
-                  const std::vector<Partner> &senders, Index expected, int components)
+void Route::exchange(const Buffer<Vertex> &indices, const double *from, const std::vector<Partner> &receivers,
+                     const std::vector<Partner> &senders, Index expected, double *to, int components)
 {
   outgoing_.resize(indices.size() * components);
   incoming_.resize(expected * components);
@@ -111,44 +103,29 @@ void Route::start(const Buffer<Vertex> &indices, const double *from, const std::
       next += partner.count * components;
     }
   };
-  address(to, outgoing_.data(), sends_);
+  address(receivers, outgoing_.data(), sends_);
   address(senders, incoming_.data(), receives_);
   ranks_.agree();
   ranks_.start(sends_, receives_);
-}
-
-void Route::finish(double *to)
-{
   ranks_.finish();
   backend_.upload(to, incoming_.data(), incoming_.size() * sizeof(double));
 }
 
-void Route::start_fetch(const double *field, int components)
+double *Route::fetch(const double *field, int components)
 {
-  start(lent_, field, workers_, holders_, remote(), components);
   double *pool = pool_.reserve(backend_, (held_ + remote() + 1) * components);
   backend_.copy(pool, field, held_ * components * sizeof(double));
-  backend_.zero(pool + held_ * components, (remote() + 1) * components * sizeof(double));
+  backend_.zero(pool + (held_ + remote()) * components, components * sizeof(double));
+  exchange(lent_, field, workers_, holders_, remote(), pool + held_ * components, components);
   backend_.fields().gather(sources_, pool, values(components), components);
+  return values_.data();
 }
 
-void Route::finish_fetch(int components)
+void Route::send_back(double *field, int components)
 {
-  finish(pool_.data() + held_ * components);
-  if (remote() > 0) {
-    backend_.fields().gather(sources_, pool_.data(), values(components), components);
-  }
-}
-
-void Route::start_return(int components)
-{
-  start(remote_items_, values(components), holders_, workers_, lent_.size(), components);
-}
-
-void Route::finish_return(double *field, int components)
-{
-  finish(values(components) + size() * components);
-  backend_.fields().sum(terms_, values(components), field, components);
+  double *own = values(components);
+  exchange(remote_items_, own, holders_, workers_, lent_.size(), own + size() * components, components);
+  backend_.fields().sum(terms_, own, field, components);
 }
 
 } // namespace rbfmap

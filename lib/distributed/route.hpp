@@ -7,15 +7,12 @@ namespace rbfmap
 {
 
 /// Carries values from the ranks that hold vertices to those that work with them, and sums back: the exact transpose.
-/// Every call is collective. Between a start and its finish the messages travel, and the caller may compute.
+/// Every call is collective.
 class Route
 {
 public:
   /// This rank holds `held` vertices, and works with `items`. An item with a negative rank gets zeros.
   Route(Backend &backend, Communicator &ranks, Index held, const Items &items);
-  Route(const Route &) = delete;
-  Route &operator=(const Route &) = delete;
-  ~Route();
 
   [[nodiscard]] Index size() const { return sources_.size(); }
   /// How many items other ranks hold.
@@ -26,13 +23,11 @@ public:
   /// The items' values, on the executor.
   double *values(int components);
 
-  /// Fills `values`: at first for the items that this rank holds, with zeros for the rest.
-  void start_fetch(const double *field, int components);
-  void finish_fetch(int components);
+  /// Fills `values` from the fields of the ranks that hold the items, and returns them.
+  double *fetch(const double *field, int components);
 
-  /// Sums `values` into the field. At first, only those of the items that other ranks hold must be final.
-  void start_return(int components);
-  void finish_return(double *field, int components);
+  /// Sums all ranks' `values` into the fields of those that hold the items.
+  void send_back(double *field, int components);
 
 private:
   struct Partner {
@@ -40,9 +35,8 @@ private:
     Index count;
   };
 
-  void start(const Buffer<Vertex> &indices, const double *from, const std::vector<Partner> &to,
-             const std::vector<Partner> &senders, Index expected, int components);
-  void finish(double *to);
+  void exchange(const Buffer<Vertex> &indices, const double *from, const std::vector<Partner> &receivers,
+                const std::vector<Partner> &senders, Index expected, double *to, int components);
 
   Backend &backend_;
   Communicator &ranks_;

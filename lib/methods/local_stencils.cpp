@@ -50,50 +50,14 @@ public:
 
   void apply_transposed(const double *at_sites, double *at_centres, int components) override
   {
-    put_in_order(at_sites, components);
-    apply_transposed_late(at_sites, at_centres, components);
+    double *ordered = ordered_.reserve(backend_, site_order_.size() * components);
+    backend_.fields().gather(site_order_, at_sites, ordered, components);
+    matrix(backward_, forward_).multiply({ordered, components}, {at_centres, components});
   }
 
   void mark_used(const Flags &centres) override
   {
-    matrix(forward_, backward_).as_csr([&](const Csr &csr) { backend_.halo().mark(csr.indices, centres); });
-  }
-
-  void set_remote(Flags centres) override { remote_ = std::move(centres); }
-
-  // The rows that involve remote centres are few, so they are computed twice.
-  void apply_early(const double *at_centres, double *at_sites, int components) override
-  {
-    apply(at_centres, at_sites, components);
-  }
-
-  void apply_late(const double *at_centres, double *at_sites, int components) override
-  {
-    if (!forward_edge_) {
-      forward_edge_ = matrix(forward_, backward_).as_csr([&](const Csr &csr) {
-        Edge edge = copy_rows(csr, backend_.halo().find_rows(csr, remote_));
-        backend_.fields().look_up(site_order_, edge.items);
-        return edge;
-      });
-    }
-    multiply(*forward_edge_, at_centres, at_sites, components);
-  }
-
-  void apply_transposed_early(const double *at_sites, double *at_centres, int components) override
-  {
-    if (!backward_edge_) {
-      backward_edge_ = matrix(backward_, forward_).as_csr([&](const Csr &csr) {
-        return copy_rows(csr, backend_.halo().list_marked(remote_));
-      });
-    }
-    put_in_order(at_sites, components);
-    backend_.zero(at_centres, remote_.size() * components * sizeof(double));
-    multiply(*backward_edge_, ordered_.data(), at_centres, components);
-  }
-
-  void apply_transposed_late(const double * /*at_sites*/, double *at_centres, int components) override
-  {
-    matrix(backward_, forward_).multiply({ordered_.data(), components}, {at_centres, components});
+    matrix(forward_, backward_).as_csr([&](const Csr &csr) { backend_.fields().mark(csr.indices, centres); });
   }
 
   [[nodiscard]] PointBuffer copy_sites() const override
@@ -117,27 +81,6 @@ public:
   }
 
 private:
-  /// Some rows of a matrix, and where their results go.
-  struct Edge {
-    Csr rows;
-    Buffer<Vertex> items;
-  };
-
-  Edge copy_rows(const Csr &csr, Buffer<Vertex> rows)
-  {
-    return {backend_.halo().copy_rows(csr, rows), std::move(rows)};
-  }
-
-  void multiply(const Edge &edge, const double *from, double *to, int components)
-  {
-    backend_.sparse().multiply(edge.rows, {from, components}, {to, components, edge.items.data()});
-  }
-
-  void put_in_order(const double *at_sites, int components)
-  {
-    backend_.fields().gather(site_order_, at_sites, ordered_.reserve(backend_, site_order_.size() * components),
-                             components);
-  }
   /// A direction's matrix is made from the other's on first use.
   static const SparseOperator &matrix(std::optional<SparseOperator> &wanted, const std::optional<SparseOperator> &other)
   {
@@ -150,9 +93,6 @@ private:
   std::optional<SparseOperator> forward_;
   std::optional<SparseOperator> backward_;
   Buffer<double> ordered_;
-  Flags remote_;
-  std::optional<Edge> forward_edge_;
-  std::optional<Edge> backward_edge_;
 };
 
 } // namespace

@@ -29,7 +29,7 @@ public:
 
   [[nodiscard]] PointBuffer copy_sites() const override { return copy_points(backend_, sites_.view()); }
 
-  void mark_used(const Flags &centres) override { backend_.halo().mark(nearest_, centres); }
+  void mark_used(const Flags &centres) override { backend_.fields().mark(nearest_, centres); }
 
   void list_entries(const EntrySink &sink) override
   {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "distributed/halo_kernels.hpp"
-#include "mapping/side.hpp"
+#include "options/kinds.hpp"
 #include "spatial/centres.hpp"
 
 #include <rbfmap/report.hpp>
@@ -32,26 +31,8 @@ public:
   using EntrySink = std::function<void(Vertex site, Vertex centre, double value)>;
   virtual void list_entries(const EntrySink & /*sink*/) {}
 
-  // For a distributed mapping. The first two are only for the local methods.
-
-  /// Flags the centres that any site takes a value from.
+  /// Flags the centres that any site takes a value from. Only for the local methods.
   virtual void mark_used(const Flags & /*centres*/) {}
-  /// Names the centres whose values come from other ranks.
-  virtual void set_remote(Flags /*centres*/) {}
-
-  /// The two halves of `apply`. The first runs while the remote centres' values are on their way, and are 0.
-  virtual void apply_early(const double * /*at_centres*/, double * /*at_sites*/, int /*components*/) {}
-  virtual void apply_late(const double *at_centres, double *at_sites, int components)
-  {
-    apply(at_centres, at_sites, components);
-  }
-
-  /// The first half gives the remote centres their values, which are on their way during the second.
-  virtual void apply_transposed_early(const double *at_sites, double *at_centres, int components)
-  {
-    apply_transposed(at_sites, at_centres, components);
-  }
-  virtual void apply_transposed_late(const double * /*at_sites*/, double * /*at_centres*/, int /*components*/) {}
 };
 
 /// A method, set up to cross-validate.

@@ -109,51 +109,37 @@ public:
 
   void apply(const double *at_centres, double *at_sites, int components) override
   {
-    fill_slots(at_centres, components, Part::All);
-    blend(at_sites, components);
+    double *at_slots = parts_.reserve(backend_, slots_.sites.size() * components);
+    for (ClusterBlocks &blocks : sets_) {
+      blocks.for_each_batch(
+          [&](Batch batch) { backend_.blocks().apply(blocks.set(), batch, at_centres, at_slots, components); });
+    }
+    // In the tree's order, the slots of neighbouring sites are near each other in memory.
+    double *ordered = ordered_.reserve(backend_, site_positions_.size() * components);
+    backend_.fields().sum(slots_.by_site, at_slots, ordered, components);
+    backend_.fields().gather(site_positions_, ordered, at_sites, components);
   }
 
   void apply_transposed(const double *at_sites, double *at_centres, int components) override
   {
-    put_in_order(at_sites, components);
-    load_centres(at_centres, components, Part::All);
+    prepare_transpose();
+    double *next = parts_.reserve(backend_, parts_by_centre_.members.size() * components);
+    double *ordered = ordered_.reserve(backend_, site_positions_.size() * components);
+    backend_.fields().gather(sites_.order, at_sites, ordered, components);
+    for (ClusterBlocks &blocks : sets_) {
+      blocks.for_each_batch([&](Batch batch) {
+        backend_.blocks().apply_transposed(blocks.set(), batch, slots_.sites.data(), ordered, next, components);
+      });
+      next += part_count(blocks) * components;
+    }
+    backend_.fields().sum(parts_by_centre_, parts_.data(), at_centres, components);
   }
 
   void mark_used(const Flags &centres) override
   {
     for (const ClusterBlocks &blocks : sets_) {
-      backend_.halo().mark(blocks.set().centres, centres);
+      backend_.fields().mark(blocks.set().centres, centres);
     }
-  }
-
-  void set_remote(Flags centres) override
-  {
-    for (ClusterBlocks &blocks : sets_) {
-      blocks.split(centres);
-    }
-  }
-
-  void apply_early(const double *at_centres, double * /*at_sites*/, int components) override
-  {
-    fill_slots(at_centres, components, Part::Interior);
-  }
-
-  void apply_late(const double *at_centres, double *at_sites, int components) override
-  {
-    fill_slots(at_centres, components, Part::Edge);
-    blend(at_sites, components);
-  }
-
-  void apply_transposed_early(const double *at_sites, double *at_centres, int components) override
-  {
-    put_in_order(at_sites, components);
-    backend_.zero(parts_.data(), parts_by_centre_.members.size() * components * sizeof(double));
-    load_centres(at_centres, components, Part::Edge);
-  }
-
-  void apply_transposed_late(const double * /*at_sites*/, double *at_centres, int components) override
-  {
-    load_centres(at_centres, components, Part::Interior);
   }
 
   [[nodiscard]] PointBuffer copy_sites() const override
@@ -172,45 +158,6 @@ public:
   }
 
 private:
-  void fill_slots(const double *at_centres, int components, Part part)
-  {
-    double *at_slots = parts_.reserve(backend_, slots_.sites.size() * components);
-    for (ClusterBlocks &blocks : sets_) {
-      blocks.for_each_batch(
-          [&](Batch batch) { backend_.blocks().apply(blocks.set(), batch, at_centres, at_slots, components); }, part);
-    }
-  }
-
-  void blend(double *at_sites, int components)
-  {
-    // In the tree's order, the slots of neighbouring sites are near each other in memory.
-    double *ordered = ordered_.reserve(backend_, site_positions_.size() * components);
-    backend_.fields().sum(slots_.by_site, parts_.data(), ordered, components);
-    backend_.fields().gather(site_positions_, ordered, at_sites, components);
-  }
-
-  void put_in_order(const double *at_sites, int components)
-  {
-    prepare_transpose();
-    parts_.reserve(backend_, parts_by_centre_.members.size() * components);
-    backend_.fields().gather(sites_.order, at_sites, ordered_.reserve(backend_, site_positions_.size() * components),
-                             components);
-  }
-
-  void load_centres(double *at_centres, int components, Part part)
-  {
-    double *next = parts_.data();
-    for (ClusterBlocks &blocks : sets_) {
-      blocks.for_each_batch(
-          [&](Batch batch) {
-            backend_.blocks().apply_transposed(blocks.set(), batch, slots_.sites.data(), ordered_.data(), next,
-                                               components);
-          },
-          part);
-      next += part_count(blocks) * components;
-    }
-    backend_.fields().sum(parts_by_centre_, parts_.data(), at_centres, components);
-  }
   static Index part_count(const ClusterBlocks &blocks) { return blocks.set().patches.size() * blocks.set().size; }
 
   /// Each centre gathers the patches' parts in a fixed order; atomic sums would differ from run to run.

@@ -107,6 +107,18 @@ public:
     return select(backend_, exec_, values.size(), [=] RBFMAP_KERNEL(Index i) { return all[i] != 0; });
   }
 
+  void mark(const Buffer<Vertex> &indices, const Flags &flags) override
+  {
+    const auto claims = Buffer<Vertex>::zeros(backend_, flags.size());
+    const Vertex *listed = indices.data();
+    Vertex *claimed = claims.data();
+    std::uint8_t *marks = flags.data();
+    parallel_for(exec_, "mark listed", Range1D(indices.size()).costing(3),
+                 [=] RBFMAP_KERNEL(Index i) { atomic_max(claimed + listed[i], 1); });
+    parallel_for(exec_, "add marks", Range1D(flags.size()),
+                 [=] RBFMAP_KERNEL(Index i) { marks[i] |= static_cast<std::uint8_t>(claimed[i]); });
+  }
+
   void look_up(const Buffer<Vertex> &table, Buffer<Vertex> &indices) override
   {
     const Vertex *entries = table.data();

@@ -74,6 +74,9 @@ public:
 
   virtual Buffer<Vertex> list_nonzero(const Buffer<Vertex> &values) = 0;
 
+  /// Sets the listed flags.
+  virtual void mark(const Buffer<Vertex> &indices, const Flags &flags) = 0;
+
   /// Replaces each index by its entry in the table.
   virtual void look_up(const Buffer<Vertex> &table, Buffer<Vertex> &indices) = 0;
 

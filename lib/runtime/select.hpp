@@ -35,15 +35,6 @@ Buffer<Vertex> select(Backend &backend, const Executor &exec, Index count, Wante
   return result;
 }
 
-RBFMAP_INLINE bool any_flagged(const std::uint8_t *flags, const Vertex *indices, Index count)
-{
-  int found = 0;
-  for (Index k = 0; k < count; ++k) {
-    found |= flags[indices[k]];
-  }
-  return found != 0;
-}
-
 /// Copies the chosen rows, which are `from_length` apart, and keeps the first `length` items of each.
 template <class T>
 void copy_rows(const Executor &exec, const Buffer<Vertex> &chosen, const T *from, int from_length, T *to, int length)

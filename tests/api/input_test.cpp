@@ -81,7 +81,7 @@ BOOST_AUTO_TEST_CASE(the_report_describes_the_mapping)
   for (const char *entry : {"\"method\": \"rbf-global-direct\"", "\"support_radius\": 0.5", "\"warnings\": []"}) {
     BOOST_TEST(report.to_json().find(entry) != std::string::npos, entry);
   }
-  BOOST_TEST(rbfmap::Report{.warnings = {"a\"\\\n"}}.to_json().find(R"(["a\"\\\n"])") != std::string::npos);
+  BOOST_TEST(rbfmap::Report{.warnings = {"a\"\\\n"}}.to_json().find(R"("a\"\\\n")") != std::string::npos);
 }
 
 BOOST_AUTO_TEST_CASE(cuda_never_falls_back)

@@ -5,7 +5,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from vtkmodules import vtkCommonCore, vtkCommonDataModel, vtkIOLegacy, vtkIOXML
@@ -14,7 +16,7 @@ from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
 SIDE = 1000
 
 
-def make_mesh():
+def make_mesh() -> Any:
     random = np.random.default_rng(1)
     mesh = vtkCommonDataModel.vtkUnstructuredGrid()
     mesh.SetPoints(vtkCommonCore.vtkPoints())
@@ -30,7 +32,7 @@ def make_mesh():
     return mesh
 
 
-def writers():
+def writers() -> Iterator[tuple[str, Any]]:
     legacy = vtkIOLegacy.vtkUnstructuredGridWriter()
     legacy.SetFileTypeToBinary()
     yield "legacy.vtk", legacy
@@ -42,15 +44,24 @@ def writers():
         yield f"{mode}-{compressor}.vtu", writer
 
 
-def processor_seconds():
+def processor_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
 
-def seconds_to_read(path):
+def seconds_to_read(path: Path) -> tuple[float, float]:
     """An unknown field ends the run as soon as both meshes are read."""
     path.with_name("point.csv").write_text("x,y\n0,0\n")
-    command = [Path(sys.argv[1]).resolve(), "map", path, "point.csv", "-o", "out.csv", "--field", "absent"]
+    command: list[Path | str] = [
+        Path(sys.argv[1]).resolve(),
+        "map",
+        path,
+        "point.csv",
+        "-o",
+        "out.csv",
+        "--field",
+        "absent",
+    ]
     start = time.perf_counter(), processor_seconds()
     run = subprocess.run(command, cwd=path.parent, capture_output=True, text=True)
     if '"scalar", "vector"' not in run.stderr:

@@ -163,17 +163,16 @@ private:
       work();
       return;
     }
-    try {
-      ranks()->set_purpose(std::hash<std::string>{}(step + (write_options_ ? " of two on " : " on ") + received_mesh_));
-      work();
-    } catch (const Error &error) {
-      ranks()->share(error);
-    } catch (const std::bad_alloc &) {
-      ranks()->share(Error(ErrorCode::OutOfMemory, "The preCICE adapter ran out of memory. Use more ranks."));
-    } catch (const std::exception &error) {
-      ranks()->share(Error(ErrorCode::InvalidInput, error.what()));
-    }
-    ranks()->agree();
+    const std::string purpose = step + (write_options_ ? " of two on " : " on ") + received_mesh_;
+    rbfmap::together(ranks(), std::hash<std::string>{}(purpose), [&] {
+      try {
+        work();
+      } catch (const Error &) {
+        throw;
+      } catch (const std::runtime_error &error) { // preCICE's own
+        throw Error(ErrorCode::InvalidInput, error.what());
+      }
+    });
   }
 
   /// Fetches the vertices anew, since preCICE does not say when the other participant has remeshed.
