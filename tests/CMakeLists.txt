@@ -92,6 +92,15 @@ if(RBFMAP_HAS_CUDA)
   rbfmap_add_test(parallel.nvcc_on_cpu rbfmap_nvcc_tests "parallel:!parallel/indices_have_64_bits" cpu)
 endif()
 
+# The target update_schema brings the committed schema up to date with the library's tables.
+find_package(nlohmann_json 3.9 REQUIRED)
+set(schema ${PROJECT_SOURCE_DIR}/config/rbfmap.schema.json)
+add_executable(rbfmap_schema config/schema.cpp)
+target_link_libraries(rbfmap_schema PRIVATE rbfmap_internal nlohmann_json::nlohmann_json)
+target_compile_options(rbfmap_schema PRIVATE -O0)
+add_custom_target(update_schema COMMAND rbfmap_schema ${schema} > schema.json COMMAND ${CMAKE_COMMAND} -E copy schema.json ${schema})
+add_test(NAME schema_is_current COMMAND sh -c "\"$0\" \"$1\" | diff \"$1\" -" $<TARGET_FILE:rbfmap_schema> ${schema})
+
 add_executable(rbfmap_c_host api/c_host.c)
 target_include_directories(rbfmap_c_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(rbfmap_c_host PRIVATE ${CMAKE_DL_LIBS} m)

@@ -55,7 +55,7 @@ public:
                 Buffer<double> &workspace) override
   {
     // Rows are cut into segments until there are enough to fill the executor several times over.
-    const Index wanted = exec_.is_cuda() ? Index{8192} * exec_.multiprocessors : 1024;
+    const Index wanted = exec_.ample_tasks();
     const Index length = round_up<Index>(divide_up(columns.size, divide_up(wanted, rows.size)), 128);
     const Index segments = divide_up(columns.size, length);
     double *sums = workspace.reserve(backend_, rows.size * segments * min<Index>(weights.columns, segment_components));

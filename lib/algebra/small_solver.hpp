@@ -1,5 +1,6 @@
 #pragma once
 
+#include "executors/instructions.hpp"
 #include "executors/packs.hpp"
 
 namespace rbfmap::kernels
@@ -178,15 +179,6 @@ private:
       team_.barrier();
     }
     return true;
-  }
-
-  RBFMAP_KERNEL static double inverse_root(double value)
-  {
-#ifdef __CUDA_ARCH__
-    return rsqrt(value);
-#else
-    return 1 / std::sqrt(value);
-#endif
   }
 
   AnyTeam &team_;

@@ -1,4 +1,5 @@
 #include "algebra/sparse_kernels.hpp"
+#include "executors/instructions.hpp"
 #include "runtime/bundles.hpp"
 #include "runtime/field_kernels.hpp"
 #include "runtime/select.hpp"
@@ -36,9 +37,7 @@ struct CsrRows {
         const Index begin = offsets[row];
         const auto length = static_cast<int>(offsets[row + 1] - begin);
         double sums[Bundle] = {};
-#ifdef __CUDA_ARCH__
-#pragma unroll 4
-#endif
+        RBFMAP_GPU_UNROLL(4)
         for (int k = thread & (lanes - 1); k < length; k += lanes) {
           for (int c = 0; c < Bundle; ++c) {
             sums[c] += values[begin + k] * x(indices[begin + k], first + c);
@@ -75,9 +74,7 @@ struct EllRow {
     const double *values = ell.values + ell.position(row, 0);
     for_each_bundle<Bundle>(x.components, [&](int first) {
       double sums[Bundle] = {};
-#ifdef __CUDA_ARCH__
-#pragma unroll 8
-#endif
+      RBFMAP_GPU_UNROLL(8)
       for (int k = 0; k < ell.width; ++k) {
         for (int c = 0; c < Bundle; ++c) {
           sums[c] += values[k * EllView::slice] * x(indices[k * EllView::slice], first + c);
@@ -98,8 +95,8 @@ struct HybridRow {
   const double *values;
   Index overflow;
 
-  template <class Visit>
-  RBFMAP_KERNEL void operator()(Index row, const Visit &visit) const
+  template <class BackendScope>
+  RBFMAP_KERNEL void operator()(Index row, const BackendScope &visit) const
   {
     for (int k = 0; k < ell.width; ++k) {
       if (const Index at = ell.position(row, k); ell.values[at] != 0) {
@@ -128,7 +125,7 @@ public:
   void multiply(const Csr &matrix, InputVectors x, OutputVectors y) override
   {
     const Index mean = matrix.values.size() / max<Index>(matrix.rows(), 1);
-    const int lane_bits = exec_.is_cuda() ? min<int>(std::bit_width<std::uint64_t>(mean / 8), 7) : 0;
+    const int lane_bits = exec_.lanes() > 1 ? min<int>(std::bit_width<std::uint64_t>(mean / 8), 7) : 0;
     with_bundle(x.components, [&](auto bundle) {
       using Rows = CsrRows<bundle>;
       const Index per_team = Rows::threads >> lane_bits;

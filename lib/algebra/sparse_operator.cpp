@@ -5,10 +5,10 @@ namespace rbfmap
 
 SparseOperator::SparseOperator(Backend &backend, Csr matrix) : backend_(&backend)
 {
-  // On a GPU, the hybrid format wins if its rows are nearly full and little overflows. A CPU streams CSR as fast.
+  // The hybrid format wins only if its rows are nearly full and little overflows.
   const Index entries = matrix.values.size();
   const Index width = divide_up<Index>(entries + entries / 8, matrix.rows());
-  if (backend.kind() == ExecutorKind::Cuda && width > 0 && width <= 256) {
+  if (backend.traits().prefers_ell && width > 0 && width <= 256) {
     const RowFit fit = backend.sparse().fit(matrix, static_cast<int>(width));
     if (fit.overflow <= entries / 20 && fit.longest <= 4 * width) {
       matrix_ = backend.sparse().to_hybrid(matrix, static_cast<int>(width));

@@ -1,6 +1,6 @@
 #include "base/failure.hpp"
-#include "base/kinds.hpp"
 #include "distributed/ranks.hpp"
+#include "options/kinds.hpp"
 
 #include <rbfmap/plugin.h>
 #include <rbfmap/rbfmap.hpp>

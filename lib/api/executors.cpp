@@ -1,17 +1,16 @@
 #include "api/executors.hpp"
 
-#include "api/modules.hpp"
 #include "base/failure.hpp"
-#include "base/kinds.hpp"
 #include "distributed/sharing.hpp"
 #include "executors/cpu/cpu_backend.hpp"
 #include "executors/cpu/device_pointers.hpp"
 #include "executors/cpu/forks.hpp"
+#include "executors/modules.hpp"
+#include "options/kinds.hpp"
 
 #include <rbfmap/basis/table.h>
 #include <rbfmap/system.hpp>
 
-#include <dlfcn.h>
 #include <omp.h>
 
 #include <cstdlib>
@@ -20,30 +19,6 @@ namespace rbfmap
 {
 namespace
 {
-
-struct CudaModule {
-  MakeCudaBackend *make = nullptr;
-  std::string failure;
-  int forks = fork_count();
-
-  CudaModule()
-  {
-    const std::filesystem::path module_path = module_folder() / "librbfmap_cuda.so";
-    std::error_code ignored;
-    if (!std::filesystem::exists(module_path, ignored)) {
-      failure = fmt::format("There is no {}. Build rbfmap where the CUDA toolkit's nvcc is on the PATH.",
-                            module_path.string());
-    } else if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) {
-      failure = "The NVIDIA driver (libcuda.so.1) is not installed. Run on a machine with a GPU and its driver.";
-    } else if (void *module = dlopen(module_path.c_str(), RTLD_NOW | RTLD_LOCAL); module != nullptr) {
-      make = reinterpret_cast<MakeCudaBackend *>(dlsym(module, "rbfmap_make_cuda_backend"));
-      failure = fmt::format("{} is not rbfmap's CUDA module. Install rbfmap again.", module_path.string());
-    } else {
-      failure = fmt::format("The CUDA module does not load: {}. Put the CUDA toolkit's libraries on LD_LIBRARY_PATH.",
-                            dlerror());
-    }
-  }
-};
 
 /// 0 leaves it to OpenMP. Ranks on one machine share its cores, unless the user has set a count.
 int threads_for(const Options &options)
@@ -54,20 +29,11 @@ int threads_for(const Options &options)
 
 std::unique_ptr<Backend> make_cuda_backend(const Options &options, int threads)
 {
-  static const CudaModule module;
-  if (module.make == nullptr) {
-    throw Error(ErrorCode::ExecutorUnavailable, module.failure);
-  }
-  if (module.forks != fork_count()) {
-    fail(ErrorCode::ExecutorUnavailable,
-         "This process was forked from one that uses CUDA. Start it afresh, as Python's "
-         "method \"spawn\" does.");
-  }
-  std::unique_ptr<Backend> backend(module.make(RBFMAP_VERSION, options.gpu_device_id.value_or(-1),
-                                               options.communicator ? options.communicator->place_on_node().rank : -1,
-                                               has_forked() ? 1 : threads));
+  const int rank_on_node = options.communicator ? options.communicator->place_on_node().rank : -1;
+  std::unique_ptr<Backend> backend(
+      load_cuda_module()(RBFMAP_VERSION, options.gpu_device_id.value_or(-1), rank_on_node, has_forked() ? 1 : threads));
   if (is_global(options.method)) { // it throws here if its libraries are missing
-    const Visit visit(*backend);
+    const BackendScope entered(*backend);
     backend->dense();
   }
   return backend;

@@ -2,6 +2,7 @@
 
 #include "basis/elementary.hpp"
 #include "basis/tabulated.hpp"
+#include "executors/instructions.hpp"
 
 #include <rbfmap/basis/table.h>
 #include <rbfmap/options.hpp>
@@ -21,37 +22,60 @@ struct Basis {
   Tabulated table{}; ///< for a custom function in the preconditioner
 };
 
+struct FunctionRow {
+  std::string_view name;
+  bool has_radius;
+  bool has_shape;
+  /// The lowest polynomial degree whose side conditions make the matrix positive definite; -1 if it needs none.
+  int definite_from_degree;
+  bool is_costly; ///< whether it takes a logarithm or an exponential
+  /// `auto` lengths, in spacings of the centres. The first is accurate, and usually solvable, for evenly spaced ones.
+  /// The second keeps an iteration's matrix sparse, and its steps few.
+  double direct_length = 0;
+  double iterative_length = 0;
+};
+
+/// In the order of `BasisFunction`. `Radial` has the formulas.
+// clang-format off
+inline constexpr FunctionRow basis_functions[] = {
+    // name                   radius shape  definite costly  lengths
+    {"auto",                  false, false, -1,      false},
+    {"compact-polynomial-c0", true,  false, -1,      false,  120, 8},
+    {"compact-polynomial-c2", true,  false, -1,      false,  120, 8},
+    {"compact-polynomial-c4", true,  false, -1,      false,  120, 8},
+    {"compact-polynomial-c6", true,  false, -1,      false,  60,  8},
+    {"compact-polynomial-c8", true,  false, -1,      false,  40,  8},
+    {"compact-tps-c2",        true,  false, -1,      true,   120, 8},
+    {"gaussian",              true,  true,  -1,      true,   12,  6},
+    {"inverse-multiquadrics", false, true,  -1,      false,  5,   2},
+    {"multiquadrics",         false, true,  0,       false,  5,   2},
+    {"thin-plate-splines",    false, false, 1,       true},
+    {"volume-splines",        false, false, 0,       false},
+    {"cubic",                 false, false, 1,       false},
+    {"quintic",               false, false, 2,       false},
+    {"custom",                false, true,  -1,      false,  5,   2},
+};
+// clang-format on
+inline constexpr int function_count = std::size(basis_functions);
+
+constexpr const FunctionRow &row_of(BasisFunction function)
+{
+  return basis_functions[static_cast<int>(function)];
+}
+
 constexpr bool has_support_radius(BasisFunction function)
 {
-  return function >= BasisFunction::CompactPolynomialC0 && function <= BasisFunction::Gaussian;
+  return row_of(function).has_radius;
 }
 
 constexpr bool has_shape_parameter(BasisFunction function)
 {
-  return (function >= BasisFunction::Gaussian && function <= BasisFunction::Multiquadrics) ||
-         function == BasisFunction::Custom;
-}
-
-/// The lowest polynomial degree whose side conditions make the matrix positive definite; -1 if it is so without any.
-constexpr int definite_from_degree(BasisFunction function)
-{
-  switch (function) {
-  case BasisFunction::Multiquadrics:
-  case BasisFunction::VolumeSplines:
-    return 0;
-  case BasisFunction::ThinPlateSplines:
-  case BasisFunction::Cubic:
-    return 1;
-  case BasisFunction::Quintic:
-    return 2;
-  default:
-    return -1;
-  }
+  return row_of(function).has_shape;
 }
 
 constexpr int definite_from_degree(Basis basis)
 {
-  return basis.custom != nullptr ? basis.custom->definite_from_degree : definite_from_degree(basis.function);
+  return basis.custom != nullptr ? basis.custom->definite_from_degree : row_of(basis.function).definite_from_degree;
 }
 
 /// One basis function, as a function of the squared distance. The multiquadric and the volume spline are negated:
@@ -60,7 +84,7 @@ template <BasisFunction Function>
 class Radial
 {
 public:
-  static constexpr BasisFunction function = Function;
+  static constexpr bool is_compact = has_support_radius(Function);
 
   RBFMAP_KERNEL explicit Radial(double length) : square_(length * length), inverse_(1 / length) {}
 
@@ -116,34 +140,20 @@ private:
 };
 
 /// Calls `visitor(phi)` with the function as a type of its own, so that the choice is made outside every loop.
-#ifdef __CUDACC__
-#pragma nv_exec_check_disable
-#endif
-template <class Visitor>
+/// `auto` is resolved before any kernel runs, and for `custom` see `visit_any`.
+RBFMAP_HOST_OR_KERNEL
+template <int Row = 1, class Visitor>
 RBFMAP_INLINE void visit(Basis basis, const Visitor &visitor)
 {
-#define RBFMAP_CASE(name)                                                                                              \
-  case BasisFunction::name:                                                                                            \
-    return visitor(Radial<BasisFunction::name>(basis.length))
-  switch (basis.function) {
-    RBFMAP_CASE(CompactPolynomialC0);
-    RBFMAP_CASE(CompactPolynomialC2);
-    RBFMAP_CASE(CompactPolynomialC4);
-    RBFMAP_CASE(CompactPolynomialC6);
-    RBFMAP_CASE(CompactPolynomialC8);
-    RBFMAP_CASE(CompactTpsC2);
-    RBFMAP_CASE(Gaussian);
-    RBFMAP_CASE(InverseMultiquadrics);
-    RBFMAP_CASE(Multiquadrics);
-    RBFMAP_CASE(ThinPlateSplines);
-    RBFMAP_CASE(VolumeSplines);
-    RBFMAP_CASE(Cubic);
-    RBFMAP_CASE(Quintic);
-  case BasisFunction::Custom: // see visit_any
-  case BasisFunction::Auto:   // resolved before any kernel runs
-    return;
+  constexpr auto function = static_cast<BasisFunction>(Row);
+  if constexpr (function != BasisFunction::Custom) {
+    if (basis.function == function) {
+      return visitor(Radial<function>(basis.length));
+    }
   }
-#undef RBFMAP_CASE
+  if constexpr (Row + 1 < function_count) {
+    visit<Row + 1>(basis, visitor);
+  }
 }
 
 /// As `visit`, with the table for a custom function.

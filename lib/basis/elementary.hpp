@@ -2,6 +2,8 @@
 
 // log and exp without branches or calls, which compilers vectorise; glibc's are vectorised only under -ffast-math.
 
+#include "executors/instructions.hpp"
+
 #include <rbfmap/parallel/config.hpp>
 
 #include <bit>
@@ -27,20 +29,6 @@ namespace elementary
 // ln 2 in two parts. The first has 32 bits, so its product with an exponent is exact.
 inline constexpr double ln2_high = 0x1.62e42fee00000p-1;
 inline constexpr double ln2_low = 0x1.a39ef35793c76p-33;
-
-/// a / b for b near 1. A GPU's own division also pays for the extremes of the range.
-RBFMAP_INLINE double quotient(double a, double b)
-{
-#ifdef __CUDA_ARCH__
-  double inverse = 0; // good to 20 bits; the cubic step triples them
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(b));
-  const double error = fma(-b, inverse, 1.0);
-  const double estimate = a * inverse;
-  return fma(estimate, fma(error, error, error), estimate);
-#else
-  return a / b;
-#endif
-}
 } // namespace elementary
 
 /// ln x for finite x >= 0, within 2 units in the last place. It is finite at 0, so that x ln x needs no branch.
@@ -54,7 +42,7 @@ RBFMAP_INLINE double finite_log(double x)
   const std::uint64_t biased = (bits + (one - root_half)) >> 52;
   const auto m = std::bit_cast<double>(bits + one - (biased << 52));
   const double e = std::bit_cast<double>(biased | 0x4330000000000000) - (0x1p52 + 1023);
-  const double s = elementary::quotient(m - 1, m + 1);
+  const double s = quotient_near_one(m - 1, m + 1);
   const double z = s * s;
   const double tail =
       z * horner(z, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11, 2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19, 2.0 / 21);
@@ -64,7 +52,7 @@ RBFMAP_INLINE double finite_log(double x)
 /// exp x for |x| <= 700, within 2 units in the last place.
 RBFMAP_INLINE double bounded_exp(double x)
 {
-#ifdef __CUDA_ARCH__
+#ifdef RBFMAP_GPU_CODE
   return exp(x);
 #else
   // x = k ln 2 + r. Adding 1.5 * 2^52 rounds to an integer, and leaves it in the low bits.

@@ -33,24 +33,6 @@ bool Interpolant::is_definite(double extent) const
   return !is_cut_off && definite_from_degree(basis()) <= side_degree();
 }
 
-double Interpolant::length_per_spacing() const
-{
-  switch (function) {
-  case BasisFunction::Gaussian:
-    return 12;
-  case BasisFunction::Custom:
-  case BasisFunction::Multiquadrics:
-  case BasisFunction::InverseMultiquadrics:
-    return 5;
-  case BasisFunction::CompactPolynomialC8:
-    return 40;
-  case BasisFunction::CompactPolynomialC6:
-    return 60;
-  default:
-    return 120;
-  }
-}
-
 void Interpolant::describe(Report &report) const
 {
   report.basis_function = function;

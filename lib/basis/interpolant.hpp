@@ -28,9 +28,6 @@ struct Interpolant {
   /// Whether theory promises a positive definite system for centres that lie no farther apart than `extent`.
   [[nodiscard]] bool is_definite(double extent) const;
 
-  /// A length that is accurate, and usually solvable, for evenly spaced centres.
-  [[nodiscard]] double length_per_spacing() const;
-
   void describe(Report &report) const;
 };
 

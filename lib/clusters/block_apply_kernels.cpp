@@ -1,6 +1,7 @@
 // A map reads every block once. Up to three components share each read; further ones find the block in the cache.
 
 #include "clusters/clusters.hpp"
+#include "executors/instructions.hpp"
 #include "runtime/bundles.hpp"
 
 namespace rbfmap::kernels
@@ -13,10 +14,9 @@ template <class AnyTeam>
 RBFMAP_INLINE void request_block([[maybe_unused]] AnyTeam &team, [[maybe_unused]] const double *block,
                                  [[maybe_unused]] int entries)
 {
-#ifdef __CUDA_ARCH__
+#ifdef RBFMAP_GPU_CODE
   constexpr int most = 2048; // the requests of all teams at work must fit into the cache
-  team.for_each(divide_up(min(entries, most), 16),
-                [&](int line) { asm volatile("prefetch.global.L2 [%0];" ::"l"(block + 16 * line)); });
+  team.for_each(divide_up(min(entries, most), 16), [&](int line) { prefetch(block + 16 * line); });
 #endif
 }
 
@@ -25,9 +25,9 @@ RBFMAP_INLINE void request_block([[maybe_unused]] AnyTeam &team, [[maybe_unused]
 template <class AnyTeam>
 RBFMAP_INLINE auto stream(AnyTeam &team, const double *entries)
 {
-#ifndef __CUDA_ARCH__
+#ifndef RBFMAP_GPU_CODE
   constexpr int ahead = 256;
-  __builtin_prefetch(entries + ahead);
+  prefetch(entries + ahead);
 #endif
   return team.load(entries);
 }
@@ -115,9 +115,7 @@ struct Backward : PatchWork {
       team.for_each(stride / width, [&](int pack) {
         const int j = pack * width;
         typename AnyTeam::Pack sums[Bundle] = {};
-#ifdef __CUDA_ARCH__
-#pragma unroll 8
-#endif
+        RBFMAP_GPU_UNROLL(8)
         for (int row = 0; row < patch.rows; ++row) {
           const auto entries = stream(team, g + row * stride + j);
           for (int c = 0; c < Bundle; ++c) {

@@ -2,6 +2,7 @@
 
 #include "clusters/clusters.hpp"
 #include "clusters/higher_terms.hpp"
+#include "executors/instructions.hpp"
 
 namespace rbfmap::kernels
 {
@@ -19,12 +20,12 @@ struct NoHigherTerms {
 };
 
 /// The sizes of a team's arrays.
-struct Room {
+struct ScratchLayout {
   int centres;
   int higher_terms = 0;
   int packs; ///< that a team works on at the same time
 
-  RBFMAP_KERNEL constexpr Room(int size, bool has_higher_terms, int team_packs)
+  RBFMAP_KERNEL constexpr ScratchLayout(int size, bool has_higher_terms, int team_packs)
       : centres(round_up(size, widest_pack)), packs(team_packs)
   {
     for (int rank = 1; rank <= 3 && has_higher_terms; ++rank) {
@@ -41,41 +42,41 @@ template <class Function, int Centres = 0, int TeamPacks = 0>
 struct SolvePatch {
   static constexpr bool is_automatic = std::is_same_v<Function, AutomaticFunction>;
 
-  Recipe recipe;
+  ClusterInputs inputs;
   Batch batch;
   const Patch *patches;
   const Chart *charts;
   const Vertex *lists;
   Amplification *amplifications;
   int size;
-  Room given_room;
+  ScratchLayout given_room;
 
   template <class AnyTeam>
   RBFMAP_KERNEL void operator()(AnyTeam &team) const
   {
     using Pack = Packs<AnyTeam>;
-    constexpr Room fixed_room(Centres, is_automatic, TeamPacks);
-    const Room room = Centres > 0 ? fixed_room : given_room;
+    constexpr ScratchLayout fixed_room(Centres, is_automatic, TeamPacks);
+    const ScratchLayout room = Centres > 0 ? fixed_room : given_room;
     const Patch patch = patches[batch.patches[team.index()]];
     Amplification &record = amplifications[patch.cluster];
-    if (is_automatic && recipe.is_named() && record.named <= recipe.max_amplification) {
+    if (is_automatic && inputs.is_named() && record.named <= inputs.max_amplification) {
       return;
     }
     const Chart &chart = charts[patch.cluster];
     const Vertex *list = lists + Index{patch.cluster} * size;
-    const Function function(recipe, chart);
+    const Function function(inputs, chart);
     LocalInterpolant<AnyTeam, Function> interpolant(team, function, chart.count,
                                                     Centres > 0 ? Centres : round_up<int>(chart.count, widest_pack));
     std::conditional_t<is_automatic, HigherTerms<AnyTeam>, NoHigherTerms> higher(team, function, interpolant,
                                                                                  room.higher_terms);
     auto *work = team.template scratch<double>(0);
     double *largest = is_automatic ? &record.automatic : &record.named;
-    if (!interpolant.set_up(recipe.centres, list, work)) {
+    if (!interpolant.set_up(inputs.centres, list, work)) {
       return team.single([&] { atomic_max(largest, infinity); });
     }
     if constexpr (is_automatic) {
       if (interpolant.needs_kernel) {
-        higher.set_up(recipe.centres, list);
+        higher.set_up(inputs.centres, list);
       }
     }
 
@@ -88,7 +89,7 @@ struct SolvePatch {
       Pack::spread(Pack::width, [&](int lane) {
         place(function, list, patch.first_slot + first + min(lane, count - 1), entries.lane(lane));
       });
-      if (recipe.leave_out) {
+      if (inputs.leave_out) {
         // With a unit vector for a and 0 for v, a site's row becomes its centre's row of the inverse matrix.
         Pack::entries(interpolant.padded, [&](int lane, int j) { g[j][lane] = j == entries[Own][lane] ? 1 : 0; });
         Pack::entries(interpolant.padded_terms, [&](int lane, int k) { v[k][lane] = 0; });
@@ -100,7 +101,7 @@ struct SolvePatch {
         if (interpolant.needs_kernel) {
           const Lanes steps = g.from(interpolant.padded);
           interpolant.start_rows(v, g, steps, entries[Measure]);
-          higher.add_to(g, entries, v, steps, entries[Measure], recipe.leave_out);
+          higher.add_to(g, entries, v, steps, entries[Measure], inputs.leave_out);
         }
       } else {
         interpolant.start_rows(v, g);
@@ -116,8 +117,8 @@ struct SolvePatch {
         AnyTeam::store(entries[Measure] + lane, sum);
       });
       Pack::spread(count, [&](int lane) {
-        amplification =
-            max(amplification, settle(interpolant, recipe.limit(chart.base == 3), entries.lane(lane), g.lane(lane)));
+        amplification = max(amplification,
+                            check_faults(interpolant, inputs.limit(chart.base == 3), entries.lane(lane), g.lane(lane)));
       });
       if (batch.blocks != nullptr) {
         const int stride = room.centres;
@@ -139,48 +140,48 @@ private:
   RBFMAP_KERNEL void place(const Function &function, const Vertex *list, Vertex slot, Lanes entries) const
   {
     const Chart &chart = function.chart;
-    const Vertex site = recipe.site(slot);
-    const Point point = recipe.sites[site];
+    const Vertex site = inputs.site(slot);
+    const Point point = inputs.sites[site];
     const Point local = chart.local(point);
     const Point foot = chart.foot(local);
     put_point(entries, 0, function.at_site(local, foot));
-    *entries[Weight] = recipe.slot_weights != nullptr ? recipe.slot_weights[slot] : 1.0;
+    *entries[Weight] = inputs.slot_weights != nullptr ? inputs.slot_weights[slot] : 1.0;
     if constexpr (is_automatic) {
       *entries[Relief] = function.relief(local, clamp(foot, 1e3));
     }
     *entries[Own] = -1;
-    if (recipe.anchors == nullptr) {
+    if (inputs.anchors == nullptr) {
       return;
     }
-    const Vertex anchor = recipe.anchors[site];
-    const double square = squared_distance(point, recipe.centres[anchor]);
+    const Vertex anchor = inputs.anchors[site];
+    const double square = squared_distance(point, inputs.centres[anchor]);
     for (int j = 0; square == 0 && j < chart.count; ++j) {
       *entries[Own] = list[j] == anchor ? j : *entries[Own];
     }
     const double reach = chart.reach;
     // A cluster that does not span the site has a weight far below this, unless no other serves it.
-    if (recipe.far != nullptr && *entries[Weight] > 1e-6 && square > reach * reach &&
-        ((recipe.opposites[anchor] < 0 && chart.length_of(foot - chart.local(recipe.centres[anchor])) > reach) ||
-         chart.length_of(local - foot) > max(reach, recipe.gap))) {
-      atomic_max(recipe.far + site, 1);
+    if (inputs.far != nullptr && *entries[Weight] > 1e-6 && square > reach * reach &&
+        ((inputs.opposites[anchor] < 0 && chart.length_of(foot - chart.local(inputs.centres[anchor])) > reach) ||
+         chart.length_of(local - foot) > max(reach, inputs.gap))) {
+      atomic_max(inputs.far + site, 1);
     }
   }
 
   /// Gives a site's row its final form, and returns its amplification before any limit.
   template <class Interpolant>
-  RBFMAP_KERNEL double settle(const Interpolant &interpolant, double limit, Lanes entries, Lanes row) const
+  RBFMAP_KERNEL double check_faults(const Interpolant &interpolant, double limit, Lanes entries, Lanes row) const
   {
     const int own = own_of(entries);
     const int count = interpolant.size;
     double sum = *entries[Measure];
-    if (own >= 0 && !recipe.leave_out && recipe.smoothing == 0) { // The centre's value, without round-off.
+    if (own >= 0 && !inputs.leave_out && inputs.smoothing == 0) { // The centre's value, without round-off.
       for (int j = 0; j < count; ++j) {
         *row[j] = j == own ? 1 : 0;
       }
       return 1;
     }
-    const int excluded = recipe.leave_out ? own : -1;
-    if (recipe.leave_out) {
+    const int excluded = inputs.leave_out ? own : -1;
+    if (inputs.leave_out) {
       // The row over its diagonal entry gives the others' weights; see mapping/global_leave_one_out.cpp.
       const bool is_needed = interpolant.leverage(own) > 1 - 1e-8;
       const double factor = is_needed ? 0 : -1 / *row[own];
@@ -223,11 +224,14 @@ private:
 };
 
 template <class Function, int Centres = 0, int TeamPacks = 0>
-void launch(const Executor &exec, const char *label, const ClusterSet &set, const Recipe &recipe, Batch batch)
+void launch(const Executor &exec, const char *label, const ClusterSet &set, const ClusterInputs &inputs, Batch batch)
 {
   constexpr bool is_automatic = SolvePatch<Function>::is_automatic;
-  const Room room(set.size, is_automatic, TeamPacks > 0 ? TeamPacks : !exec.is_cuda() || set.single_sites ? 1 : 4);
-  const int terms = monomial_count(3, is_automatic ? 1 : recipe.degree);
+  const ScratchLayout room(set.size, is_automatic,
+                           TeamPacks > 0                           ? TeamPacks
+                           : exec.lanes() == 1 || set.single_sites ? 1
+                                                                   : 4);
+  const int terms = monomial_count(3, is_automatic ? 1 : inputs.degree);
   int work = 0;
   ScratchSize scratch = LocalInterpolant<Team, Function>::add_scratch({}, set.size, terms, work);
   if (is_automatic) {
@@ -237,31 +241,31 @@ void launch(const Executor &exec, const char *label, const ClusterSet &set, cons
   scratch = scratch.add<double>(max(work, rows * room.lanes()));
   const TeamRange teams{batch.patches.count, scratch, max(32 * room.packs, 64), 8 * Index{set.size} * set.size};
   parallel_for(exec, label, teams,
-               SolvePatch<Function, Centres, TeamPacks>{recipe, batch, set.patches.data(), set.charts.data(),
+               SolvePatch<Function, Centres, TeamPacks>{inputs, batch, set.patches.data(), set.charts.data(),
                                                         set.centres.data(), set.amplifications.data(), set.size, room});
 }
 
 } // namespace
 
-void Blocks::solve(const ClusterSet &set, const Recipe &recipe, Batch batch)
+void Blocks::solve(const ClusterSet &set, const ClusterInputs &inputs, Batch batch)
 {
-  if (recipe.is_named()) {
-    launch<NamedFunction>(exec_, "solve named blocks", set, recipe, batch);
+  if (inputs.is_named()) {
+    launch<NamedFunction>(exec_, "solve named blocks", set, inputs, batch);
   }
   // After a named function, this serves only the clusters in which that was singular or amplified too much.
   const char *label = "solve blocks";
-#ifdef __CUDACC__
+#ifdef RBFMAP_GPU_BUILD
   if (set.single_sites && set.size == stencil_size) {
-    return launch<AutomaticFunction, stencil_size, 1>(exec_, label, set, recipe, batch);
+    return launch<AutomaticFunction, stencil_size, 1>(exec_, label, set, inputs, batch);
   }
   if (!set.single_sites && set.size == surface_cluster_size) {
-    return launch<AutomaticFunction, surface_cluster_size, 4>(exec_, label, set, recipe, batch);
+    return launch<AutomaticFunction, surface_cluster_size, 4>(exec_, label, set, inputs, batch);
   }
   if (!set.single_sites && set.size == volume_cluster_size) { // only two of these fit a multiprocessor
-    return launch<AutomaticFunction, volume_cluster_size, 8>(exec_, label, set, recipe, batch);
+    return launch<AutomaticFunction, volume_cluster_size, 8>(exec_, label, set, inputs, batch);
   }
 #endif
-  launch<AutomaticFunction>(exec_, label, set, recipe, batch);
+  launch<AutomaticFunction>(exec_, label, set, inputs, batch);
 }
 
 std::shared_ptr<BlockKernels> make_blocks(Backend &backend, const Executor &exec)

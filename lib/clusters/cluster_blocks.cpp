@@ -10,13 +10,13 @@ constexpr Index batch_entries = Index{8} << 20;
 
 } // namespace
 
-ClusterBlocks::ClusterBlocks(Backend &backend, ClusterSet clusters, const Recipe &recipe, bool stored)
-    : backend_(backend), set_(std::move(clusters)), recipe_(recipe), stored_(stored),
+ClusterBlocks::ClusterBlocks(Backend &backend, ClusterSet clusters, const ClusterInputs &inputs, bool stored)
+    : backend_(backend), set_(std::move(clusters)), inputs_(inputs), stored_(stored),
       blocks_(backend, stored ? set_.rows * set_.stride() : 0)
 {
-  backend.blocks().solve(set_, recipe, {{.count = set_.patches.size()}, blocks_.data()});
-  summary_ = backend.clusters().summarise(set_, recipe);
-  recipe_.far = nullptr;
+  backend.blocks().solve(set_, inputs, {{.count = set_.patches.size()}, blocks_.data()});
+  summary_ = backend.clusters().summarise(set_, inputs);
+  inputs_.far = nullptr;
   if (stored) {
     set_.charts = {};
   }

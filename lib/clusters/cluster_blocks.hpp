@@ -12,7 +12,7 @@ namespace rbfmap
 class ClusterBlocks
 {
 public:
-  ClusterBlocks(Backend &backend, ClusterSet clusters, const Recipe &recipe, bool stored);
+  ClusterBlocks(Backend &backend, ClusterSet clusters, const ClusterInputs &inputs, bool stored);
 
   static double bytes_to_store(const ClusterSet &set) { return 8.0 * set.stride() * static_cast<double>(set.rows); }
 
@@ -30,7 +30,7 @@ public:
       plan_batches();
     }
     for (const Batch &batch : batches_) {
-      backend_.blocks().solve(set_, recipe_, batch);
+      backend_.blocks().solve(set_, inputs_, batch);
       use(batch);
     }
   }
@@ -44,7 +44,7 @@ private:
   Backend &backend_;
   ClusterSet set_;
   ClusterSummary summary_;
-  Recipe recipe_;
+  ClusterInputs inputs_;
   bool stored_;
   Buffer<double> blocks_;
   std::vector<Batch> batches_;

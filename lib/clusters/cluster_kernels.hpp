@@ -88,7 +88,7 @@ struct ClusterSet {
 };
 
 /// What the clusters' interpolants are made from.
-struct Recipe {
+struct ClusterInputs {
   Points centres;
   Points sites;
   const Vertex *anchors = nullptr;      ///< may be null
@@ -168,7 +168,7 @@ public:
   /// The clusters that have a site, and more than `fewest` but at most `size` centres.
   virtual ClusterSet form(const Cover &cover, const Slots &slots, int fewest, int size) = 0;
 
-  virtual ClusterSummary summarise(const ClusterSet &set, const Recipe &recipe) = 0;
+  virtual ClusterSummary summarise(const ClusterSet &set, const ClusterInputs &inputs) = 0;
 
   /// For each patch, its centres. `centres` has room for `size` per patch.
   virtual void list_patch_centres(const ClusterSet &set, Vertex *centres) = 0;
@@ -189,7 +189,7 @@ public:
   virtual ~BlockKernels() = default;
 
   /// Raises the clusters' amplifications, and writes the blocks unless the batch has no place for them.
-  virtual void solve(const ClusterSet &set, const Recipe &recipe, Batch batch) = 0;
+  virtual void solve(const ClusterSet &set, const ClusterInputs &inputs, Batch batch) = 0;
 
   virtual void apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots,
                      int components) = 0;

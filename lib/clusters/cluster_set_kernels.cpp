@@ -38,12 +38,12 @@ ClusterSet Clusters::form(const Cover &cover, const Slots &slots, int fewest, in
   return set;
 }
 
-ClusterSummary Clusters::summarise(const ClusterSet &set, const Recipe &recipe)
+ClusterSummary Clusters::summarise(const ClusterSet &set, const ClusterInputs &inputs)
 {
   const Chart *charts = set.charts.data();
   const Amplification *amplifications = set.amplifications.data();
   const auto summary = [=] RBFMAP_KERNEL(Index i) {
-    const double limit = recipe.limit(charts[i].base == 3);
+    const double limit = inputs.limit(charts[i].base == 3);
     const Amplification found = amplifications[i];
     const bool is_replaced = found.named > 0 && found.automatic > 0;
     const double automatic = found.automatic < infinity ? min(found.automatic, limit) : infinity;

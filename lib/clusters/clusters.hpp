@@ -23,7 +23,7 @@ public:
 
   // cluster_set_kernels.cpp
   ClusterSet form(const Cover &cover, const Slots &slots, int fewest, int size) override;
-  ClusterSummary summarise(const ClusterSet &set, const Recipe &recipe) override;
+  ClusterSummary summarise(const ClusterSet &set, const ClusterInputs &inputs) override;
   void list_patch_centres(const ClusterSet &set, Vertex *centres) override;
 };
 
@@ -33,7 +33,7 @@ public:
   using On::On;
 
   // block_solve_kernels.cpp
-  void solve(const ClusterSet &set, const Recipe &recipe, Batch batch) override;
+  void solve(const ClusterSet &set, const ClusterInputs &inputs, Batch batch) override;
 
   // block_apply_kernels.cpp
   void apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots, int components) override;

@@ -9,15 +9,16 @@ namespace rbfmap::kernels
 
 /// The function that the options name, of the true distance. Only axes along which the centres are flat are left out.
 struct NamedFunction {
-  const Recipe &recipe;
+  const ClusterInputs &inputs;
   const Chart &chart;
-  int degree = recipe.degree;
-  bool side_conditions = recipe.side_conditions;
-  bool definite = recipe.definite;
+  int degree = inputs.degree;
+  bool side_conditions = inputs.side_conditions;
+  bool definite = inputs.definite;
   Point factors = (1 / chart.size()) * chart.units;
   int rank = 3;
 
-  RBFMAP_KERNEL NamedFunction(const Recipe &own_recipe, const Chart &own_chart) : recipe(own_recipe), chart(own_chart)
+  RBFMAP_KERNEL NamedFunction(const ClusterInputs &own_recipe, const Chart &own_chart)
+      : inputs(own_recipe), chart(own_chart)
   {
     // This leaves out the noise of single precision. The slight curvature that it may leave out too is a smooth
     // function of the other axes. Without a slope to extrapolate with, no axis is flat.
@@ -32,14 +33,14 @@ struct NamedFunction {
 
   [[nodiscard]] RBFMAP_KERNEL double diagonal(Vertex centre) const
   {
-    return smoothing_at(recipe.smoothing, recipe.member_offsets, centre);
+    return smoothing_at(inputs.smoothing, inputs.member_offsets, centre);
   }
 
   template <class Use>
   RBFMAP_KERNEL void with_kernel(const Use &use) const
   {
-    const double unit = recipe.relative_length ? 1 : chart.size() * chart.size();
-    visit_any(recipe.basis, [&](auto phi) { use([=](double r2) { return phi(unit * r2); }); });
+    const double unit = inputs.relative_length ? 1 : chart.size() * chart.size();
+    visit_any(inputs.basis, [&](auto phi) { use([=](double r2) { return phi(unit * r2); }); });
   }
 };
 
@@ -55,7 +56,7 @@ struct AutomaticFunction {
   double spacing = chart.spacing(chart.base);
   double epsilon = spacing * spacing / 3;
 
-  RBFMAP_KERNEL AutomaticFunction(const Recipe & /*recipe*/, const Chart &own_chart) : chart(own_chart) {}
+  RBFMAP_KERNEL AutomaticFunction(const ClusterInputs & /*inputs*/, const Chart &own_chart) : chart(own_chart) {}
 
   [[nodiscard]] RBFMAP_KERNEL Point at_centre(Point point) const { return kept(chart.local(point)); }
 

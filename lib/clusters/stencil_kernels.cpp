@@ -42,7 +42,7 @@ RBFMAP_INLINE void search_earlier(NeighborHeap &heap, const TreeView &tree, Vert
 
 struct NormaliseRow {
   EllView ell;
-  Recipe recipe;
+  ClusterInputs inputs;
   Eligibility eligibility;
 
   RBFMAP_KERNEL void operator()(Team &team) const
@@ -59,13 +59,13 @@ struct NormaliseRow {
     team.barrier();
     team.for_each(count, [&](int k) {
       const Vertex centre = ell.indices[ell.position(row, k)];
-      points.set(k, recipe.centres[centre]);
+      points.set(k, inputs.centres[centre]);
       weights[k] = -ell.values[ell.position(row, k)];
-      images[k] = smoothing_at(recipe.smoothing, recipe.member_offsets, centre) * weights[k];
+      images[k] = smoothing_at(inputs.smoothing, inputs.member_offsets, centre) * weights[k];
     });
     team.barrier();
     double largest = 0;
-    visit_any(recipe.basis, [&](auto phi) {
+    visit_any(inputs.basis, [&](auto phi) {
       team.for_each(count, count,
                     [=](int i, int j) { images[i] += weights[j] * phi(squared_distance(points[i], points[j])); });
       largest = team.largest(count, [&](int i) { return std::fabs(phi(squared_distance(points[i], points[0]))); });
@@ -105,7 +105,7 @@ struct NearRow {
     for_each_bundle<Bundle>(weights.components, [&](int first) {
       double sums[Bundle] = {};
       visit(basis, [&](auto phi) {
-        if constexpr (has_support_radius(decltype(phi)::function)) {
+        if constexpr (decltype(phi)::is_compact) {
           visit_within(tree, rows[row], reach(basis.length), [&](Vertex point, double r2) {
             for (int c = 0; c < Bundle; ++c) {
               sums[c] += phi(r2) * weights(weights.item(point), first + c);
@@ -183,11 +183,11 @@ public:
                  });
   }
 
-  void normalise(const Hybrid &matrix, const Recipe &recipe, Eligibility eligibility) override
+  void normalise(const Hybrid &matrix, const ClusterInputs &inputs, Eligibility eligibility) override
   {
     const TeamRange teams{matrix.rows, ScratchSize{}.add<double>(5 * matrix.width), 64,
                           Index{matrix.width} * matrix.width};
-    parallel_for(exec_, "normalise stencils", teams, NormaliseRow{matrix.ell(), recipe, eligibility});
+    parallel_for(exec_, "normalise stencils", teams, NormaliseRow{matrix.ell(), inputs, eligibility});
   }
 
   Buffer<Index> count_entries(Basis basis, const Tree &tree) override
@@ -224,7 +224,7 @@ public:
       }
     });
     visit(basis, [&]<class Phi>(Phi phi) {
-      if constexpr (has_support_radius(Phi::function)) {
+      if constexpr (Phi::is_compact) {
         parallel_for(exec_, "assemble entries", Range1D(count).costing(2), ApplyFunction<Phi>{phi, values});
       }
     });

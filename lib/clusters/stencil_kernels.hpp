@@ -36,7 +36,7 @@ public:
 
   /// Turns each row g of stencils of earlier centres into (e - g) / σ, where e stands for the row's own centre, in the
   /// last place, and σ² = (e - g)ᵀ C (e - g). The rows of the coarsest centres become 0.
-  virtual void normalise(const Hybrid &matrix, const Recipe &recipe, Eligibility eligibility) = 0;
+  virtual void normalise(const Hybrid &matrix, const ClusterInputs &inputs, Eligibility eligibility) = 0;
 
   /// The row offsets of a tree's kernel matrix, for a function with a support radius.
   virtual Buffer<Index> count_entries(Basis basis, const Tree &tree) = 0;

@@ -5,11 +5,11 @@
 
 #include "distributed/distributed_operator.hpp"
 
-#include "base/kinds.hpp"
 #include "distributed/halo.hpp"
 #include "distributed/route.hpp"
 #include "methods/gap_term.hpp"
 #include "methods/local_solves.hpp"
+#include "options/kinds.hpp"
 
 #include <algorithm>
 #include <set>
@@ -21,17 +21,17 @@ namespace
 
 using Held = std::shared_ptr<const Items>;
 
-Held read_items(const Setting &setting, Side &side, const Mesh &mesh)
+Held read_items(const MeshInputs &inputs, Side &side, const Mesh &mesh)
 {
   const int dimensions = side.dimensions();
   std::vector<double> xyz(side.size() * dimensions);
-  setting.backend.download(xyz.data(), side.read_coordinates(mesh, setting.options), xyz.size() * sizeof(double));
+  inputs.backend.download(xyz.data(), side.read_coordinates(mesh, inputs.options), xyz.size() * sizeof(double));
   side.release();
-  const int rank = setting.options.communicator->place().rank;
+  const int rank = inputs.options.communicator->place().rank;
   auto items = std::make_shared<Items>(side.size());
   for (Vertex i = 0; i < side.size(); ++i) {
     const auto along = [&](int axis) {
-      return axis < dimensions && !setting.options.dead_axes[axis] ? xyz[Index{i} * dimensions + axis] : 0.0;
+      return axis < dimensions && !inputs.options.dead_axes[axis] ? xyz[Index{i} * dimensions + axis] : 0.0;
     };
     (*items)[i] = {{along(0), along(1), along(2)}, rank, i};
   }
@@ -43,22 +43,21 @@ PointBuffer upload_points(Backend &backend, const Items &items)
   return backend.fields().load_points(upload_coordinates(backend, items).data(), std::ssize(items), 3, {});
 }
 
-class DistributedEngine final : public Engine
+class DistributedOperator final : public MeshOperator
 {
 public:
-  DistributedEngine(const Setting &setting, const DistributedEngine *before)
-      : backend_(setting.backend), ranks_(*setting.options.communicator),
-        held_centres_(setting.centres != nullptr ? read_items(setting, setting.centre_side, *setting.centres)
-                                                 : before->held_centres_),
-        held_sites_(setting.sites != nullptr ? read_items(setting, setting.site_side, *setting.sites)
-                                             : before->held_sites_),
-        centre_names_(backend_, {}, setting.centre_side.label()), site_names_(backend_, {}, setting.site_side.label()),
-        merges_copies_(merges_copies(setting))
+  DistributedOperator(const MeshInputs &inputs, const DistributedOperator *before)
+      : backend_(inputs.backend), ranks_(*inputs.options.communicator),
+        held_centres_(inputs.centres != nullptr ? read_items(inputs, inputs.centre_side, *inputs.centres)
+                                                : before->held_centres_),
+        held_sites_(inputs.sites != nullptr ? read_items(inputs, inputs.site_side, *inputs.sites)
+                                            : before->held_sites_),
+        merges_copies_(merges_copies(inputs))
   {
-    Report &report = setting.report;
+    Report &report = inputs.report;
     report.ranks = ranks_.place().size;
     report.redistributed = false;
-    const double extent = check(setting);
+    const double extent = check(inputs);
     Items centres = *held_centres_;
     Items sites;
     sites.reserve(held_sites_->size() * 5 / 4); // other ranks' will join them
@@ -68,11 +67,11 @@ public:
       sites = gather_on_first(std::move(sites));
       merge(centres);
       if (!sites.empty()) {
-        Problem problem = make_problem(setting, sites, extent);
-        operator_ = make_operator(problem);
+        MethodInputs method = method_inputs(inputs, sites, extent);
+        operator_ = make_operator(method);
       }
     } else {
-      set_up_local(setting, centres, sites, extent);
+      set_up_local(inputs, centres, sites, extent);
     }
     centre_route_.emplace(backend_, ranks_, std::ssize(*held_centres_), centres);
     site_route_.emplace(backend_, ranks_, std::ssize(*held_sites_), sites);
@@ -80,12 +79,12 @@ public:
       find_shares();
     }
     if (has_clusters(report.method)) {
-      return_far_sites(setting);
+      return_far_sites(inputs);
     }
     if (has_clusters(report.method) && sum_over(ranks_, std::ssize(*held_sites_)) > 0) {
       own_centres_ = upload_points(backend_, *held_centres_);
       gap_term_.emplace(
-          setting, bounds_, own_centres_.view(), upload_points(backend_, *held_sites_),
+          inputs, bounds_, own_centres_.view(), upload_points(backend_, *held_sites_),
           [&](const double *from, double *to) { apply(from, to, 1); },
           [this](std::span<const double> own) {
             return gather(ranks_, own.data(), std::vector<std::int64_t>(ranks_.place().size, std::ssize(own)));
@@ -94,7 +93,7 @@ public:
         own_centres_ = {};
       }
     }
-    if (operator_ && setting.options.constraint == Constraint::Conservative) {
+    if (operator_ && inputs.options.constraint == Constraint::Conservative) {
       operator_->expect_transposes();
     }
     describe(report);
@@ -176,18 +175,18 @@ private:
   }
 
   /// Checks the whole meshes, and returns the extent of the centres.
-  double check(const Setting &setting)
+  double check(const MeshInputs &inputs)
   {
     bounds_ = bounds_of(*held_centres_);
     const Point sides = bounds_.high - bounds_.low;
     const double extent = std::hypot(sides.x, sides.y, sides.z);
-    const Index centres = sum_over(ranks_, setting.centre_side.size());
-    if (const Index sites = sum_over(ranks_, setting.site_side.size()); sites > 0) {
-      check_meshes(setting, centres, sites, extent);
-      check_units(setting, bounds_, bounds_of(*held_sites_));
-      for (const Side *side : {&setting.centre_side, &setting.site_side}) {
-        if (is_scaled(setting.options.constraint) && sum_over(ranks_, side->has_cells() ? 1 : 0) == 0) {
-          side->refuse_without_cells(setting.options.constraint);
+    const Index centres = sum_over(ranks_, inputs.centre_side.size());
+    if (const Index sites = sum_over(ranks_, inputs.site_side.size()); sites > 0) {
+      check_meshes(inputs, centres, sites, extent);
+      check_units(inputs, bounds_, bounds_of(*held_sites_));
+      for (const Side *side : {&inputs.centre_side, &inputs.site_side}) {
+        if (is_scaled(inputs.options.constraint) && sum_over(ranks_, side->has_cells() ? 1 : 0) == 0) {
+          side->refuse_without_cells(inputs.options.constraint);
         }
       }
     }
@@ -210,16 +209,15 @@ private:
     return join(exchange(ranks_, std::move(lists)));
   }
 
-  Problem make_problem(const Setting &setting, const Items &sites, double extent)
+  MethodInputs method_inputs(const MeshInputs &inputs, const Items &sites, double extent)
   {
-    return {backend_,       setting.options, *centres_, upload_points(backend_, sites), centre_names_, site_names_,
-            setting.report, derived_,        extent};
+    return {inputs, *centres_, upload_points(backend_, sites), cache_, extent};
   }
 
   /// Replaces the items by those that this rank works with.
-  void set_up_local(const Setting &setting, Items &centres, Items &sites, double extent)
+  void set_up_local(const MeshInputs &inputs, Items &centres, Items &sites, double extent)
   {
-    const bool blends = setting.report.method == Method::PumDirect;
+    const bool blends = inputs.report.method == Method::PumDirect;
     Tree site_tree;
     for (bool may_refuse = ranks_.place().size > 1;; may_refuse = false) {
       site_tree = sites.empty() ? Tree{} : backend_.trees().build(upload_points(backend_, sites).view());
@@ -227,14 +225,13 @@ private:
       const Tree no_tree;
       const SpreadMesh spread(backend_, ranks_, centres, centres_ ? centres_->tree() : no_tree,
                               centres_ ? centres_->centre_of().read() : std::vector<Vertex>());
-      progress(setting.options, 0.1, "Finding the halo");
-      if (auto found =
-              collect_centres(backend_, ranks_, spread, site_tree, neighborhood(setting.options), may_refuse)) {
+      progress(inputs.options, 0.1, "Finding the halo");
+      if (auto found = collect_centres(backend_, ranks_, spread, site_tree, neighborhood(inputs.options), may_refuse)) {
         centres = std::move(*found);
         break;
       }
       redistribute(ranks_, centres, sites);
-      setting.report.redistributed = true;
+      inputs.report.redistributed = true;
     }
     merge(centres);
 
@@ -242,7 +239,7 @@ private:
     if (blends) {
       std::vector<Ball> reach;
       if (!sites.empty()) {
-        cover = cover_part(backend_, setting.options, centres_->tree(), site_tree.points.view(), reach);
+        cover = cover_part(backend_, inputs.options, centres_->tree(), site_tree.points.view(), reach);
       }
       const SpreadMesh spread(backend_, ranks_, sites, site_tree, backend_.fields().invert(site_tree.order).read());
       const Items foreign = collect_sites(ranks_, spread, reach);
@@ -250,8 +247,8 @@ private:
     }
     site_tree = {};
     if (!sites.empty()) {
-      Problem problem = make_problem(setting, sites, extent);
-      operator_ = blends ? make_part_of_unity(problem, std::move(cover), shares_) : make_operator(problem);
+      MethodInputs method = method_inputs(inputs, sites, extent);
+      operator_ = blends ? make_part_of_unity(method, std::move(cover), shares_) : make_operator(method);
       drop_unused(centres);
     }
   }
@@ -290,20 +287,20 @@ private:
     backend_.upload(shares_.data(), own.data(), own.size() * sizeof(double));
   }
 
-  void return_far_sites(const Setting &setting)
+  void return_far_sites(const MeshInputs &inputs)
   {
     std::vector<double> flags(site_route_->size());
-    for (const std::int64_t site : setting.report.far_sites.value_or(std::vector<std::int64_t>())) {
+    for (const std::int64_t site : inputs.report.far_sites.value_or(std::vector<std::int64_t>())) {
       flags[site] = 1;
     }
     flags = sum_at_sites(flags).read();
-    auto &far = setting.report.far_sites.emplace();
+    auto &far = inputs.report.far_sites.emplace();
     for (Index site = 0; site < std::ssize(flags); ++site) {
       if (flags[site] > 0) {
         far.push_back(site);
       }
     }
-    report_far_sites(setting);
+    report_far_sites(inputs);
   }
 
   void describe(Report &report) const
@@ -324,12 +321,10 @@ private:
   Communicator &ranks_;
   Held held_centres_;
   Held held_sites_;
-  Box bounds_;        ///< of all centres
-  Side centre_names_; ///< for the method's messages
-  Side site_names_;
+  Box bounds_; ///< of all centres
   bool merges_copies_;
   std::optional<Centres> centres_;
-  std::shared_ptr<Derived> derived_;
+  std::shared_ptr<CentreCache> cache_;
   std::unique_ptr<Operator> operator_; ///< null if this rank works with no site
   Buffer<double> shares_;              ///< of this rank in each site's value; empty if all are 1
   Buffer<double> at_centres_;
@@ -341,9 +336,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Engine> make_distributed_engine(const Setting &setting, const Engine *before)
+std::unique_ptr<MeshOperator> make_distributed_operator(const MeshInputs &inputs, const MeshOperator *before)
 {
-  return std::make_unique<DistributedEngine>(setting, static_cast<const DistributedEngine *>(before));
+  return std::make_unique<DistributedOperator>(inputs, static_cast<const DistributedOperator *>(before));
 }
 
 } // namespace rbfmap

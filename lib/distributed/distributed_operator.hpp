@@ -6,7 +6,7 @@ namespace rbfmap
 {
 
 /// For meshes that are spread over the ranks of `Options::communicator`. All of its calls are collective.
-MakeEngine make_distributed_engine;
+MakeMeshOperator make_distributed_operator;
 
 /// Gives every rank the largest amplification, and one without warnings those of the first rank that has any.
 void share_findings(Communicator &ranks, Report &report);

@@ -13,30 +13,31 @@ constexpr int fault_count = 5;
 
 } // namespace
 
-Mapper::Mapper(Backend &backend, MakeEngine &make_engine, const Options &options, Report &report, const Mesh *source,
-               const Mesh *target, const Mapper *before)
-    : backend_(backend), make_engine_(make_engine), options_(options), report_(report),
+FieldTransfer::FieldTransfer(Backend &backend, MakeMeshOperator &make_mesh_operator, const Options &options,
+                             Report &report, const Mesh *source, const Mesh *target, const FieldTransfer *before)
+    : backend_(backend), make_mesh_operator_(make_mesh_operator), options_(options), report_(report),
       faults_(Buffer<Fault>::zeros(backend, fault_count))
 {
-  const auto side = [&](const Mesh *mesh, const char *role, std::shared_ptr<Side> Mapper::*member) {
+  const auto side = [&](const Mesh *mesh, const char *role, std::shared_ptr<Side> FieldTransfer::*member) {
     const std::shared_ptr<Side> earlier = before != nullptr ? before->*member : nullptr;
     return mesh != nullptr ? std::make_shared<Side>(backend, *mesh, role, earlier.get()) : earlier;
   };
-  source_ = side(source, "source mesh", &Mapper::source_);
-  target_ = side(target, "target mesh", &Mapper::target_);
+  source_ = side(source, "source mesh", &FieldTransfer::source_);
+  target_ = side(target, "target mesh", &FieldTransfer::target_);
   set_up(source, target, before);
 }
 
-Mapper::Mapper(const Mapper &other, Report &report, std::span<const double> points)
-    : backend_(other.backend_), make_engine_(other.make_engine_), options_(other.options_), report_(report),
-      source_(other.source_), target_(other.target_), faults_(Buffer<Fault>::zeros(backend_, fault_count))
+FieldTransfer::FieldTransfer(const FieldTransfer &other, Report &report, std::span<const double> points)
+    : backend_(other.backend_), make_mesh_operator_(other.make_mesh_operator_), options_(other.options_),
+      report_(report), source_(other.source_), target_(other.target_),
+      faults_(Buffer<Fault>::zeros(backend_, fault_count))
 {
   const Mesh mesh{points, source_->dimensions()};
   (is_conservative() ? source_ : target_) = std::make_shared<Side>(backend_, mesh, "set of points");
   set_up(is_conservative() ? &mesh : nullptr, is_conservative() ? nullptr : &mesh, &other);
 }
 
-void Mapper::check_dimensions() const
+void FieldTransfer::check_dimensions() const
 {
   const int dimensions = source_->dimensions();
   if (dimensions != target_->dimensions()) {
@@ -52,10 +53,10 @@ void Mapper::check_dimensions() const
   }
 }
 
-void Mapper::set_up(const Mesh *source, const Mesh *target, const Mapper *before)
+void FieldTransfer::set_up(const Mesh *source, const Mesh *target, const FieldTransfer *before)
 {
   check_dimensions();
-  report_.method = options_.method == Method::Auto ? Method::PumDirect : options_.method;
+  report_.method = chosen_method(options_);
   report_.constraint = options_.constraint;
   report_.executor = backend_.kind();
   report_.source_vertices = source_->size();
@@ -63,26 +64,31 @@ void Mapper::set_up(const Mesh *source, const Mesh *target, const Mapper *before
 
   // A conservative mapping is the transpose of the consistent one in the other direction.
   progress(options_, 0, "Sorting the vertices");
-  const Setting setting = is_conservative() ? Setting{backend_, options_, report_, *target_, *source_, target, source}
-                                            : Setting{backend_, options_, report_, *source_, *target_, source, target};
+  Side &centres = is_conservative() ? *target_ : *source_;
+  Side &sites = is_conservative() ? *source_ : *target_;
+  const MeshInputs inputs{{backend_, options_, report_, centres.label(), sites.label()},
+                          centres,
+                          sites,
+                          is_conservative() ? target : source,
+                          is_conservative() ? source : target};
   const Polling polling(backend_, options_);
-  engine_ = make_engine_(setting, before != nullptr ? before->engine_.get() : nullptr);
+  operator_ = make_mesh_operator_(inputs, before != nullptr ? before->operator_.get() : nullptr);
   backend_.synchronize();
 }
 
-Alarm Mapper::alarm(const Side &side, bool is_result) const
+FaultSink FieldTransfer::sink(const Side &side, bool is_result) const
 {
-  return {faults_.data() + (is_result ? 2 : 0) + (&side == source_.get() ? 0 : 1), backend_.bell()};
+  return {faults_.data() + (is_result ? 2 : 0) + (&side == source_.get() ? 0 : 1), backend_.fault_flag()};
 }
 
 template <class Work>
-void Mapper::transfer(Side &from, std::span<const double> input, Side &to, std::span<double> output, int components,
-                      bool queued, const Work &work)
+void FieldTransfer::pass(Side &from, std::span<const double> input, Side &to, std::span<double> output, int components,
+                         bool queued, const Work &work)
 {
   from.check_field(input.size(), components);
   to.check_field(output.size(), components);
-  if (*backend_.bell() != 0) {
-    settle();
+  if (*backend_.fault_flag() != 0) {
+    check_faults();
   }
   if (to.size() == 0 && !is_distributed()) {
     return;
@@ -99,32 +105,32 @@ void Mapper::transfer(Side &from, std::span<const double> input, Side &to, std::
   // input leaves that as it was.
   FieldKernels &fields = backend_.fields();
   const double *values = from.load(input.data(), components);
-  const Alarm bad_input = alarm(from, false);
+  const FaultSink bad_input = sink(from, false);
   fields.inspect(values, from.size(), components, bad_input);
   const bool checked =
-      backend_.kind() == ExecutorKind::Cpu || report_.method == Method::GlobalIterative || is_distributed();
+      !backend_.traits().is_asynchronous || report_.method == Method::GlobalIterative || is_distributed();
   if (checked) {
-    settle();
+    check_faults();
   }
   const bool in_place = accessible && to.subset() == nullptr && (checked || queued);
   double *result = in_place ? output.data() : to.staging(components);
   work(values, result);
   if (in_place || !accessible) {
-    fields.inspect(result, to.size(), components, alarm(to, true));
+    fields.inspect(result, to.size(), components, sink(to, true));
   } else {
     fields.deliver(result, to.size(), components, to.subset(), output.data(), queued ? nullptr : bad_input.fault,
-                   alarm(to, true));
+                   sink(to, true));
   }
   if (!queued) {
-    settle();
+    check_faults();
   }
   if (!accessible) {
     to.download(result, output.data(), components);
   }
 }
 
-void Mapper::map(Direction direction, std::span<const double> input, std::span<double> output, int components,
-                 bool queued)
+void FieldTransfer::map(Direction direction, std::span<const double> input, std::span<double> output, int components,
+                        bool queued)
 {
   const bool forward = direction == Direction::SourceToTarget;
   if (!forward && is_scaled(options_.constraint)) {
@@ -132,11 +138,11 @@ void Mapper::map(Direction direction, std::span<const double> input, std::span<d
          "{} is not linear, so it has no transpose. Use a consistent mapping for map_transposed.",
          to_string(options_.constraint));
   }
-  transfer(forward ? *source_ : *target_, input, forward ? *target_ : *source_, output, components, queued,
-           [&](const double *values, double *result) { run(direction, values, result, components); });
+  pass(forward ? *source_ : *target_, input, forward ? *target_ : *source_, output, components, queued,
+       [&](const double *values, double *result) { run(direction, values, result, components); });
 }
 
-void Mapper::cross_validate(std::span<const double> input, std::span<double> errors, int components)
+void FieldTransfer::cross_validate(std::span<const double> input, std::span<double> errors, int components)
 {
   if (!is_distributed() && report_.source_vertices - report_.merged_vertices < 2 && !is_conservative()) {
     fail(ErrorCode::InvalidInput, "Cross-validation takes two distinct vertices. Add some to the {}.",
@@ -148,11 +154,11 @@ void Mapper::cross_validate(std::span<const double> input, std::span<double> err
          "with {}.",
          to_string(report_.constraint), to_string(report_.method));
   }
-  transfer(*source_, input, *source_, errors, components, false,
-           [&](const double *values, double *result) { engine_->cross_validate(values, result, components); });
+  pass(*source_, input, *source_, errors, components, false,
+       [&](const double *values, double *result) { operator_->cross_validate(values, result, components); });
 }
 
-void Mapper::run(Direction direction, const double *input, double *output, int components)
+void FieldTransfer::run(Direction direction, const double *input, double *output, int components)
 {
   FieldKernels &fields = backend_.fields();
   const bool scaled = is_scaled(options_.constraint);
@@ -161,31 +167,31 @@ void Mapper::run(Direction direction, const double *input, double *output, int c
     fields.integrate(source_->weights(), input, components, wanted, partial_integrals_);
   }
   if ((direction == Direction::SourceToTarget) != is_conservative()) {
-    engine_->apply(input, output, components);
+    operator_->apply(input, output, components);
   } else {
-    engine_->apply_transposed(input, output, components);
+    operator_->apply_transposed(input, output, components);
   }
   if (scaled) {
     fields.integrate(target_->weights(), output, components, wanted + components, partial_integrals_);
-    engine_->complete(wanted, 2 * components);
+    operator_->complete(wanted, 2 * components);
     fields.rescale(wanted, wanted + components, output, target_->size(), components,
-                   {faults_.data() + integral_fault, backend_.bell()});
+                   {faults_.data() + integral_fault, backend_.fault_flag()});
   }
 }
 
-void Mapper::settle()
+void FieldTransfer::check_faults()
 {
   backend_.synchronize();
-  if (*backend_.bell() == 0) {
+  if (*backend_.fault_flag() == 0) {
     return;
   }
   const std::vector<Fault> faults = faults_.read();
-  *backend_.bell() = 0;
+  *backend_.fault_flag() = 0;
   backend_.zero(faults_.data(), fault_count * sizeof(Fault));
   backend_.synchronize();
   for (const bool is_result : {false, true}) {
     for (const Side *side : {source_.get(), target_.get()}) {
-      const Fault fault = faults[alarm(*side, is_result).fault - faults_.data()];
+      const Fault fault = faults[sink(*side, is_result).fault - faults_.data()];
       if (fault != 0 && is_result) {
         fail(ErrorCode::InvalidInput,
              "The result overflows at vertex {} of the {}. Scale the field or the meshes down.",
@@ -207,7 +213,7 @@ void Mapper::settle()
   }
 }
 
-void Mapper::rehearse(Direction direction, int components)
+void FieldTransfer::warm_up(Direction direction, int components)
 {
   const bool forward = direction == Direction::SourceToTarget;
   Side &from = forward ? *source_ : *target_;
@@ -217,14 +223,14 @@ void Mapper::rehearse(Direction direction, int components)
     double *zeros = from.staging(components);
     double *result = to.staging(components);
     backend_.zero(zeros, from.size() * components * sizeof(double));
-    backend_.fields().inspect(zeros, from.size(), components, alarm(from, false));
+    backend_.fields().inspect(zeros, from.size(), components, sink(from, false));
     run(direction, zeros, result, components);
-    backend_.fields().deliver(result, to.size(), components, nullptr, result, nullptr, alarm(to, true));
-    settle();
+    backend_.fields().deliver(result, to.size(), components, nullptr, result, nullptr, sink(to, true));
+    check_faults();
   }
 }
 
-SparseMatrix Mapper::matrix(MatrixPart part)
+SparseMatrix FieldTransfer::matrix(MatrixPart part)
 {
   if (is_global(report_.method)) {
     fail(ErrorCode::InvalidOption,
@@ -238,9 +244,9 @@ SparseMatrix Mapper::matrix(MatrixPart part)
   }
   const Index rows = part == MatrixPart::Right ? 3 : target_->vertices();
   SparseMatrix result{rows, part == MatrixPart::Left ? 3 : source_->vertices(), std::vector<std::int64_t>(rows + 1)};
-  engine_->export_entries(part, result);
+  operator_->export_entries(part, result);
   factors_known_ = factors_known_ || part != MatrixPart::Sparse;
-  if (engine_->has_gap_term() && !factors_known_) {
+  if (operator_->has_gap_term() && !factors_known_) {
     warn(report_,
          "The sparse matrix gives each vertex the value at its foot on the other mesh. The mapping adds a small "
          "dense term for the gap, which makes rigid motions and moments exact. Get its two factors first, "

@@ -12,27 +12,27 @@ namespace rbfmap
 
 enum class Direction { SourceToTarget, TargetToSource };
 
-/// What every method shares, around its engine: input checks, host copies and constraints.
+/// Takes the caller's fields through an operator: checks, copies to the executor, subsets and constraints.
 /// The backend must be entered during every call, the destructor included.
-class Mapper
+class FieldTransfer
 {
 public:
-  /// A mesh that is null is that of `before`, with which this mapper then shares all that depends on it alone.
-  Mapper(Backend &backend, MakeEngine &make_engine, const Options &options, Report &report, const Mesh *source,
-         const Mesh *target, const Mapper *before = nullptr);
+  /// A mesh that is null is that of `before`, with which this one then shares all that depends on it alone.
+  FieldTransfer(Backend &backend, MakeMeshOperator &make_mesh_operator, const Options &options, Report &report,
+                const Mesh *source, const Mesh *target, const FieldTransfer *before = nullptr);
 
-  /// A mapper like another, with points in place of the mesh that holds the sites.
-  Mapper(const Mapper &other, Report &report, std::span<const double> points);
+  /// Like another, with points in place of the mesh that holds the sites.
+  FieldTransfer(const FieldTransfer &other, Report &report, std::span<const double> points);
 
-  /// A queued map waits for nothing, and leaves its faults to `settle`.
+  /// A queued map waits for nothing, and leaves its faults to `check_faults`.
   void map(Direction direction, std::span<const double> input, std::span<double> output, int components,
            bool queued = false);
 
   /// Waits for the executor, and throws the fault of any map since the last time.
-  void settle();
+  void check_faults();
 
   /// Maps zeros, which allocates all that such a map needs and loads its kernels.
-  void rehearse(Direction direction, int components);
+  void warm_up(Direction direction, int components);
 
   void cross_validate(std::span<const double> input, std::span<double> errors, int components);
 
@@ -45,22 +45,22 @@ private:
   [[nodiscard]] bool is_distributed() const { return options_.communicator != nullptr; }
   [[nodiscard]] bool is_conservative() const { return options_.constraint == Constraint::Conservative; }
   void check_dimensions() const;
-  void set_up(const Mesh *source, const Mesh *target, const Mapper *before);
+  void set_up(const Mesh *source, const Mesh *target, const FieldTransfer *before);
   /// Checks two fields, brings the first to the executor, lets `work(input, result)` run on compact arrays, and brings
   /// the result to the second.
   template <class Work>
-  void transfer(Side &from, std::span<const double> input, Side &to, std::span<double> output, int components,
-                bool queued, const Work &work);
+  void pass(Side &from, std::span<const double> input, Side &to, std::span<double> output, int components, bool queued,
+            const Work &work);
   void run(Direction direction, const double *input, double *output, int components);
-  [[nodiscard]] Alarm alarm(const Side &side, bool is_result) const;
+  [[nodiscard]] FaultSink sink(const Side &side, bool is_result) const;
 
   Backend &backend_;
-  MakeEngine &make_engine_;
+  MakeMeshOperator &make_mesh_operator_;
   const Options &options_;
   Report &report_;
   std::shared_ptr<Side> source_;
   std::shared_ptr<Side> target_;
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<MeshOperator> operator_;
   Buffer<Integral> integrals_;
   Buffer<Integral> partial_integrals_;
   Buffer<Fault> faults_;

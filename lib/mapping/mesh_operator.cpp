@@ -1,35 +1,35 @@
 #include "mapping/mesh_operator.hpp"
 
 #include "base/failure.hpp"
-#include "base/kinds.hpp"
 #include "basis/interpolant.hpp"
+#include "options/kinds.hpp"
 
 #include <algorithm>
 
 namespace rbfmap
 {
 
-void check_meshes(const Setting &setting, Index centres, Index sites, double extent)
+void check_meshes(const MeshInputs &inputs, Index centres, Index sites, double extent)
 {
   // Squared distances, and the squares of their round-off, do not underflow.
   constexpr double smallest_extent = 1e-100;
-  const bool conservative = setting.options.constraint == Constraint::Conservative;
+  const bool conservative = inputs.options.constraint == Constraint::Conservative;
   if (centres == 0) {
     fail(ErrorCode::InvalidInput, "The {} is empty, so the {} vertices of the {} have {}. Give it a vertex.",
-         setting.centre_side.label(), sites, setting.site_side.label(),
+         inputs.centre_label, sites, inputs.site_label,
          conservative ? "nowhere to put their loads" : "no values to take");
   }
   if (extent > 0 && extent < smallest_extent) {
     fail(ErrorCode::InvalidInput, "The {} is {:g} wide, and the limit is {:g}. Give its coordinates in a smaller unit.",
-         setting.centre_side.label(), extent, smallest_extent);
+         inputs.centre_label, extent, smallest_extent);
   }
-  if (conservative && setting.options.polynomial == Polynomial::Off) {
-    warn(setting.report, "A conservative mapping with \"polynomial: off\" does not conserve the sum. Set polynomial to "
-                         "separate or on.");
+  if (conservative && inputs.options.polynomial == Polynomial::Off) {
+    warn(inputs.report, "A conservative mapping with \"polynomial: off\" does not conserve the sum. Set polynomial to "
+                        "separate or on.");
   }
 }
 
-void check_units(const Setting &setting, const Box &centres, const Box &sites)
+void check_units(const MeshInputs &inputs, const Box &centres, const Box &sites)
 {
   // Between µm, mm, cm, dm and m, and between those, inches and feet.
   constexpr double factors[] = {2.54, 1 / 0.3048, 10, 12, 25.4, 30.48, 1 / 0.0254, 100, 304.8, 1e3, 1e4, 25400, 1e6};
@@ -53,33 +53,33 @@ void check_units(const Setting &setting, const Box &centres, const Box &sites)
     }
   }
   if (best > 0) {
-    warn(setting.report,
+    warn(inputs.report,
          fmt::format("The {} would coincide with the {} if it were {:.4g} times as large. Give both the same unit.",
-                     (sites_are_smaller ? setting.site_side : setting.centre_side).label(),
-                     (sites_are_smaller ? setting.centre_side : setting.site_side).label(), best));
+                     (sites_are_smaller ? inputs.site_side : inputs.centre_side).label(),
+                     (sites_are_smaller ? inputs.centre_side : inputs.site_side).label(), best));
   }
 }
 
-bool merges_copies(const Setting &setting)
+bool merges_copies(const MeshInputs &inputs)
 {
-  return has_clusters(setting.report.method) &&
-         Interpolant(setting.options, BasisFunction::Auto).function == BasisFunction::Auto;
+  return has_clusters(inputs.report.method) &&
+         Interpolant(inputs.options, BasisFunction::Auto).function == BasisFunction::Auto;
 }
 
-void report_far_sites(const Setting &setting)
+void report_far_sites(const MeshInputs &inputs)
 {
-  if (!setting.report.far_sites || setting.report.far_sites->empty()) {
+  if (!inputs.report.far_sites || inputs.report.far_sites->empty()) {
     return;
   }
-  std::vector<std::int64_t> &far = *setting.report.far_sites;
+  std::vector<std::int64_t> &far = *inputs.report.far_sites;
   for (std::int64_t &site : far) {
-    site = setting.site_side.vertex(site);
+    site = inputs.site_side.vertex(site);
   }
   std::sort(far.begin(), far.end());
-  warn(setting.report,
+  warn(inputs.report,
        fmt::format("{} vertices of the {}, the first being vertex {}, lie far from every vertex of the {}. "
                    "Check that the meshes overlap and have the same unit.",
-                   far.size(), setting.site_side.label(), far[0], setting.centre_side.label()));
+                   far.size(), inputs.site_label, far[0], inputs.centre_label));
 }
 
 } // namespace rbfmap

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mapping/side.hpp"
 #include "methods/operator.hpp"
 
 #include <rbfmap/sparse_matrix.hpp>
@@ -7,11 +8,8 @@
 namespace rbfmap
 {
 
-/// What an engine sets up from. All but the two meshes outlive it.
-struct Setting {
-  Backend &backend;
-  const Options &options;
-  Report &report;
+/// The caller's meshes, by their part in the interpolation. All but the two `Mesh`es outlive what is set up from them.
+struct MeshInputs : SetupContext {
   Side &centre_side;
   Side &site_side;
   /// Null if the mesh is as it was.
@@ -19,15 +17,15 @@ struct Setting {
   const Mesh *sites = nullptr;
 };
 
-/// A local mapping is Sparse + Left Right; see gap_term.hpp.
+/// A local mapping is Sparse + Left Right; see methods/gap_term.hpp.
 enum class MatrixPart { Sparse, Left, Right };
 
 /// The linear map from the vertices of the mesh that is interpolated on to the sites, on one process or on many. Arrays
 /// are compact, and may overlap.
-class Engine
+class MeshOperator
 {
 public:
-  virtual ~Engine() = default;
+  virtual ~MeshOperator() = default;
   virtual void apply(const double *at_vertices, double *at_sites, int components) = 0;
   virtual void apply_transposed(const double *at_sites, double *at_vertices, int components) = 0;
 
@@ -42,20 +40,20 @@ public:
 };
 
 /// `before` is null, or what the same function has made for the meshes as they were.
-using MakeEngine = std::unique_ptr<Engine>(const Setting &setting, const Engine *before);
+using MakeMeshOperator = std::unique_ptr<MeshOperator>(const MeshInputs &inputs, const MeshOperator *before);
 
-MakeEngine make_local_engine;
+MakeMeshOperator make_serial_operator;
 
 /// Throws unless there are centres to interpolate so many sites from.
-void check_meshes(const Setting &setting, Index centres, Index sites, double extent);
+void check_meshes(const MeshInputs &inputs, Index centres, Index sites, double extent);
 
 /// Warns if the meshes' bounds would coincide in another unit.
-void check_units(const Setting &setting, const Box &centres, const Box &sites);
+void check_units(const MeshInputs &inputs, const Box &centres, const Box &sites);
 
 /// Whether the loose copies of a vertex are merged too; see `Closeness`. Only the automatic function asks for that.
-bool merges_copies(const Setting &setting);
+bool merges_copies(const MeshInputs &inputs);
 
 /// Turns the report's far sites from places in compact arrays into the caller's numbers, and warns of them.
-void report_far_sites(const Setting &setting);
+void report_far_sites(const MeshInputs &inputs);
 
 } // namespace rbfmap

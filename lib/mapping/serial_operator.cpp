@@ -1,7 +1,8 @@
 // Both meshes are whole, on this process.
 
-#include "base/kinds.hpp"
+#include "mapping/mesh_operator.hpp"
 #include "methods/gap_term.hpp"
+#include "options/kinds.hpp"
 
 #include <Eigen/SparseCore>
 
@@ -11,39 +12,39 @@ namespace
 {
 
 /// The distinct vertices of the mesh that is interpolated on, and what the method has derived from them alone.
-struct Support {
+struct MergedCentres {
   std::optional<Centres> centres; ///< empty if the mesh is
-  std::shared_ptr<Derived> derived;
+  std::shared_ptr<CentreCache> cache;
 };
 
-class LocalEngine final : public Engine
+class SerialOperator final : public MeshOperator
 {
 public:
-  LocalEngine(const Setting &setting, const LocalEngine *before)
-      : backend_(setting.backend), options_(setting.options), centre_side_(setting.centre_side),
-        site_side_(setting.site_side), method_(setting.report.method),
-        support_(setting.centres != nullptr ? find_support(setting) : before->support_)
+  SerialOperator(const MeshInputs &inputs, const SerialOperator *before)
+      : backend_(inputs.backend), options_(inputs.options), centre_side_(inputs.centre_side),
+        site_side_(inputs.site_side), method_(inputs.report.method),
+        merged_(inputs.centres != nullptr ? merge_centres(inputs) : before->merged_)
   {
-    const std::optional<Centres> &centres = support_->centres;
-    setting.report.merged_vertices = centres ? centres->merged() : 0;
+    const std::optional<Centres> &centres = merged_->centres;
+    inputs.report.merged_vertices = centres ? centres->merged() : 0;
     PointBuffer sites;
-    if (setting.sites != nullptr) {
-      sites = backend_.fields().load_points(setting.site_side.read_coordinates(*setting.sites, options_),
+    if (inputs.sites != nullptr) {
+      sites = backend_.fields().load_points(inputs.site_side.read_coordinates(*inputs.sites, options_),
                                             site_side_.size(), site_side_.dimensions(), options_.dead_axes);
-      setting.site_side.release();
+      inputs.site_side.release();
     } else if (before->operator_) {
       sites = before->operator_->copy_sites();
     }
     if (site_side_.size() > 0) {
-      check_meshes(setting, centre_side_.size(), site_side_.size(), centres ? centres->extent() : 0);
+      check_meshes(inputs, centre_side_.size(), site_side_.size(), centres ? centres->extent() : 0);
       const Box bounds = centres->tree().bounds();
-      check_units(setting, bounds, backend_.fields().find_bounds(sites.view()));
-      Problem problem{backend_,     options_,   *centres,       std::move(sites),
-                      centre_side_, site_side_, setting.report, support_->derived};
-      operator_ = make_operator(problem);
-      report_far_sites(setting);
+      check_units(inputs, bounds, backend_.fields().find_bounds(sites.view()));
+      MethodInputs of_method{inputs, *centres, std::move(sites), merged_->cache};
+      of_method.numbers = centre_side_.numbers();
+      operator_ = make_operator(of_method);
+      report_far_sites(inputs);
       if (has_clusters(method_)) {
-        gap_term_.emplace(setting, bounds, centres->points(), operator_->copy_sites(),
+        gap_term_.emplace(inputs, bounds, centres->points(), operator_->copy_sites(),
                           [&](const double *from, double *to) { operator_->apply(from, to, 1); });
       }
       if (options_.constraint == Constraint::Conservative) {
@@ -69,26 +70,26 @@ public:
       gap_term_->read(at_sites, components, true);
       gap_term_->add(at_centres(components), components, true);
     }
-    support_->centres->distribute(at_centres(components), at_vertices, components);
+    merged_->centres->distribute(at_centres(components), at_vertices, components);
   }
 
   void cross_validate(const double *at_vertices, double *errors, int components) override
   {
     std::optional<Polling> polling(std::in_place, backend_, options_);
-    const Centres &centres = *support_->centres;
+    const Centres &centres = *merged_->centres;
     Report own{.method = method_};
-    std::shared_ptr<Derived> derived = support_->derived;
-    Problem problem{backend_,     options_,     centres, copy_points(backend_, centres.points()),
-                    centre_side_, centre_side_, own,     derived};
+    std::shared_ptr<CentreCache> cache = merged_->cache;
+    const SetupContext context{backend_, options_, own, centre_side_.label(), centre_side_.label()};
+    MethodInputs of_method{context, centres, copy_points(backend_, centres.points()), cache};
+    of_method.numbers = centre_side_.numbers();
     const Buffer<double> found(backend_, centres.size() * components);
     if (is_global(method_)) {
-      cross_validate_global_direct(problem)->find_errors(collect(at_vertices, components), found.data(), components);
+      cross_validate_global_direct(of_method)->find_errors(collect(at_vertices, components), found.data(), components);
     } else {
       // With the centres' own values added, the errors are a map from the centres to themselves.
-      const auto method = cross_validate_partition_of_unity(problem);
-      std::optional<GapTerm> term(std::in_place, Setting{backend_, options_, own, centre_side_, centre_side_},
-                                  centres.tree().bounds(), centres.points(), copy_points(backend_, centres.points()),
-                                  [&](const double *from, double *to) {
+      const auto method = cross_validate_partition_of_unity(of_method);
+      std::optional<GapTerm> term(std::in_place, context, centres.tree().bounds(), centres.points(),
+                                  copy_points(backend_, centres.points()), [&](const double *from, double *to) {
                                     method->apply(from, to, 1);
                                     backend_.gaps().add(1, from, centres.size(), to);
                                   });
@@ -106,7 +107,7 @@ public:
       return;
     }
     const bool is_transposed = options_.constraint == Constraint::Conservative;
-    const auto [offsets, members] = support_->centres->read_members();
+    const auto [offsets, members] = merged_->centres->read_members();
     std::vector<Eigen::Triplet<double, Index>> entries;
     const auto add = [&](Index row, Index column, double value) {
       if (value != 0) {
@@ -137,17 +138,17 @@ public:
   }
 
 private:
-  static std::shared_ptr<Support> find_support(const Setting &setting)
+  static std::shared_ptr<MergedCentres> merge_centres(const MeshInputs &inputs)
   {
-    auto support = std::make_shared<Support>();
-    Side &side = setting.centre_side;
-    const double *coordinates = side.read_coordinates(*setting.centres, setting.options);
+    auto merged = std::make_shared<MergedCentres>();
+    Side &side = inputs.centre_side;
+    const double *coordinates = side.read_coordinates(*inputs.centres, inputs.options);
     if (side.size() > 0) {
-      support->centres.emplace(setting.backend, coordinates, side.size(), side.dimensions(), setting.options.dead_axes,
-                               merges_copies(setting));
+      merged->centres.emplace(inputs.backend, coordinates, side.size(), side.dimensions(), inputs.options.dead_axes,
+                              merges_copies(inputs));
     }
     side.release();
-    return support;
+    return merged;
   }
 
   void apply(Operator &method, std::optional<GapTerm> &term, const double *at_vertices, double *at_sites,
@@ -161,11 +162,11 @@ private:
     }
   }
 
-  double *at_centres(int components) { return at_centres_.reserve(backend_, support_->centres->size() * components); }
+  double *at_centres(int components) { return at_centres_.reserve(backend_, merged_->centres->size() * components); }
 
   const double *collect(const double *at_vertices, int components)
   {
-    support_->centres->collect(at_vertices, at_centres(components), components);
+    merged_->centres->collect(at_vertices, at_centres(components), components);
     return at_centres_.data();
   }
 
@@ -174,7 +175,7 @@ private:
   Side &centre_side_;
   Side &site_side_;
   Method method_;
-  std::shared_ptr<Support> support_;
+  std::shared_ptr<MergedCentres> merged_;
   std::unique_ptr<Operator> operator_; ///< null without sites
   std::optional<GapTerm> gap_term_;
   Buffer<double> at_centres_;
@@ -182,9 +183,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Engine> make_local_engine(const Setting &setting, const Engine *before)
+std::unique_ptr<MeshOperator> make_serial_operator(const MeshInputs &inputs, const MeshOperator *before)
 {
-  return std::make_unique<LocalEngine>(setting, static_cast<const LocalEngine *>(before));
+  return std::make_unique<SerialOperator>(inputs, static_cast<const SerialOperator *>(before));
 }
 
 } // namespace rbfmap

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/kinds.hpp"
+#include "options/kinds.hpp"
 #include "runtime/buffer.hpp"
 
 #include <rbfmap/mesh.hpp>
@@ -27,6 +27,11 @@ public:
   [[nodiscard]] Index size() const { return subset_ ? std::ssize(*subset_) : vertices_; }
   /// The caller's number for an item of a compact array.
   [[nodiscard]] Index vertex(Index item) const { return subset_ ? (*subset_)[item] : item; }
+  /// All of those; empty if all vertices take part.
+  [[nodiscard]] std::span<const Vertex> numbers() const
+  {
+    return subset_ ? std::span(*subset_) : std::span<const Vertex>();
+  }
   /// The same on the executor; null if all vertices take part.
   [[nodiscard]] const Vertex *subset() const { return on_executor_.data(); }
 

@@ -25,12 +25,12 @@ constexpr double noisy = 2;
 
 } // namespace
 
-GapTerm::GapTerm(const Setting &setting, const Box &bounds, Points centres, PointBuffer sites, const Method &method,
+GapTerm::GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, PointBuffer sites, const Method &method,
                  Gather gather)
-    : backend_(setting.backend), gather_(std::move(gather)), site_factor_(std::move(sites))
+    : backend_(inputs.backend), gather_(std::move(gather)), site_factor_(std::move(sites))
 {
   GapKernels &kernels = backend_.gaps();
-  Report &report = setting.report;
+  Report &report = inputs.report;
   const MutablePoints gaps = site_factor_.mutable_view();
   std::array counts{static_cast<double>(centres.size), static_cast<double>(gaps.size)};
   add_up(counts);
@@ -45,7 +45,7 @@ GapTerm::GapTerm(const Setting &setting, const Box &bounds, Points centres, Poin
   };
   const auto noise = [&](double *field) { kernels.fill_noise(centres, field); };
   report.noise_gain = std::sqrt(measure({map(noise).data(), gaps.size, 0}).squares.x / site_count);
-  const Interpolant interpolant(setting.options, BasisFunction::Auto);
+  const Interpolant interpolant(inputs.options, BasisFunction::Auto);
   if (*report.noise_gain > noisy) {
     warn(report,
          fmt::format("Noise in a field grows {:.2g} times on its way between the meshes, and loads scatter as much. {}",
@@ -103,21 +103,21 @@ GapTerm::GapTerm(const Setting &setting, const Box &bounds, Points centres, Poin
     widest = max(widest, factors[axis] > 0 ? std::sqrt(along(ratios, axis)) : 0);
   }
   const Magnitudes kept = measure(site_factor_.view(), {factors[0], factors[1], factors[2]});
-  const Recipe limits{.centres = {}, .sites = {}, .max_amplification = max_amplification(setting.options)};
+  const ClusterInputs limits{.centres = {}, .sites = {}, .max_amplification = max_amplification(inputs.options)};
   const double limit = limits.max_amplification - min(largest(report.amplification.value_or(1)), limits.limit(false));
   if (std::sqrt(lost) > 10 * flat * spread(0)) {
-    warn_of_flat_mesh(report, setting.centre_side, setting.site_side, unit * std::sqrt(lost));
+    warn_of_flat_mesh(inputs, unit * std::sqrt(lost));
   } else if (kept.largest_sum > limit) {
     warn(report, fmt::format("Some vertices of the {} lie too far from the {} to extrapolate to within "
                              "max-amplification. Fields are taken as constant over the rest of that way, and a "
                              "conservative mapping loses the moment of that lever.",
-                             setting.site_side.label(), setting.centre_side.label()));
+                             inputs.site_label, inputs.centre_label));
   }
   if (widest > wide) {
     warn(report, fmt::format("The gap between the meshes is {:.0f}% of the thickness of the {}. Rigid motions and "
                              "moments cross it exactly, but other fields may change by that part of their range. Bring "
                              "the meshes closer together.",
-                             100 * widest, setting.centre_side.label()));
+                             100 * widest, inputs.centre_label));
   }
 
   const auto is_kept = [&](int axis) { return factors[axis] > 0 ? 1.0 : 0.0; };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "mapping/mesh_operator.hpp"
 #include "methods/gap_kernels.hpp"
+#include "methods/operator.hpp"
 
 #include <array>
 #include <span>
@@ -23,7 +23,7 @@ public:
 
   /// Measures the gaps and the noise gain by mapping coordinates and noise, and tells the report. The bounds are
   /// those of all ranks' centres. The centres must outlive the term.
-  GapTerm(const Setting &setting, const Box &bounds, Points centres, PointBuffer sites, const Method &method,
+  GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, PointBuffer sites, const Method &method,
           Gather gather = {});
 
   /// Around the method's own map: the first sees its input, and the second adds to its result.

@@ -15,39 +15,33 @@ constexpr double widest_gap = 0.05;
 
 } // namespace
 
-int neighborhood(const Options &options)
-{
-  return options.method == Method::NearestNeighbor ? 1
-         : options.method == Method::Local         ? options.neighbors.value_or(stencil_size)
-                                                   : options.vertices_per_cluster.value_or(volume_cluster_size);
-}
-
 double max_amplification(const Options &options)
 {
   return options.max_amplification.value_or(options.constraint == Constraint::Conservative ? 8 : 100);
 }
 
-LocalSolves::LocalSolves(const Problem &problem, const Tree &sites, const Anchors &anchors)
-    : problem_(problem), sites_(sites), far_(Buffer<Vertex>::zeros(problem.backend, sites.size()))
+LocalSolves::LocalSolves(const MethodInputs &inputs, const Tree &sites, const Anchors &anchors)
+    : inputs_(inputs), sites_(sites), far_(Buffer<Vertex>::zeros(inputs.backend, sites.size()))
 {
-  const Options &options = problem.options;
+  const Options &options = inputs.options;
   const Interpolant interpolant(options, BasisFunction::Auto);
-  interpolant.describe(problem.report);
-  recipe = {.centres = problem.centres.points(),
-            .sites = sites.points.view(),
-            .anchors = anchors.of_site.data(),
-            .opposites = anchors.opposites.data(),
-            .far = far_.data(),
-            .gap = widest_gap * problem.extent,
-            .basis = {interpolant.function,
-                      interpolant.length.value_or(interpolant.length_per_spacing() / spacings_per_radius)},
-            .relative_length = !interpolant.length,
-            .definite = interpolant.is_definite(problem.extent),
-            .smoothing = options.smoothing,
-            .member_offsets = problem.centres.member_offsets(),
-            .side_conditions = interpolant.polynomial == Polynomial::On,
-            .degree = interpolant.degree,
-            .max_amplification = max_amplification(options)};
+  interpolant.describe(inputs.report);
+  cluster_inputs = {
+      .centres = inputs.centres.points(),
+      .sites = sites.points.view(),
+      .anchors = anchors.of_site.data(),
+      .opposites = anchors.opposites.data(),
+      .far = far_.data(),
+      .gap = widest_gap * inputs.extent,
+      .basis = {interpolant.function,
+                interpolant.length.value_or(row_of(interpolant.function).direct_length / spacings_per_radius)},
+      .relative_length = !interpolant.length,
+      .definite = interpolant.is_definite(inputs.extent),
+      .smoothing = options.smoothing,
+      .member_offsets = inputs.centres.member_offsets(),
+      .side_conditions = interpolant.polynomial == Polynomial::On,
+      .degree = interpolant.degree,
+      .max_amplification = max_amplification(options)};
 }
 
 void LocalSolves::report(const ClusterSummary &summary) const
@@ -56,21 +50,21 @@ void LocalSolves::report(const ClusterSummary &summary) const
     fail(ErrorCode::SingularSystem,
          "Cannot interpolate on the {}: a cluster is singular even with the automatic function. "
          "Check the coordinates of both meshes, and that their units agree.",
-         problem_.centre_mesh.label());
+         inputs_.centre_label);
   }
-  Report &report = problem_.report;
+  Report &report = inputs_.report;
   report.amplification = summary.amplification;
   report.clusters = summary.clusters;
   report.rough_clusters = summary.rough;
   report.widened_clusters = summary.widened;
-  if (summary.rough > 0 && recipe.is_named()) {
+  if (summary.rough > 0 && cluster_inputs.is_named()) {
     report.warnings.push_back(fmt::format(
         "In {} of {} clusters, {} was singular or exceeded max-amplification ({:g}), and the automatic function took "
         "its place. Leave basis-function at auto, choose a narrower one, or raise max-amplification.",
-        summary.rough, summary.clusters, to_string(recipe.basis.function), recipe.max_amplification));
+        summary.rough, summary.clusters, to_string(cluster_inputs.basis.function), cluster_inputs.max_amplification));
   }
-  Buffer<Vertex> positions = problem_.backend.fields().list_nonzero(far_);
-  problem_.backend.fields().look_up(sites_.order, positions);
+  Buffer<Vertex> positions = inputs_.backend.fields().list_nonzero(far_);
+  inputs_.backend.fields().look_up(sites_.order, positions);
   const std::vector<Vertex> numbers = positions.read();
   report.far_sites.emplace(numbers.begin(), numbers.end());
 }

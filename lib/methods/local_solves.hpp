@@ -8,9 +8,6 @@
 namespace rbfmap
 {
 
-/// The most centres that a site, or a cluster, interpolates from.
-int neighborhood(const Options &options);
-
 /// The limit on the whole mapping's amplification. What the clusters leave of it is the gap term's.
 double max_amplification(const Options &options);
 
@@ -18,22 +15,22 @@ double max_amplification(const Options &options);
 Cover cover_part(Backend &backend, const Options &options, const Tree &centres, Points sites, std::vector<Ball> &reach);
 
 /// A partition of unity with those clusters. They need not cover the sites; `weights` gets their sum at each.
-std::unique_ptr<Operator> make_part_of_unity(Problem &problem, Cover cover, Buffer<double> &weights);
+std::unique_ptr<Operator> make_part_of_unity(MethodInputs &inputs, Cover cover, Buffer<double> &weights);
 
 /// What a local method solves with, and finds out on the way.
 class LocalSolves
 {
 public:
   /// Tells the report what was chosen. The slots are the sites, without weights, until the caller says otherwise.
-  LocalSolves(const Problem &problem, const Tree &sites, const Anchors &anchors);
+  LocalSolves(const MethodInputs &inputs, const Tree &sites, const Anchors &anchors);
 
   /// Writes figures and warnings.
   void report(const ClusterSummary &summary) const;
 
-  Recipe recipe;
+  ClusterInputs cluster_inputs;
 
 private:
-  const Problem &problem_;
+  const MethodInputs &inputs_;
   const Tree &sites_;
   Buffer<Vertex> far_;
 };

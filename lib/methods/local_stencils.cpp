@@ -13,25 +13,26 @@ namespace
 class LocalStencils final : public Operator
 {
 public:
-  explicit LocalStencils(Problem &problem) : backend_(problem.backend)
+  explicit LocalStencils(MethodInputs &inputs) : backend_(inputs.backend)
   {
-    const auto size = static_cast<int>(min<Index>(neighborhood(problem.options), problem.centres.size()));
+    const auto size = static_cast<int>(min<Index>(neighborhood(inputs.options), inputs.centres.size()));
     // Transposing holds the matrix three times over, and sorts its entries.
-    const double per_entry = problem.options.constraint == Constraint::Conservative ? 56 : 12;
-    require_memory(problem, per_entry * size * static_cast<double>(problem.sites.size()),
+    const double per_entry = inputs.options.constraint == Constraint::Conservative ? 56 : 12;
+    require_memory(inputs, per_entry * size * static_cast<double>(inputs.sites.size()),
                    "Lower neighbors, or set \"method: rbf-pum-direct\", which can do without storing its weights.");
     // In their tree's order, neighbouring sites search and read the same centres.
-    Tree sites = backend_.trees().build(problem.sites.view());
-    problem.sites = {};
+    Tree sites = backend_.trees().build(inputs.sites.view());
+    inputs.sites = {};
     sites.boxes = {};
-    const Tree &centres = problem.centres.tree();
+    const Tree &centres = inputs.centres.tree();
     const Anchors anchors = backend_.clusters().find_anchors(centres, sites.points.view());
-    const LocalSolves solves(problem, sites, anchors);
+    const LocalSolves solves(inputs, sites, anchors);
     // A named function keeps exactly its neighbours wherever they give an interpolant, as it does in SciPy.
-    const Rule rule = solves.recipe.is_named() ? Rule::Nearest : Rule::Smooth;
-    progress(problem.options, 0.2, "Solving the stencils");
+    const Rule rule = solves.cluster_inputs.is_named() ? Rule::Nearest : Rule::Smooth;
+    progress(inputs.options, 0.2, "Solving the stencils");
     ClusterSummary summary;
-    forward_.emplace(backend_, build_stencils(backend_, centres, solves.recipe, {size, {}, rule, &anchors}, summary));
+    forward_.emplace(backend_,
+                     build_stencils(backend_, centres, solves.cluster_inputs, {size, {}, rule, &anchors}, summary));
     solves.report(summary);
     site_order_ = std::move(sites.order);
     sites_ = std::move(sites.points);
@@ -97,9 +98,11 @@ private:
 
 } // namespace
 
-std::unique_ptr<Operator> make_local_stencils(Problem &problem)
+template <>
+MethodCode method_code<Method::Local>()
 {
-  return std::make_unique<LocalStencils>(problem);
+  return {[](MethodInputs &inputs) -> std::unique_ptr<Operator> { return std::make_unique<LocalStencils>(inputs); },
+          [](const Options &options) { return options.neighbors.value_or(stencil_size); }};
 }
 
 } // namespace rbfmap

@@ -8,9 +8,9 @@ namespace
 class NearestNeighbor final : public Operator
 {
 public:
-  explicit NearestNeighbor(Problem &problem)
-      : backend_(problem.backend), centres_(problem.centres.size()), sites_(std::move(problem.sites)),
-        nearest_(backend_.trees().nearest(problem.centres.tree(), sites_.view()))
+  explicit NearestNeighbor(MethodInputs &inputs)
+      : backend_(inputs.backend), centres_(inputs.centres.size()), sites_(std::move(inputs.sites)),
+        nearest_(backend_.trees().nearest(inputs.centres.tree(), sites_.view()))
   {
   }
 
@@ -56,9 +56,11 @@ private:
 
 } // namespace
 
-std::unique_ptr<Operator> make_nearest_neighbor(Problem &problem)
+template <>
+MethodCode method_code<Method::NearestNeighbor>()
 {
-  return std::make_unique<NearestNeighbor>(problem);
+  return {[](MethodInputs &inputs) -> std::unique_ptr<Operator> { return std::make_unique<NearestNeighbor>(inputs); },
+          [](const Options &) { return 1; }};
 }
 
 } // namespace rbfmap

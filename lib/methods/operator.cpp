@@ -7,34 +7,42 @@
 
 namespace rbfmap
 {
-
-std::unique_ptr<Operator> make_operator(Problem &problem)
+namespace
 {
-  switch (problem.report.method) {
-  case Method::NearestNeighbor:
-    return make_nearest_neighbor(problem);
-  case Method::GlobalDirect:
-    return make_global_direct(problem);
-  case Method::GlobalIterative:
-    return make_global_iterative(problem);
-  case Method::Local:
-    return make_local_stencils(problem);
-  default:
-    return make_partition_of_unity(problem);
+
+template <std::size_t Row = 1>
+MethodCode code_of(Method method)
+{
+  if constexpr (Row + 1 < std::size(methods)) {
+    if (method != static_cast<Method>(Row)) {
+      return code_of<Row + 1>(method);
+    }
   }
+  return method_code<static_cast<Method>(Row)>();
 }
 
-void require_memory(const Problem &problem, double bytes, std::string_view remedy)
+} // namespace
+
+std::unique_ptr<Operator> make_operator(MethodInputs &inputs)
+{
+  return code_of(inputs.report.method).make(inputs);
+}
+
+int neighborhood(const Options &options)
+{
+  return code_of(chosen_method(options)).neighborhood(options);
+}
+
+void require_memory(const MethodInputs &inputs, double bytes, std::string_view remedy)
 {
   if (bytes < surely_free) {
     return;
   }
-  if (const auto available = static_cast<double>(problem.backend.available_memory()); bytes > available) {
+  if (const auto available = static_cast<double>(inputs.backend.available_memory()); bytes > available) {
     fail(ErrorCode::OutOfMemory,
          "{} needs {} for the {} distinct vertices of the {} and the {} of the {}, but the {} executor has {} free. {}",
-         to_string(problem.report.method), format_bytes(bytes), problem.centres.size(), problem.centre_mesh.label(),
-         problem.sites.size(), problem.site_mesh.label(), to_string(problem.backend.kind()), format_bytes(available),
-         remedy);
+         to_string(inputs.report.method), format_bytes(bytes), inputs.centres.size(), inputs.centre_label,
+         inputs.sites.size(), inputs.site_label, to_string(inputs.backend.kind()), format_bytes(available), remedy);
   }
 }
 
@@ -61,11 +69,14 @@ void progress(const Options &options, double fraction, std::string_view stage)
   }
 }
 
-void warn_of_flat_mesh(Report &report, const Side &centres, const Side &sites, double gap)
+void warn_of_flat_mesh(const SetupContext &context, double gap)
 {
-  warn(report, fmt::format("The {} is flat, or thinner than its gap of about {:.2g} to the {}. Fields are taken as "
-                           "constant across that gap, and a conservative mapping loses the moment of that lever.",
-                           centres.label(), gap, sites.label()));
+  warn(
+      context.report,
+      fmt::format("The {0} is flat, or too thin to give a slope towards the {1}, which lies about {2:.2g} off it. "
+                  "Fields are taken as constant in that direction. A total force is kept, but not its moment about the "
+                  "plane of the {0}.",
+                  context.centre_label, context.site_label, gap));
 }
 
 void warn(Report &report, std::string message)

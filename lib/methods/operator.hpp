@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 
 namespace rbfmap
@@ -45,51 +46,71 @@ public:
 };
 
 /// What a method has derived from the centres alone, and can use again for other sites.
-struct Derived {
-  virtual ~Derived() = default;
+struct CentreCache {
+  virtual ~CentreCache() = default;
 };
 
-/// What a method sets up from. Neither point set is empty. All that it refers to outlives the operator.
-struct Problem {
+/// What every stage of a set-up works with.
+struct SetupContext {
   Backend &backend;
   const Options &options;
+  Report &report; ///< takes the choices and warnings
+  /// What messages call the two meshes.
+  std::string_view centre_label;
+  std::string_view site_label;
+};
+
+/// The points that a method maps between. Neither set is empty. All that this refers to outlives the operator.
+struct MethodInputs : SetupContext {
   const Centres &centres;
   PointBuffer sites;
-  const Side &centre_mesh;
-  const Side &site_mesh;
-  /// Takes the method's choices and warnings.
-  Report &report;
   /// Null until the method has put something here.
-  std::shared_ptr<Derived> &derived;
+  std::shared_ptr<CentreCache> &cache;
   /// Of the whole mesh, of which the centres may be a part.
   double extent = centres.extent();
   /// For a global method: where the sites lie beside a flat mesh, their nearest points in its plane.
   PointBuffer feet{};
+  /// The caller's numbers of the vertices that the centres were made from; empty if they count from 0.
+  std::span<const Vertex> numbers{};
+
+  /// The caller's number of a vertex at a centre, for messages.
+  [[nodiscard]] Vertex vertex_at(Index centre) const
+  {
+    return numbers.empty() ? centres.vertex_at(centre) : numbers[centres.vertex_at(centre)];
+  }
 };
 
+/// All that a method offers.
+struct MethodCode {
+  std::unique_ptr<Operator> (*make)(MethodInputs &inputs);
+  /// The most centres that a site interpolates from. Null for a global method.
+  int (*neighborhood)(const Options &options) = nullptr;
+};
+
+/// Each method's source file defines this for its own value.
+template <Method>
+MethodCode method_code();
+
 /// For the method that the report names.
-std::unique_ptr<Operator> make_operator(Problem &problem);
+std::unique_ptr<Operator> make_operator(MethodInputs &inputs);
 
-std::unique_ptr<Operator> make_nearest_neighbor(Problem &problem);
-std::unique_ptr<Operator> make_global_direct(Problem &problem);
-std::unique_ptr<Operator> make_partition_of_unity(Problem &problem);
-std::unique_ptr<Operator> make_global_iterative(Problem &problem);
-std::unique_ptr<Operator> make_local_stencils(Problem &problem);
+/// `MethodCode::neighborhood` of a local method.
+int neighborhood(const Options &options);
 
-/// For problems whose sites are their centres.
-std::unique_ptr<LeaveOneOut> cross_validate_global_direct(Problem &problem);
+/// For inputs whose sites are their centres.
+std::unique_ptr<LeaveOneOut> cross_validate_global_direct(MethodInputs &inputs);
 /// Its `apply` gives those errors.
-std::unique_ptr<Operator> cross_validate_partition_of_unity(Problem &problem);
+std::unique_ptr<Operator> cross_validate_partition_of_unity(MethodInputs &inputs);
 
 /// Throws, before the method allocates it, if so much memory is not free.
-void require_memory(const Problem &problem, double bytes, std::string_view remedy);
+void require_memory(const MethodInputs &inputs, double bytes, std::string_view remedy);
 
 /// A copy of points in the order of `indices`, or as they are if that is empty.
 PointBuffer copy_points(Backend &backend, Points points, const Buffer<Vertex> &indices = {});
 
 void progress(const Options &options, double fraction, std::string_view stage);
 
-void warn_of_flat_mesh(Report &report, const Side &centres, const Side &sites, double gap);
+void warn_of_flat_mesh(const SetupContext &context, double gap);
 
 /// Adds a warning unless it is there already, as it may be after an earlier map.
 void warn(Report &report, std::string message);

@@ -40,41 +40,41 @@ Anchors find_anchors(Backend &backend, const Tree &centres, Points sites)
   return anchors;
 }
 
-struct CentreCover : Derived {
+struct CentreCover : CentreCache {
   Cover cover;
 };
 
-Cover find_cover(const Problem &problem, Points sites, const Anchors &anchors)
+Cover find_cover(const MethodInputs &inputs, Points sites, const Anchors &anchors)
 {
-  const Tree &centres = problem.centres.tree();
-  if (!problem.derived) {
+  const Tree &centres = inputs.centres.tree();
+  if (!inputs.cache) {
     auto first = std::make_shared<CentreCover>();
-    first->cover = cover_centres(problem.backend, problem.options, centres);
-    problem.derived = first;
+    first->cover = cover_centres(inputs.backend, inputs.options, centres);
+    inputs.cache = first;
   }
-  return problem.backend.clusters().cover(centres, sites, &anchors, cluster_options(problem.options, centres.size()),
-                                          static_cast<CentreCover &>(*problem.derived).cover);
+  return inputs.backend.clusters().cover(centres, sites, &anchors, cluster_options(inputs.options, centres.size()),
+                                         static_cast<CentreCover &>(*inputs.cache).cover);
 }
 
 class PartitionOfUnity final : public Operator
 {
 public:
   /// With `weights`, the cover is given; see `make_part_of_unity`.
-  PartitionOfUnity(Problem &problem, bool leave_out, Cover cover = {}, Buffer<double> *weights = nullptr)
-      : backend_(problem.backend), centres_(problem.centres.size()),
-        sites_(backend_.trees().build(problem.sites.view())), site_positions_(backend_.fields().invert(sites_.order))
+  PartitionOfUnity(MethodInputs &inputs, bool leave_out, Cover cover = {}, Buffer<double> *weights = nullptr)
+      : backend_(inputs.backend), centres_(inputs.centres.size()), sites_(backend_.trees().build(inputs.sites.view())),
+        site_positions_(backend_.fields().invert(sites_.order))
   {
-    problem.sites = {};
+    inputs.sites = {};
     sites_.boxes = {};
-    const Options &options = problem.options;
+    const Options &options = inputs.options;
     const Points sites = sites_.points.view();
     ClusterKernels &kernels = backend_.clusters();
     progress(options, 0.25, "Forming the clusters");
-    anchors_ = find_anchors(backend_, problem.centres.tree(), sites);
+    anchors_ = find_anchors(backend_, inputs.centres.tree(), sites);
     if (weights == nullptr) {
-      cover = find_cover(problem, sites, anchors_);
+      cover = find_cover(inputs, sites, anchors_);
     }
-    slots_ = kernels.find_slots(cover, problem.centres.points(), sites, anchors_);
+    slots_ = kernels.find_slots(cover, inputs.centres.points(), sites, anchors_);
     anchors_ = {std::move(anchors_.of_site), {}, std::move(anchors_.opposites)};
     if (weights != nullptr) {
       backend_.fields().gather(site_positions_, slots_.totals.data(), weights->reserve(backend_, sites.size), 1);
@@ -85,20 +85,20 @@ public:
     cover = {};
 
     progress(options, 0.55, "Solving the clusters");
-    LocalSolves solves(problem, sites_, anchors_);
-    solves.recipe.leave_out = leave_out;
-    solves.recipe.slot_sites = slots_.sites.data();
-    solves.recipe.slot_weights = slots_.weights.data();
+    LocalSolves solves(inputs, sites_, anchors_);
+    solves.cluster_inputs.leave_out = leave_out;
+    solves.cluster_inputs.slot_sites = slots_.sites.data();
+    solves.cluster_inputs.slot_weights = slots_.weights.data();
     const double bytes = ClusterBlocks::bytes_to_store(sets[0]) + ClusterBlocks::bytes_to_store(sets[1]);
     const bool stored = should_store(backend_, options.execution_mode, bytes, "the clusters' blocks");
     ClusterSummary summary;
     for (ClusterSet &set : sets) {
       if (!set.patches.empty()) {
-        summary = summary + sets_.emplace_back(backend_, std::move(set), solves.recipe, stored).summary();
+        summary = summary + sets_.emplace_back(backend_, std::move(set), solves.cluster_inputs, stored).summary();
       }
     }
     solves.report(summary);
-    problem.report.execution_mode = stored ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
+    inputs.report.execution_mode = stored ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
     if (stored) { // only solves need these
       slots_.weights = {};
       anchors_ = {};
@@ -193,9 +193,13 @@ private:
 
 } // namespace
 
-std::unique_ptr<Operator> make_partition_of_unity(Problem &problem)
+template <>
+MethodCode method_code<Method::PumDirect>()
 {
-  return std::make_unique<PartitionOfUnity>(problem, false);
+  return {[](MethodInputs &inputs) -> std::unique_ptr<Operator> {
+            return std::make_unique<PartitionOfUnity>(inputs, false);
+          },
+          [](const Options &options) { return options.vertices_per_cluster.value_or(volume_cluster_size); }};
 }
 
 Cover cover_part(Backend &backend, const Options &options, const Tree &centres, Points sites, std::vector<Ball> &reach)
@@ -209,14 +213,14 @@ Cover cover_part(Backend &backend, const Options &options, const Tree &centres, 
   return cover;
 }
 
-std::unique_ptr<Operator> make_part_of_unity(Problem &problem, Cover cover, Buffer<double> &weights)
+std::unique_ptr<Operator> make_part_of_unity(MethodInputs &inputs, Cover cover, Buffer<double> &weights)
 {
-  return std::make_unique<PartitionOfUnity>(problem, false, std::move(cover), &weights);
+  return std::make_unique<PartitionOfUnity>(inputs, false, std::move(cover), &weights);
 }
 
-std::unique_ptr<Operator> cross_validate_partition_of_unity(Problem &problem)
+std::unique_ptr<Operator> cross_validate_partition_of_unity(MethodInputs &inputs)
 {
-  return std::make_unique<PartitionOfUnity>(problem, true);
+  return std::make_unique<PartitionOfUnity>(inputs, true);
 }
 
 } // namespace rbfmap

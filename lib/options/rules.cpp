@@ -1,9 +1,9 @@
 #include "options/rules.hpp"
 
 #include "base/failure.hpp"
-#include "base/kinds.hpp"
-#include "basis/basis.hpp"
-#include "basis/monomials.hpp"
+#include "options/keys.hpp"
+
+#include <fmt/ranges.h>
 
 namespace rbfmap
 {
@@ -20,60 +20,38 @@ struct Rules {
       first = {key, fmt::format("{} {}.", key, reason)};
     }
   }
-
-  template <class Number>
-  void within(std::optional<Number> value, std::string_view key, Number low, Number high)
-  {
-    if (value && !(*value >= low && *value <= high)) {
-      forbid(true, key, fmt::format("is {}, but must lie between {} and {}", *value, low, high));
-    }
-  }
 };
 
-void check_ranges(const Options &o, Rules &rules)
+template <class Value>
+void check_range(const Key &key, const Value &value, Rules &rules)
 {
-  rules.within(o.support_radius, "support-radius", 1e-100, 1e100);
-  rules.within(o.shape_parameter, "shape-parameter", 1e-100, 1e100);
-  rules.within(std::optional(o.smoothing), "smoothing", 0.0, 1e100);
-  rules.within(o.degree, "degree", 0, highest_degree);
-  rules.within(o.vertices_per_cluster, "vertices-per-cluster", 4, 2000);
-  rules.within(o.relative_overlap, "relative-overlap", 0.01, 1.0);
-  rules.within(o.max_amplification, "max-amplification", 2.0, 1e100);
-  rules.within(o.neighbors, "neighbors", 1, 2000);
-  rules.within(o.solver_rtol, "solver-rtol", 1e-16, 0.5);
-  rules.within(o.max_iterations, "max-iterations", 1, 1000000000);
-  rules.within(o.dimensions, "dimensions", 2, 3);
-  rules.within(o.gpu_device_id, "gpu-device-id", 0, 1023);
-  rules.within(o.n_threads, "n-threads", 1, 4096);
-  rules.forbid(o.dead_axes[0] && o.dead_axes[1] && o.dead_axes[2], "z-dead",
-               "leaves no axis, together with x-dead and y-dead. Keep at least one alive");
+  if constexpr (std::is_same_v<Value, int> || std::is_same_v<Value, double>) {
+    if (!(value >= key.low && value <= key.high)) {
+      rules.forbid(true, key.name,
+                   fmt::format("is {}, but must lie between {} and {}", value, static_cast<Value>(key.low),
+                               static_cast<Value>(key.high)));
+    }
+  } else if constexpr (std::is_enum_v<Value>) {
+    to_string(value); // throws for a number that was cast to the enumeration
+  } else if constexpr (requires { value.has_value(); }) {
+    if (value) {
+      check_range(key, *value, rules);
+    }
+  }
 }
 
-void check_method(const Options &o, Rules &rules)
+void check_keys(const Options &options, Rules &rules)
 {
-  const std::string unused =
-      fmt::format("does nothing for method {}. Remove it, or change the method", to_string(o.method));
-  if (o.method == Method::NearestNeighbor) {
-    rules.forbid(o.basis_function != BasisFunction::Auto, "basis-function", unused);
-    rules.forbid(o.support_radius.has_value(), "support-radius", unused);
-    rules.forbid(o.shape_parameter.has_value(), "shape-parameter", unused);
-    rules.forbid(o.polynomial.has_value(), "polynomial", unused);
-    rules.forbid(o.degree.has_value(), "degree", unused);
-    rules.forbid(o.smoothing != 0, "smoothing", unused);
-  }
-  const bool clusters = o.method == Method::Auto || o.method == Method::PumDirect;
-  const bool stencils = o.method == Method::Local;
-  const bool iterates = o.method == Method::GlobalIterative;
-  rules.forbid(o.vertices_per_cluster && !clusters, "vertices-per-cluster", unused);
-  rules.forbid(o.relative_overlap && !clusters, "relative-overlap", unused);
-  rules.forbid(o.project_to_input && !clusters, "project-to-input", unused);
-  rules.forbid(o.max_amplification && !clusters && !stencils, "max-amplification", unused);
-  rules.forbid(o.execution_mode != ExecutionMode::Auto && !clusters && !iterates, "execution-mode", unused);
-  rules.forbid(o.neighbors && !stencils, "neighbors", unused);
-  rules.forbid(o.solver_rtol && !iterates, "solver-rtol", unused);
-  rules.forbid(o.max_iterations && !iterates, "max-iterations", unused);
-  rules.forbid(o.warm_start && !iterates, "warm-start", unused);
-  rules.forbid(o.preconditioner && !iterates, "preconditioner", unused);
+  for_each_key(options, [&](const Key &key, const auto &value) { check_range(key, value, rules); });
+  for_each_key(options, [&]<class Value>(const Key &key, const Value &value) {
+    if (!key.serves(row_of(options.method)) && value != Value{}) {
+      rules.forbid(
+          true, key.name,
+          fmt::format("does nothing for method {}. Remove it, or change the method", to_string(options.method)));
+    }
+  });
+  rules.forbid(options.dead_axes == std::array{true, true, true}, "z-dead",
+               "leaves no axis, together with x-dead and y-dead. Keep at least one alive");
 }
 
 void check_function(const Options &o, Rules &rules)
@@ -88,13 +66,15 @@ void check_function(const Options &o, Rules &rules)
   rules.forbid(!custom && o.basis_function == BasisFunction::Custom, "basis-function",
                "is custom, but no function is given. Add basis-library");
   const BasisFunction function = custom ? BasisFunction::Custom : o.basis_function;
+  const auto takes_shape = [](const FunctionRow &row) { return row.has_shape && row.name != "custom"; };
   const auto unused = [&](std::string_view instead) {
     return fmt::format("does nothing for basis-function {}. {}", to_string(function), instead);
   };
   rules.forbid(o.support_radius && function != BasisFunction::Auto && !has_support_radius(function), "support-radius",
                unused(has_shape_parameter(function) ? "Use shape-parameter" : "Remove it"));
-  rules.forbid(o.shape_parameter && !has_shape_parameter(function), "shape-parameter",
-               unused("Remove it, or choose gaussian, multiquadrics or inverse-multiquadrics"));
+  rules.forbid(
+      o.shape_parameter && !has_shape_parameter(function), "shape-parameter",
+      unused(fmt::format("Remove it, or choose {}", fmt::join(names_where(basis_functions, takes_shape), ", "))));
   rules.forbid(o.shape_parameter && o.support_radius, "shape-parameter",
                "and support-radius both set the Gaussian's width. Give only one");
   rules.forbid(o.smoothing != 0 && function == BasisFunction::Auto, "smoothing",
@@ -108,15 +88,8 @@ void check_function(const Options &o, Rules &rules)
 std::optional<Violation> find_violation(const Options &options)
 {
   const detail::FloatingPointScope environment; // comparing a NaN would trap
-  // These throw for a number that was cast to the enumeration.
-  to_string(options.constraint);
-  to_string(options.executor);
-  to_string(options.execution_mode);
-  to_string(options.polynomial.value_or(Polynomial::On));
-
   Rules rules;
-  check_ranges(options, rules);
-  check_method(options, rules);
+  check_keys(options, rules);
   check_function(options, rules);
   return rules.first;
 }

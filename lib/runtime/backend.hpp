@@ -49,6 +49,16 @@ struct Kernels {
   std::shared_ptr<HaloKernels> halo;
 };
 
+/// What host code needs to know of an executor. The defaults are a CPU's.
+struct ExecutorTraits {
+  /// Whether operations are queued, so that waiting for them has a cost and a caller's stream can take them.
+  bool is_asynchronous = false;
+  /// Whether reading a matrix's entry is faster than computing a logarithm or an exponential.
+  bool stores_costly_functions = false;
+  /// Whether a sparse product is faster if neighbouring rows lie side by side.
+  bool prefers_ell = false;
+};
+
 /// What an executor offers to one mapping: memory and coarse operations. Operations run in the order of their calls;
 /// those that return something to the host wait for it.
 class Backend
@@ -60,13 +70,14 @@ public:
   virtual ~Backend() = default;
 
   [[nodiscard]] virtual ExecutorKind kind() const = 0;
+  [[nodiscard]] virtual ExecutorTraits traits() const { return {}; }
   [[nodiscard]] virtual std::string description() const = 0;
 
   /// The GPU's number, or -1.
   [[nodiscard]] virtual int device() const { return -1; }
 
-  /// Makes the backend's device current and restores the caller's. All else happens between the two; see `Visit`.
-  /// Work goes to the given stream or the backend's own, and follows that of earlier visits.
+  /// Makes the backend's device current and restores the caller's. All else happens between the two; see
+  /// `BackendScope`. Work goes to the given stream or the backend's own, and follows that of earlier scopes.
   virtual void enter(std::optional<void *> /*stream*/) noexcept {}
   virtual void leave() noexcept {}
 
@@ -121,7 +132,7 @@ public:
   }
 
   /// A flag in host memory that kernels can set, so that the host learns of a fault without waiting for a copy.
-  [[nodiscard]] virtual int *bell() = 0;
+  [[nodiscard]] virtual int *fault_flag() = 0;
 
   [[nodiscard]] std::size_t held_memory() const { return held_; }
   [[nodiscard]] std::size_t peak_memory() const { return peak_; }
@@ -200,13 +211,16 @@ private:
 };
 
 /// Keeps a backend entered for a scope.
-class Visit
+class BackendScope
 {
 public:
-  explicit Visit(Backend &backend, std::optional<void *> stream = {}) : backend_(backend) { backend_.enter(stream); }
-  Visit(const Visit &) = delete;
-  Visit &operator=(const Visit &) = delete;
-  ~Visit() { backend_.leave(); }
+  explicit BackendScope(Backend &backend, std::optional<void *> stream = {}) : backend_(backend)
+  {
+    backend_.enter(stream);
+  }
+  BackendScope(const BackendScope &) = delete;
+  BackendScope &operator=(const BackendScope &) = delete;
+  ~BackendScope() { backend_.leave(); }
 
 private:
   Backend &backend_;
@@ -246,8 +260,8 @@ private:
   Backend &backend_;
 };
 
-/// The entry point of librbfmap_cuda.so. With a device of -1, the ranks of a machine take its GPUs in turn, and a
+/// The entry point of a GPU's module. With a device of -1, the ranks of a machine take its GPUs in turn, and a
 /// process that is no rank (-1) takes its current one.
-using MakeCudaBackend = Backend *(const char *version, int device, int rank_on_node, int threads);
+using MakeGpuBackend = Backend *(const char *version, int device, int rank_on_node, int threads);
 
 } // namespace rbfmap

@@ -14,10 +14,10 @@ constexpr Index scattered = 4;
 /// Up to this size, ordering each group by insertion beats sorting all items.
 constexpr Vertex largest_small_group = 64;
 
-RBFMAP_INLINE void raise(Alarm alarm, Index item, int component)
+RBFMAP_INLINE void raise(FaultSink sink, Index item, int component)
 {
-  if (atomic_max(alarm.fault, fault_at(item, component)) == 0) {
-    *alarm.bell = 1;
+  if (atomic_max(sink.fault, fault_at(item, component)) == 0) {
+    *sink.fault_flag = 1;
   }
 }
 
@@ -39,25 +39,25 @@ public:
     return first < count ? std::optional(first) : std::nullopt;
   }
 
-  void inspect(const double *field, Index count, int components, Alarm alarm) override
+  void inspect(const double *field, Index count, int components, FaultSink sink) override
   {
     parallel_for(exec_, "inspect", Range1D(count * components), [=] RBFMAP_KERNEL(Index i) {
       if (!is_finite(field[i])) {
-        raise(alarm, i / components, static_cast<int>(i % components));
+        raise(sink, i / components, static_cast<int>(i % components));
       }
     });
   }
 
-  void deliver(const double *field, Index count, int components, const Vertex *items, double *to, const Fault *veto,
-               Alarm alarm) override
+  void deliver(const double *field, Index count, int components, const Vertex *items, double *to,
+               const Fault *input_fault, FaultSink sink) override
   {
     parallel_for(exec_, "deliver", Range1D(count * components), [=] RBFMAP_KERNEL(Index i) {
       const double value = field[i];
-      if (veto == nullptr || *veto == 0) {
+      if (input_fault == nullptr || *input_fault == 0) {
         to[items != nullptr ? Index{items[i / components]} * components + i % components : i] = value;
       }
       if (!is_finite(value)) {
-        raise(alarm, i / components, static_cast<int>(i % components));
+        raise(sink, i / components, static_cast<int>(i % components));
       }
     });
   }
@@ -246,14 +246,14 @@ public:
   }
 
   void rescale(const Integral *wanted, const Integral *have, double *field, Index count, int components,
-               Alarm alarm) override
+               FaultSink sink) override
   {
     parallel_for(exec_, "rescale", Range1D(max<Index>(count, 1)).costing(4), [=] RBFMAP_KERNEL(Index i) {
       for (int c = 0; c < components; ++c) {
         const Integral want = wanted[c];
         const Integral got = have[c];
         if (i == 0 && got.magnitude == 0 && want.value != 0) {
-          raise(alarm, 0, c);
+          raise(sink, 0, c);
         }
         if (i < count && got.magnitude != 0) {
           double &value = field[i * components + c];

@@ -41,9 +41,9 @@ inline Index component_of(Fault fault)
 }
 
 /// Where a kernel records a fault that nobody waits for.
-struct Alarm {
+struct FaultSink {
   Fault *fault;
-  int *bell; ///< see `Backend::bell`
+  int *fault_flag; ///< see `Backend::fault_flag`
 };
 
 /// Moves and checks fields. A field has `components` interleaved values per item.
@@ -55,12 +55,12 @@ public:
   /// The first value that is not a number, or larger in magnitude than the limit.
   virtual std::optional<Index> find_beyond(const double *values, Index count, double limit) = 0;
 
-  /// Raises the alarm for a value that is not finite.
-  virtual void inspect(const double *field, Index count, int components, Alarm alarm) = 0;
+  /// Records a value that is not finite.
+  virtual void inspect(const double *field, Index count, int components, FaultSink sink) = 0;
 
-  /// Inspects a field and copies it to the listed items, or to all; unless `veto` is given and holds a fault.
+  /// Inspects a field and copies it to the listed items, or to all; unless `input_fault` is given and holds a fault.
   virtual void deliver(const double *field, Index count, int components, const Vertex *items, double *to,
-                       const Fault *veto, Alarm alarm) = 0;
+                       const Fault *input_fault, FaultSink sink) = 0;
 
   /// Reads interleaved coordinates, with 0 on dead and missing axes.
   virtual PointBuffer load_points(const double *coordinates, Index count, int dimensions, std::array<bool, 3> dead) = 0;
@@ -100,9 +100,9 @@ public:
                          Buffer<Integral> &workspace) = 0;
 
   /// Brings each component from the integral that it has to the one wanted, by changing each value in proportion to its
-  /// magnitude. The alarm is for one that is 0 everywhere, and should not be.
+  /// magnitude. The fault is for one that is 0 everywhere, and should not be.
   virtual void rescale(const Integral *wanted, const Integral *have, double *field, Index count, int components,
-                       Alarm alarm) = 0;
+                       FaultSink sink) = 0;
 
   /// Between a field and a matrix with a column per component.
   virtual void to_columns(const double *field, Matrix columns) = 0;

@@ -2,6 +2,7 @@
 // other two lists to match, keeping their order. The tree depends on ranks alone, so neither grading nor a far outlier
 // unbalances it, and each node's box stands at the ends of its lists.
 
+#include "executors/instructions.hpp"
 #include "spatial/trees.hpp"
 
 #include <bit>
@@ -97,7 +98,7 @@ Tree Trees::build(Points points)
   const auto leaves = static_cast<Index>(std::bit_ceil<std::uint64_t>(divide_up<Index>(count, TreeView::leaf_size)));
   Tree tree{{backend_, count}, {backend_, count}, {backend_, 2 * leaves}};
 
-#ifndef __CUDACC__
+#ifndef RBFMAP_GPU_BUILD
   if (count > smallest_tuned_tree) {
     fill_tree_on_cpu(backend_, exec_, points, tree);
     return tree;

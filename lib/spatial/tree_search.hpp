@@ -2,6 +2,7 @@
 
 // Searches of a tree by one thread, for use inside kernels.
 
+#include "executors/instructions.hpp"
 #include "spatial/tree_kernels.hpp"
 
 namespace rbfmap::kernels
@@ -9,15 +10,6 @@ namespace rbfmap::kernels
 
 /// A tree of 2^31 points has fewer levels.
 inline constexpr int deepest_tree = 30;
-
-RBFMAP_INLINE int trailing_zeros(Vertex value)
-{
-#ifdef __CUDA_ARCH__
-  return __ffs(value) - 1;
-#else
-  return __builtin_ctz(value);
-#endif
-}
 
 template <class Visitor>
 RBFMAP_INLINE void visit_leaf(const TreeView &tree, Vertex node, const Visitor &visitor)
@@ -32,7 +24,7 @@ template <class Visitor>
 RBFMAP_INLINE void visit_points(const TreeView &tree, Point query, Vertex begin, Vertex end, double bound,
                                 const Visitor &visitor)
 {
-#ifdef __CUDA_ARCH__
+#ifdef RBFMAP_GPU_CODE
   for (Vertex j = begin; j < end; ++j) {
     const double r2 = squared_distance(tree.points[j], query);
     if (r2 < bound) {

@@ -37,12 +37,12 @@ void compare(Backend &backend, const std::string &what, const Csr &matrix, doubl
 void benchmark_sparse()
 {
   auto *make =
-      reinterpret_cast<MakeCudaBackend *>(dlsym(dlopen(RBFMAP_CUDA_MODULE, RTLD_NOW), "rbfmap_make_cuda_backend"));
+      reinterpret_cast<MakeGpuBackend *>(dlsym(dlopen(RBFMAP_CUDA_MODULE, RTLD_NOW), "rbfmap_make_cuda_backend"));
   if (make == nullptr) {
     throw std::runtime_error("Cannot load " RBFMAP_CUDA_MODULE);
   }
   const std::unique_ptr<Backend> backend(make(RBFMAP_VERSION, -1, -1, 0));
-  const Visit visit(*backend);
+  const BackendScope entered(*backend);
   const auto tree_of = [&](const workloads::Cloud &cloud) {
     const Buffer<double> xyz(*backend, std::span(cloud.coordinates));
     return backend->trees().build(backend->fields().load_points(xyz.data(), std::ssize(cloud), 3, {}).view());
@@ -52,10 +52,11 @@ void benchmark_sparse()
     const Tree centres = tree_of(meshes.source);
     const Tree sites = tree_of(meshes.target);
     const Anchors anchors = backend->clusters().find_anchors(centres, sites.points.view());
-    const Recipe recipe{.centres = centres.points.view(), .sites = sites.points.view(), .max_amplification = 100};
+    const ClusterInputs inputs{
+        .centres = centres.points.view(), .sites = sites.points.view(), .max_amplification = 100};
     ClusterSummary summary;
     const Csr stencils =
-        backend->sparse().to_csr(build_stencils(*backend, centres, recipe, {32, {}, Rule::Smooth, &anchors}, summary));
+        backend->sparse().to_csr(build_stencils(*backend, centres, inputs, {32, {}, Rule::Smooth, &anchors}, summary));
     compare(*backend, name + ", 32 neighbours", stencils, 0.99);
     compare(*backend, name + ", their transpose", backend->sparse().transpose(stencils), 1.125);
     const Basis basis{BasisFunction::CompactPolynomialC2, name == "cube" ? 0.0288 : 0.01};

@@ -56,6 +56,12 @@ struct Executor {
   const std::function<void()> *poll = nullptr;
 
   [[nodiscard]] bool is_cuda() const { return multiprocessors > 0; }
+
+  /// How many threads of a team step together, and so should read neighbouring addresses.
+  [[nodiscard]] int lanes() const { return is_cuda() ? 32 : 1; }
+
+  /// So many independent tasks fill the executor several times over.
+  [[nodiscard]] Index ample_tasks() const { return is_cuda() ? Index{8192} * multiprocessors : 1024; }
 };
 
 /// OpenMP threads; 0 means as many as OpenMP offers the caller.

@@ -38,7 +38,7 @@ public:
   void enter(std::optional<void *> /*stream*/) noexcept override { exec_.threads = has_forked() ? 1 : threads_; }
   void set_poll(const std::function<void()> *poll) noexcept override { exec_.poll = poll; }
 
-  [[nodiscard]] int *bell() override { return &bell_; }
+  [[nodiscard]] int *fault_flag() override { return &fault_flag_; }
   void synchronize() override {}
 
   [[nodiscard]] std::size_t free_memory() const override { return available_host_memory(); }
@@ -82,7 +82,7 @@ private:
   void *acquire(std::size_t bytes) override { return allocate_host(exec_, bytes); }
   void release(void *pointer, std::size_t bytes) noexcept override { release_host(pointer, bytes); }
 
-  int bell_ = 0;
+  int fault_flag_ = 0;
   Executor exec_;
   int threads_;
   std::unique_ptr<DenseAlgebra> dense_;

@@ -107,7 +107,7 @@ public:
                   "). Check that it is free, and that the build's CMAKE_CUDA_ARCHITECTURES covers it." +
                   driver_remedy());
     }
-    const Visit visit(*this);
+    const BackendScope entered(*this);
     id_ = own_.id();
     device_ = &Device::get(number_, id_.value_or(0));
     exec_ = cuda_executor();
@@ -127,6 +127,10 @@ public:
   }
 
   [[nodiscard]] ExecutorKind kind() const override { return ExecutorKind::Cuda; }
+  [[nodiscard]] ExecutorTraits traits() const override
+  {
+    return {.is_asynchronous = true, .stores_costly_functions = true, .prefers_ell = true};
+  }
 
   [[nodiscard]] std::string description() const override
   {
@@ -137,7 +141,7 @@ public:
   }
 
   [[nodiscard]] int device() const override { return number_; }
-  [[nodiscard]] int *bell() override { return lane_->bell; }
+  [[nodiscard]] int *fault_flag() override { return lane_->fault_flag; }
   [[nodiscard]] bool is_lost() const noexcept override { return getpid() != process_ || own_.id() != id_; }
 
   [[nodiscard]] std::string memory_name() const override

@@ -86,10 +86,11 @@ std::shared_ptr<const Lane> Device::take_lane()
   if (lane->done == nullptr) {
     check(cudaEventCreateWithFlags(&lane->done, cudaEventDisableTiming), "create an event");
   }
-  if (lane->bell == nullptr) {
-    check(cudaHostAlloc(reinterpret_cast<void **>(&lane->bell), sizeof(int), cudaHostAllocMapped), "allocate a flag");
+  if (lane->fault_flag == nullptr) {
+    check(cudaHostAlloc(reinterpret_cast<void **>(&lane->fault_flag), sizeof(int), cudaHostAllocMapped),
+          "allocate a flag");
   }
-  *lane->bell = 0;
+  *lane->fault_flag = 0;
   busy_lanes_.splice(busy_lanes_.end(), idle_lanes_, lane);
   lock.unlock();
   return {&*lane, [this, lane](const Lane *) {

@@ -17,7 +17,7 @@ using detail::cuda::check;
 struct Lane {
   cudaStream_t stream = nullptr; ///< a blocking one, so that it waits for the caller's default stream
   cudaEvent_t done = nullptr;
-  int *bell = nullptr; ///< see `Backend::bell`
+  int *fault_flag = nullptr; ///< see `Backend::fault_flag`
 };
 
 /// What the mappings on one GPU share for the life of its context: a memory pool, lanes and pinned staging memory.

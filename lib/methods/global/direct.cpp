@@ -13,44 +13,43 @@ constexpr double nearly_singular = 1e14;
 constexpr double comfortable = 1e13;
 constexpr int most_attempts = 40;
 
-void check_memory(const Problem &problem, int degree)
+void check_memory(const MethodInputs &inputs, int degree)
 {
-  const auto centres = static_cast<double>(problem.centres.size());
-  const double vectors = (centres + static_cast<double>(problem.sites.size())) * (4 * monomial_count(3, degree) + 8);
+  const auto centres = static_cast<double>(inputs.centres.size());
+  const double vectors = (centres + static_cast<double>(inputs.sites.size())) * (4 * monomial_count(3, degree) + 8);
   const double needed = sizeof(double) * (centres * centres * 1.02 + vectors);
   require_memory(
-      problem, needed,
+      inputs, needed,
       "Set \"method: rbf-pum-direct\" or rbf-global-iterative, whose memory grows only in proportion to the meshes.");
 }
 
 class DirectSystem final : public GlobalSystem
 {
 public:
-  DirectSystem(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
-      : GlobalSystem(problem, interpolant, frame)
+  DirectSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Frame &frame)
+      : GlobalSystem(inputs, interpolant, frame)
   {
     if (needs_kernel()) {
-      factorise(problem.options);
+      factorise(inputs.options);
       const auto centre = solver_->failed_centre();
-      refuse_singular(problem, solver_->condition(),
-                      centre ? fmt::format(" at vertex {}", problem.centre_mesh.vertex(centres_.vertex_at(*centre)))
-                             : "");
+      refuse_singular(inputs, solver_->condition(),
+                      centre ? fmt::format(" at vertex {}", inputs.vertex_at(*centre)) : "");
     }
   }
 
-  void describe(const Problem &problem) const override
+  void describe(const MethodInputs &inputs) const override
   {
-    interpolant_.describe(problem.report);
+    interpolant_.describe(inputs.report);
     if (!solver_) {
       return;
     }
     const double condition = solver_->condition();
-    problem.report.condition = condition;
+    inputs.report.condition = condition;
     if (condition > nearly_singular) {
-      problem.report.warnings.push_back(
+      inputs.report.warnings.push_back(
           fmt::format("The matrix of {} on the {} is nearly singular (condition number about {:.0e}), so noise in a "
                       "field may grow a lot. {}",
-                      to_string(interpolant_.function), problem.centre_mesh.label(), condition, conditioning_remedy()));
+                      to_string(interpolant_.function), inputs.centre_label, condition, conditioning_remedy()));
     }
   }
 
@@ -62,7 +61,7 @@ private:
   {
     const bool automatic = !interpolant_.length;
     if (automatic) {
-      interpolant_.length = interpolant_.length_per_spacing() * backend_.trees().spacing(centres_.tree());
+      interpolant_.length = row_of(interpolant_.function).direct_length * backend_.trees().spacing(centres_.tree());
     }
     const Matrix conditions = has_side_conditions() ? polynomial.at_centres() : Matrix{};
     for (int attempt = 1;; ++attempt) {
@@ -80,22 +79,26 @@ private:
   std::optional<DirectSolver> solver_;
 };
 
-std::shared_ptr<GlobalSystem> make_system(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
+std::shared_ptr<GlobalSystem> make_system(const MethodInputs &inputs, const Interpolant &interpolant,
+                                          const Frame &frame)
 {
-  check_memory(problem, interpolant.degree);
-  return std::make_shared<DirectSystem>(problem, interpolant, frame);
+  check_memory(inputs, interpolant.degree);
+  return std::make_shared<DirectSystem>(inputs, interpolant, frame);
 }
 
 } // namespace
 
-std::unique_ptr<Operator> make_global_direct(Problem &problem)
+template <>
+MethodCode method_code<Method::GlobalDirect>()
 {
-  return make_global(problem, find_system(problem, make_system));
+  return {[](MethodInputs &inputs) -> std::unique_ptr<Operator> {
+    return make_global(inputs, find_system(inputs, make_system));
+  }};
 }
 
-std::unique_ptr<LeaveOneOut> cross_validate_global_direct(Problem &problem)
+std::unique_ptr<LeaveOneOut> cross_validate_global_direct(MethodInputs &inputs)
 {
-  return make_leave_one_out(problem, find_system(problem, make_system));
+  return make_leave_one_out(inputs, find_system(inputs, make_system));
 }
 
 } // namespace rbfmap

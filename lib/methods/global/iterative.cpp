@@ -20,25 +20,19 @@ constexpr double noisy_loads = 1e-3;
 /// as most files hold it.
 constexpr double good_enough = 1e-6;
 
-/// Shorter than the direct method's: the matrix stays sparse, and the iteration quick.
-double length_per_spacing(BasisFunction function)
-{
-  return function == BasisFunction::Gaussian ? 6 : has_support_radius(function) ? 8 : 2;
-}
-
 class IterativeSystem final : public GlobalSystem
 {
 public:
-  IterativeSystem(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
-      : GlobalSystem(problem, interpolant, frame), options_(problem.options),
+  IterativeSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Frame &frame)
+      : GlobalSystem(inputs, interpolant, frame), options_(inputs.options),
         definite_(interpolant.is_definite(centres_.extent())), tolerance_(options_.solver_rtol.value_or(1e-9)),
-        most_steps_(options_.max_iterations.value_or(1000)), mesh_(problem.centre_mesh.label()),
+        most_steps_(options_.max_iterations.value_or(1000)), mesh_(inputs.centre_label),
         krylov_(
             backend_, [this](Matrix from, Matrix to) { multiply(from, to); },
             [this](Matrix from, Matrix to) { precondition(from, to); }, [this](double residual) { observe(residual); })
   {
     if (!interpolant_.length) {
-      interpolant_.length = length_per_spacing(interpolant.function) * backend_.trees().spacing(centres_.tree());
+      interpolant_.length = row_of(interpolant.function).iterative_length * backend_.trees().spacing(centres_.tree());
     }
     if (!needs_kernel()) {
       return;
@@ -48,19 +42,19 @@ public:
     if (options_.preconditioner.value_or(true) && definite_from_degree(basis()) != RBFMAP_NOT_DEFINITE) {
       progress(options_, 0.3, "Building the preconditioner");
       const SystemKind kind{basis(), options_.smoothing, interpolant.side_degree(), definite_, matrix_->is_local()};
-      refuse_singular(problem, preconditioner_.emplace(backend_, centres_, kind).coarse_condition(), "");
+      refuse_singular(inputs, preconditioner_.emplace(backend_, centres_, kind).coarse_condition(), "");
     }
     if (has_side_conditions()) {
       matrix_->multiply(polynomial.at_centres(), coupling_.reshape(backend_, centres_.size(), polynomial.terms()));
     }
   }
 
-  void describe(const Problem &problem) const override
+  void describe(const MethodInputs &inputs) const override
   {
-    interpolant_.describe(problem.report);
-    problem.report.iterations = 0;
+    interpolant_.describe(inputs.report);
+    inputs.report.iterations = 0;
     if (matrix_) {
-      problem.report.execution_mode = matrix_->stored() ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
+      inputs.report.execution_mode = matrix_->stored() ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
     }
   }
 
@@ -218,21 +212,25 @@ private:
   std::vector<double> scales_;
 };
 
-std::shared_ptr<GlobalSystem> make_system(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
+std::shared_ptr<GlobalSystem> make_system(const MethodInputs &inputs, const Interpolant &interpolant,
+                                          const Frame &frame)
 {
-  if (problem.options.preconditioner.value_or(true)) {
+  if (inputs.options.preconditioner.value_or(true)) {
     constexpr double least_per_centre = 2500; // while the preconditioner's factor is transposed
-    require_memory(problem, least_per_centre * static_cast<double>(problem.centres.size()),
+    require_memory(inputs, least_per_centre * static_cast<double>(inputs.centres.size()),
                    "Set \"preconditioner: false\", or \"method: rbf-pum-direct\".");
   }
-  return std::make_shared<IterativeSystem>(problem, interpolant, frame);
+  return std::make_shared<IterativeSystem>(inputs, interpolant, frame);
 }
 
 } // namespace
 
-std::unique_ptr<Operator> make_global_iterative(Problem &problem)
+template <>
+MethodCode method_code<Method::GlobalIterative>()
 {
-  return make_global(problem, find_system(problem, make_system));
+  return {[](MethodInputs &inputs) -> std::unique_ptr<Operator> {
+    return make_global(inputs, find_system(inputs, make_system));
+  }};
 }
 
 } // namespace rbfmap

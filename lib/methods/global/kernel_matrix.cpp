@@ -7,17 +7,6 @@
 
 namespace rbfmap
 {
-namespace
-{
-
-/// On a GPU, reading an entry is faster than computing a logarithm or an exponential. On a CPU it never is.
-bool is_costly(BasisFunction function)
-{
-  return function == BasisFunction::ThinPlateSplines || function == BasisFunction::CompactTpsC2 ||
-         function == BasisFunction::Gaussian;
-}
-
-} // namespace
 
 KernelMatrix::KernelMatrix(Backend &backend, const Centres &centres, Basis basis, double smoothing, ExecutionMode mode)
     : backend_(backend), centres_(centres), basis_(basis), smoothing_(smoothing)
@@ -31,7 +20,8 @@ KernelMatrix::KernelMatrix(Backend &backend, const Centres &centres, Basis basis
       sparse_.emplace(backend, backend.stencils().assemble(basis, centres.tree(), std::move(offsets)));
     }
   }
-  if (!local_ && (mode != ExecutionMode::Auto || (backend.kind() == ExecutorKind::Cuda && is_costly(basis.function))) &&
+  if (!local_ &&
+      (mode != ExecutionMode::Auto || (backend.traits().stores_costly_functions && row_of(basis.function).is_costly)) &&
       should_store(backend, mode, 8 * all, "the kernel matrix")) {
     backend.global().assemble(basis, centres.points(), centres.points(),
                               dense_.reshape(backend, centres.size(), centres.size()));

@@ -27,8 +27,8 @@ HostMatrix download(Backend &backend, Matrix matrix)
 class GlobalLeaveOneOut final : public LeaveOneOut
 {
 public:
-  GlobalLeaveOneOut(const Problem &problem, std::shared_ptr<GlobalSystem> system)
-      : backend_(problem.backend), report_(problem.report), system_(std::move(system)), size_(problem.centres.size()),
+  GlobalLeaveOneOut(const MethodInputs &inputs, std::shared_ptr<GlobalSystem> system)
+      : backend_(inputs.backend), report_(inputs.report), system_(std::move(system)), size_(inputs.centres.size()),
         diagonal_(size_), refit_(Eigen::VectorXd::Zero(size_))
   {
     const Matrix q = system_->polynomial.at_centres();
@@ -37,9 +37,9 @@ public:
     if (Index centre = 0; spare.minCoeff(&centre) < 1e-10) {
       fail(ErrorCode::InvalidInput,
            "Vertex {} of the {} cannot be left out, since the polynomial needs it. Add vertices, or lower the degree.",
-           problem.centre_mesh.vertex(problem.centres.vertex_at(centre)), problem.centre_mesh.label());
+           inputs.vertex_at(centre), inputs.centre_label);
     }
-    find_diagonal(problem.options);
+    find_diagonal(inputs.options);
     if (!system_->has_side_conditions() && q.columns > 0) {
       const Matrix images = columns_.reshape(backend_, size_, q.columns);
       backend_.global().combine(1, q, 0, images);
@@ -99,9 +99,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<LeaveOneOut> make_leave_one_out(const Problem &problem, std::shared_ptr<GlobalSystem> system)
+std::unique_ptr<LeaveOneOut> make_leave_one_out(const MethodInputs &inputs, std::shared_ptr<GlobalSystem> system)
 {
-  return std::make_unique<GlobalLeaveOneOut>(problem, std::move(system));
+  return std::make_unique<GlobalLeaveOneOut>(inputs, std::move(system));
 }
 
 } // namespace rbfmap

@@ -41,19 +41,19 @@ Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const S
   Basis basis = kind.basis;
   const Buffer<double> table = basis.custom != nullptr ? tabulate(backend, basis, centres.extent()) : Buffer<double>{};
   // Any weights give a valid row, so the automatic function steps in only where a solve breaks down.
-  const Recipe recipe{.centres = centres.points(),
-                      .sites = centres.points(),
-                      .basis = basis,
-                      .definite = true,
-                      .smoothing = kind.smoothing,
-                      .member_offsets = centres.member_offsets(),
-                      .side_conditions = degree >= 0,
-                      .degree = degree,
-                      .max_amplification = 1e6};
+  const ClusterInputs inputs{.centres = centres.points(),
+                             .sites = centres.points(),
+                             .basis = basis,
+                             .definite = true,
+                             .smoothing = kind.smoothing,
+                             .member_offsets = centres.member_offsets(),
+                             .side_conditions = degree >= 0,
+                             .degree = degree,
+                             .max_amplification = 1e6};
   const Eligibility earlier{std::countr_zero(static_cast<std::uint64_t>(step_))};
   ClusterSummary unused;
-  Hybrid rows = build_stencils(backend, centres.tree(), recipe, {size, earlier}, unused);
-  backend.stencils().normalise(rows, recipe, earlier);
+  Hybrid rows = build_stencils(backend, centres.tree(), inputs, {size, earlier}, unused);
+  backend.stencils().normalise(rows, inputs, earlier);
   transposed_factor_ = factor_.emplace(backend, std::move(rows)).transposed();
 }
 

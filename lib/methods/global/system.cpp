@@ -22,9 +22,9 @@ namespace
 class GlobalOperator final : public Operator
 {
 public:
-  GlobalOperator(Problem &problem, std::shared_ptr<GlobalSystem> system)
-      : backend_(problem.backend), centres_(problem.centres), report_(problem.report), system_(std::move(system)),
-        given_sites_(std::move(problem.sites)), feet_(std::move(problem.feet)),
+  GlobalOperator(MethodInputs &inputs, std::shared_ptr<GlobalSystem> system)
+      : backend_(inputs.backend), centres_(inputs.centres), report_(inputs.report), system_(std::move(system)),
+        given_sites_(std::move(inputs.sites)), feet_(std::move(inputs.feet)),
         sites_(feet_.size() > 0 ? feet_ : given_sites_), at_sites_(system_->polynomial.at(sites_.view())),
         site_tree_(system_->is_local() ? backend_.trees().build(sites_.view()) : Tree{})
   {
@@ -140,41 +140,41 @@ PointBuffer project(Backend &backend, const Frame &frame, Points points)
 
 } // namespace
 
-std::shared_ptr<GlobalSystem> find_system(Problem &problem, MakeSystem &make_system)
+std::shared_ptr<GlobalSystem> find_system(MethodInputs &inputs, MakeSystem &make_system)
 {
-  const Interpolant interpolant(problem.options, BasisFunction::Cubic);
-  const Centres &centres = problem.centres;
+  const Interpolant interpolant(inputs.options, BasisFunction::Cubic);
+  const Centres &centres = inputs.centres;
   const Span span =
-      find_span(problem.backend, centres.points(), centres.tree().bounds(), problem.sites.view(), interpolant.degree);
+      find_span(inputs.backend, centres.points(), centres.tree().bounds(), inputs.sites.view(), interpolant.degree);
   // preCICE defines this combination by the true distance, and its results must carry over.
   const bool sees_gap =
-      problem.options.basis_function != BasisFunction::Auto && interpolant.polynomial == Polynomial::Separate;
+      inputs.options.basis_function != BasisFunction::Auto && interpolant.polynomial == Polynomial::Separate;
   if (span.unspanned_distance > 0 && sees_gap) {
-    warn(problem.report,
+    warn(inputs.report,
          fmt::format("The {} is flat, and the {} lies about {:.2g} away from it. With \"polynomial: separate\", a "
                      "field's details fade or change across that gap. To carry them over unchanged, set "
                      "\"polynomial: on\" or mark the axis dead.",
-                     problem.centre_mesh.label(), problem.site_mesh.label(), span.unspanned_distance));
+                     inputs.centre_label, inputs.site_label, span.unspanned_distance));
   } else if (span.unspanned_distance > 0) {
-    warn_of_flat_mesh(problem.report, problem.centre_mesh, problem.site_mesh, span.unspanned_distance);
-    problem.feet = project(problem.backend, span.frame, problem.sites.view());
+    warn_of_flat_mesh(inputs, span.unspanned_distance);
+    inputs.feet = project(inputs.backend, span.frame, inputs.sites.view());
   }
-  auto system = std::static_pointer_cast<GlobalSystem>(problem.derived);
+  auto system = std::static_pointer_cast<GlobalSystem>(inputs.cache);
   if (!system || !system->polynomial.has_frame(span.frame)) {
-    problem.derived = system = make_system(problem, interpolant, span.frame);
+    inputs.cache = system = make_system(inputs, interpolant, span.frame);
   }
-  system->describe(problem);
+  system->describe(inputs);
   return system;
 }
 
-std::unique_ptr<Operator> make_global(Problem &problem, std::shared_ptr<GlobalSystem> system)
+std::unique_ptr<Operator> make_global(MethodInputs &inputs, std::shared_ptr<GlobalSystem> system)
 {
-  return std::make_unique<GlobalOperator>(problem, std::move(system));
+  return std::make_unique<GlobalOperator>(inputs, std::move(system));
 }
 
-GlobalSystem::GlobalSystem(const Problem &problem, const Interpolant &interpolant, const Frame &frame)
-    : polynomial(problem.backend, problem.centres.points(), frame, interpolant.degree), backend_(problem.backend),
-      centres_(problem.centres), interpolant_(interpolant)
+GlobalSystem::GlobalSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Frame &frame)
+    : polynomial(inputs.backend, inputs.centres.points(), frame, interpolant.degree), backend_(inputs.backend),
+      centres_(inputs.centres), interpolant_(interpolant)
 {
 }
 
@@ -191,17 +191,17 @@ std::string GlobalSystem::conditioning_remedy() const
   }
   if (!interpolant_.is_definite(centres_.extent())) {
     return fmt::format("Set \"polynomial: on\" with a degree of at least {}.",
-                       definite_from_degree(interpolant_.function));
+                       row_of(interpolant_.function).definite_from_degree);
   }
   return "Choose a rougher basis-function such as volume-splines, or add smoothing.";
 }
 
-void GlobalSystem::refuse_singular(const Problem &problem, double condition, std::string_view where) const
+void GlobalSystem::refuse_singular(const MethodInputs &inputs, double condition, std::string_view where) const
 {
   constexpr double singular = 1e19;
   if (condition > singular) {
     fail(ErrorCode::SingularSystem, "Cannot interpolate on the {}: the matrix of {} is singular{}, because {}. {}",
-         problem.centre_mesh.label(), to_string(interpolant_.function), where,
+         inputs.centre_label, to_string(interpolant_.function), where,
          definite_from_degree(basis()) <= interpolant_.side_degree()
              ? "the function is too flat to tell neighbouring vertices apart"
              : "the function is not positive definite",

@@ -10,10 +10,10 @@ namespace rbfmap
 {
 
 /// The interpolation system of all centres, ready to solve. Mappings to different sites share it.
-class GlobalSystem : public Derived
+class GlobalSystem : public CentreCache
 {
 public:
-  GlobalSystem(const Problem &problem, const Interpolant &interpolant, const Frame &frame);
+  GlobalSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Frame &frame);
 
   /// With as many terms as centres, the polynomial interpolates by itself, and nothing is solved.
   [[nodiscard]] bool needs_kernel() const { return polynomial.terms() < centres_.size(); }
@@ -21,7 +21,7 @@ public:
   [[nodiscard]] Basis basis() const { return interpolant_.basis(); }
 
   /// Tells a report what was chosen, and any doubts.
-  virtual void describe(const Problem &problem) const = 0;
+  virtual void describe(const MethodInputs &inputs) const = 0;
   /// Whether the function's support is small enough that searching a tree beats visiting every centre.
   [[nodiscard]] virtual bool is_local() const { return false; }
   /// Sees a right-hand side before the polynomial is taken out of it.
@@ -37,19 +37,19 @@ protected:
   [[nodiscard]] std::string conditioning_remedy() const;
 
   /// Throws if a condition number says that a factorisation is unusable. `where` may name a vertex.
-  void refuse_singular(const Problem &problem, double condition, std::string_view where) const;
+  void refuse_singular(const MethodInputs &inputs, double condition, std::string_view where) const;
 
   Backend &backend_;
   const Centres &centres_;
   Interpolant interpolant_;
 };
 
-using MakeSystem = std::shared_ptr<GlobalSystem>(const Problem &, const Interpolant &, const Frame &);
+using MakeSystem = std::shared_ptr<GlobalSystem>(const MethodInputs &, const Interpolant &, const Frame &);
 
-/// Makes a new system only if the problem has none that fits its sites. Beside a flat mesh, it finds their feet.
-std::shared_ptr<GlobalSystem> find_system(Problem &problem, MakeSystem &make_system);
+/// Makes a new system only if the cache has none that fits its sites. Beside a flat mesh, it finds their feet.
+std::shared_ptr<GlobalSystem> find_system(MethodInputs &inputs, MakeSystem &make_system);
 
-std::unique_ptr<Operator> make_global(Problem &problem, std::shared_ptr<GlobalSystem> system);
-std::unique_ptr<LeaveOneOut> make_leave_one_out(const Problem &problem, std::shared_ptr<GlobalSystem> system);
+std::unique_ptr<Operator> make_global(MethodInputs &inputs, std::shared_ptr<GlobalSystem> system);
+std::unique_ptr<LeaveOneOut> make_leave_one_out(const MethodInputs &inputs, std::shared_ptr<GlobalSystem> system);
 
 } // namespace rbfmap

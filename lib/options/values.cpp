@@ -1,9 +1,8 @@
-// The spelling of every key and value.
+// Reads and spells the values of options.
 
 #include "base/failure.hpp"
+#include "options/keys.hpp"
 #include "text/spelling.hpp"
-
-#include <rbfmap/options.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -13,50 +12,15 @@ namespace rbfmap
 namespace
 {
 
-using Names = std::span<const std::string_view>;
-
-// Each list is in the order of its enumeration.
-constexpr std::string_view methods[] = {
-    "rbf", "rbf-global-direct", "nearest-neighbor", "rbf-pum-direct", "rbf-global-iterative", "rbf-local"};
-constexpr std::string_view constraints[] = {"consistent", "conservative", "scaled-consistent-surface",
-                                            "scaled-consistent-volume"};
-constexpr std::string_view basis_functions[] = {"auto",
-                                                "compact-polynomial-c0",
-                                                "compact-polynomial-c2",
-                                                "compact-polynomial-c4",
-                                                "compact-polynomial-c6",
-                                                "compact-polynomial-c8",
-                                                "compact-tps-c2",
-                                                "gaussian",
-                                                "inverse-multiquadrics",
-                                                "multiquadrics",
-                                                "thin-plate-splines",
-                                                "volume-splines",
-                                                "cubic",
-                                                "quintic",
-                                                "custom"};
-constexpr std::string_view polynomials[] = {"separate", "on", "off"};
-constexpr std::string_view executors[] = {"auto", "cpu", "cuda"};
-constexpr std::string_view execution_modes[] = {"auto", "minimal-compute", "minimal-memory"};
-
-// clang-format off
-Names names_of(Method) { return methods; }
-Names names_of(Constraint) { return constraints; }
-Names names_of(BasisFunction) { return basis_functions; }
-Names names_of(Polynomial) { return polynomials; }
-Names names_of(ExecutorKind) { return executors; }
-Names names_of(ExecutionMode) { return execution_modes; }
-// clang-format on
-
 template <class Enum>
 std::string_view name_of(Enum value)
 {
-  const Names names = names_of(value);
+  const auto &table = table_of(value);
   const auto position = static_cast<std::size_t>(value);
-  if (position >= names.size()) {
+  if (position >= std::size(table)) {
     fail(ErrorCode::InvalidOption, "An option holds the number {}, which is none of its values.", position);
   }
-  return names[position];
+  return name_in(table[position]);
 }
 
 /// The text given for a key.
@@ -158,37 +122,6 @@ std::string spell(const std::optional<Plain> &value)
   return value ? spell(*value) : std::is_same_v<Plain, bool> ? "" : "auto";
 }
 
-/// Calls `visit(key, member)` for each option that has a key.
-void for_each_key(auto &options, const auto &visit)
-{
-  visit("method", options.method);
-  visit("constraint", options.constraint);
-  visit("basis-function", options.basis_function);
-  visit("basis-library", options.basis_library);
-  visit("support-radius", options.support_radius);
-  visit("shape-parameter", options.shape_parameter);
-  visit("polynomial", options.polynomial);
-  visit("degree", options.degree);
-  visit("smoothing", options.smoothing);
-  visit("x-dead", options.dead_axes[0]);
-  visit("y-dead", options.dead_axes[1]);
-  visit("z-dead", options.dead_axes[2]);
-  visit("dimensions", options.dimensions);
-  visit("vertices-per-cluster", options.vertices_per_cluster);
-  visit("relative-overlap", options.relative_overlap);
-  visit("project-to-input", options.project_to_input);
-  visit("max-amplification", options.max_amplification);
-  visit("neighbors", options.neighbors);
-  visit("solver-rtol", options.solver_rtol);
-  visit("max-iterations", options.max_iterations);
-  visit("warm-start", options.warm_start);
-  visit("preconditioner", options.preconditioner);
-  visit("execution-mode", options.execution_mode);
-  visit("executor", options.executor);
-  visit("gpu-device-id", options.gpu_device_id);
-  visit("n-threads", options.n_threads);
-}
-
 } // namespace
 
 void Options::set(std::string_view key, std::string_view value)
@@ -196,10 +129,10 @@ void Options::set(std::string_view key, std::string_view value)
   const detail::FloatingPointScope environment; // reading 1e999 would trap
   const std::string name = normalised(key);
   std::vector<std::string_view> names;
-  for_each_key(*this, [&](std::string_view known, auto &member) {
-    names.push_back(known);
-    if (known == name) {
-      Value{known, value}.read(member);
+  for_each_key(*this, [&](const Key &known, auto &member) {
+    names.push_back(known.name);
+    if (known.name == name) {
+      Value{known.name, value}.read(member);
     }
   });
   if (std::ranges::count(names, name) == 0) {
@@ -210,9 +143,9 @@ void Options::set(std::string_view key, std::string_view value)
 std::vector<std::pair<std::string, std::string>> Options::settings() const
 {
   std::vector<std::pair<std::string, std::string>> result;
-  for_each_key(*this, [&](std::string_view key, const auto &member) {
+  for_each_key(*this, [&](const Key &key, const auto &member) {
     if (std::string text = spell(member); !text.empty()) {
-      result.emplace_back(key, std::move(text));
+      result.emplace_back(key.name, std::move(text));
     }
   });
   return result;

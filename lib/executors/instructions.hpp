@@ -1,0 +1,71 @@
+#pragma once
+
+// What kernels do with other instructions on each executor.
+
+#include <rbfmap/parallel/config.hpp>
+
+#include <cmath>
+
+// RBFMAP_GPU_BUILD holds in all of a source that a GPU's compiler sees, and RBFMAP_GPU_CODE where it emits a GPU's
+// code. They select a kernel's tuned forms.
+#ifdef __CUDACC__
+#define RBFMAP_GPU_BUILD
+/// Precedes a template that calls host code when the host calls it.
+#define RBFMAP_HOST_OR_KERNEL RBFMAP_PRAGMA(nv_exec_check_disable)
+#else
+#define RBFMAP_HOST_OR_KERNEL
+#endif
+
+#ifdef __CUDA_ARCH__
+#define RBFMAP_GPU_CODE
+#define RBFMAP_GPU_UNROLL(count) RBFMAP_PRAGMA(unroll count)
+#else
+#define RBFMAP_GPU_UNROLL(count)
+#endif
+
+namespace rbfmap
+{
+
+RBFMAP_INLINE int trailing_zeros(int value)
+{
+#ifdef __CUDA_ARCH__
+  return __ffs(value) - 1;
+#else
+  return __builtin_ctz(value);
+#endif
+}
+
+RBFMAP_INLINE double inverse_root(double value)
+{
+#ifdef __CUDA_ARCH__
+  return rsqrt(value);
+#else
+  return 1 / std::sqrt(value);
+#endif
+}
+
+/// a / b for b near 1. A GPU's own division also pays for the extremes of the range.
+RBFMAP_INLINE double quotient_near_one(double a, double b)
+{
+#ifdef __CUDA_ARCH__
+  double inverse = 0; // good to 20 bits; the cubic step triples them
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(b));
+  const double error = fma(-b, inverse, 1.0);
+  const double estimate = a * inverse;
+  return fma(estimate, fma(error, error, error), estimate);
+#else
+  return a / b;
+#endif
+}
+
+/// Requests a line of the cache.
+RBFMAP_INLINE void prefetch(const double *address)
+{
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#else
+  __builtin_prefetch(address);
+#endif
+}
+
+} // namespace rbfmap

@@ -1,0 +1,13 @@
+#pragma once
+
+// The modules that lie beside librbfmap.so, and are loaded on first need.
+
+#include "runtime/backend.hpp"
+
+namespace rbfmap
+{
+
+/// Throws if the module or the driver is missing, or the process was forked after loading them.
+MakeGpuBackend &load_cuda_module();
+
+} // namespace rbfmap
