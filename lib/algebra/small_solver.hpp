@@ -1,7 +1,7 @@
 #pragma once
 
-#include "executors/instructions.hpp"
-#include "executors/packs.hpp"
+#include "instructions/intrinsics.hpp"
+#include "instructions/packs.hpp"
 
 namespace rbfmap::kernels
 {

@@ -1,5 +1,5 @@
 #include "algebra/sparse_kernels.hpp"
-#include "executors/instructions.hpp"
+#include "instructions/intrinsics.hpp"
 #include "runtime/bundles.hpp"
 #include "runtime/field_kernels.hpp"
 #include "runtime/select.hpp"

@@ -2,7 +2,7 @@
 
 #include "basis/elementary.hpp"
 #include "basis/tabulated.hpp"
-#include "executors/instructions.hpp"
+#include "instructions/intrinsics.hpp"
 
 #include <rbfmap/basis/table.h>
 #include <rbfmap/options.hpp>

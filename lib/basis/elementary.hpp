@@ -2,7 +2,7 @@
 
 // log and exp without branches or calls, which compilers vectorise; glibc's are vectorised only under -ffast-math.
 
-#include "executors/instructions.hpp"
+#include "instructions/intrinsics.hpp"
 
 #include <rbfmap/parallel/config.hpp>
 

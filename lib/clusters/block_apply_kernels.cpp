@@ -1,7 +1,7 @@
 // A map reads every block once. Up to three components share each read; further ones find the block in the cache.
 
 #include "clusters/clusters.hpp"
-#include "executors/instructions.hpp"
+#include "instructions/intrinsics.hpp"
 #include "runtime/bundles.hpp"
 
 namespace rbfmap::kernels

@@ -2,7 +2,7 @@
 
 #include "clusters/clusters.hpp"
 #include "clusters/higher_terms.hpp"
-#include "executors/instructions.hpp"
+#include "instructions/intrinsics.hpp"
 
 namespace rbfmap::kernels
 {

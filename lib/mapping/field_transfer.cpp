@@ -49,7 +49,7 @@ void FieldTransfer::check_dimensions() const
          *options_.dimensions, dimensions);
   }
   if (dimensions == 2 && options_.dead_axes[0] && options_.dead_axes[1]) {
-    fail(ErrorCode::InvalidOption, "x-dead and y-dead leave a 2D mesh no axis. Keep at least one alive.");
+    fail(ErrorCode::InvalidOption, "x-dead and y-dead leave a 2D mesh no axis. Remove one of them.");
   }
 }
 
@@ -145,7 +145,7 @@ void FieldTransfer::map(Direction direction, std::span<const double> input, std:
 void FieldTransfer::cross_validate(std::span<const double> input, std::span<double> errors, int components)
 {
   if (!is_distributed() && report_.source_vertices - report_.merged_vertices < 2 && !is_conservative()) {
-    fail(ErrorCode::InvalidInput, "Cross-validation takes two distinct vertices. Add some to the {}.",
+    fail(ErrorCode::InvalidInput, "Cross-validation needs at least two distinct vertices. Add some to the {}.",
          source_->label());
   }
   if (!is_distributed() && !report_.can_cross_validate()) {
@@ -247,10 +247,12 @@ SparseMatrix FieldTransfer::matrix(MatrixPart part)
   operator_->export_entries(part, result);
   factors_known_ = factors_known_ || part != MatrixPart::Sparse;
   if (operator_->has_gap_term() && !factors_known_) {
-    warn(report_,
-         "The sparse matrix gives each vertex the value at its foot on the other mesh. The mapping adds a small "
-         "dense term for the gap, which makes rigid motions and moments exact. Get its two factors first, "
-         "with matrix_factors or --matrix-factors, and add their product.");
+    warn(
+        report_,
+        "The sparse matrix is not the whole mapping, because there is a gap between the meshes. With the matrix alone, "
+        "rotations and moments are off by that gap. Ask for matrix_factors or --matrix-factors first, and add the "
+        "product "
+        "of the two factors.");
   }
   return result;
 }

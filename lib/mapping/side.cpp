@@ -44,8 +44,10 @@ Side::Side(Backend &backend, const Mesh &mesh, std::string_view role, const Side
     fail(ErrorCode::InvalidInput, "The {} has {} dimensions. Give 2 or 3 coordinates per vertex.", label_, dimensions_);
   }
   if (values % dimensions_ != 0) {
-    fail(ErrorCode::InvalidInput, "The {} has {} coordinates, which is no multiple of its {} dimensions. Check both.",
-         label_, values, dimensions_);
+    fail(
+        ErrorCode::InvalidInput,
+        "The {} has {} coordinates, which is no multiple of its {} dimensions. For a 2D mesh, set its dimensions to 2.",
+        label_, values, dimensions_);
   }
   vertices_ = values / dimensions_;
   if (vertices_ > most_vertices) {

@@ -48,7 +48,7 @@ GapTerm::GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, 
   const Interpolant interpolant(inputs.options, BasisFunction::Auto);
   if (*report.noise_gain > noisy) {
     warn(report,
-         fmt::format("Noise in a field grows {:.2g} times on its way between the meshes, and loads scatter as much. {}",
+         fmt::format("Noise in a field grows {:.2g} times in this mapping, and single loads may be off by as much. {}",
                      *report.noise_gain,
                      interpolant.function != BasisFunction::Auto
                          ? "Leave basis-function, polynomial and degree unset, or lower max-amplification."
@@ -108,16 +108,20 @@ GapTerm::GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, 
   if (std::sqrt(lost) > 10 * flat * spread(0)) {
     warn_of_flat_mesh(inputs, unit * std::sqrt(lost));
   } else if (kept.largest_sum > limit) {
-    warn(report, fmt::format("Some vertices of the {} lie too far from the {} to extrapolate to within "
-                             "max-amplification. Fields are taken as constant over the rest of that way, and a "
-                             "conservative mapping loses the moment of that lever.",
-                             inputs.site_label, inputs.centre_label));
+    warn(report,
+         fmt::format(
+             "Some vertices of the {} lie too far outside the {} to continue a field's slope all the way to them. "
+             "There, a rigid rotation comes out too small. The total force is kept, but not its moment. Check that the "
+             "meshes "
+             "overlap, or raise max-amplification.",
+             inputs.site_label, inputs.centre_label));
   }
   if (widest > wide) {
-    warn(report, fmt::format("The gap between the meshes is {:.0f}% of the thickness of the {}. Rigid motions and "
-                             "moments cross it exactly, but other fields may change by that part of their range. Bring "
-                             "the meshes closer together.",
-                             100 * widest, inputs.centre_label));
+    warn(report,
+         fmt::format("The gap between the meshes is {:.0f}% of the thickness of the {}. Rigid motions and moments are "
+                     "still exact, "
+                     "but other fields may be off by {:.0f}% of their range. Check the positions of both meshes.",
+                     100 * widest, inputs.centre_label, 100 * widest));
   }
 
   const auto is_kept = [&](int axis) { return factors[axis] > 0 ? 1.0 : 0.0; };

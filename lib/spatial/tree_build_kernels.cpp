@@ -2,7 +2,7 @@
 // other two lists to match, keeping their order. The tree depends on ranks alone, so neither grading nor a far outlier
 // unbalances it, and each node's box stands at the ends of its lists.
 
-#include "executors/instructions.hpp"
+#include "instructions/intrinsics.hpp"
 #include "spatial/trees.hpp"
 
 #include <bit>

@@ -2,7 +2,7 @@
 
 // Searches of a tree by one thread, for use inside kernels.
 
-#include "executors/instructions.hpp"
+#include "instructions/intrinsics.hpp"
 #include "spatial/tree_kernels.hpp"
 
 namespace rbfmap::kernels

@@ -12,12 +12,14 @@ HEAVY = re.compile(r"(Eigen|eigen3|boost|fmt|yaml-cpp)/")
 
 
 def read_layers():
-    """For each folder of the table, the folders that it may include: those named, itself and the public headers."""
+    """For each folder of the table, the folders that it may include: itself, the public headers and earlier rows."""
     section = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").split("\n## Layers\n")[1].split("\n## ")[0]
-    rows = re.findall(r"^\| `([^`]+)` \|.*\|(.*)\|$", section, re.MULTILINE)
-    return {
-        folder: {folder, "include"} | {f"lib/{name}" for name in re.findall(r"[\w/]+", uses)} for folder, uses in rows
-    }
+    layers = {}
+    for folders, uses in re.findall(r"^\| (`[^|]+`) \|.*\|(.*)\|$", section, re.MULTILINE):
+        earlier = {folder.split("/")[-1]: folder for folder in layers}
+        for folder in re.findall(r"`([^`]+)`", folders):
+            layers[folder] = {folder, "include"} | {earlier[name] for name in re.findall(r"\w+", uses)}
+    return layers
 
 
 def sources(*folders):
@@ -35,7 +37,13 @@ def layer_of(path):
 def includes(path):
     """Each name that a file includes, with the project's file of that name or None."""
     adapters = sorted((ROOT / "adapters").iterdir())
-    folders = [path.parent, ROOT / "include", ROOT / "lib", *adapters, *(adapter / "include" for adapter in adapters)]
+    folders = [
+        path.parent,
+        ROOT / "include",
+        ROOT / "lib",
+        ROOT / "adapters",
+        *(adapter / "include" for adapter in adapters),
+    ]
     return [
         (name, next(((folder / name).resolve() for folder in folders if (folder / name).is_file()), None))
         for name in INCLUDE.findall(path.read_text(encoding="utf-8"))
@@ -61,14 +69,10 @@ class LayersTest(unittest.TestCase):
         self.assertEqual([path for path in files if layer_of(path) is None], [])
         self.assertEqual([folder for folder in LAYERS if not (ROOT / folder).is_dir()], [])
 
-    def test_a_layer_uses_only_earlier_rows(self):
-        for number, (folder, allowed) in enumerate(LAYERS.items()):
-            self.assertLessEqual(allowed, set(list(LAYERS)[: number + 1]), folder)
-
-    def test_adapters_and_public_headers_may_use_nothing_of_lib(self):
+    def test_of_lib_the_adapters_may_use_only_text(self):
         for folder, allowed in LAYERS.items():
             if not folder.startswith("lib/"):
-                self.assertEqual(allowed, {folder, "include"})
+                self.assertLessEqual({name for name in allowed if name.startswith("lib/")}, {"lib/text"})
 
     def test_includes_follow_the_table(self):
         wrong = [
@@ -81,7 +85,15 @@ class LayersTest(unittest.TestCase):
         self.assertEqual(wrong, [])
 
     def test_nvcc_and_users_see_no_heavy_library(self):
-        self.assertEqual(heavy_includes(sources("lib/kernels", "lib/clusters", "lib/backends/cuda", "include")), [])
+        kernels = sorted(ROOT.glob("lib/**/*_kernels.cpp"))
+        self.assertTrue(kernels)
+        self.assertEqual(heavy_includes(kernels + sources("lib/executors/cuda", "include")), [])
+
+    def test_only_the_executors_name_cuda(self):
+        allowed = ("lib/executors", "lib/instructions", "lib/api/executors.cpp", "lib/options/kinds.hpp")
+        paths = [path for path in sources("lib") if not str(path.relative_to(ROOT)).startswith(allowed)]
+        names = re.compile(r"__CUDA|is_cuda|::Cuda")
+        self.assertEqual([path for path in paths if names.search(path.read_text(encoding="utf-8"))], [])
 
     def test_a_heavy_library_is_found_through_another_header(self):
         self.assertIn("lib/base/failure.hpp: fmt/format.h", heavy_includes(sources("lib/mapping")))

@@ -102,7 +102,7 @@ BOOST_AUTO_TEST_CASE(not_converging_is_an_error_that_leaves_the_output_and_the_m
                    [&] { mapping.map(meshes.source.sample(franke), output); }));
   BOOST_TEST(output == Values(output.size(), 7));
   BOOST_TEST(max_error(mapping, meshes, linear) < 1e-12);
-  BOOST_TEST(fails(ErrorCode::NotConverged, {"GMRES", "no longer gains"}, [] {
+  BOOST_TEST(fails(ErrorCode::NotConverged, {"GMRES", "has stopped falling"}, [] {
     return mapping_of(meshes, iterative + "basis-function: cubic, solver-rtol: 1e-16").map(noise(meshes.source.size()));
   }));
   BOOST_TEST(fails(ErrorCode::SingularSystem, {"Raise shape-parameter"},
@@ -141,7 +141,7 @@ BOOST_AUTO_TEST_CASE(a_solve_that_round_off_stops_counts_unless_a_tolerance_is_s
   Mapping mapping = mapping_of(pair, iterative);
   BOOST_TEST(max_difference(mapping.map(field), field) < 1e-6);
   BOOST_TEST((mapping.report().residual > 1e-9 && mapping.report().residual < 1e-6));
-  BOOST_TEST(fails(ErrorCode::NotConverged, {"no longer gains"},
+  BOOST_TEST(fails(ErrorCode::NotConverged, {"has stopped falling"},
                    [&] { return mapping_of(pair, iterative + "solver-rtol: 1e-9").map(field); }));
 }
 

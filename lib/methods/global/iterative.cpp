@@ -186,7 +186,7 @@ private:
          "was mapped. {} {} The method rbf-pum-direct needs no iteration.",
          definite_ ? "CG" : "GMRES", mesh_, reached, steps, tolerance_,
          steps >= most_steps_ ? "Raise max-iterations or solver-rtol, or improve the conditioning:"
-                              : "It no longer gains, so raise solver-rtol or improve the conditioning:",
+                              : "The residual has stopped falling, so raise solver-rtol or improve the conditioning:",
          conditioning_remedy());
   }
 
