@@ -122,7 +122,7 @@ public:
                       source.path, source.data.pieces));
     }
     for (const io::Field *field : fields.fields()) {
-      if (holds_categories(*field, source.data.has_types) &&
+      if (io::holds_categories(*field, source.data.has_types) &&
           has_fractions(*io::find_field(target.data.point_fields, field->name))) {
         result.report.warnings.push_back(
             fmt::format("the array {} holds integers, and the result lies between them. If they stand for materials "
@@ -162,7 +162,8 @@ private:
   const Options &options_;
 };
 
-void check_cell_fields(const FieldChoice &choice, bool to_cells, const MapArguments &arguments, const Options &options)
+void check_cell_fields(const io::FieldChoice &choice, bool to_cells, const MapArguments &arguments,
+                       const Options &options)
 {
   if (options.constraint != Constraint::Consistent && options.constraint != Constraint::Conservative) {
     throw Error(
@@ -184,8 +185,8 @@ void check_cell_fields(const FieldChoice &choice, bool to_cells, const MapArgume
 }
 
 /// Says what is not mapped, or not as might be expected.
-void explain_choice(const FieldChoice &choice, const io::MeshFile &source, const io::MeshFile &target, bool to_cells,
-                    const MapArguments &arguments)
+void explain_choice(const io::FieldChoice &choice, const io::MeshFile &source, const io::MeshFile &target,
+                    bool to_cells, const MapArguments &arguments)
 {
   for (const io::TextColumn &column : source.data.text_columns) {
     if (arguments.fields.empty()) {
@@ -205,7 +206,7 @@ void explain_choice(const FieldChoice &choice, const io::MeshFile &source, const
     warn(fmt::format("{} has no point fields, so the output is only the target mesh.{}", source.path,
                      source.data.cell_fields.empty()
                          ? ""
-                         : " Name its cell fields with --field: " + list_names(source.data.cell_fields) + "."));
+                         : " Name its cell fields with --field: " + io::list_names(source.data.cell_fields) + "."));
   }
 }
 
@@ -262,7 +263,7 @@ void run_map(const MapArguments &arguments)
 
   const io::MeshFile source = read_mesh_file(arguments.source);
   io::MeshFile target = read_mesh_file(arguments.target);
-  const FieldChoice choice = choose_fields(source, target, arguments.fields);
+  const io::FieldChoice choice = choose_fields(source, target, arguments.fields);
   const bool to_cells = format.holds_cells && target.data.cells.size() > 0;
   if (!choice.on_cells.empty()) {
     check_cell_fields(choice, to_cells, arguments, options);

@@ -65,7 +65,7 @@ rbfmap::Communicator *ranks_of(const rbfmap_options *options)
 template <class Work>
 rbfmap_status collective(rbfmap::Communicator *ranks, const Work &work) noexcept
 {
-  return guarded([&] { rbfmap::before_together(ranks, std::cref(work)); });
+  return guarded([&] { rbfmap::before_together(ranks, work); });
 }
 
 template <class T>

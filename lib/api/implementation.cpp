@@ -55,7 +55,7 @@ MeshCopy copy_of(const Mesh &mesh, const std::string &former_name = {})
 void Mapping::Implementation::start(const Mesh &source, const Mesh &target, const Options &chosen)
 {
   const auto start = Clock::now();
-  together(chosen.communicator.get(), purpose(Call::SetUp), [&] {
+  const auto choose_backend = [&] {
     chosen.validate();
     options = with_custom_basis(chosen);
     options.poll = chosen.poll && !chosen.communicator ? throttled(chosen.poll) : nullptr;
@@ -66,7 +66,8 @@ void Mapping::Implementation::start(const Mesh &source, const Mesh &target, cons
       small = {copy_of(source), copy_of(target)};
     }
     backend = make_backend(small ? Options{.executor = ExecutorKind::Cpu, .n_threads = options.n_threads} : options);
-  });
+  };
+  together(chosen.communicator.get(), purpose(Call::SetUp), std::cref(choose_backend));
   if (options.communicator) {
     options.communicator = options.communicator->duplicate();
   }

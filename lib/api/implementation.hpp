@@ -21,7 +21,8 @@ constexpr std::uint64_t purpose(Call call, std::uint64_t detail = 0)
 }
 
 /// What lasts from one set-up to the next: the backend, the report, and the transfer for the current meshes.
-struct Mapping::Implementation {
+struct [[gnu::visibility("hidden")]] Mapping::Implementation
+{
   Options options;
   std::unique_ptr<Backend> backend;
   Report report;
@@ -38,7 +39,7 @@ struct Mapping::Implementation {
 
   void start(const Mesh &source, const Mesh &target, const Options &chosen);
 
-  static void release(Backend *backend, std::unique_ptr<FieldTransfer> &transfer);
+  static void release(Backend * backend, std::unique_ptr<FieldTransfer> & transfer);
 
   void prefer_gpu();
 

@@ -53,7 +53,7 @@ void together(Communicator *ranks, std::uint64_t purpose, const std::function<vo
   }
 }
 
-void before_together(Communicator *ranks, const std::function<void()> &work)
+void run_before_together(Communicator *ranks, const std::function<void()> &work)
 {
   const std::int64_t agreements = ranks != nullptr ? ranks->agreements() : 0;
   try {

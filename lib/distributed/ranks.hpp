@@ -15,7 +15,14 @@ namespace rbfmap
 {
 
 /// Runs a collective call, or what precedes one. What fails before it has reached the other ranks fails there too.
-void before_together(Communicator *ranks, const std::function<void()> &work);
+void run_before_together(Communicator *ranks, const std::function<void()> &work);
+
+/// The same. A reference makes a function without allocating, which could fail on this rank alone.
+template <class Work>
+void before_together(Communicator *ranks, const Work &work)
+{
+  run_before_together(ranks, std::cref(work));
+}
 
 /// A list for each rank.
 template <class T>

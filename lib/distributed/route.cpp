@@ -89,8 +89,8 @@ double *Route::values(int components)
   return values_.reserve(backend_, (size() + lent_.size()) * components);
 }
 
-void Route::exchange(const Buffer<Vertex> &indices, const double *from, const std::vector<Partner> &receivers,
-                     const std::vector<Partner> &senders, Index expected, double *to, int components)
+void Route::swap_values(const Buffer<Vertex> &indices, const double *from, const std::vector<Partner> &receivers,
+                        const std::vector<Partner> &senders, Index expected, double *to, int components)
 {
   outgoing_.resize(indices.size() * components);
   incoming_.resize(expected * components);
@@ -116,7 +116,7 @@ double *Route::fetch(const double *field, int components)
   double *pool = pool_.reserve(backend_, (held_ + remote() + 1) * components);
   backend_.copy(pool, field, held_ * components * sizeof(double));
   backend_.zero(pool + (held_ + remote()) * components, components * sizeof(double));
-  exchange(lent_, field, workers_, holders_, remote(), pool + held_ * components, components);
+  swap_values(lent_, field, workers_, holders_, remote(), pool + held_ * components, components);
   backend_.fields().gather(sources_, pool, values(components), components);
   return values_.data();
 }
@@ -124,7 +124,7 @@ double *Route::fetch(const double *field, int components)
 void Route::send_back(double *field, int components)
 {
   double *own = values(components);
-  exchange(remote_items_, own, holders_, workers_, lent_.size(), own + size() * components, components);
+  swap_values(remote_items_, own, holders_, workers_, lent_.size(), own + size() * components, components);
   backend_.fields().sum(terms_, own, field, components);
 }
 

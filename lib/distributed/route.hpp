@@ -35,8 +35,8 @@ private:
     Index count;
   };
 
-  void exchange(const Buffer<Vertex> &indices, const double *from, const std::vector<Partner> &receivers,
-                const std::vector<Partner> &senders, Index expected, double *to, int components);
+  void swap_values(const Buffer<Vertex> &indices, const double *from, const std::vector<Partner> &receivers,
+                   const std::vector<Partner> &senders, Index expected, double *to, int components);
 
   Backend &backend_;
   Communicator &ranks_;

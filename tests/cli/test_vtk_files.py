@@ -104,7 +104,8 @@ class Writing(CommandTest):
             "a%09b%0Ac": "a\tb\nc",
             "%C3%A9%F0%9F%8C%8A": "é🌊",
             "%B0C%00%1B": "°C␀␛",
-            "%ED%A0%80%EF%BF%BF": "\xed\xa0\x80\ufffd",
+            "%ED%A0%80": "\xed\xa0\x80",
+            "%EF%BF%BF": "\ufffd",
         }
         self.write("in.vtk", SQUARE_VTK + "".join(f"SCALARS {name} int\n1 2 3 4\n" for name in names))
         self.assertEqual(list(vtu.load(self.convert("in.vtk"))["PointData"]), ["f", "id", *names.values()])

@@ -46,7 +46,7 @@ BOOST_AUTO_TEST_CASE(a_limit_that_costs_linear_fields_is_kept_with_a_warning)
   const Cloud wider = at_random.target.moved([](Position p) { return Position{1.6 * p[0], p[1], p[2]}; });
   Mapping mapping = mapping_of({at_random.source, wider}, "max-amplification: 2");
   BOOST_TEST(true_amplification(mapping, 400) <= 2 + 1e-12);
-  BOOST_TEST(warns(mapping, "to within max-amplification"));
+  BOOST_TEST(warns(mapping, "lie too far outside"));
 }
 
 BOOST_AUTO_TEST_CASE(unit_loads_stay_tame)

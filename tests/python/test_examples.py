@@ -17,7 +17,8 @@ LIBRARIES = PROGRAMS.with_name("lib")
 COMMANDS = {
     "python": f"'{sys.executable}' -W error example",
     "sh": "bash -e example",
-    "cpp": f"c++ -std=c++20 -x c++ example '-I{ROOT}/include' '-L{LIBRARIES}' -lrbfmap '-Wl,-rpath,{LIBRARIES}' && ./a.out",
+    "cpp": f"c++ -std=c++20 -x c++ example '-I{ROOT}/include' '-L{LIBRARIES}' -lrbfmap "
+    f"&& LD_LIBRARY_PATH='{LIBRARIES}' ./a.out",
 }
 
 

@@ -53,8 +53,8 @@ double norm(const Values &values)
 Mapping exact_mapping_of(const Pair &meshes, const std::string &entries)
 {
   Mapping mapping = mapping_of(meshes, entries);
-  return warns(mapping, "to within max-amplification") ? mapping_of(meshes, entries + ", max-amplification: 1000")
-                                                       : std::move(mapping);
+  return warns(mapping, "lie too far outside") ? mapping_of(meshes, entries + ", max-amplification: 1000")
+                                               : std::move(mapping);
 }
 
 bool is_linear(const Mapping &mapping)

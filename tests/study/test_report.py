@@ -70,6 +70,7 @@ class Report(StudyTest):
         self.assertLess(os.path.getsize(self.folder / "out/report.html"), 300_000)
         png = base64.b64decode(re.search(r'base64,([^"]+)', self.read("out/report.html"))[1], validate=True)
         width, height = struct.unpack(">II", png[16:24])
-        pixels = zlib.decompress(png[png.index(b"IDAT") + 4 : -16])
+        starts = [found.end() for found in re.finditer(b"IDAT", png)]
+        pixels = zlib.decompress(b"".join(png[i : i + int.from_bytes(png[i - 8 : i - 4], "big")] for i in starts))
         self.assertEqual(len(pixels), (width + 1) * height)
         self.assertEqual(max(pixels), 24)

@@ -8,7 +8,7 @@ ALIASES = "a0: &a0 [x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 50}]\n"
 MISTAKES = {
     "": ":1: The study has no meshes",
     ",": "stray comma",
-    "meshes:\n\tgenerate: cube\n  vertices: 9": ":3: Tabs and spaces are mixed",
+    "meshes:\n\tgenerate: cube\n  vertices: 9": ":2: Tabs and spaces are mixed",
     "meshes: [": "not valid YAML",
     SPHERE + "functoins: franke": ':2: "functoins" is no key here. Did you mean "functions"?',
     SPHERE + "MESHES: {}": ':2: "MESHES" is already on line 1',
