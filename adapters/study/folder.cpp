@@ -235,7 +235,7 @@ std::optional<std::string> Folder::keep_other_study(const Study &study, const st
   while (!fs::create_directory(path_ / fmt::format("earlier-{}", number))) {
     ++number;
   }
-  const fs::path kept = path_ / fmt::format("earlier-{}", number);
+  fs::path kept = path_ / fmt::format("earlier-{}", number);
   for (const char *name : {"report.html", "results.csv", "results.json"}) {
     if (fs::exists(path_ / name)) {
       fs::copy_file(path_ / name, kept / name);

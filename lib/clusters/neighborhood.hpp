@@ -112,7 +112,7 @@ private:
         list_[count++] = find_near(tree_, anchor + near.global(offset + radius * u)).point;
       }
     }
-    layout_.least_base = near.base;
+    layout_.least_base = near.base; // NOLINT(bugprone-signed-char-misuse): a small number, not a character
     layout_.row_radius = radius;
     Chart chart = fit(count);
     chart.reach = near.reach;
