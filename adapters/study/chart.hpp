@@ -14,14 +14,13 @@ struct Curve {
   std::size_t style = 0;
 };
 
-/// A line chart whose y axis is logarithmic.
+/// A line chart with logarithmic axes.
 struct Chart {
   static constexpr std::size_t styles = 8; ///< that differ in colour and in marker
 
   std::string title{};
   std::string x_label{};
   std::string y_label{};
-  bool logarithmic_x = true;
   std::vector<std::string> categories{}; ///< if any, x counts them
   std::vector<int> slopes{};             ///< powers of x to draw for reference
   std::vector<Curve> curves{};

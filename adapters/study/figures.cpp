@@ -112,11 +112,8 @@ void plot_sweep(Section variants, std::size_t option, const std::string &subject
       }
     }
   }
-  const bool numeric = numbers.size() == values.size();
-  chart.logarithmic_x = numeric && *numbers.begin() > 0 && *numbers.rbegin() >= 8 * *numbers.begin();
-  // Beside 0, values of several magnitudes suit neither kind of axis.
-  if (!numeric ||
-      (numbers.size() > 2 && *numbers.begin() == 0 && *numbers.rbegin() > 50 * *std::next(numbers.begin()))) {
+  // Only positive numbers that span about a decade suit a logarithmic axis.
+  if (numbers.size() < values.size() || *numbers.begin() <= 0 || *numbers.rbegin() < 8 * *numbers.begin()) {
     chart.categories = values;
   }
   std::map<std::pair<std::size_t, std::string>, std::size_t> places;
