@@ -10,7 +10,7 @@ namespace rbfmap::cli
 void run_info()
 {
   fmt::print("rbfmap {}\n", version());
-  for (const ExecutorKind executor : {ExecutorKind::Cpu, ExecutorKind::Cuda}) {
+  for (const ExecutorKind executor : executor_kinds()) {
     const ExecutorStatus status = executor_status(executor);
     fmt::print("{}: {}: {}\n", to_string(executor), status.available ? "available" : "not available",
                status.description);

@@ -65,7 +65,7 @@ const rbfmap_basis *make_basis()
     if constexpr (requires { Function::definite_from_degree; }) {
       result.definite_from_degree = Function::definite_from_degree;
     }
-#ifdef __CUDACC__
+#ifdef RBFMAP_GPU_BUILD
     result.has_cuda = 1;
 #endif
     return result;

@@ -70,6 +70,13 @@ private:
 /// Runs work that all ranks must do with the same purpose: all return, or all throw. Without ranks, it only runs it.
 RBFMAP_API void together(Communicator *ranks, std::uint64_t purpose, const std::function<void()> &work);
 
+/// The same. A reference makes a function without allocating, which could fail on this rank alone.
+template <class Work>
+void together(Communicator *ranks, std::uint64_t purpose, const Work &work) requires std::is_invocable_v<const Work &>
+{
+  together(ranks, purpose, std::function<void()>(std::cref(work)));
+}
+
 /// Duplicates an MPI communicator, given as its Fortran handle, and is collective on it. This loads librbfmap_mpi.so.
 RBFMAP_API std::shared_ptr<Communicator> communicator_from_fortran(int handle);
 

@@ -8,19 +8,19 @@
 #include <rbfmap/parallel/atomics.hpp>
 #include <rbfmap/parallel/host.hpp>
 
-#ifdef __CUDACC__
-#include <rbfmap/parallel/cuda.cuh>
+#ifdef RBFMAP_GPU_BUILD
+#include RBFMAP_GPU_LAUNCHES
 #endif
 
-// Returns one of two calls. RBFMAP_CUDA_ONLY spares nvcc the host's, for sources that are compiled once per executor.
-#ifndef __CUDACC__
-#define RBFMAP_DISPATCH(on_host, on_cuda)                                                                              \
-  return exec.is_cuda() ? ::rbfmap::detail::refuse(label, "CUDA", "with nvcc") : void(), on_host
-#elif defined(RBFMAP_CUDA_ONLY)
-#define RBFMAP_DISPATCH(on_host, on_cuda)                                                                              \
-  return exec.is_cuda() ? void() : ::rbfmap::detail::refuse(label, "the CPU", "without RBFMAP_CUDA_ONLY"), on_cuda
+// Returns one of two calls.
+#ifndef RBFMAP_GPU_BUILD
+#define RBFMAP_DISPATCH(on_host, on_gpu)                                                                               \
+  return exec.is_gpu() ? ::rbfmap::detail::refuse(label, "CUDA", "with nvcc") : void(), on_host
+#elif defined(RBFMAP_GPU_ONLY)
+#define RBFMAP_DISPATCH(on_host, on_gpu)                                                                               \
+  return exec.is_gpu() ? void() : ::rbfmap::detail::refuse(label, "the CPU", "without " RBFMAP_GPU_ONLY), on_gpu
 #else
-#define RBFMAP_DISPATCH(on_host, on_cuda) return exec.is_cuda() ? on_cuda : on_host
+#define RBFMAP_DISPATCH(on_host, on_gpu) return exec.is_gpu() ? on_gpu : on_host
 #endif
 
 namespace rbfmap
@@ -49,7 +49,7 @@ template <class Body>
 void parallel_for(const Executor &exec, const char *label, Range1D range, const Body &body)
 {
   if (range.size() > 0) {
-    RBFMAP_DISPATCH(detail::host::for_range(exec, range, body), detail::cuda::for_range(exec, label, range, body));
+    RBFMAP_DISPATCH(detail::host::for_range(exec, range, body), detail::gpu::for_range(exec, label, range, body));
   }
 }
 
@@ -65,7 +65,7 @@ void parallel_for(const Executor &exec, const char *label, Range<Rank> range, Po
   }
   if (range.size() > 0) {
     RBFMAP_DISPATCH(detail::host::for_range(exec, range, policy, body),
-                    detail::cuda::for_range(exec, label, range, policy, body));
+                    detail::gpu::for_range(exec, label, range, policy, body));
   }
 }
 
@@ -75,7 +75,7 @@ void parallel_for(const Executor &exec, const char *label, Range<Rank> range, co
 {
   if (range.size() > 0) {
     RBFMAP_DISPATCH(detail::host::for_range(exec, range, Flat{}, body),
-                    detail::cuda::for_range(exec, label, range, body));
+                    detail::gpu::for_range(exec, label, range, body));
   }
 }
 
@@ -95,7 +95,7 @@ void parallel_for(const Executor &exec, const char *label, const TeamRange &team
     detail::reject(label, "a team has 32 to 256 threads, in steps of 32");
   }
   if (teams.count > 0) {
-    RBFMAP_DISPATCH(detail::host::for_teams(exec, teams, body), detail::cuda::for_teams(exec, label, teams, body));
+    RBFMAP_DISPATCH(detail::host::for_teams(exec, teams, body), detail::gpu::for_teams(exec, label, teams, body));
   }
 }
 
@@ -109,7 +109,7 @@ T parallel_reduce(const Executor &exec, const char *label, Range1D range, T iden
     return identity;
   }
   RBFMAP_DISPATCH(detail::host::reduce(exec, range, identity, term, combine),
-                  detail::cuda::reduce(exec, label, range.size(), identity, term, combine));
+                  detail::gpu::reduce(exec, label, range.size(), identity, term, combine));
 }
 
 /// Calls `write(i, before, term(i))`, where `before` is the sum of the terms below i. `term` may be called twice for
@@ -119,7 +119,7 @@ void parallel_scan(const Executor &exec, const char *label, Range1D range, const
 {
   if (range.size() > 0) {
     RBFMAP_DISPATCH(detail::host::scan<T>(exec, range, term, write),
-                    detail::cuda::scan<T>(exec, label, range.size(), term, write));
+                    detail::gpu::scan<T>(exec, label, range.size(), term, write));
   }
 }
 
@@ -127,7 +127,7 @@ void parallel_scan(const Executor &exec, const char *label, Range1D range, const
 inline void synchronize(const Executor &exec)
 {
   const char *label = "synchronize";
-  RBFMAP_DISPATCH(void(), detail::cuda::check(cudaStreamSynchronize(exec.stream), label));
+  RBFMAP_DISPATCH(void(), detail::gpu::wait(exec, label));
 }
 
 } // namespace RBFMAP_LAUNCHES

@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rbfmap
 {
@@ -19,5 +20,8 @@ struct ExecutorStatus {
 
 /// Whether an executor can run here. Asking about CUDA loads the CUDA module.
 RBFMAP_API ExecutorStatus executor_status(ExecutorKind executor);
+
+/// All but `Auto`, whether they are available or not.
+RBFMAP_API std::vector<ExecutorKind> executor_kinds();
 
 } // namespace rbfmap

@@ -27,11 +27,11 @@ int threads_for(const Options &options)
   return options.n_threads.value_or(std::getenv("OMP_NUM_THREADS") != nullptr ? 0 : share);
 }
 
-std::unique_ptr<Backend> make_cuda_backend(const Options &options, int threads)
+std::unique_ptr<Backend> make_gpu_backend(const ExecutorRow &row, const Options &options, int threads)
 {
   const int rank_on_node = options.communicator ? options.communicator->place_on_node().rank : -1;
   std::unique_ptr<Backend> backend(
-      load_cuda_module()(RBFMAP_VERSION, options.gpu_device_id.value_or(-1), rank_on_node, has_forked() ? 1 : threads));
+      load_module(row)(RBFMAP_VERSION, options.gpu_device_id.value_or(-1), rank_on_node, has_forked() ? 1 : threads));
   if (is_global(options.method)) { // it throws here if its libraries are missing
     const BackendScope entered(*backend);
     backend->dense();
@@ -58,19 +58,22 @@ std::unique_ptr<Backend> choose_backend(const Options &options, int threads)
 {
   const ExecutorKind executor = requested_executor(options);
   const bool cpu_only = options.custom_basis != nullptr && options.custom_basis->has_cuda == 0;
-  if (cpu_only && executor == ExecutorKind::Cuda) {
+  if (cpu_only && row_of(executor).driver != nullptr) {
     fail(ErrorCode::ExecutorUnavailable,
          "The custom basis function has no GPU code. Compile it with nvcc, or set \"executor: cpu\".");
   }
-  if (executor != ExecutorKind::Cpu && !cpu_only) {
+  for (const ExecutorRow &row : executors) {
+    if (row.driver == nullptr || cpu_only || (executor != ExecutorKind::Auto && &row != &row_of(executor))) {
+      continue;
+    }
     try {
-      return make_cuda_backend(options, threads);
+      return make_gpu_backend(row, options, threads);
     } catch (const Error &error) {
       if (error.code() != ErrorCode::ExecutorUnavailable) {
         throw;
       }
-      if (executor == ExecutorKind::Cuda) {
-        fail(error.code(), "The cuda executor is not available. {} Or set \"executor: cpu\".", error.what());
+      if (executor != ExecutorKind::Auto) {
+        fail(error.code(), "The {} executor is not available. {} Or set \"executor: cpu\".", row.name, error.what());
       }
     }
   }
@@ -106,12 +109,22 @@ ExecutorStatus executor_status(ExecutorKind executor)
 {
   const detail::FloatingPointScope environment;
   try {
-    const auto backend =
-        executor == ExecutorKind::Cuda ? make_cuda_backend({}, 0) : make_backend({.executor = executor});
+    to_string(executor); // throws for a number that was cast to the enumeration
+    const auto backend = row_of(executor).driver != nullptr ? make_gpu_backend(row_of(executor), {}, 0)
+                                                            : make_backend({.executor = executor});
     return {true, backend->description()};
   } catch (const Error &error) {
     return {false, error.what()};
   }
+}
+
+std::vector<ExecutorKind> executor_kinds()
+{
+  std::vector<ExecutorKind> kinds;
+  for (std::size_t row = 1; row < std::size(executors); ++row) {
+    kinds.push_back(static_cast<ExecutorKind>(row));
+  }
+  return kinds;
 }
 
 std::string_view version()

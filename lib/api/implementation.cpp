@@ -67,7 +67,7 @@ void Mapping::Implementation::start(const Mesh &source, const Mesh &target, cons
     }
     backend = make_backend(small ? Options{.executor = ExecutorKind::Cpu, .n_threads = options.n_threads} : options);
   };
-  together(chosen.communicator.get(), purpose(Call::SetUp), std::cref(choose_backend));
+  together(chosen.communicator.get(), purpose(Call::SetUp), choose_backend);
   if (options.communicator) {
     options.communicator = options.communicator->duplicate();
   }

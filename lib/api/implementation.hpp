@@ -58,7 +58,7 @@ struct [[gnu::visibility("hidden")]] Mapping::Implementation
       const BackendScope scope(*backend, stream != nullptr ? std::optional(stream->handle) : std::nullopt);
       work();
     };
-    together(options.communicator.get(), purpose, std::cref(entered)); // a reference allocates nothing
+    together(options.communicator.get(), purpose, entered);
     report.memory_bytes = static_cast<std::int64_t>(backend->held_memory());
     report.peak_memory_bytes = static_cast<std::int64_t>(backend->peak_memory());
   }

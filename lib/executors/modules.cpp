@@ -25,41 +25,55 @@ std::filesystem::path find_folder()
 /// Found on loading, since the path may be relative and the host may change its directory later.
 const std::filesystem::path folder = find_folder();
 
-struct CudaModule {
+struct GpuModule {
   MakeGpuBackend *make = nullptr;
   std::string failure;
   int forks = fork_count();
 
-  CudaModule()
+  explicit GpuModule(const ExecutorRow &row)
   {
-    const std::filesystem::path module_path = folder / "librbfmap_cuda.so";
+    const std::string path = folder / fmt::format("librbfmap_{}.so", row.name);
     std::error_code ignored;
-    if (!std::filesystem::exists(module_path, ignored)) {
-      failure = fmt::format("There is no {}. Build rbfmap where the CUDA toolkit's nvcc is on the PATH.",
-                            module_path.string());
-    } else if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) {
-      failure = "The NVIDIA driver (libcuda.so.1) is not installed. Run on a machine with a GPU and its driver.";
-    } else if (void *module = dlopen(module_path.c_str(), RTLD_NOW | RTLD_LOCAL); module != nullptr) {
-      make = reinterpret_cast<MakeGpuBackend *>(dlsym(module, "rbfmap_make_cuda_backend"));
-      failure = fmt::format("{} is not rbfmap's CUDA module. Install rbfmap again.", module_path.string());
+    if (!std::filesystem::exists(path, ignored)) {
+      failure = fmt::format("There is no {}. Build rbfmap where the {} toolkit's {} is on the PATH.", path,
+                            row.platform, row.compiler);
+    } else if (dlopen(row.driver, RTLD_LAZY) == nullptr) {
+      failure = fmt::format("The {} driver ({}) is not installed. Run on a machine with a GPU and its driver.",
+                            row.vendor, row.driver);
+    } else if (void *module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL); module != nullptr) {
+      make = reinterpret_cast<MakeGpuBackend *>(dlsym(module, fmt::format("rbfmap_make_{}_backend", row.name).c_str()));
+      failure = fmt::format("{} is not rbfmap's {} module. Install rbfmap again.", path, row.platform);
     } else {
-      failure = fmt::format("The CUDA module does not load: {}. Put the CUDA toolkit's libraries on LD_LIBRARY_PATH.",
-                            dlerror());
+      failure = fmt::format("The {0} module does not load: {1}. Put the {0} toolkit's libraries on LD_LIBRARY_PATH.",
+                            row.platform, dlerror());
     }
   }
 };
 
+template <std::size_t Row = 0>
+const GpuModule &module_of(const ExecutorRow &row)
+{
+  if constexpr (Row + 1 < std::size(executors)) {
+    if (&row != &executors[Row]) {
+      return module_of<Row + 1>(row);
+    }
+  }
+  static const GpuModule module(row);
+  return module;
+}
+
 } // namespace
 
-MakeGpuBackend &load_cuda_module()
+MakeGpuBackend &load_module(const ExecutorRow &row)
 {
-  static const CudaModule module;
+  const GpuModule &module = module_of(row);
   if (module.make == nullptr) {
     throw Error(ErrorCode::ExecutorUnavailable, module.failure);
   }
   if (module.forks != fork_count()) {
     fail(ErrorCode::ExecutorUnavailable,
-         "This process was forked from one that uses CUDA. Start it afresh, as Python's method \"spawn\" does.");
+         "This process was forked from one that uses {}. Start it afresh, as Python's method \"spawn\" does.",
+         row.platform);
   }
   return *module.make;
 }

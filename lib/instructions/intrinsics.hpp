@@ -1,23 +1,19 @@
 #pragma once
 
-// What kernels do with other instructions on each executor.
+// What kernels do with other instructions on each executor. Another GPU gets the portable forms.
 
 #include <rbfmap/parallel/config.hpp>
 
 #include <cmath>
 
-// RBFMAP_GPU_BUILD holds in all of a source that a GPU's compiler sees, and RBFMAP_GPU_CODE where it emits a GPU's
-// code. They select a kernel's tuned forms.
 #ifdef __CUDACC__
-#define RBFMAP_GPU_BUILD
 /// Precedes a template that calls host code when the host calls it.
 #define RBFMAP_HOST_OR_KERNEL RBFMAP_PRAGMA(nv_exec_check_disable)
 #else
 #define RBFMAP_HOST_OR_KERNEL
 #endif
 
-#ifdef __CUDA_ARCH__
-#define RBFMAP_GPU_CODE
+#ifdef RBFMAP_GPU_CODE
 #define RBFMAP_GPU_UNROLL(count) RBFMAP_PRAGMA(unroll count)
 #else
 #define RBFMAP_GPU_UNROLL(count)

@@ -9,10 +9,10 @@
 
 // The first unrolls the next loop whole, so that its arrays stay in registers. The second keeps nvcc from unrolling a
 // loop that is too short to gain from it.
-#ifdef __CUDA_ARCH__
+#ifdef RBFMAP_GPU_CODE
 #define RBFMAP_UNROLL RBFMAP_PRAGMA(unroll)
 #define RBFMAP_ROLLED RBFMAP_PRAGMA(unroll 1)
-#elif defined(__CUDACC__)
+#elif defined(RBFMAP_GPU_BUILD)
 #define RBFMAP_UNROLL
 #define RBFMAP_ROLLED
 #else
@@ -36,7 +36,7 @@ struct Lanes {
 /// The stride for so many lanes. On a GPU, the skew puts the four rows that a product reads into different banks.
 RBFMAP_INLINE constexpr int stride_for(int lanes)
 {
-#ifdef __CUDACC__
+#ifdef RBFMAP_GPU_BUILD
   return round_up(lanes, widest_pack) + 4;
 #else
   return round_up(lanes, widest_pack);
@@ -72,7 +72,7 @@ RBFMAP_INLINE Shared as_matrix(Lanes columns)
 ///   add_product(...)      y += factor a x, for rows and columns that are multiples of 4
 template <class AnyTeam>
 struct Packs {
-#ifdef __CUDA_ARCH__
+#ifdef RBFMAP_GPU_CODE
   static constexpr int width = widest_pack;
 
   /// Within its warp. The unsigned division lets the compiler drop the tests of loops with known bounds.

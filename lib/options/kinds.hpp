@@ -34,15 +34,30 @@ inline constexpr MethodRow methods[] = {
     {"rbf-local", Systems::Many, keys::Function | keys::Stencils | keys::Limit},
 };
 
+/// A GPU's executor is the module librbfmap_NAME.so, whose entry point is rbfmap_make_NAME_backend.
+struct ExecutorRow {
+  std::string_view name;
+  const char *driver = nullptr; ///< the library that its module needs
+  std::string_view vendor{};
+  std::string_view platform{};
+  std::string_view compiler{};
+};
+
+inline constexpr ExecutorRow executors[] = {{"auto"}, {"cpu"}, {"cuda", "libcuda.so.1", "NVIDIA", "CUDA", "nvcc"}};
+
 inline constexpr std::string_view constraints[] = {"consistent", "conservative", "scaled-consistent-surface",
                                                    "scaled-consistent-volume"};
 inline constexpr std::string_view polynomials[] = {"separate", "on", "off"};
-inline constexpr std::string_view executors[] = {"auto", "cpu", "cuda"};
 inline constexpr std::string_view execution_modes[] = {"auto", "minimal-compute", "minimal-memory"};
 
 constexpr const MethodRow &row_of(Method method)
 {
   return methods[static_cast<int>(method)];
+}
+
+constexpr const ExecutorRow &row_of(ExecutorKind executor)
+{
+  return executors[static_cast<int>(executor)];
 }
 
 constexpr Method chosen_method(const Options &options)

@@ -2,24 +2,21 @@
 
 #include <cstdint>
 
+// A GPU's compiler selects its port, which defines RBFMAP_GPU_BUILD. Where it emits the GPU's code, it also defines
+// RBFMAP_GPU_CODE.
 #ifdef __CUDACC__
+#include <rbfmap/parallel/cuda_port.cuh>
+#else
 /// Marks a lambda or function that kernels call.
-#define RBFMAP_KERNEL __host__ __device__
-/// Launches compiled by nvcc can do more than the others, so the two must not share symbols.
-#ifdef RBFMAP_CUDA_ONLY
-#define RBFMAP_LAUNCHES cuda_launches
-#else
-#define RBFMAP_LAUNCHES dual_launches
-#endif
-#else
 #define RBFMAP_KERNEL
+/// Launches compiled for a GPU can do more than the others, so the two must not share symbols.
 #define RBFMAP_LAUNCHES host_launches
 #endif
 
 #define RBFMAP_INLINE RBFMAP_KERNEL inline
 #define RBFMAP_PRAGMA(text) _Pragma(#text)
 
-#ifdef __CUDACC__
+#ifdef RBFMAP_GPU_BUILD
 #define RBFMAP_SIMD(...)
 #else
 /// Vectorises the next loop on the CPU, with the clauses of `omp simd`. On a GPU the loop is one thread's.

@@ -332,6 +332,11 @@ void scan(const Executor &exec, const char *label, Index count, const Term &term
   launch(exec, label, scan_kernel<T, Term, Write>, blocks, block_size, 0, count, length, parts, term, write);
 }
 
+inline void wait(const Executor &exec, const char *label)
+{
+  check(cudaStreamSynchronize(exec.stream), label);
+}
+
 } // namespace detail::cuda
 
 /// A stream of the current device. That device must be current at every launch.

@@ -23,7 +23,7 @@ enum class Vectors { Baseline, Avx2, Avx512 };
 inline Vectors best_vectors()
 {
   Vectors best = Vectors::Baseline;
-#if defined(__x86_64__) && !defined(__CUDACC__)
+#if defined(__x86_64__) && !defined(RBFMAP_GPU_BUILD)
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
@@ -55,13 +55,14 @@ struct Executor {
   /// If set, the launching thread calls it every few microseconds of a CPU loop. It may throw to end the loop.
   const std::function<void()> *poll = nullptr;
 
-  [[nodiscard]] bool is_cuda() const { return multiprocessors > 0; }
+  [[nodiscard]] bool is_gpu() const { return multiprocessors > 0; }
+  [[nodiscard]] bool is_cuda() const { return is_gpu(); }
 
   /// How many threads of a team step together, and so should read neighbouring addresses.
-  [[nodiscard]] int lanes() const { return is_cuda() ? 32 : 1; }
+  [[nodiscard]] int lanes() const { return is_gpu() ? 32 : 1; }
 
   /// So many independent tasks fill the executor several times over.
-  [[nodiscard]] Index ample_tasks() const { return is_cuda() ? Index{8192} * multiprocessors : 1024; }
+  [[nodiscard]] Index ample_tasks() const { return is_gpu() ? Index{8192} * multiprocessors : 1024; }
 };
 
 /// OpenMP threads; 0 means as many as OpenMP offers the caller.

@@ -31,7 +31,7 @@ template <class Loop>
   return loop(begin, end, Lanes<2>{});
 }
 
-#if defined(__x86_64__) && !defined(__CUDACC__)
+#if defined(__x86_64__) && !defined(RBFMAP_GPU_BUILD)
 template <class Loop>
 [[gnu::flatten, gnu::target("avx2,fma")]] auto run_avx2(const Loop &shared, Index begin, Index end)
 {
@@ -56,7 +56,7 @@ template <class Loop>
 template <class Loop>
 auto run([[maybe_unused]] const Executor &exec, const Loop &loop, Index begin, Index end)
 {
-#if defined(__x86_64__) && !defined(__CUDACC__)
+#if defined(__x86_64__) && !defined(RBFMAP_GPU_BUILD)
   if (exec.vectors == Vectors::Avx512) {
     return run_avx512(loop, begin, end);
   }

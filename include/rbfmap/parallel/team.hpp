@@ -25,32 +25,19 @@ public:
     return array;
   }
 
-#ifdef __CUDA_ARCH__
-  [[nodiscard]] __device__ static int rank()
-  {
-    return threadIdx.x;
-  }
-  [[nodiscard]] __device__ static int size()
-  {
-    return blockDim.x;
-  }
-  __device__ static void barrier()
-  {
-    __syncthreads();
-  }
+#ifdef RBFMAP_GPU_CODE
+#define RBFMAP_ON_GPU_OR(on_gpu, on_cpu) detail::gpu::on_gpu
 #else
-  /// This thread's number in the team.
-  [[nodiscard]] RBFMAP_KERNEL static int rank()
-  {
-    return 0;
-  }
-  [[nodiscard]] RBFMAP_KERNEL static int size()
-  {
-    return 1;
-  }
-  /// Waits for the whole team and makes its writes visible. Every thread must get here.
-  RBFMAP_KERNEL static void barrier() {}
+#define RBFMAP_ON_GPU_OR(on_gpu, on_cpu) on_cpu
 #endif
+  // clang-format off
+  /// This thread's number in the team.
+  [[nodiscard]] RBFMAP_KERNEL static int rank() { return RBFMAP_ON_GPU_OR(rank(), 0); }
+  [[nodiscard]] RBFMAP_KERNEL static int size() { return RBFMAP_ON_GPU_OR(size(), 1); }
+  /// Waits for the whole team and makes its writes visible. Every thread must get here.
+  RBFMAP_KERNEL static void barrier() { RBFMAP_ON_GPU_OR(barrier(), void()); }
+  // clang-format on
+#undef RBFMAP_ON_GPU_OR
 
   /// Spreads `body(i)` for i below `count` over the team. An index goes to the same thread every time.
   template <class Body>
@@ -65,7 +52,7 @@ public:
   template <class Body>
   RBFMAP_KERNEL static void for_each(int count_i, int count_j, const Body &body)
   {
-#ifdef __CUDA_ARCH__
+#ifdef RBFMAP_GPU_CODE
     for (int i = rank(); i < count_i; i += size()) {
 #pragma unroll 2
       for (int j = 0; j < count_j; ++j) {
@@ -97,12 +84,12 @@ public:
   RBFMAP_KERNEL static double sum(int count, const Term &term)
   {
     double total = 0;
-#ifdef __CUDA_ARCH__
+#ifdef RBFMAP_GPU_CODE
     for (int i = rank() % 32; i < count; i += 32) {
       total += term(i);
     }
     for (int step = 16; step > 0; step /= 2) {
-      total += __shfl_xor_sync(~0U, total, step);
+      total += detail::gpu::swap(total, step);
     }
 #else
     RBFMAP_SIMD(reduction(+ : total))
@@ -118,12 +105,12 @@ public:
   RBFMAP_KERNEL static double largest(int count, const Term &term)
   {
     double best = -HUGE_VAL;
-#ifdef __CUDA_ARCH__
+#ifdef RBFMAP_GPU_CODE
     for (int i = rank() % 32; i < count; i += 32) {
       best = max<double>(best, term(i));
     }
     for (int step = 16; step > 0; step /= 2) {
-      best = max(best, __shfl_xor_sync(~0U, best, step));
+      best = max(best, detail::gpu::swap(best, step));
     }
 #else
     RBFMAP_SIMD(reduction(max : best))
@@ -139,7 +126,7 @@ public:
   template <int Sums, class Term, class Finish>
   RBFMAP_KERNEL static void sum_rows(int rows, int length, const Term &term, const Finish &finish)
   {
-#ifdef __CUDA_ARCH__
+#ifdef RBFMAP_GPU_CODE
     // Eight threads share a row, so that they read whole sectors of memory and need only three shuffles.
     const int lane = rank() % 8;
     for (int first = rank() / 32 * 4; first < rows; first += size() / 8) {
@@ -153,7 +140,7 @@ public:
       }
       for (int c = 0; c < Sums; ++c) {
         for (int step = 4; step > 0; step /= 2) {
-          totals[c] += __shfl_xor_sync(~0U, totals[c], step);
+          totals[c] += detail::gpu::swap(totals[c], step);
         }
         if (lane == c % 8 && row < rows) {
           finish(row, c, totals[c]);
@@ -209,7 +196,7 @@ inline constexpr int widest_pack = 8;
 namespace detail
 {
 
-#ifdef __CUDACC__
+#ifdef RBFMAP_GPU_BUILD
 template <int Width>
 using VectorTeam = Team;
 #else
