@@ -59,10 +59,10 @@ struct SolvePatch {
     const ScratchLayout room = Centres > 0 ? fixed_room : given_room;
     const Patch patch = patches[batch.patches[team.index()]];
     Amplification &record = amplifications[patch.cluster];
-    if (is_automatic && inputs.is_named() && record.named <= inputs.max_amplification) {
+    const Chart &chart = charts[patch.cluster];
+    if (chart.count == 0 || (is_automatic && inputs.is_named() && record.named <= inputs.max_amplification)) {
       return;
     }
-    const Chart &chart = charts[patch.cluster];
     const Vertex *list = lists + Index{patch.cluster} * size;
     const Function function(inputs, chart);
     LocalInterpolant<AnyTeam, Function> interpolant(team, function, chart.count,

@@ -10,7 +10,7 @@ namespace rbfmap
 {
 
 /// The default numbers of centres. Each is about half as many again as the automatic function has monomials: 21 on a
-/// surface, and 35 in a volume. Stencils stop at 20 there.
+/// surface, and 35 in a volume. Stencils stop at 20 there, and are as wide as a volume's cluster where they need to be.
 inline constexpr int surface_cluster_size = 40;
 inline constexpr int volume_cluster_size = 56;
 inline constexpr int stencil_size = 32;
@@ -28,6 +28,8 @@ struct ClusterOptions {
   int size;           ///< centres per cluster on a curve or surface
   int volume_size;    ///< and elsewhere; at least as many
   double overlap = 0; ///< a ball is larger by this part than the region that it is trusted to cover
+  /// Leaves a cluster empty that spreads its centres thinly: between a volume's rows, or around a hole.
+  bool defers_thin = false;
 };
 
 /// A site's anchor is its nearest centre. It takes its value from clusters that hold this, however far away it lies.
@@ -123,12 +125,13 @@ struct ClusterInputs {
   [[nodiscard]] RBFMAP_KERNEL Vertex site(Vertex slot) const { return slot_sites != nullptr ? slot_sites[slot] : slot; }
 };
 
-/// `count` numbers from `first` on.
+/// `count` numbers from `first` on, or as many entries of a list.
 struct Selection {
   Index first = 0;
   Index count = 0;
+  const Vertex *list = nullptr;
 
-  RBFMAP_KERNEL Index operator[](Index i) const { return first + i; }
+  RBFMAP_KERNEL Index operator[](Index i) const { return list != nullptr ? list[first + i] : first + i; }
 };
 
 /// Some patches of a set, and where their rows are.

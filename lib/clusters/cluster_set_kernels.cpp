@@ -47,7 +47,7 @@ ClusterSummary Clusters::summarise(const ClusterSet &set, const ClusterInputs &i
     const Amplification found = amplifications[i];
     const bool is_replaced = found.named > 0 && found.automatic > 0;
     const double automatic = found.automatic < infinity ? min(found.automatic, limit) : infinity;
-    return ClusterSummary{found.automatic > 0 ? automatic : found.named, 1,
+    return ClusterSummary{found.automatic > 0 ? automatic : found.named, charts[i].count > 0 ? 1 : 0,
                           is_replaced || found.automatic > limit ? 1 : 0, charts[i].rows > 1 ? 1 : 0};
   };
   return parallel_reduce(exec_, "summarise clusters", Range1D(set.charts.size()).costing(10), ClusterSummary{}, summary,

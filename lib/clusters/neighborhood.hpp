@@ -62,6 +62,9 @@ public:
     const bool is_free = options_.rule == Rule::Smooth;
     const bool is_outside = is_free && rows_.count == 1 && 3 * length(shift_) > 2 * around.near_radius;
     shift_ = is_outside ? Point{} : shift_;
+    if (options_.defers_thin && dimensions == 3 && (rows_.count > 1 || opposite_ >= 0)) {
+      return {};
+    }
 
     // Where a curve bends sharply or nears another, a shorter piece of it may still be smooth.
     constexpr int shortest = 10;
@@ -100,6 +103,9 @@ private:
     const double radius = 4 * length(offset);
     if (near.base < near.dimensions || near.dimensions == 0 || radius < layout_.row_radius) {
       return near;
+    }
+    if (options_.defers_thin) {
+      return {};
     }
     int count = 0;
     for (int k = 1; count < near.count; ++k) {

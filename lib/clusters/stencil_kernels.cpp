@@ -156,7 +156,8 @@ public:
       });
       return set;
     }
-    const ClusterOptions choice{options.rule, size, size};
+    const ClusterOptions choice{options.rule, size, size, 0, options.deferred != nullptr};
+    Vertex *deferred = options.deferred;
     const Vertex *anchors = options.anchors->of_site.data();
     const Vertex *opposites = options.anchors->opposites.data();
     parallel_for(exec_, "find stencils", range, [=] RBFMAP_KERNEL(Index i) {
@@ -164,22 +165,37 @@ public:
       charts[i] = Neighborhood(tree, choice, sites[some[i]], anchor, opposites[anchor], lists + i * size,
                                heaps != nullptr ? heaps + i * size : nullptr)
                       .find();
+      if (deferred != nullptr) {
+        deferred[some[i]] = charts[i].count == 0 ? 1 : 0;
+      }
     });
     return set;
   }
 
-  void store(const ClusterSet &set, const double *blocks, const Hybrid &matrix) override
+  void store(const ClusterSet &set, const double *blocks, const Hybrid &matrix, Index first) override
   {
     const EllView ell = matrix.ell();
     const Patch *patches = set.patches.data();
+    const Chart *charts = set.charts.data();
     const Vertex *lists = set.centres.data();
+    Vertex *extra_rows = matrix.overflow.rows.data();
+    Vertex *extra_indices = matrix.overflow.indices.data();
+    double *extra_values = matrix.overflow.values.data();
     const Index size = set.size;
     const Index stride = set.stride();
     parallel_for(exec_, "store stencils", Range2D(size, set.patches.size()).costing(2),
                  [=] RBFMAP_KERNEL(Index k, Index i) {
-                   const Index at = ell.position(patches[i].first_slot, static_cast<int>(k));
-                   ell.indices[at] = lists[i * size + k];
-                   ell.values[at] = blocks[i * stride + k];
+                   const Vertex row = patches[i].first_slot;
+                   if (k >= ell.width) {
+                     const Index at = (first + i) * (size - ell.width) + k - ell.width;
+                     extra_rows[at] = row;
+                     extra_indices[at] = lists[i * size + k];
+                     extra_values[at] = blocks[i * stride + k];
+                   } else if (charts[i].count > 0) {
+                     const Index at = ell.position(row, static_cast<int>(k));
+                     ell.indices[at] = lists[i * size + k];
+                     ell.values[at] = blocks[i * stride + k];
+                   }
                  });
   }
 

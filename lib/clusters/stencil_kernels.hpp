@@ -20,6 +20,8 @@ struct StencilOptions {
   // If all centres are eligible:
   Rule rule = Rule::Nearest;
   const Anchors *anchors = nullptr;
+  /// If given, it gets a 1 for each site whose stencil is left empty for a wider one; see `ClusterOptions`.
+  Vertex *deferred = nullptr;
 };
 
 /// Builds sparse matrices from the neighbourhoods in a tree.
@@ -31,8 +33,8 @@ public:
   /// A cluster for each of some sites. The slots are the sites.
   virtual ClusterSet form(const Tree &centres, Points sites, Selection some, const StencilOptions &options) = 0;
 
-  /// Copies the clusters' blocks to their sites' rows.
-  virtual void store(const ClusterSet &set, const double *blocks, const Hybrid &matrix) = 0;
+  /// Copies the clusters' blocks to their sites' rows. What is wider goes to the overflow, after that of `first` rows.
+  virtual void store(const ClusterSet &set, const double *blocks, const Hybrid &matrix, Index first) = 0;
 
   /// Turns each row g of stencils of earlier centres into (e - g) / σ, where e stands for the row's own centre, in the
   /// last place, and σ² = (e - g)ᵀ C (e - g). The rows of the coarsest centres become 0.

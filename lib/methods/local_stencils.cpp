@@ -1,6 +1,7 @@
 // Each site interpolates from its own nearest centres, so the operator is one sparse matrix.
 
 #include "algebra/sparse_operator.hpp"
+#include "basis/interpolant.hpp"
 #include "clusters/stencil_kernels.hpp"
 #include "clusters/stencil_matrix.hpp"
 #include "methods/local_solves.hpp"
@@ -10,12 +11,20 @@ namespace rbfmap
 namespace
 {
 
+/// The most centres of a stencil.
+int widest_stencil(const Options &options)
+{
+  const bool is_automatic = Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
+  return options.neighbors.value_or(is_automatic ? volume_cluster_size : stencil_size);
+}
+
 class LocalStencils final : public Operator
 {
 public:
   explicit LocalStencils(MethodInputs &inputs) : backend_(inputs.backend)
   {
-    const auto size = static_cast<int>(min<Index>(neighborhood(inputs.options), inputs.centres.size()));
+    const auto at_most = [&](int wanted) { return static_cast<int>(min<Index>(wanted, inputs.centres.size())); };
+    const int size = at_most(inputs.options.neighbors.value_or(stencil_size));
     // Transposing holds the matrix three times over, and sorts its entries.
     const double per_entry = inputs.options.constraint == Constraint::Conservative ? 56 : 12;
     require_memory(inputs, per_entry * size * static_cast<double>(inputs.sites.size()),
@@ -31,8 +40,8 @@ public:
     const Rule rule = solves.cluster_inputs.is_named() ? Rule::Nearest : Rule::Smooth;
     progress(inputs.options, 0.2, "Solving the stencils");
     ClusterSummary summary;
-    forward_.emplace(backend_,
-                     build_stencils(backend_, centres, solves.cluster_inputs, {size, {}, rule, &anchors}, summary));
+    forward_.emplace(backend_, build_stencils(backend_, centres, solves.cluster_inputs, {size, {}, rule, &anchors},
+                                              summary, at_most(widest_stencil(inputs.options))));
     solves.report(summary);
     site_order_ = std::move(sites.order);
     sites_ = std::move(sites.points);
@@ -102,7 +111,7 @@ template <>
 MethodCode method_code<Method::Local>()
 {
   return {[](MethodInputs &inputs) -> std::unique_ptr<Operator> { return std::make_unique<LocalStencils>(inputs); },
-          [](const Options &options) { return options.neighbors.value_or(stencil_size); }};
+          widest_stencil};
 }
 
 } // namespace rbfmap

@@ -25,10 +25,9 @@ Cloud separate_triangles(int side, const Nudge &nudge)
   return soup;
 }
 
-void check_error_and_noise(const Case &meshes, double error,
-                           const std::vector<std::string> &methods = automatic_methods)
+void check_error_and_noise(const Case &meshes, double error)
 {
-  for_each_of(methods, [&](const std::string &method) {
+  for_each_of(automatic_methods, [&](const std::string &method) {
     Mapping mapping = mapping_of(meshes, method);
     BOOST_TEST(rms_difference(mapping.map(meshes.given), meshes.wanted) < error);
     BOOST_TEST(noise_gain(mapping, meshes.source.size()) < 1.1);
@@ -55,8 +54,7 @@ BOOST_AUTO_TEST_CASE(fields_are_accurate_and_calm_and_loads_keep_their_direction
     for (const std::string &method : automatic_methods) {
       BOOST_TEST_CONTEXT(name << ", " << method)
       {
-        const bool needs_more = make == layers && method == "method: rbf-local";
-        check_calm(meshes, needs_more ? method + ", neighbors: 56" : method, limits);
+        check_calm(meshes, method, limits);
       }
     }
   }
@@ -135,9 +133,7 @@ BOOST_AUTO_TEST_CASE(sites_may_lie_in_holes)
       rest.add(p);
     }
   }
-  const Case meshes = with_franke({rest, square(count).target});
-  check_error_and_noise(meshes, 5e-5, {"method: rbf", "method: rbf-local, neighbors: 56"});
-  check_error_and_noise(meshes, 1e-4, {"method: rbf-local"});
+  check_error_and_noise(with_franke({rest, square(count).target}), 5e-5);
 }
 
 BOOST_AUTO_TEST_CASE(the_copies_of_a_vertex_may_differ_by_rounding)
