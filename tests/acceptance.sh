@@ -10,6 +10,9 @@ solver
 reference
 hard
 encodings
+cells
+shells
+ranges
 tables --only keeps_
 tables --only source_survives
 blade --only direct

@@ -21,7 +21,10 @@ struct MapArguments {
   std::string output;
   std::optional<std::string> config;
   std::string mapping;
-  std::vector<std::string> fields; ///< all if empty
+  std::vector<std::string> fields;   ///< all if empty
+  std::vector<std::string> settings; ///< KEY=VALUE
+  std::optional<std::string> constraint;
+  std::vector<double> missing;
   std::optional<std::string> executor;
   std::optional<std::string> report;
   std::optional<std::string> matrix;

@@ -38,6 +38,14 @@ CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
                   "A point or cell field to map; may be repeated (default: all point fields, but no identifiers)")
       ->allow_extra_args(false)
       ->type_name("NAME");
+  map->add_option("--set", arguments.settings, "An option of the configuration, which it overrides; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("KEY=VALUE");
+  map->add_option("--constraint", arguments.constraint, "Short for --set constraint=C")->type_name("C");
+  map->add_option("--missing", arguments.missing,
+                  "A value, or nan, that stands for no data in the source; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("VALUE");
   map->add_option("--executor", arguments.executor, "auto, cpu or cuda; overrides the configuration")->type_name("E");
   map->add_option("--report", arguments.report, "Where to write choices, times and warnings as JSON")
       ->type_name("FILE");

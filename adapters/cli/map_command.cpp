@@ -1,6 +1,5 @@
 #include "cli/commands.hpp"
-#include "cli/map_report.hpp"
-#include "files/cell_centres.hpp"
+#include "cli/map_run.hpp"
 #include "files/field_choice.hpp"
 #include "files/files.hpp"
 #include "files/formats.hpp"
@@ -13,8 +12,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <deque>
 #include <filesystem>
 #include <ostream>
@@ -50,18 +47,35 @@ void claim_path(const std::string &what, const std::string &path, std::vector<st
 
 Options read_options(const MapArguments &arguments)
 {
-  Options overrides; // read first, so that a wrong call is reported as one whatever the configuration holds
-  if (arguments.executor) {
-    try {
-      overrides.set("executor", *arguments.executor);
-    } catch (const Error &error) {
-      throw UsageError(fmt::format("--executor: {}", error.what()));
+  const auto override = [&](Options &options) {
+    const auto set = [&](const char *flag, std::string_view key, std::string_view value) {
+      try {
+        options.set(key, value);
+      } catch (const Error &error) {
+        throw UsageError(fmt::format("{}: {}", flag, error.what()));
+      }
+    };
+    for (const std::string_view setting : arguments.settings) {
+      const std::size_t sign = setting.find('=');
+      if (sign == setting.npos) {
+        throw UsageError(fmt::format("--set takes KEY=VALUE, such as bounds=local, and \"{}\" has no =.", setting));
+      }
+      set("--set", setting.substr(0, sign), setting.substr(sign + 1));
     }
+    if (arguments.constraint) {
+      set("--constraint", "constraint", *arguments.constraint);
+    }
+    if (arguments.executor) {
+      set("--executor", "executor", *arguments.executor);
+    }
+  };
+  Options options;
+  override(options); // first, so that a wrong call is reported as one whatever the configuration holds
+  if (arguments.config) {
+    options = Options::from_file(*arguments.config, arguments.mapping);
+    override(options);
   }
-  Options options = arguments.config ? Options::from_file(*arguments.config, arguments.mapping) : Options{};
-  if (arguments.executor) {
-    options.executor = overrides.executor;
-  }
+  options.validate();
   return options;
 }
 
@@ -74,104 +88,8 @@ io::MeshFile read_mesh_file(const std::string &path)
   return file;
 }
 
-Mapping set_up(const io::MeshFile &source, const io::MeshFile &target, const Options &options)
+void check_cell_fields(const io::FieldChoice &choice, bool to_cells, const MapArguments &arguments)
 {
-  const int dimensions = io::choose_dimensions(source, target, options);
-  const io::Geometry from(source, dimensions, options.constraint);
-  const io::Geometry to(target, dimensions, options.constraint);
-  return {from.view(), to.view(), options};
-}
-
-/// Whether mapping has given a field values that are no whole numbers, beyond round-off.
-bool has_fractions(const io::Field &field)
-{
-  for (std::size_t i = 0; i < field.size(); ++i) {
-    if (std::abs(field.as_double(i) - std::round(field.as_double(i))) > 1e-6) {
-      return true;
-    }
-  }
-  return false;
-}
-
-/// Maps the fields of one call, and keeps what the further outputs need.
-class Run
-{
-public:
-  Run(const MapArguments &arguments, const Options &options) : arguments_(arguments), options_(options) {}
-
-  void map_points(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target)
-  {
-    const io::FieldBundle fields(source, names, options_.constraint);
-    Mapping mapping = set_up(source, target, options_);
-    if (fields.field_count() > 0) {
-      fields.unpack(mapping.map(fields.values(), fields.components()), target.data);
-    }
-    if (!arguments_.matrix_factors.empty()) {
-      MatrixFactors factors = mapping.matrix_factors();
-      matrices[1] = std::move(factors.left);
-      matrices[2] = std::move(factors.right);
-    }
-    if (arguments_.matrix) {
-      matrices[0] = mapping.matrix();
-    }
-    MapReport &result = reports.emplace_back(MapReport{mapping.report(), fields.field_count()});
-    if (options_.constraint == Constraint::Conservative && source.data.pieces > 1 && !has_ghosts(source)) {
-      result.report.warnings.push_back(
-          fmt::format("{} has {} pieces, and a point that several of them hold is summed once for each. "
-                      "If each holds the point's whole value, merge them first (in ParaView: Clean to Grid).",
-                      source.path, source.data.pieces));
-    }
-    for (const io::Field *field : fields.fields()) {
-      if (io::holds_categories(*field, source.data.has_types) &&
-          has_fractions(*io::find_field(target.data.point_fields, field->name))) {
-        result.report.warnings.push_back(
-            fmt::format("the array {} holds integers, and the result lies between them. If they stand for materials "
-                        "or the like, map it with \"method: nearest-neighbor\", or leave it out with --field.",
-                        io::excerpt(field->name)));
-      }
-    }
-    if (arguments_.report) {
-      estimate_errors(mapping, fields, result);
-    }
-  }
-
-  /// From the centres of the source's cells to those of the target's, or else to its points.
-  void map_cells(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target, bool to_cells)
-  {
-    if (!to_cells) {
-      map_points(centres_of(source), names, target);
-      return;
-    }
-    io::MeshFile centres = centres_of(target);
-    map_points(centres_of(source), names, centres);
-    target.data.cell_fields = std::move(centres.data.point_fields);
-  }
-
-  std::vector<MapReport> reports;
-  std::array<SparseMatrix, 3> matrices; ///< the sparse one, then its factors
-
-private:
-  static io::MeshFile centres_of(const io::MeshFile &file)
-  {
-    return {file.path + " (cell centres)", io::cell_centres(file.data, file.path), io::cell_marks(file.data)};
-  }
-
-  static bool has_ghosts(const io::MeshFile &file) { return std::ranges::count(file.marks, io::Mark::Ghost) > 0; }
-
-  const MapArguments &arguments_;
-  const Options &options_;
-};
-
-void check_cell_fields(const io::FieldChoice &choice, bool to_cells, const MapArguments &arguments,
-                       const Options &options)
-{
-  if (options.constraint != Constraint::Consistent && options.constraint != Constraint::Conservative) {
-    throw Error(
-        ErrorCode::InvalidInput,
-        fmt::format("{} integrates point fields, but \"{}\" is a cell field. Use another constraint, or convert "
-                    "the field (in ParaView: Cell Data to Point Data).",
-                    to_string(options.constraint), choice.on_cells.front()));
-  }
   if (arguments.matrix && !choice.on_points.empty()) {
     throw UsageError("--matrix writes one matrix, but point and cell fields have one each. Map them in two runs.");
   }
@@ -226,10 +144,19 @@ void keep_inputs(const io::OutputFile &output, const io::MeshFile &source, const
   }
 }
 
-void print_summary(const Report &report, std::size_t field_count, const std::string &output)
+void print_summary(const MapReport &result, const std::string &output)
 {
+  const Report &report = result.report;
+  const std::size_t field_count = result.fields.size();
   for (const std::string &warning : report.warnings) {
     warn(warning);
+  }
+  for (const auto &[field, totals] : result.totals) {
+    const auto spell = [](const auto &total) {
+      return total ? fmt::format("{:.6g}", fmt::join(*total, " ")) : "unknown";
+    };
+    fmt::print(stderr, "rbfmap: the total of \"{}\" is {} on the source and {} on the target.\n", field,
+               spell(totals.source_total), spell(totals.target_total));
   }
   fmt::print(stderr,
              "rbfmap: mapped {} field{} from {} to {} vertices ({}, {}, {}; set-up {:.3f} s, map {:.3f} s): {}\n",
@@ -261,20 +188,20 @@ void run_map(const MapArguments &arguments)
   const io::Format &format = io::output_format_of(arguments.output);
   io::OutputFile output_file(arguments.output);
 
-  const io::MeshFile source = read_mesh_file(arguments.source);
+  io::MeshFile source = read_mesh_file(arguments.source);
   io::MeshFile target = read_mesh_file(arguments.target);
   const io::FieldChoice choice = choose_fields(source, target, arguments.fields);
-  const bool to_cells = format.holds_cells && target.data.cells.size() > 0;
+  const bool to_cells = format.holds_cells && target.data.cells.size() > 0 && !io::gives_loads(options.constraint);
   if (!choice.on_cells.empty()) {
-    check_cell_fields(choice, to_cells, arguments, options);
+    check_cell_fields(choice, to_cells, arguments);
   }
-  explain_choice(choice, source, target, to_cells, arguments);
+  explain_choice(choice, source, target, to_cells || io::gives_loads(options.constraint), arguments);
   if (!format.holds_cells && !target.data.cell_fields.empty()) {
     warn(fmt::format("{} cannot hold the cell fields of {}. Write a .vtu file to keep them.", arguments.output,
                      target.path));
   }
 
-  Run run(arguments, options);
+  MapRun run(arguments, options);
   if (!choice.on_points.empty() || choice.on_cells.empty()) {
     run.map_points(source, choice.on_points, target);
   }
@@ -304,7 +231,7 @@ void run_map(const MapArguments &arguments)
   }
   output_file.commit();
   for (const MapReport &result : run.reports) {
-    print_summary(result.report, result.field_count, arguments.output);
+    print_summary(result, arguments.output);
   }
 }
 

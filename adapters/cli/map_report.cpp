@@ -16,6 +16,15 @@ using Json = nlohmann::ordered_json;
 Json json_object(const MapReport &result)
 {
   Json object = Json::parse(result.report.to_json());
+  object["fields"] = result.fields;
+  for (const auto &[field, report] : result.totals) {
+    const Json all = Json::parse(report.to_json());
+    for (const char *key : {"source_total", "target_total", "lost_total", "source_moment", "target_moment"}) {
+      if (all.contains(key)) {
+        object["totals"][field][key] = all[key];
+      }
+    }
+  }
   for (const auto &[field, rms, max] : result.errors) {
     object["estimated_error"][field] = {{"rms", rms}, {"max", max}};
   }
@@ -71,8 +80,12 @@ void estimate_errors(Mapping &mapping, const io::FieldBundle &fields, MapReport 
 std::string to_json(const std::vector<MapReport> &reports)
 {
   Json object = json_object(reports.front());
-  if (reports.size() > 1) {
-    object["cell_mapping"] = json_object(reports.back());
+  for (auto other = reports.begin() + 1; other != reports.end(); ++other) {
+    if (other->on_cells && !other[-1].on_cells) {
+      object["cell_mapping"] = json_object(*other);
+    } else {
+      object["further_mappings"].push_back(json_object(*other));
+    }
   }
   return object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; // a name from a file may be any bytes
 }

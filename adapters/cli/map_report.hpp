@@ -20,15 +20,18 @@ struct EstimatedError {
 
 /// What `rbfmap map` says of one mapping.
 struct MapReport {
-  Report report;
-  std::size_t field_count = 0;
+  Report report{};
+  bool on_cells = false;
+  std::vector<std::string> fields{};
+  /// The report as it was after the map of each field, if that has totals.
+  std::vector<std::pair<std::string, Report>> totals{};
   std::vector<EstimatedError> errors{};
 };
 
 /// Adds the leave-one-out errors where the method has them, or a warning if they cannot be computed.
 void estimate_errors(Mapping &mapping, const io::FieldBundle &fields, MapReport &result);
 
-/// A JSON object for the first mapping, with the second, that of the cell fields, as a member.
+/// A JSON object for the first mapping, with the others as members.
 std::string to_json(const std::vector<MapReport> &reports);
 
 } // namespace rbfmap::cli

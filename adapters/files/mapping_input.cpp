@@ -1,7 +1,7 @@
 #include "files/mapping_input.hpp"
 
+#include "files/cell_centres.hpp"
 #include "files/field_choice.hpp"
-#include "files/simplices.hpp"
 
 #include <rbfmap/error.hpp>
 
@@ -27,22 +27,34 @@ std::optional<std::size_t> first_vertex_off_plane(const MeshFile &file, Constrai
   return std::nullopt;
 }
 
-std::vector<std::int64_t> simplices_for(const MeshFile &file, int dimensions, Constraint constraint)
+/// For meshes in the plane z = 0, which may be shells or 2D bodies.
+int dimensions_of_flat(const MeshFile &source, const MeshFile &target, const Options &options, std::size_t components)
 {
-  const bool surface = constraint == Constraint::ScaledConsistentSurface;
-  if (!surface && constraint != Constraint::ScaledConsistentVolume) {
-    return {};
+  if (options.offsets != Offsets::Constant) {
+    const bool has_rotations =
+        options.offsets == Offsets::RigidWithRotations && options.constraint == Constraint::Consistent;
+    return components == (has_rotations ? 3 : 2) ? 2 : 3;
   }
-  const int dimension = surface ? dimensions - 1 : dimensions;
-  auto simplices = split_into_simplices(file.data, dimension, file.path);
-  if (simplices.empty() && file.data.point_count() > 0) {
-    constexpr std::array kinds{"lines", "surface cells", "volume cells"};
-    throw Error(ErrorCode::InvalidInput,
-                fmt::format("{} has no {}, which {} integrates over in {}D. Give a VTK file that has them{}.",
-                            file.path, kinds[dimension - 1], to_string(constraint), dimensions,
-                            dimension == 1 ? ", or set \"dimensions: 3\" for a flat surface" : ""));
+  const int of_source = source.with_cells().data.cells.dimension();
+  const int of_target = target.with_cells().data.cells.dimension();
+  if ((options.constraint != Constraint::PressureLoads && !options.two_sided) || of_source == 1 || of_target == 1) {
+    return 2;
   }
-  return simplices;
+  if (of_source == 0 && of_target == 2 && !source.data.has_z && !options.two_sided) {
+    throw Error(
+        ErrorCode::InvalidInput,
+        fmt::format("{} is flat, so it may be a plate with a pressure on its face, or a 2D body with a pressure on its "
+                    "edges. Set \"dimensions: 3\" for the first, or \"dimensions: 2\" for the second.",
+                    target.path));
+  }
+  return 3;
+}
+
+/// Whether the library has shape functions for a type.
+bool is_supported(CellType type)
+{
+  const int number = static_cast<int>(type);
+  return number <= 29 || number == 32 || number == 36;
 }
 
 [[noreturn]] void fail_unknown_field(const MeshFile &source, const std::string &name)
@@ -68,9 +80,17 @@ std::vector<const Field *> select_fields(const MeshFile &source, const std::vect
 
 } // namespace
 
-int choose_dimensions(const MeshFile &source, const MeshFile &target, const Options &options)
+MeshFile centres_of(const MeshFile &file)
 {
-  for (const MeshFile *file : {&source, &target}) {
+  return {file.path + " (cell centres)", cell_centres(file.data, file.path), cell_marks(file.data), &file};
+}
+
+int choose_dimensions(const MeshFile &source, const MeshFile &target, const Options &options, std::size_t components)
+{
+  const bool needs_cells = options.two_sided || (options.constraint != Constraint::Consistent &&
+                                                 options.constraint != Constraint::Conservative);
+  for (const MeshFile *file :
+       {needs_cells ? &source.with_cells() : &source, needs_cells ? &target.with_cells() : &target}) {
     if (const auto vertex = first_vertex_off_plane(*file, options.constraint)) {
       if (options.dimensions == 2) {
         throw Error(ErrorCode::InvalidInput,
@@ -81,24 +101,68 @@ int choose_dimensions(const MeshFile &source, const MeshFile &target, const Opti
       return 3;
     }
   }
-  return options.dimensions.value_or(2);
+  return options.dimensions ? *options.dimensions : dimensions_of_flat(source, target, options, components);
 }
 
-Geometry::Geometry(const MeshFile &file, int dimensions, Constraint constraint)
-    : dimensions_(dimensions), simplices_(simplices_for(file, dimensions, constraint)), name_(file.path)
+Geometry::Geometry(const MeshFile &file, int dimensions, const Options &options) : mesh_{.dimensions = dimensions}
 {
-  coordinates_.reserve(file.data.point_count() * dimensions);
-  for (auto point = file.data.points.begin(); point != file.data.points.end(); point += 3) {
-    coordinates_.insert(coordinates_.end(), point, point + dimensions);
+  // A distance is measured to the cells if they allow it, and otherwise to the points.
+  const Cells &cells = file.with_cells().data.cells;
+  if (options.two_sided ||
+      (options.constraint != Constraint::Consistent && options.constraint != Constraint::Conservative) ||
+      (options.max_distance && cells.size() > 0 && cells.dimension() <= dimensions &&
+       std::ranges::all_of(cells.types, is_supported))) {
+    add_cells(file, options);
+  }
+  const MeshFile &nodes = mesh_.on_cells ? file.with_cells() : file;
+  mesh_.name = nodes.path;
+  mesh_.coordinates.reserve(nodes.data.point_count() * dimensions);
+  for (auto point = nodes.data.points.begin(); point != nodes.data.points.end(); point += 3) {
+    mesh_.coordinates.insert(mesh_.coordinates.end(), point, point + dimensions);
   }
   std::vector<std::int64_t> subset;
-  for (std::size_t point = 0; point < file.marks.size(); ++point) {
-    if (file.takes_part(point, constraint)) {
+  for (std::size_t point = 0; point < nodes.marks.size(); ++point) {
+    if (nodes.takes_part(point, mesh_.on_cells ? Constraint::Consistent : options.constraint)) {
       subset.push_back(static_cast<std::int64_t>(point));
     }
   }
-  if (subset.size() < file.marks.size()) {
-    subset_ = std::move(subset);
+  if (subset.size() < nodes.marks.size()) {
+    mesh_.subset = std::move(subset);
+  }
+}
+
+/// A cell that takes no part is left empty, so that the others keep their numbers.
+void Geometry::add_cells(const MeshFile &file, const Options &options)
+{
+  const MeshData &data = file.with_cells().data;
+  const bool is_surface = options.constraint == Constraint::ScaledConsistentSurface;
+  const bool is_scaled = is_surface || options.constraint == Constraint::ScaledConsistentVolume;
+  const int dimension = mesh_.dimensions - (is_surface ? 1 : 0);
+  const std::vector<Mark> marks = cell_marks(data);
+  mesh_.on_cells = file.cells_of != nullptr;
+  mesh_.cell_offsets = {0};
+  bool has_dimension = false;
+  for (std::size_t cell = 0; cell < data.cells.size(); ++cell) {
+    const CellType type = data.cells.types[cell];
+    const bool counts = !is_scaled || dimension_of(type).value_or(dimension) == dimension;
+    const bool takes_part = counts && (mesh_.on_cells ? file.takes_part(cell, options.constraint)
+                                                      : marks.empty() || marks[cell] == Mark::Own);
+    has_dimension = has_dimension || takes_part;
+    mesh_.cell_types.push_back(static_cast<std::uint8_t>(takes_part ? type : CellType::Empty));
+    if (takes_part &&
+        type == CellType::Polyhedron) { // its entries are not all points, and the library refuses it by its type
+      mesh_.connectivity.push_back(data.cells[cell].back());
+    } else if (takes_part) {
+      mesh_.connectivity.insert(mesh_.connectivity.end(), data.cells[cell].begin(), data.cells[cell].end());
+    }
+    mesh_.cell_offsets.push_back(std::ssize(mesh_.connectivity));
+  }
+  if (is_scaled && !has_dimension && data.point_count() > 0) {
+    constexpr std::array kinds{"lines", "surface cells", "volume cells"};
+    throw Error(ErrorCode::InvalidInput,
+                fmt::format("{} has no {}, which {} integrates over in {}D. Give a VTK file that has them{}.",
+                            file.with_cells().path, kinds[dimension - 1], to_string(options.constraint),
+                            mesh_.dimensions, dimension == 1 ? ", or set \"dimensions: 3\" for a flat surface" : ""));
   }
 }
 
@@ -118,8 +182,8 @@ FieldBundle::FieldBundle(const MeshFile &source, const std::vector<std::string> 
         if (!std::isfinite(value)) {
           throw Error(ErrorCode::InvalidInput,
                       fmt::format("the field \"{}\" of {} is {} at vertex {} (counted from 0). Give it a finite value, "
-                                  "or pick the other fields with --field.",
-                                  field->name, source.path, value, vertex));
+                                  "pick the other fields with --field, or leave such vertices out with --missing {}.",
+                                  field->name, source.path, value, vertex, value));
         }
         values_.push_back(value);
       }
@@ -129,12 +193,13 @@ FieldBundle::FieldBundle(const MeshFile &source, const std::vector<std::string> 
 
 void FieldBundle::unpack(const std::vector<double> &mapped, MeshData &target) const
 {
+  const std::size_t width = mapped.empty() ? components_ : mapped.size() / target.point_count();
   std::size_t offset = 0;
   for (const Field *field : fields_) {
-    const std::size_t count = field->components;
+    const std::size_t count = fields_.size() == 1 ? width : field->components;
     std::vector<double> values(target.point_count() * count);
     for (std::size_t vertex = 0; vertex < target.point_count(); ++vertex) {
-      std::copy_n(&mapped[vertex * components_ + offset], count, &values[vertex * count]);
+      std::copy_n(&mapped[vertex * width + offset], count, &values[vertex * count]);
     }
     set_field(target.point_fields, {field->name, count, NumberType::Float64, std::move(values)});
     offset += count;

@@ -16,33 +16,47 @@ struct MeshFile {
   std::string path;
   MeshData data;
   std::vector<Mark> marks = point_marks(data);
+  /// If the points are the centres of a file's cells, that file. It must outlive this.
+  const MeshFile *cells_of = nullptr;
 
-  /// Hidden points take no part in a mapping. A load is neither taken from a ghost nor given to one.
+  [[nodiscard]] const MeshFile &with_cells() const { return cells_of != nullptr ? *cells_of : *this; }
+
+  /// Hidden points take no part in a mapping. A load is neither taken from a ghost nor given to one, and a ghost cell
+  /// counts in no integral.
   [[nodiscard]] bool takes_part(std::size_t point, Constraint constraint) const
   {
     return marks.empty() || marks[point] == Mark::Own ||
-           (marks[point] == Mark::Ghost && constraint != Constraint::Conservative);
+           (marks[point] == Mark::Ghost &&
+            (cells_of != nullptr ? constraint == Constraint::Consistent : constraint != Constraint::Conservative));
   }
 };
 
-/// As configured, or else 2 if every z of both meshes is 0. Throws if 2 is configured and a z is not 0.
-int choose_dimensions(const MeshFile &source, const MeshFile &target, const Options &options);
+/// A point for each cell, with the cell fields as point fields.
+MeshFile centres_of(const MeshFile &file);
+
+/// Whether the target gets the integrals of a density with its shape functions.
+constexpr bool gives_loads(Constraint constraint)
+{
+  return constraint == Constraint::NodalLoads || constraint == Constraint::PressureLoads;
+}
+
+/// As configured, or else 2 if every z of both meshes is 0, unless the cells or a field of so many components need a
+/// third axis. Throws if 2 is configured and a z is not 0.
+int choose_dimensions(const MeshFile &source, const MeshFile &target, const Options &options, std::size_t components);
 
 /// A mesh file's points and cells, in the form that the library takes.
 class Geometry
 {
 public:
-  Geometry(const MeshFile &file, int dimensions, Constraint constraint);
+  Geometry(const MeshFile &file, int dimensions, const Options &options);
 
   /// Valid as long as this object.
-  [[nodiscard]] Mesh view() const { return {coordinates_, dimensions_, simplices_, name_, subset_}; }
+  [[nodiscard]] Mesh view() const { return mesh_.view(); }
 
 private:
-  std::vector<double> coordinates_;
-  int dimensions_;
-  std::vector<std::int64_t> simplices_;
-  std::string name_;
-  std::optional<std::vector<std::int64_t>> subset_;
+  void add_cells(const MeshFile &file, const Options &options);
+
+  MeshCopy mesh_;
 };
 
 /// Point fields side by side as the components of one, so that a single pass maps them all.
@@ -58,7 +72,7 @@ public:
   [[nodiscard]] int components() const { return static_cast<int>(components_); }
   [[nodiscard]] const std::vector<double> &values() const { return values_; }
 
-  /// Takes the mapped `values()` apart into point fields of the target.
+  /// Takes the mapped `values()` apart into point fields of the target. A single field may have changed its width.
   void unpack(const std::vector<double> &mapped, MeshData &target) const;
 
 private:

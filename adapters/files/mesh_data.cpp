@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace rbfmap::io
 {
@@ -42,6 +43,36 @@ std::size_t fixed_size(CellType type)
 }
 
 } // namespace
+
+std::optional<int> dimension_of(CellType type)
+{
+  const auto among = [type](std::initializer_list<int> types) {
+    return std::find(types.begin(), types.end(), static_cast<int>(type)) != types.end();
+  };
+  // Each list has VTK's linear cells, then its quadratic, Lagrange and Bezier cells.
+  if (among({0, 1, 2})) {
+    return 0;
+  }
+  if (among({3, 4, 21, 35, 68, 75})) {
+    return 1;
+  }
+  if (among({5, 6, 7, 8, 9, 22, 23, 28, 30, 34, 36, 69, 70, 76, 77})) {
+    return 2;
+  }
+  if (among({10, 11, 12, 13, 14, 15, 16, 24, 25, 26, 27, 29, 31, 32, 33, 37, 41, 42, 71, 72, 73, 74, 78, 79, 80, 81})) {
+    return 3;
+  }
+  return std::nullopt;
+}
+
+int Cells::dimension() const
+{
+  int highest = 0;
+  for (const CellType type : std::set(types.begin(), types.end())) {
+    highest = std::max(highest, dimension_of(type).value_or(0));
+  }
+  return highest;
+}
 
 bool Field::has_role(std::string_view role) const
 {

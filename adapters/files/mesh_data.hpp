@@ -64,6 +64,9 @@ enum class CellType : std::uint8_t {
   Polyhedron = 42, ///< lists the number of faces, then each face as its size and its points
 };
 
+/// Empty for a type that VTK does not define.
+std::optional<int> dimension_of(CellType type);
+
 struct Cells {
   std::vector<CellType> types{};
   std::vector<std::int64_t> offsets{0}; ///< where each cell starts in `connectivity`, and where the last one ends
@@ -72,6 +75,8 @@ struct Cells {
   [[nodiscard]] std::size_t size() const { return offsets.size() - 1; }
   [[nodiscard]] std::span<const std::int64_t> operator[](std::size_t cell) const;
   void add(CellType type, std::span<const std::int64_t> points);
+  /// The highest of any cell.
+  [[nodiscard]] int dimension() const;
 
   /// VTK 9 changed the order of the points of Lagrange and Bezier hexahedra. A file's version tells which it has.
   [[nodiscard]] bool has_higher_order_hexahedra() const;

@@ -19,8 +19,8 @@ module rbfmap
   contains
     generic :: create => create_meshes, create_coordinates
     generic :: update => update_meshes, update_both
-    generic :: map => map_arrays, map_scalars, map_vectors
-    generic :: map_transposed => transposed_arrays, transposed_scalars, transposed_vectors
+    generic :: map => map_arrays, map_scalars, map_vectors, map_pressure
+    generic :: map_transposed => transposed_arrays, transposed_scalars, transposed_vectors, transposed_pressure
     generic :: evaluate => evaluate_arrays, evaluate_scalars, evaluate_vectors
     generic :: deposit => deposit_arrays, deposit_scalars, deposit_vectors
     generic :: cross_validate => validate_scalars, validate_vectors
@@ -28,8 +28,8 @@ module rbfmap
     procedure :: report, warning_count, warning, destroy
     procedure, private :: create_meshes, create_coordinates, update_meshes, update_both
     procedure, private :: validate_scalars, validate_vectors
-    procedure, private :: map_arrays, map_scalars, map_vectors
-    procedure, private :: transposed_arrays, transposed_scalars, transposed_vectors
+    procedure, private :: map_arrays, map_scalars, map_vectors, map_pressure
+    procedure, private :: transposed_arrays, transposed_scalars, transposed_vectors, transposed_pressure
     procedure, private :: evaluate_arrays, evaluate_scalars, evaluate_vectors
     procedure, private :: deposit_arrays, deposit_scalars, deposit_vectors
   end type
@@ -120,7 +120,7 @@ contains
     type(c_ptr), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call apply(self%handle, rbfmap_map, rbfmap_map_async, source, target, stream, stat, errmsg)
+    call apply(self%handle, rbfmap_map, rbfmap_map_async, .false., source, target, stream, stat, errmsg)
   end subroutine
 
   subroutine map_scalars(self, source, target, stat, errmsg)
@@ -141,13 +141,32 @@ contains
     call map_arrays(self, view(source), view(target), stat=stat, errmsg=errmsg)
   end subroutine
 
+  subroutine map_pressure(self, source, target, stat, errmsg)
+    class(rbfmap_mapping), intent(inout) :: self
+    real(c_double), intent(in), contiguous, target :: source(:)
+    real(c_double), intent(inout), contiguous, target :: target(:, :)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call map_arrays(self, view(source), view(target), stat=stat, errmsg=errmsg)
+  end subroutine
+
+  subroutine transposed_pressure(self, target, source, stat, errmsg)
+    class(rbfmap_mapping), intent(inout) :: self
+    real(c_double), intent(in), contiguous, target :: target(:, :)
+    real(c_double), intent(inout), contiguous, target :: source(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call transposed_arrays(self, view(target), view(source), stat=stat, errmsg=errmsg)
+  end subroutine
+
   subroutine transposed_arrays(self, target, source, stream, stat, errmsg)
     class(rbfmap_mapping), intent(inout) :: self
     type(rbfmap_array), intent(in) :: target, source
     type(c_ptr), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call apply(self%handle, rbfmap_map_transposed, rbfmap_map_transposed_async, target, source, stream, stat, errmsg)
+    call apply(self%handle, rbfmap_map_transposed, rbfmap_map_transposed_async, .true., target, source, stream, &
+               stat, errmsg)
   end subroutine
 
   subroutine transposed_scalars(self, target, source, stat, errmsg)

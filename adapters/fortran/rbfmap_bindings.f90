@@ -17,6 +17,15 @@ module rbfmap_bindings
     integer(c_int64_t) :: count = 0
   end type
 
+  type, bind(c) :: c_grid
+    integer(c_int64_t) :: size = 0
+    type(c_mesh) :: mesh
+    type(c_ptr) :: subset = c_null_ptr
+    integer(c_int64_t) :: cell_count = 0
+    type(c_ptr) :: cell_types = c_null_ptr, cell_offsets = c_null_ptr, connectivity = c_null_ptr
+    integer(c_int64_t) :: on_cells = 0
+  end type
+
   type, bind(c) :: c_csr
     integer(c_int64_t) :: rows, columns
     type(c_ptr) :: offsets, indices, values
@@ -78,16 +87,22 @@ module rbfmap_bindings
       type(c_ptr), value :: options
     end subroutine
 
-    integer(c_int) function rbfmap_create_on_subsets(source, source_subset, target, target_subset, options, &
-        mapping) bind(c)
+    integer(c_int) function rbfmap_create_on_grids(source, target, options, mapping) bind(c)
       import
-      type(c_ptr), value :: source, source_subset, target, target_subset, options
+      type(c_ptr), value :: source, target, options
       type(c_ptr), intent(out) :: mapping
     end function
 
-    integer(c_int) function rbfmap_update_on_subsets(mapping, source, source_subset, target, target_subset) bind(c)
+    integer(c_int) function rbfmap_update_on_grids(mapping, source, target) bind(c)
       import
-      type(c_ptr), value :: mapping, source, source_subset, target, target_subset
+      type(c_ptr), value :: mapping, source, target
+    end function
+
+    integer(c_int) function rbfmap_result_components(mapping, components, transposed, results) bind(c)
+      import
+      type(c_ptr), value :: mapping
+      integer(c_int), value :: components, transposed
+      integer(c_int), intent(out) :: results
     end function
 
     integer(c_int) function rbfmap_reserve(mapping, components, transposed_too) bind(c)

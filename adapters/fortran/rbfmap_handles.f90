@@ -39,8 +39,7 @@ contains
     call check_corners(from, "source", '"'//constraint//'"', result)
     call check_corners(to, "target", '"'//constraint//'"', result)
     if (.not. result%ok()) return
-    call outcome_of(rbfmap_create_on_subsets(from%mesh_address, from%subset_address, to%mesh_address, &
-                                             to%subset_address, options, made), result)
+    call outcome_of(rbfmap_create_on_grids(from%address, to%address, options, made), result)
     if (.not. result%ok()) return
     call rbfmap_destroy(handle)
     handle = made
@@ -58,8 +57,7 @@ contains
     call translate(target, "target", to, result)
     if (result%ok() .and. (has_cells(source) .or. has_cells(target))) call check_cells(handle, from, to, result)
     if (result%ok()) then
-      call outcome_of(rbfmap_update_on_subsets(handle, from%mesh_address, from%subset_address, to%mesh_address, &
-                                               to%subset_address), result)
+      call outcome_of(rbfmap_update_on_grids(handle, from%address, to%address), result)
     end if
     call share(result, handle, c_null_ptr)
     call deliver(result, stat, errmsg)
@@ -80,19 +78,29 @@ contains
     doubles = array%components*array%vertices
   end function
 
-  subroutine check_fields(handle, input, output, result)
+  subroutine check_fields(handle, input, output, transposed, result)
     type(c_ptr), intent(in) :: handle
     type(rbfmap_array), intent(in) :: input, output
+    logical, intent(in) :: transposed
     type(outcome), intent(out) :: result
+    integer(c_int) :: results
     call check_created(handle, result)
-    if (input%components == output%components .and. abs(input%components) <= huge(0_c_int)) return
+    if (.not. result%ok()) return
+    results = -1
+    if (abs(input%components) <= huge(0_c_int)) then
+      call outcome_of(rbfmap_result_components(handle, int(input%components, c_int), &
+                                               merge(1_c_int, 0_c_int, transposed), results), result)
+    end if
+    if (.not. result%ok() .or. output%components == results) return
     call refuse(result, "The fields have the shapes (#, #) and (#, #). Give both as (components, vertices), with "// &
-                "the same components.", [input%components, input%vertices, output%components, output%vertices])
+                "# for the result.", &
+                [input%components, input%vertices, output%components, output%vertices, int(results, c_int64_t)])
   end subroutine
 
   !> Maps with the C function `now`, or with `queued` if there is a stream.
-  subroutine apply(handle, now, queued, input, output, stream, stat, errmsg)
+  subroutine apply(handle, now, queued, transposed, input, output, stream, stat, errmsg)
     type(c_ptr), intent(in) :: handle
+    logical, intent(in) :: transposed
     procedure(rbfmap_map) :: now
     procedure(rbfmap_map_async) :: queued
     type(rbfmap_array), intent(in) :: input, output
@@ -100,7 +108,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(outcome) :: result
-    call check_fields(handle, input, output, result)
+    call check_fields(handle, input, output, transposed, result)
     if (result%ok() .and. present(stream)) then
       call outcome_of(queued(handle, input%address, doubles(input), output%address, doubles(output), &
                              int(input%components, c_int), stream), result)
@@ -120,7 +128,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(outcome) :: result
-    call check_fields(handle, input, output, result)
+    call check_fields(handle, input, output, .false., result)
     if (points%vertices /= at_points%vertices) then
       call refuse(result, "The points have the shape (#, #), but their field has # vertices. Give them as "// &
                   "(dimensions, points).", [points%components, points%vertices, at_points%vertices])
@@ -139,7 +147,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(outcome) :: result
-    call check_fields(handle, source, errors, result)
+    call check_fields(handle, source, errors, .false., result)
     if (source%vertices /= errors%vertices) then
       call refuse(result, "The field has # vertices and its errors #. Give both the same shape.", &
                   [source%vertices, errors%vertices])

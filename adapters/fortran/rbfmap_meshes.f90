@@ -18,6 +18,10 @@ module rbfmap_meshes
     real(c_double), allocatable :: copied(:, :)
     integer, allocatable :: cells(:, :), subset(:)
     character(:), allocatable :: name
+    integer, allocatable :: types(:), offsets(:), connectivity(:)
+    logical :: on_cells = .false.
+  contains
+    procedure :: set_cells
   end type
 
   !> `subset` is not an optional argument, since gfortran takes an empty constant for absent, which would mean all.
@@ -30,12 +34,13 @@ module rbfmap_meshes
     module procedure view_scalars, view_vectors
   end interface
 
-  !> Owns what the two addresses lead to. They are NULL for a mesh or subset that is absent.
+  !> Owns what the address leads to. It is NULL for a mesh that is absent.
   type :: translated_mesh
-    type(c_ptr) :: mesh_address = c_null_ptr, subset_address = c_null_ptr
-    type(c_mesh) :: mesh
+    type(c_ptr) :: address = c_null_ptr
+    type(c_grid) :: grid
+    integer(c_int8_t), allocatable :: types(:)
     type(c_subset) :: subset
-    integer(c_int64_t), allocatable :: cells(:, :), vertices(:)
+    integer(c_int64_t), allocatable :: cells(:, :), vertices(:), offsets(:), connectivity(:)
     character(:), allocatable :: name
   end type
 
@@ -89,6 +94,18 @@ contains
     mesh%subset = subset
   end function
 
+  !> Cell i has VTK's type types(i), and the vertices connectivity(offsets(i):offsets(i + 1) - 1). All count from 1.
+  subroutine set_cells(self, types, offsets, connectivity, on_cells)
+    class(rbfmap_mesh), intent(inout) :: self
+    integer, intent(in) :: types(:), offsets(:), connectivity(:)
+    logical, intent(in), optional :: on_cells
+    self%types = types
+    self%offsets = offsets
+    self%connectivity = connectivity
+    self%on_cells = .false.
+    if (present(on_cells)) self%on_cells = on_cells
+  end subroutine
+
   subroutine translate(mesh, role, to, result)
     type(rbfmap_mesh), intent(in), target, optional :: mesh
     character(*), intent(in) :: role
@@ -103,26 +120,54 @@ contains
                   "(dimensions, vertices), with 2 or 3 dimensions.", [xyz%components, xyz%vertices])
       return
     end if
-    to%mesh = c_mesh(xyz%address, xyz%vertices, int(xyz%components, c_int))
-    to%mesh_address = c_loc(to%mesh)
+    to%grid%mesh = c_mesh(xyz%address, xyz%vertices, int(xyz%components, c_int))
+    to%grid%size = c_sizeof(to%grid)
+    to%grid%on_cells = merge(1, 0, mesh%on_cells)
+    to%address = c_loc(to%grid)
+    if (allocated(mesh%types)) call translate_cells()
     if (allocated(mesh%name)) then
       call to_c(mesh%name, to%name)
-      to%mesh%name = c_loc(to%name)
+      to%grid%mesh%name = c_loc(to%name)
     end if
     if (has_cells(mesh)) then
       call check_numbers("cells", minval(mesh%cells), maxval(mesh%cells))
       to%cells = mesh%cells - 1_c_int64_t
-      to%mesh%cells = c_loc(to%cells)
-      to%mesh%cell_count = size(to%cells, 2, c_int64_t)
+      to%grid%mesh%cells = c_loc(to%cells)
+      to%grid%mesh%cell_count = size(to%cells, 2, c_int64_t)
     end if
     if (allocated(mesh%subset)) then
-      to%subset_address = c_loc(to%subset)
+      to%grid%subset = c_loc(to%subset)
       if (size(mesh%subset) == 0) return
       call check_numbers("subset", minval(mesh%subset), maxval(mesh%subset))
       to%vertices = mesh%subset - 1_c_int64_t
       to%subset = c_subset(c_loc(to%vertices), size(to%vertices, kind=c_int64_t))
     end if
   contains
+    subroutine translate_cells()
+      integer :: cells
+      cells = size(mesh%types)
+      if (cells == 0) return
+      if (size(mesh%offsets) /= cells + 1) then
+        call refuse(result, "The "//role//" mesh has # cell types and # offsets. Give one more offset than types.", &
+                    int([cells, size(mesh%offsets)], c_int64_t))
+      else if (mesh%offsets(1) /= 1 .or. mesh%offsets(cells + 1) /= size(mesh%connectivity) + 1) then
+        call refuse(result, "The cell offsets of the "//role//" mesh run from # to #. Let them run from 1 to #, "// &
+                    "one past the connectivity.", &
+                    int([mesh%offsets(1), mesh%offsets(cells + 1), size(mesh%connectivity) + 1], c_int64_t))
+      else if (any(mesh%types < 0 .or. mesh%types > 127)) then
+        call refuse(result, "A cell type of the "//role//" mesh is not one of VTK's. Give numbers such as 5 or 9.")
+      else if (size(mesh%connectivity) > 0) then
+        call check_numbers("cells", minval(mesh%connectivity), maxval(mesh%connectivity))
+        to%types = int(mesh%types, c_int8_t)
+        to%offsets = mesh%offsets - 1_c_int64_t
+        to%connectivity = mesh%connectivity - 1_c_int64_t
+        to%grid%cell_count = cells
+        to%grid%cell_types = c_loc(to%types)
+        to%grid%cell_offsets = c_loc(to%offsets)
+        to%grid%connectivity = c_loc(to%connectivity)
+      end if
+    end subroutine
+
     subroutine check_numbers(list, lowest, highest)
       character(*), intent(in) :: list
       integer, intent(in) :: lowest, highest
@@ -147,11 +192,11 @@ contains
     integer(c_int64_t) :: corners
     if (.not. allocated(translated%cells)) return
     if (index(report, '"scaled-consistent-surface"') > 0) then
-      corners = translated%mesh%dimensions
+      corners = translated%grid%mesh%dimensions
     else if (index(report, '"scaled-consistent-volume"') > 0) then
-      corners = translated%mesh%dimensions + 1
+      corners = translated%grid%mesh%dimensions + 1
     else
-      translated%mesh%cell_count = 0
+      translated%grid%mesh%cell_count = 0
       return
     end if
     if (size(translated%cells, 1) == corners) return

@@ -24,6 +24,7 @@ namespace
 using Input = nb::ndarray<const double, nb::ndim<1>, nb::c_contig>;
 using Output = nb::ndarray<double, nb::ndim<1>, nb::c_contig>;
 using Indices = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Types = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using Address = std::optional<std::uintptr_t>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
@@ -59,10 +60,20 @@ struct MeshArrays {
   Indices cells;
   std::string name;
   std::optional<Indices> subset;
+  Types cell_types;
+  Indices cell_offsets;
+  Indices connectivity;
+  bool on_cells;
 
   [[nodiscard]] Mesh view() const
   {
-    Mesh mesh{span(coordinates), dimensions, span(cells), name};
+    Mesh mesh{span(coordinates),
+              dimensions,
+              span(cells),
+              name,
+              {},
+              {span(cell_types), span(cell_offsets), span(connectivity)},
+              on_cells};
     if (subset) {
       mesh.subset = span(*subset);
     }
@@ -72,8 +83,15 @@ struct MeshArrays {
 
 /// The sizes change with the mapping, in one step that no interrupt can come between.
 struct SizedMapping : Mapping {
-  std::size_t columns = 0;
-  std::size_t rows = 0;
+  struct Size {
+    std::size_t vertices = 0;
+    std::optional<std::size_t> cells; ///< if the values lie on them
+
+    [[nodiscard]] std::size_t values() const { return cells.value_or(vertices); }
+  };
+
+  Size columns;
+  Size rows;
   int dimensions = 0;
 
   SizedMapping(const MeshArrays &source, const MeshArrays &target, const Options &options)
@@ -87,7 +105,12 @@ struct SizedMapping : Mapping {
     for (const auto &[mesh, size] : {std::pair(source, &columns), std::pair(target, &rows)}) {
       if (mesh != nullptr) {
         dimensions = mesh->dimensions;
-        *size = mesh->coordinates.size() / dimensions;
+        const std::size_t vertices = mesh->coordinates.size() / dimensions;
+        const bool keeps_cells =
+            vertices == size->vertices && mesh->cell_offsets.size() == 0 && mesh->cells.size() == 0;
+        *size = {vertices, keeps_cells      ? size->cells
+                           : mesh->on_cells ? std::optional(mesh->cell_types.size())
+                                            : std::nullopt};
       }
     }
   }
@@ -199,7 +222,9 @@ nb::tuple copy_mesh(const SizedMapping &self, bool is_source)
 {
   MeshCopy mesh = is_source ? self.source() : self.target();
   return nb::make_tuple(to_numpy(std::move(mesh.coordinates)), to_numpy(std::move(mesh.cells)), mesh.name,
-                        mesh.subset ? to_numpy(std::move(*mesh.subset)) : nb::none());
+                        mesh.subset ? to_numpy(std::move(*mesh.subset)) : nb::none(),
+                        to_numpy(std::move(mesh.cell_types)), to_numpy(std::move(mesh.cell_offsets)),
+                        to_numpy(std::move(mesh.connectivity)), mesh.on_cells);
 }
 
 nb::tuple to_arrays(SparseMatrix matrix)
@@ -267,13 +292,15 @@ void bind(nb::module_ &module)
       .def_rw("gpu_device_id", &Options::gpu_device_id);
 
   nb::class_<MeshArrays>(module, "Mesh")
-      .def(nb::init<Input, int, Indices, std::string, std::optional<Indices>>(), "coordinates"_a.noconvert(),
-           "dimensions"_a, "cells"_a, "name"_a, "subset"_a.none());
+      .def(nb::init<Input, int, Indices, std::string, std::optional<Indices>, Types, Indices, Indices, bool>(),
+           "coordinates"_a.noconvert(), "dimensions"_a, "cells"_a, "name"_a, "subset"_a.none(), "cell_types"_a,
+           "cell_offsets"_a, "connectivity"_a, "on_cells"_a);
 
   // Without noconvert, nanobind would write the result into a converted copy of an unfit array.
   nb::class_<SizedMapping>(module, "Mapping")
       .def(nb::init<const MeshArrays &, const MeshArrays &, const Options &>(), WithoutGil())
-      .def_prop_ro("shape", [](const SizedMapping &self) { return std::pair(self.rows, self.columns); })
+      .def_prop_ro("shape",
+                   [](const SizedMapping &self) { return std::pair(self.rows.values(), self.columns.values()); })
       .def_ro("dimensions", &SizedMapping::dimensions)
       .def("copy_mesh", copy_mesh)
       .def("map", map, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a, "stream"_a.none(), WithoutGil())
@@ -285,6 +312,7 @@ void bind(nb::module_ &module)
            WithoutGil())
       .def("cross_validate", cross_validate, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a, WithoutGil())
       .def("update", update, "source"_a.none(), "target"_a.none(), WithoutGil())
+      .def("result_components", &Mapping::result_components)
       .def("wait", &Mapping::wait, WithoutGil())
       .def("reserve", &Mapping::reserve, WithoutGil())
       .def("prefer_gpu", &Mapping::prefer_gpu, WithoutGil())

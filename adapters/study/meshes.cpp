@@ -1,7 +1,6 @@
 #include "study/meshes.hpp"
 
 #include "files/formats.hpp"
-#include "files/simplices.hpp"
 #include "study/workloads.hpp"
 
 #include <fmt/core.h>
@@ -64,15 +63,20 @@ std::string digest_of(const std::vector<Number> &numbers)
   return digest({reinterpret_cast<const char *>(numbers.data()), numbers.size() * sizeof(Number)});
 }
 
+std::string identify(const std::vector<io::Field> &fields)
+{
+  std::string parts;
+  for (const io::Field &field : fields) {
+    parts += digest(field.name) + std::visit([](const auto &values) { return digest_of(values); }, field.values);
+  }
+  return parts;
+}
+
 /// Of what was read, not of the file, which may only list its pieces.
 std::string identify(const io::MeshData &mesh)
 {
-  std::string parts = digest_of(mesh.points) + digest_of(mesh.cells.types) + digest_of(mesh.cells.offsets) +
-                      digest_of(mesh.cells.connectivity);
-  for (const io::Field &field : mesh.point_fields) {
-    parts += digest(field.name) + std::visit([](const auto &values) { return digest_of(values); }, field.values);
-  }
-  return digest(parts);
+  return digest(digest_of(mesh.points) + digest_of(mesh.cells.types) + digest_of(mesh.cells.offsets) +
+                digest_of(mesh.cells.connectivity) + identify(mesh.point_fields));
 }
 
 /// Sorts along a skew direction, and searches outwards from evenly spread samples.
@@ -107,19 +111,6 @@ double mean_spacing(const io::MeshData &mesh)
   return sum / samples;
 }
 
-double simplex_size(const io::MeshData &mesh, const std::int64_t *corners, int dimension)
-{
-  std::array<Position, 3> edges{};
-  for (int i = 0; i < 3 * dimension; ++i) {
-    edges[i / 3][i % 3] = mesh.points[3 * corners[i / 3 + 1] + i % 3] - mesh.points[3 * corners[0] + i % 3];
-  }
-  const auto &[a, b, c] = edges;
-  const Position normal{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-  return dimension == 1   ? std::hypot(a[0], a[1], a[2])
-         : dimension == 2 ? std::hypot(normal[0], normal[1], normal[2]) / 2
-                          : std::abs(normal[0] * c[0] + normal[1] * c[1] + normal[2] * c[2]) / 6;
-}
-
 } // namespace
 
 std::vector<std::string_view> generator_names()
@@ -151,17 +142,9 @@ MeshPair load_meshes(const Level &level)
   return pair;
 }
 
-std::vector<double> vertex_weights(const io::MeshFile &mesh, int dimension)
+std::string identify_cell_fields(const MeshPair &meshes)
 {
-  const std::vector<std::int64_t> corners = io::split_into_simplices(mesh.data, dimension, mesh.path);
-  std::vector<double> weights(corners.empty() ? 0 : mesh.data.point_count());
-  for (std::size_t first = 0; first < corners.size(); first += dimension + 1) {
-    const double share = simplex_size(mesh.data, &corners[first], dimension) / (dimension + 1);
-    for (int i = 0; i <= dimension; ++i) {
-      weights[corners[first + i]] += share;
-    }
-  }
-  return weights;
+  return digest(identify(meshes.source.data.cell_fields) + " " + identify(meshes.target.data.cell_fields));
 }
 
 std::string digest(std::string_view bytes)

@@ -23,8 +23,8 @@ std::vector<std::string_view> generator_names();
 /// Reads or generates the meshes. A spacing is the mean distance from a vertex to the nearest distinct one.
 MeshPair load_meshes(const Level &level);
 
-/// Each vertex's share of the length, area or volume of the cells of one dimension. Empty if there are none.
-std::vector<double> vertex_weights(const io::MeshFile &mesh, int dimension);
+/// Changes with the cell fields, which `MeshPair::identity` leaves out.
+std::string identify_cell_fields(const MeshPair &meshes);
 
 /// 16 hexadecimal digits of FNV-1a. Stored results are found by it, so it never changes.
 std::string digest(std::string_view bytes);

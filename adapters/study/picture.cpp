@@ -1,7 +1,6 @@
 #include "study/picture.hpp"
 
 #include "files/file_error.hpp"
-#include "files/simplices.hpp"
 #include "study/markup.hpp"
 #include "study/png.hpp"
 
@@ -60,13 +59,16 @@ public:
         high_[axis] = std::max(high_[axis], points_[3 * i + axis]);
       }
     }
-    try {
-      // The faces of a volume would hide its inside.
-      if (io::split_into_simplices(mesh, 3, "").empty()) {
-        triangles_ = io::split_into_simplices(mesh, 2, "");
+    // The faces of a volume would hide its inside. Other cells than these are shown by their vertices.
+    using enum io::CellType;
+    const bool is_surface = mesh.cells.dimension() == 2;
+    for (std::size_t cell = 0; cell < mesh.cells.size() && is_surface; ++cell) {
+      const io::CellType type = mesh.cells.types[cell];
+      const auto corners = mesh.cells[cell];
+      for (std::size_t k = 2; k < corners.size() && type >= Triangle && type <= Quad; ++k) {
+        triangles_.insert(triangles_.end(),
+                          {corners[type == TriangleStrip || type == Pixel ? k - 2 : 0], corners[k - 1], corners[k]});
       }
-    } catch (const io::FileError &) {
-      triangles_.clear(); // curved cells are shown by their vertices
     }
   }
 

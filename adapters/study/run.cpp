@@ -3,6 +3,7 @@
 #include "files/file_error.hpp"
 #include "files/files.hpp"
 #include "files/text.hpp"
+#include "study/measures.hpp"
 #include "study/workloads.hpp"
 
 #include <rbfmap/mapping.hpp>
@@ -13,19 +14,13 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <numeric>
 #include <set>
 
 namespace rbfmap::study
 {
 namespace
 {
-
-using Values = std::vector<double>;
-
-struct Samples {
-  Values values{};
-  int components = 1;
-};
 
 Options options_of(const Variant &variant)
 {
@@ -41,33 +36,6 @@ Options options_of(const Variant &variant)
   return options;
 }
 
-/// Points that take no part get 0, as they do in a result.
-Samples sample(const TestFunction &function, const io::MeshFile &mesh, Constraint constraint)
-{
-  if (!function.evaluate) {
-    if (io::find_field(mesh.data.point_fields, function.field) == nullptr) {
-      std::string names;
-      for (const io::Field &field : mesh.data.point_fields) {
-        names += fmt::format("{}\"{}\"", names.empty() ? "" : ", ", field.name);
-      }
-      throw io::FileError(fmt::format("{} has no point field \"{}\". Its point fields: {}.", mesh.path, function.field,
-                                      names.empty() ? "none" : names));
-    }
-    const io::FieldBundle bundle(mesh, {function.field}, constraint);
-    return {bundle.values(), bundle.components()};
-  }
-  Samples samples;
-  for (auto p = mesh.data.points.begin(); p != mesh.data.points.end(); p += 3) {
-    samples.values.push_back(mesh.takes_part(samples.values.size(), constraint) ? function.evaluate({p[0], p[1], p[2]})
-                                                                                : 0);
-    if (!std::isfinite(samples.values.back())) {
-      throw io::FileError(fmt::format("The function is not finite at ({}, {}, {}) in {}. Define it on the whole mesh.",
-                                      p[0], p[1], p[2], mesh.path));
-    }
-  }
-  return samples;
-}
-
 /// Keeps the start of threads, libraries and the GPU out of the first timing of each method.
 void warm_up(const Options &options)
 {
@@ -81,69 +49,6 @@ void warm_up(const Options &options)
                      .n_threads = options.n_threads});
     static_cast<void>(mapping.map(pair.source.sample(workloads::linear)));
   }
-}
-
-/// The length of each vertex's vector.
-Values magnitudes(const Values &values, int components)
-{
-  Values result(values.size() / components);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    result[i / components] = std::hypot(result[i / components], values[i]);
-  }
-  return result;
-}
-
-/// The root mean square over the vertices that take part, and the maximum.
-std::pair<double, double> norms(const Values &magnitudes, std::int64_t vertices)
-{
-  long double sum = 0;
-  double largest = 0;
-  for (const double value : magnitudes) {
-    sum += static_cast<long double>(value) * value;
-    largest = std::max(largest, value);
-  }
-  return {static_cast<double>(std::sqrt(sum / static_cast<long double>(vertices))), largest};
-}
-
-/// The weights of the sum or integral that the constraint is about; for a consistent mapping, of the highest cells
-/// that both meshes have.
-std::pair<Values, Values> conserved_weights(const MeshPair &meshes, Constraint constraint, int dimensions)
-{
-  if (constraint == Constraint::Conservative) {
-    return {Values(meshes.source.data.point_count(), 1), Values(meshes.target.data.point_count(), 1)};
-  }
-  try {
-    for (int d = dimensions - (constraint == Constraint::ScaledConsistentSurface ? 1 : 0); d > 0; --d) {
-      std::pair weights{vertex_weights(meshes.source, d), vertex_weights(meshes.target, d)};
-      if (!weights.first.empty() && !weights.second.empty()) {
-        return weights;
-      }
-    }
-  } catch (const io::FileError &) {
-    return {}; // a consistent mapping needs no cells, so those that cannot be split only cost this measure
-  }
-  return {};
-}
-
-double conservation_error(const Samples &source, const Values &mapped, const std::pair<Values, Values> &weights)
-{
-  if (weights.first.empty()) {
-    return NAN;
-  }
-  const int components = source.components;
-  std::vector<long double> gain(components);
-  const Values sizes = magnitudes(source.values, components);
-  long double total = 0;
-  for (std::size_t i = 0; i < sizes.size(); ++i) {
-    total += weights.first[i] * sizes[i];
-  }
-  for (std::size_t i = 0; i < source.values.size(); ++i) {
-    gain[i % components] -= weights.first[i / components] * source.values[i];
-  }
-  for (std::size_t i = 0; i < mapped.size(); ++i) {
-    gain[i % components] += weights.second[i / components] * mapped[i];
-  }
-  return magnitudes(Values(gain.begin(), gain.end()), components)[0] / static_cast<double>(total);
 }
 
 std::string describe_hardware(ExecutorKind executor)
@@ -179,26 +84,6 @@ void record(const Report &report, Result &result)
   result.warnings = report.warnings;
 }
 
-/// Records how far `mapped` is from `exact`, and returns both and their difference on the mesh.
-io::MeshData compare(const io::MeshData &mesh, std::int64_t vertices, Values mapped, Samples exact, Result &result)
-{
-  Values errors(mapped.size());
-  std::transform(mapped.begin(), mapped.end(), exact.values.begin(), errors.begin(), std::minus());
-  Values sizes = magnitudes(errors, exact.components);
-  const auto [rms, largest] = norms(sizes, vertices);
-  result.numbers["rms_error"] = rms;
-  result.numbers["max_error"] = largest;
-  result.numbers["relative_l2_error"] = rms / norms(magnitudes(exact.values, exact.components), vertices).first;
-
-  io::MeshData field{.points = mesh.points, .cells = mesh.cells};
-  const auto components = static_cast<std::size_t>(exact.components);
-  field.point_fields.push_back({"error_magnitude", 1, io::NumberType::Float64, std::move(sizes)});
-  field.point_fields.push_back({"error", components, io::NumberType::Float64, std::move(errors)});
-  field.point_fields.push_back({"mapped", components, io::NumberType::Float64, std::move(mapped)});
-  field.point_fields.push_back({"exact", components, io::NumberType::Float64, std::move(exact.values)});
-  return field;
-}
-
 void cross_validate(Mapping &mapping, const Samples &source, Result &result)
 {
   try {
@@ -209,6 +94,210 @@ void cross_validate(Mapping &mapping, const Samples &source, Result &result)
     result.warnings.push_back(fmt::format("There is no leave-one-out estimate: {}", error.what()));
   }
 }
+
+bool is_on_cells(const TestFunction &function, const io::MeshData &source)
+{
+  return function.on_cells || (!function.evaluate && io::find_field(source.point_fields, function.field) == nullptr &&
+                               io::find_field(source.cell_fields, function.field) != nullptr);
+}
+
+/// One run, from the function's values to the measures of the result.
+class Run
+{
+public:
+  Run(const Study &study, const MeshPair &meshes, const Row &row)
+      : study_(study), meshes_(meshes), function_(*row.function), options_(options_of(*row.variant)),
+        constraint_(options_.constraint)
+  {
+    if (is_on_cells(function_, meshes.source.data)) {
+      if (meshes.source.data.cells.size() == 0) {
+        throw io::FileError(
+            fmt::format("{} has no cells. Remove on-cells, or give a mesh with cells.", meshes.source.path));
+      }
+      source_cells_ = io::centres_of(meshes.source);
+      // Loads belong on nodes, and so does the result of a field that the target has there.
+      const bool has_loads = io::gives_loads(constraint_) || (is_conservative() && function_.evaluate);
+      if (meshes.target.data.cells.size() > 0 && !has_loads &&
+          (function_.evaluate || io::find_field(meshes.target.data.cell_fields, function_.field) != nullptr ||
+           io::find_field(meshes.target.data.point_fields, function_.field) == nullptr)) {
+        target_cells_ = io::centres_of(meshes.target);
+      }
+    }
+    input_ = sample(function_, source(), constraint_);
+    dimensions_ = io::choose_dimensions(source(), target(), options_, input_.components);
+  }
+
+  Outcome perform()
+  {
+    const int of_source = meshes_.source.data.cells.dimension();
+    const int of_target = meshes_.target.data.cells.dimension();
+    cell_dimension_ = constraint_ == Constraint::ScaledConsistentSurface || constraint_ == Constraint::PressureLoads
+                          ? dimensions_ - 1
+                          : std::min(of_source, of_target);
+    const Integrator on_source(source(), dimensions_, options_.source_scale, {cell_dimension_});
+    const bool has_loads = is_conservative() && function_.evaluate && !on_source.empty() &&
+                           !Integrator(target(), dimensions_, 1, {cell_dimension_}).empty();
+    if (has_loads) {
+      input_.values = on_source.integrate(function_);
+    } else if (source_cells_ && is_integrating()) {
+      take_means(on_source, input_);
+    }
+
+    Mapping mapping = map();
+    const Report &report = mapping.report();
+    cell_dimension_ = report.cell_dimension.value_or(cell_dimension_);
+    Result &result = outcome_.result;
+    result.numbers["spacing"] = is_conservative() ? meshes_.target_spacing : meshes_.source_spacing;
+    result.numbers["conservation_error"] = measure_conservation(report, on_source);
+    if (function_.evaluate && (has_loads || io::gives_loads(constraint_))) {
+      judge_loads();
+    } else {
+      judge_values(mapping);
+    }
+    if (study_.cross_validate && report.can_cross_validate()) {
+      cross_validate(mapping, input_, result);
+    }
+    std::erase_if(result.numbers, [](const auto &entry) { return !std::isfinite(entry.second); });
+    return std::move(outcome_);
+  }
+
+private:
+  [[nodiscard]] const io::MeshFile &source() const { return source_cells_ ? *source_cells_ : meshes_.source; }
+  [[nodiscard]] const io::MeshFile &target() const { return target_cells_ ? *target_cells_ : meshes_.target; }
+  [[nodiscard]] bool is_conservative() const { return constraint_ == Constraint::Conservative; }
+  [[nodiscard]] bool is_integrating() const
+  {
+    return constraint_ == Constraint::IntegralPreserving || io::gives_loads(constraint_);
+  }
+
+  /// A density on cells is a mean over each.
+  void take_means(const Integrator &cells, Samples &samples) const
+  {
+    const Values weights = function_.evaluate ? cells.weights() : Values();
+    const Values integrals = function_.evaluate ? cells.integrate(function_) : Values();
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      samples.values[i] = weights[i] > 0 ? integrals[i] / weights[i] : 0;
+    }
+  }
+
+  Mapping map()
+  {
+    const io::Geometry from(source(), dimensions_, options_);
+    const io::Geometry to(target(), dimensions_, options_);
+    warm_up(options_);
+    const auto timed_run = [&] {
+      Mapping mapping(from.view(), to.view(), options_);
+      mapped_.components = mapping.result_components(input_.components);
+      mapped_.values.resize(target().data.point_count() * mapped_.components);
+      mapping.reserve(input_.components);
+      mapping.map(input_.values, mapped_.values, input_.components);
+      record(mapping.report(), outcome_.result);
+      return mapping;
+    };
+    for (int repeat = 1; repeat < study_.repeats; ++repeat) {
+      timed_run();
+    }
+    return timed_run();
+  }
+
+  [[nodiscard]] double measure_conservation(const Report &report, const Integrator &on_source) const
+  {
+    const Values ones(target().data.point_count(), 1);
+    if (constraint_ == Constraint::PressureLoads && report.source_total) {
+      Values change = *report.target_total;
+      std::ranges::transform(change, *report.source_total, change.begin(), std::minus());
+      const Values sizes = magnitudes(mapped_.values, mapped_.components);
+      return magnitudes(change, mapped_.components)[0] / std::reduce(sizes.begin(), sizes.end());
+    }
+    if (mapped_.components != input_.components) {
+      return NAN;
+    }
+    if (is_conservative()) {
+      return conservation_error(input_, mapped_.values, {Values(source().data.point_count(), 1), ones});
+    }
+    return conservation_error(
+        input_, mapped_.values,
+        {on_source.weights(),
+         io::gives_loads(constraint_)
+             ? ones
+             : Integrator(target(), dimensions_, options_.target_scale, {cell_dimension_}).weights()});
+  }
+
+  /// Against the function's integrals with the target's shape functions, where the source covers it.
+  void judge_loads()
+  {
+    Values within;
+    for (std::size_t i = 0; i < meshes_.source.data.point_count(); ++i) {
+      for (int axis = 0; axis < dimensions_ && meshes_.source.takes_part(i, Constraint::Consistent); ++axis) {
+        within.push_back(options_.source_scale * meshes_.source.data.points[3 * i + axis]);
+      }
+    }
+    const Integrator areas(target(), dimensions_, options_.target_scale, {cell_dimension_, false, within});
+    if (areas.empty()) {
+      outcome_.result.warnings.emplace_back(
+          "The exact loads are unknown, since the source's points cover no sound cells of the target.");
+      return;
+    }
+    Samples exact{constraint_ != Constraint::PressureLoads
+                      ? areas.integrate(function_)
+                      : Integrator(target(), dimensions_, options_.target_scale, {cell_dimension_, true, within})
+                            .integrate(function_),
+                  mapped_.components};
+    // Over the mean area of a loaded node, loads have the function's unit, and their errors its order.
+    const Values weights = areas.weights();
+    const std::int64_t loaded = std::ssize(weights) - std::ranges::count(weights, 0.0);
+    const double area = std::reduce(weights.begin(), weights.end()) / static_cast<double>(loaded);
+    for (Values *loads : {&mapped_.values, &exact.values}) {
+      std::ranges::transform(*loads, loads->begin(), [&](double load) { return load / area; });
+    }
+    outcome_.error_field = compare(target().data, loaded, std::move(mapped_.values), std::move(exact), outcome_.result);
+  }
+
+  void judge_values(Mapping &mapping)
+  {
+    Result &result = outcome_.result;
+    if (!function_.evaluate && io::find_field(target().data.point_fields, function_.field) == nullptr) {
+      result.warnings.push_back(fmt::format("The target has no {} field \"{}\", so the true error is unknown.",
+                                            target_cells_ ? "cell" : "point", function_.field));
+      return;
+    }
+    Samples exact = sample(function_, target(), constraint_);
+    if (exact.components != mapped_.components) {
+      throw io::FileError(fmt::format("The result has {} components, and the field {} in {}. Give it as many there.",
+                                      mapped_.components, exact.components, target().path));
+    }
+    if (target_cells_ && is_integrating()) {
+      take_means(Integrator(target(), dimensions_, 1, {cell_dimension_}), exact);
+    }
+    if (!is_conservative()) {
+      outcome_.error_field =
+          compare(target().data, mapping.report().target_vertices, std::move(mapped_.values), std::move(exact), result);
+    } else if (options_.bounds) {
+      result.warnings.emplace_back("Loads with bounds have no virtual work to judge. Give both meshes cells.");
+    } else {
+      // Without cells, nodal loads have no true values. The work of a unit load at each source vertex has one.
+      outcome_.error_field = compare(source().data, mapping.report().source_vertices,
+                                     mapping.map_transposed(exact.values, exact.components), input_, result);
+      if (function_.evaluate && meshes_.target.data.cells.dimension() > 0) {
+        result.warnings.emplace_back("The error is that of the virtual work, and says little about single loads or "
+                                     "stresses. To judge those, give the source cells too.");
+      }
+    }
+  }
+
+  const Study &study_;
+  const MeshPair &meshes_;
+  const TestFunction &function_;
+  Options options_;
+  Constraint constraint_;
+  std::optional<io::MeshFile> source_cells_;
+  std::optional<io::MeshFile> target_cells_;
+  int dimensions_ = 3;
+  int cell_dimension_ = 0;
+  Samples input_;
+  Samples mapped_;
+  Outcome outcome_;
+};
 
 } // namespace
 
@@ -228,60 +317,19 @@ std::string describe_inputs(const Study &study, const MeshPair &meshes, const Ro
   for (const auto &[key, value] : options) {
     text += fmt::format("; {}: {}", key, value);
   }
+  if (is_on_cells(*row.function, meshes.source.data)) {
+    text += "; cell fields: " + identify_cell_fields(meshes);
+  }
+  // Runs that earlier releases have stored for such meshes were judged by their virtual work.
+  if (options["constraint"] == "conservative" && meshes.target.data.cells.dimension() > 0) {
+    text += "; loads: by shape functions";
+  }
   return text;
 }
 
 Outcome perform(const Study &study, const MeshPair &meshes, const Row &row)
 {
-  const Options options = options_of(*row.variant);
-  const bool conservative = options.constraint == Constraint::Conservative;
-  const int dimensions = io::choose_dimensions(meshes.source, meshes.target, options);
-  const io::Geometry from(meshes.source, dimensions, options.constraint);
-  const io::Geometry to(meshes.target, dimensions, options.constraint);
-  const Samples source = sample(*row.function, meshes.source, options.constraint);
-  const bool has_truth = row.function->evaluate || io::find_field(meshes.target.data.point_fields, row.function->field);
-  Samples target =
-      has_truth ? sample(*row.function, meshes.target, options.constraint) : Samples{.components = source.components};
-  if (target.components != source.components) {
-    throw io::FileError(fmt::format("The field has {} components in {} and {} in {}. Give it as many in both.",
-                                    source.components, meshes.source.path, target.components, meshes.target.path));
-  }
-
-  Outcome outcome;
-  Result &result = outcome.result;
-  Values mapped(meshes.target.data.point_count() * source.components);
-  warm_up(options);
-  const auto timed_run = [&] {
-    Mapping mapping(from.view(), to.view(), options);
-    mapping.reserve(source.components);
-    mapping.map(source.values, mapped, source.components);
-    record(mapping.report(), result);
-    return mapping;
-  };
-  for (int repeat = 1; repeat < study.repeats; ++repeat) {
-    timed_run();
-  }
-  Mapping mapping = timed_run();
-
-  result.numbers["spacing"] = conservative ? meshes.target_spacing : meshes.source_spacing;
-  result.numbers["conservation_error"] =
-      conservation_error(source, mapped, conserved_weights(meshes, options.constraint, dimensions));
-  if (!has_truth) {
-    result.warnings.push_back(
-        fmt::format("The target has no point field \"{}\", so the true error is unknown.", row.function->field));
-  } else if (conservative) {
-    // Nodal loads have no true values. The work of a unit load at each source vertex on the function has one.
-    outcome.error_field = compare(meshes.source.data, mapping.report().source_vertices,
-                                  mapping.map_transposed(target.values, target.components), source, result);
-  } else {
-    outcome.error_field =
-        compare(meshes.target.data, mapping.report().target_vertices, std::move(mapped), std::move(target), result);
-  }
-  if (study.cross_validate && mapping.report().can_cross_validate()) {
-    cross_validate(mapping, source, result);
-  }
-  std::erase_if(result.numbers, [](const auto &entry) { return !std::isfinite(entry.second); });
-  return outcome;
+  return Run(study, meshes, row).perform();
 }
 
 } // namespace rbfmap::study

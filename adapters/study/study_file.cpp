@@ -196,13 +196,15 @@ private:
       const std::size_t i = choose(node, node.text, "test function (write your own as {formula: ...})", names);
       return {.name = std::string(names[i]), .definition = std::string(names[i]), .evaluate = functions[i]};
     }
-    auto keys = entries(node, {"name", "formula", "field"});
+    auto keys = entries(node, {"name", "formula", "field", "on-cells"});
     if (!keys["formula"] == !keys["field"]) {
       node.refuse(R"(A function needs either "formula" or "field".)");
     }
     const YamlValue &value = keys["field"] ? *keys["field"] : *keys["formula"];
     TestFunction function{.name = text(keys["name"] ? *keys["name"] : value),
                           .definition = fmt::format("{}: {}", normalised(value.key), text(value))};
+    function.on_cells = keys["on-cells"] && truth(*keys["on-cells"]);
+    function.definition += function.on_cells ? " on cells" : "";
     if (keys["field"]) {
       function.field = value.text;
       return function;
@@ -217,7 +219,16 @@ private:
 
   [[nodiscard]] std::vector<Setting> read_values(const YamlValue &option) const
   {
-    const std::vector<YamlValue> values = items(option);
+    std::vector<YamlValue> values = items(option);
+    if (normalised(option.key) == "bounds") { // a range is one value, though it is a list
+      const auto is_choice = [](const YamlValue &value) {
+        return value.kind == Kind::List || normalised(value.text) == "none" || normalised(value.text) == "local";
+      };
+      values = std::ranges::any_of(values, is_choice) ? values : std::vector{option};
+      for (YamlValue &value : values) {
+        value.text = value.spelling();
+      }
+    }
     std::vector<Setting> settings;
     std::map<std::string, int> seen;
     for (const YamlValue &value : values) {

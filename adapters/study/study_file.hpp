@@ -26,8 +26,9 @@ struct MeshSeries {
 struct TestFunction {
   std::string name{};
   std::string definition{}; ///< what identifies it, whatever its name
-  std::string field{};      ///< the point field to map, if there is nothing to evaluate
+  std::string field{};      ///< the field to map, if there is nothing to evaluate
   std::function<double(std::array<double, 3>)> evaluate{};
+  bool on_cells = false; ///< otherwise on points, unless the source has the field only on cells
 };
 
 struct Setting {

@@ -32,16 +32,21 @@ public:
   Mapping &operator=(Mapping &&other) noexcept;
   ~Mapping();
 
-  /// Maps `components` interleaved values per source vertex to as many per target vertex, and returns when done.
+  /// Maps `components` interleaved values per source vertex to `result_components` per target vertex, and returns when
+  /// done. A mesh that is `on_cells` has them per cell.
   /// With the CUDA executor, each span may lie in host or device memory. Bad input leaves `target` as it was.
   void map(std::span<const double> source, std::span<double> target, int components = 1);
 
-  /// Applies the exact transpose of `map`, from target to source. Scaled-consistent mappings have none.
+  /// Applies the exact transpose of `map`, from target to source. Scaled-consistent and bounded mappings have none.
   void map_transposed(std::span<const double> target, std::span<double> source, int components = 1);
 
   /// As above, into a new vector. It has 0 at the vertices outside a subset.
   [[nodiscard]] std::vector<double> map(std::span<const double> source, int components = 1);
   [[nodiscard]] std::vector<double> map_transposed(std::span<const double> target, int components = 1);
+
+  /// How many components a map gives for an input with so many: as many, but for `pressure-loads` and for
+  /// `rigid-with-rotations`. Throws if the mapping does not take such an input.
+  [[nodiscard]] int result_components(int components, bool transposed = false) const;
 
   /// Queues a map of arrays in device memory on a stream, and returns without waiting; only the iterative method waits,
   /// to test its residual. A value that is not finite spoils the result, and is thrown by `wait` or by a later map.
@@ -77,14 +82,14 @@ public:
   void cross_validate(std::span<const double> source, std::span<double> errors, int components = 1);
   [[nodiscard]] std::vector<double> cross_validate(std::span<const double> source, int components = 1);
 
-  /// The matrix that `map` applies, with a row per target vertex. The global methods and the scaled-consistent
-  /// constraints have none. Across a gap, `map` adds the product of `matrix_factors`; this call then warns, unless
-  /// they have been asked for before.
+  /// The matrix that `map` applies, with a row per target vertex. The global methods have none, nor has a mapping
+  /// that is not linear or that mixes components. Across a gap, `map` adds the product of `matrix_factors`; this call
+  /// then warns, unless they have been asked for before.
   [[nodiscard]] SparseMatrix matrix();
   [[nodiscard]] MatrixFactors matrix_factors();
 
   /// The meshes as they are now, which set up an equal mapping. They take `Options::keep_meshes`. Vertices outside a
-  /// subset lie at 0, and only the scaled-consistent constraints keep cells.
+  /// subset lie at 0, and only the scaled-consistent constraints keep `Mesh::cells`.
   [[nodiscard]] MeshCopy source() const;
   [[nodiscard]] MeshCopy target() const;
 

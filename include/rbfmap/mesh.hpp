@@ -11,6 +11,14 @@
 namespace rbfmap
 {
 
+/// Cells of any types, in host memory and as VTK numbers them; see docs/cells.md. Cell i has the vertices from
+/// connectivity[offsets[i]] up to connectivity[offsets[i + 1]], so there is one more offset than there are types.
+struct TypedCells {
+  std::span<const std::uint8_t> types{};
+  std::span<const std::int64_t> offsets{};
+  std::span<const std::int64_t> connectivity{};
+};
+
 /// A view of the caller's mesh. A mapping reads it during set-up and keeps no pointer into it.
 struct RBFMAP_LAYOUT Mesh {
   /// Interleaved (x0 y0 z0 x1 ...), in host or device memory.
@@ -19,7 +27,7 @@ struct RBFMAP_LAYOUT Mesh {
   /// Coordinates per vertex: 2 or 3.
   int dimensions = 3;
 
-  /// Vertex numbers from 0, in host memory; only the scaled-consistent constraints read them.
+  /// Simplices for the scaled-consistent constraints, as vertex numbers from 0 in host memory; or give `typed_cells`.
   /// `scaled-consistent-surface` takes edges in 2D and triangles in 3D,
   /// `scaled-consistent-volume` triangles in 2D and tetrahedra in 3D.
   std::span<const std::int64_t> cells{};
@@ -30,6 +38,12 @@ struct RBFMAP_LAYOUT Mesh {
   /// The vertices that take part, such as a boundary: distinct numbers from 0, in host memory. Fields, cells and
   /// messages still count all vertices, and a map neither reads nor writes the others.
   std::optional<std::span<const std::int64_t>> subset{};
+
+  /// A cell with a vertex outside the subset takes no part.
+  TypedCells typed_cells{};
+
+  /// Whether fields on this mesh have a value for each of the typed cells, instead of each vertex.
+  bool on_cells = false;
 };
 
 /// A mesh that owns its arrays, in host memory.
@@ -39,8 +53,15 @@ struct RBFMAP_LAYOUT MeshCopy {
   std::vector<std::int64_t> cells{};
   std::string name{};
   std::optional<std::vector<std::int64_t>> subset{};
+  std::vector<std::uint8_t> cell_types{};
+  std::vector<std::int64_t> cell_offsets{};
+  std::vector<std::int64_t> connectivity{};
+  bool on_cells = false;
 
-  [[nodiscard]] Mesh view() const { return {coordinates, dimensions, cells, name, subset}; }
+  [[nodiscard]] Mesh view() const
+  {
+    return {coordinates, dimensions, cells, name, subset, {cell_types, cell_offsets, connectivity}, on_cells};
+  }
 };
 
 } // namespace rbfmap

@@ -17,7 +17,15 @@ namespace rbfmap
 
 enum class Method { Auto, GlobalDirect, NearestNeighbor, PumDirect, GlobalIterative, Local };
 
-enum class Constraint { Consistent, Conservative, ScaledConsistentSurface, ScaledConsistentVolume };
+enum class Constraint {
+  Consistent,
+  Conservative,
+  ScaledConsistentSurface,
+  ScaledConsistentVolume,
+  IntegralPreserving,
+  NodalLoads,
+  PressureLoads
+};
 
 enum class BasisFunction {
   Auto,
@@ -42,6 +50,18 @@ enum class Polynomial { Separate, On, Off };
 enum class ExecutorKind { Auto, Cpu, Cuda };
 
 enum class ExecutionMode { Auto, MinimalCompute, MinimalMemory };
+
+enum class Offsets { Constant, Rigid, RigidWithRotations };
+
+/// What a result must stay within: the values around it, or a range whose ends may be open.
+struct Bounds {
+  bool local = false;
+  std::optional<double> low{};
+  std::optional<double> high{};
+
+  bool operator==(const Bounds &) const = default;
+  explicit operator bool() const { return local || low || high; }
+};
 
 /// The configuration of one mapping. Members follow the YAML keys; rbfmap chooses what is left empty.
 struct RBFMAP_API RBFMAP_LAYOUT Options {
@@ -81,6 +101,16 @@ struct RBFMAP_API RBFMAP_LAYOUT Options {
   /// Keeps a copy of both meshes in the executor's memory, for `Mapping::source` and `target`.
   bool keep_meshes = false;
 
+  // These have YAML keys again.
+  Bounds bounds{};
+  bool non_negative = false;
+  bool two_sided = false;
+  Offsets offsets = Offsets::Constant;
+  std::optional<double> max_distance{};
+  double fill_value = 0;
+  double source_scale = 1;
+  double target_scale = 1;
+
   /// Reads one mapping from a YAML file. `name` picks it from `mappings:`, and may be empty if there is only one.
   static Options from_file(const std::string &path, const std::string &name = {});
 
@@ -113,5 +143,6 @@ RBFMAP_API std::string_view to_string(BasisFunction value);
 RBFMAP_API std::string_view to_string(Polynomial value);
 RBFMAP_API std::string_view to_string(ExecutorKind value);
 RBFMAP_API std::string_view to_string(ExecutionMode value);
+RBFMAP_API std::string_view to_string(Offsets value);
 
 } // namespace rbfmap

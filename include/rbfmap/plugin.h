@@ -12,8 +12,9 @@
 extern "C" {
 #endif
 
-/** Later versions of the table only add members at its end. Version 2 added those after fail. */
-enum { RBFMAP_PLUGIN_VERSION = 2 };
+/** Later versions of the table only add members at its end. Version 2 added those after fail, and version 3
+ * those after plugin_version. */
+enum { RBFMAP_PLUGIN_VERSION = 3 };
 
 /** The version of the library's table. A host that can do without the newest members asks for an older table, and
  * finds this function by dlsym; a library without it has version 1. */
@@ -26,7 +27,8 @@ RBFMAP_API int rbfmap_plugin_version(void);
   X(create) X(create_from_file) X(create_on_subsets) X(update) X(update_on_subsets) X(reserve)                         \
   X(map) X(map_transposed) X(map_async) X(map_transposed_async) X(wait) X(evaluate) X(deposit)                         \
   X(matrix) X(report) X(warning) X(destroy) X(cross_validate) X(options_constraint) \
-  X(options_set_communicator) X(fail) X(matrix_factors) X(plugin_version)
+  X(options_set_communicator) X(fail) X(matrix_factors) X(plugin_version) \
+  X(create_on_grids) X(update_on_grids) X(result_components)
 /* clang-format on */
 
 /** Each member is the function of rbfmap.h with that name after "rbfmap_". */

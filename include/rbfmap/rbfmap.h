@@ -40,6 +40,21 @@ typedef struct rbfmap_subset {
   int64_t count;
 } rbfmap_subset;
 
+/** A mesh with typed cells; see docs/cells.md. Later releases add members at its end, so start from zeros and set
+ * `size`. */
+typedef struct rbfmap_grid {
+  int64_t size; /**< sizeof(rbfmap_grid) */
+  rbfmap_mesh mesh;
+  const rbfmap_subset *subset; /**< NULL means all */
+  /** In host memory. Cell i has VTK's type cell_types[i], and the vertices from connectivity[cell_offsets[i]] up to
+   * connectivity[cell_offsets[i + 1]]. */
+  int64_t cell_count;
+  const uint8_t *cell_types;
+  const int64_t *cell_offsets;
+  const int64_t *connectivity;
+  int64_t on_cells; /**< 1 if fields have a value per cell, and 0 if per vertex */
+} rbfmap_grid;
+
 typedef enum rbfmap_log_level { RBFMAP_PROGRESS = 0, RBFMAP_INFO = 1, RBFMAP_WARNING = 2 } rbfmap_log_level;
 
 /** Runs on the calling thread, and must not use the mapping. `fraction` is how much of the call is done, 0 to 1. */
@@ -104,10 +119,21 @@ RBFMAP_API rbfmap_status rbfmap_update_on_subsets(rbfmap_mapping *mapping, const
                                                   const rbfmap_subset *source_subset, const rbfmap_mesh *target,
                                                   const rbfmap_subset *target_subset);
 
+/** As rbfmap_create and rbfmap_update, with typed cells. */
+RBFMAP_API rbfmap_status rbfmap_create_on_grids(const rbfmap_grid *source, const rbfmap_grid *target,
+                                                const rbfmap_options *options, rbfmap_mapping **mapping);
+RBFMAP_API rbfmap_status rbfmap_update_on_grids(rbfmap_mapping *mapping, const rbfmap_grid *source,
+                                                const rbfmap_grid *target);
+
+/** How many components a map, or its transpose, gives for an input with so many. They differ for pressure-loads and for
+ * rigid-with-rotations. It fails if the mapping does not take such an input. */
+RBFMAP_API rbfmap_status rbfmap_result_components(rbfmap_mapping *mapping, int components, int transposed, int *result);
+
 /** Allocates what maps of up to so many components need, now and after each update. Otherwise the first one does. */
 RBFMAP_API rbfmap_status rbfmap_reserve(rbfmap_mapping *mapping, int components, int transposed_too);
 
-/** Maps `components` interleaved values per vertex. The sizes count doubles. A failure leaves the mapping usable. */
+/** Maps `components` interleaved values per vertex of the input. The sizes count doubles. A failure leaves the mapping
+ * usable. */
 RBFMAP_API rbfmap_status rbfmap_map(rbfmap_mapping *mapping, const double *source, int64_t source_size, double *target,
                                     int64_t target_size, int components);
 
@@ -142,7 +168,7 @@ RBFMAP_API rbfmap_status rbfmap_cross_validate(rbfmap_mapping *mapping, const do
 RBFMAP_API rbfmap_status rbfmap_matrix(rbfmap_mapping *mapping, rbfmap_csr *matrix);
 
 /** Across a gap, the mapping is that matrix plus left times right, and rbfmap_matrix warns unless this came first.
- * They have three columns and three rows, and last as long as the matrix. */
+ * They have three columns and three rows, or a multiple with two-sided, and last as long as the matrix. */
 RBFMAP_API rbfmap_status rbfmap_matrix_factors(rbfmap_mapping *mapping, rbfmap_csr *left, rbfmap_csr *right);
 
 /** Takes the place of a collective call that this rank cannot make: of the mapping or, if that is NULL, of creating one

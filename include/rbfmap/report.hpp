@@ -55,10 +55,31 @@ struct RBFMAP_API Report {
   std::optional<double> largest_gap{};
   std::optional<double> rms_gap{};
 
+  // Of the constraints that use cells, and for all ranks together.
+  std::optional<int> cell_dimension{};     ///< of what is integrated over: 1 for lines, 2 for surfaces, 3 for volumes
+  std::optional<double> source_coverage{}; ///< the share of the source that finds a target, from 0 to 1
+  std::optional<double> target_coverage{};
+
+  // Of the latest map that was waited for, for the same constraints and for loads with `max-distance`. A total is an
+  // integral or a sum, per component. Only forces have a moment: about the origin, with one component in 2D. A source
+  // of bare points has no integral.
+  std::optional<std::vector<double>> source_total{};
+  std::optional<std::vector<double>> target_total{};
+  std::optional<std::vector<double>> lost_total{}; ///< the part of the source's that found no target
+  std::optional<std::vector<double>> source_moment{};
+  std::optional<std::vector<double>> target_moment{};
+
+  /// The vertices, or cells, that lie beyond `max-distance`.
+  std::optional<std::int64_t> source_left_out{};
+  std::optional<std::int64_t> target_left_out{};
+
+  /// Whether the options are such that the method alone maps, without bounds, sides, offsets or the like.
+  bool is_plain = true;
+
   /// Whether `Mapping::cross_validate` serves this method and constraint.
   [[nodiscard]] bool can_cross_validate() const
   {
-    return !ranks && constraint == Constraint::Consistent &&
+    return !ranks && is_plain && constraint == Constraint::Consistent &&
            (method == Method::GlobalDirect || method == Method::PumDirect) && source_vertices - merged_vertices > 1;
   }
 

@@ -15,8 +15,8 @@ struct SparseMatrix {
   std::vector<double> values{};
 };
 
-/// The dense part of a mapping across a gap, which is left times right. They have three columns and three rows, and no
-/// entries if the sparse matrix is the whole mapping.
+/// The dense part of a mapping across a gap, which is left times right. They have three columns and three rows, or a
+/// multiple of that with `two-sided`, and no entries if the sparse matrix is the whole mapping.
 struct MatrixFactors {
   SparseMatrix left;
   SparseMatrix right;

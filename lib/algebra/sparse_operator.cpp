@@ -15,7 +15,7 @@ SparseOperator::SparseOperator(Backend &backend, Csr matrix) : backend_(&backend
       return;
     }
   }
-  vendor_ = backend.vendor_product(matrix);
+  vendor_ = entries > 0 ? backend.vendor_product(matrix) : nullptr;
   matrix_ = std::move(matrix);
 }
 

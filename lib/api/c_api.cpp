@@ -96,20 +96,52 @@ std::string text_or_empty(const char *text)
   return text != nullptr ? text : "";
 }
 
-rbfmap::Mesh to_mesh(const rbfmap_mesh &mesh, const rbfmap_subset *subset, rbfmap::Constraint constraint)
+rbfmap::Mesh to_mesh(const rbfmap_grid &grid, rbfmap::Constraint constraint)
 {
+  if (grid.size != sizeof(rbfmap_grid)) {
+    fail(ErrorCode::InvalidInput,
+         "The size of an rbfmap_grid is {}, and this library knows {}. Set it to sizeof(rbfmap_grid), or use a newer "
+         "library.",
+         grid.size, sizeof(rbfmap_grid));
+  }
+  const rbfmap_mesh &mesh = grid.mesh;
   const int dimensions = std::clamp(mesh.dimensions, 2, 3); // the mapping refuses any other
   const int corners = rbfmap::corners_of(constraint, dimensions);
-  return {array(mesh.coordinates, mesh.vertex_count, dimensions, "coordinates"), mesh.dimensions,
-          array(mesh.cells, mesh.cell_count, corners, "cells"), text_or_empty(mesh.name),
-          subset != nullptr ? std::optional(array(subset->vertices, subset->count, 1, "subset")) : std::nullopt};
+  rbfmap::TypedCells cells{array(grid.cell_types, grid.cell_count, 1, "cell_types")};
+  if (grid.cell_count > 0) {
+    cells.offsets = array(grid.cell_offsets, grid.cell_count + 1, 1, "cell_offsets");
+    cells.connectivity = array(grid.connectivity, cells.offsets.back(), 1, "connectivity");
+  }
+  return {array(mesh.coordinates, mesh.vertex_count, dimensions, "coordinates"),
+          mesh.dimensions,
+          array(mesh.cells, mesh.cell_count, corners, "cells"),
+          text_or_empty(mesh.name),
+          grid.subset != nullptr ? std::optional(array(grid.subset->vertices, grid.subset->count, 1, "subset"))
+                                 : std::nullopt,
+          cells,
+          grid.on_cells != 0};
 }
 
-rbfmap::Mapping make_mapping(const rbfmap_mesh *source, const rbfmap_subset *source_subset, const rbfmap_mesh *target,
-                             const rbfmap_subset *target_subset, const rbfmap::Options &options)
+/// A mesh of the earlier kind, or none.
+class PlainGrid
 {
-  return {to_mesh(*required(source, "source"), source_subset, options.constraint),
-          to_mesh(*required(target, "target"), target_subset, options.constraint), options};
+public:
+  PlainGrid(const rbfmap_mesh *mesh, const rbfmap_subset *subset) : is_given_(mesh != nullptr)
+  {
+    grid_ = {sizeof(rbfmap_grid), is_given_ ? *mesh : rbfmap_mesh{}, subset, 0, nullptr, nullptr, nullptr, 0};
+  }
+
+  [[nodiscard]] const rbfmap_grid *get() const { return is_given_ ? &grid_ : nullptr; }
+
+private:
+  bool is_given_;
+  rbfmap_grid grid_;
+};
+
+rbfmap::Mapping make_mapping(const rbfmap_grid *source, const rbfmap_grid *target, const rbfmap::Options &options)
+{
+  return {to_mesh(*required(source, "source"), options.constraint),
+          to_mesh(*required(target, "target"), options.constraint), options};
 }
 
 template <class Handle, class Make>
@@ -128,7 +160,7 @@ rbfmap_csr view_of(const rbfmap::SparseMatrix &matrix)
 
 } // namespace
 
-static_assert(RBFMAP_PLUGIN_VERSION == 2 && sizeof(rbfmap_api) == 31 * sizeof(void *),
+static_assert(RBFMAP_PLUGIN_VERSION == 3 && sizeof(rbfmap_api) == 34 * sizeof(void *),
               "A table that has grown since a release needs a new version.");
 
 int rbfmap_plugin_version()
@@ -214,7 +246,7 @@ rbfmap_status rbfmap_create_from_file(const rbfmap_mesh *source, const rbfmap_me
                                       const char *name, rbfmap_mapping **mapping)
 {
   return create(mapping, "mapping", [&] {
-    return make_mapping(source, nullptr, target, nullptr,
+    return make_mapping(PlainGrid(source, nullptr).get(), PlainGrid(target, nullptr).get(),
                         rbfmap::Options::from_file(required(path, "path"), text_or_empty(name)));
   });
 }
@@ -223,12 +255,16 @@ rbfmap_status rbfmap_create_on_subsets(const rbfmap_mesh *source, const rbfmap_s
                                        const rbfmap_mesh *target, const rbfmap_subset *target_subset,
                                        const rbfmap_options *options, rbfmap_mapping **mapping)
 {
+  return rbfmap_create_on_grids(PlainGrid(source, source_subset).get(), PlainGrid(target, target_subset).get(), options,
+                                mapping);
+}
+
+rbfmap_status rbfmap_create_on_grids(const rbfmap_grid *source, const rbfmap_grid *target,
+                                     const rbfmap_options *options, rbfmap_mapping **mapping)
+{
   return create(
       mapping, "mapping",
-      [&] {
-        return make_mapping(source, source_subset, target, target_subset,
-                            options != nullptr ? options->options : rbfmap::Options{});
-      },
+      [&] { return make_mapping(source, target, options != nullptr ? options->options : rbfmap::Options{}); },
       ranks_of(options));
 }
 
@@ -241,17 +277,24 @@ rbfmap_status rbfmap_update_on_subsets(rbfmap_mapping *mapping, const rbfmap_mes
                                        const rbfmap_subset *source_subset, const rbfmap_mesh *target,
                                        const rbfmap_subset *target_subset)
 {
+  if ((source == nullptr && source_subset != nullptr) || (target == nullptr && target_subset != nullptr)) {
+    return rbfmap_fail(mapping, nullptr, RBFMAP_INVALID_INPUT,
+                       "A new subset is given without its mesh. Pass the mesh too.");
+  }
+  return rbfmap_update_on_grids(mapping, PlainGrid(source, source_subset).get(),
+                                PlainGrid(target, target_subset).get());
+}
+
+rbfmap_status rbfmap_update_on_grids(rbfmap_mapping *mapping, const rbfmap_grid *source, const rbfmap_grid *target)
+{
   return collective(ranks_of(mapping), [&] {
     const rbfmap::Constraint constraint = in(mapping).report().constraint;
-    if ((source == nullptr && source_subset != nullptr) || (target == nullptr && target_subset != nullptr)) {
-      fail(ErrorCode::InvalidInput, "A new subset is given without its mesh. Pass the mesh too.");
-    }
     if (source != nullptr && target != nullptr) {
-      in(mapping).update(to_mesh(*source, source_subset, constraint), to_mesh(*target, target_subset, constraint));
+      in(mapping).update(to_mesh(*source, constraint), to_mesh(*target, constraint));
     } else if (source != nullptr) {
-      in(mapping).update_source(to_mesh(*source, source_subset, constraint));
+      in(mapping).update_source(to_mesh(*source, constraint));
     } else if (target != nullptr) {
-      in(mapping).update_target(to_mesh(*target, target_subset, constraint));
+      in(mapping).update_target(to_mesh(*target, constraint));
     } else if (ranks_of(mapping) != nullptr) {
       fail(ErrorCode::InvalidInput,
            "An update of a distributed mapping takes a mesh. Pass one that has not moved again.");
@@ -259,6 +302,11 @@ rbfmap_status rbfmap_update_on_subsets(rbfmap_mapping *mapping, const rbfmap_mes
     mapping->matrix.reset();
     mapping->factors.reset();
   });
+}
+
+rbfmap_status rbfmap_result_components(rbfmap_mapping *mapping, int components, int transposed, int *result)
+{
+  return guarded([&] { *required(result, "result") = in(mapping).result_components(components, transposed != 0); });
 }
 
 rbfmap_status rbfmap_reserve(rbfmap_mapping *mapping, int components, int transposed_too)

@@ -97,7 +97,8 @@ bool is_small(const Options &options, const Mesh &source, const Mesh &target)
   const Index threads = options.n_threads.value_or(omp_get_max_threads());
   const Index most = is_global(options.method) ? 1000 : threads > 1 ? 4500 : 3000;
   const auto is_plain = [](const Mesh &mesh) {
-    return !mesh.coordinates.empty() && mesh.cells.empty() && !mesh.subset &&
+    return !mesh.coordinates.empty() && mesh.cells.empty() && mesh.typed_cells.offsets.empty() &&
+           mesh.typed_cells.types.empty() && !mesh.on_cells && !mesh.subset &&
            memory_kind(mesh.coordinates.data()) == MemoryKind::Host;
   };
   return requested_executor(options) == ExecutorKind::Auto && !options.gpu_device_id && !options.communicator &&

@@ -144,9 +144,8 @@ void Mapping::Implementation::log_warnings(std::size_t first) const
 
 void Mapping::Implementation::set_up(const Mesh *source, const Mesh *target, Clock::time_point start)
 {
-  auto next =
-      std::make_unique<FieldTransfer>(*backend, options.communicator ? make_distributed_operator : make_serial_operator,
-                                      options, report, source, target, transfer.get());
+  auto next = std::make_unique<FieldTransfer>(*backend, options.communicator ? make_distributed_steps : make_steps,
+                                              options, report, source, target, transfer.get());
   for (const Direction direction : {Direction::SourceToTarget, Direction::TargetToSource}) {
     if (const int components = reserved[static_cast<int>(direction)]; components > 0) {
       next->warm_up(direction, components);
@@ -218,7 +217,8 @@ std::vector<double> Mapping::Implementation::map(Direction direction, std::span<
   std::vector<double> output;
   before_together(options.communicator.get(), [&] {
     (forward ? transfer->source() : transfer->target()).check_field(input.size(), components);
-    output.resize((forward ? transfer->target() : transfer->source()).vertices() * components);
+    output.resize((forward ? transfer->target() : transfer->source()).items() *
+                  transfer->result_components(direction, components));
   });
   map(direction, input, output, components);
   return output;

@@ -55,6 +55,12 @@ void Mapping::map_transposed(std::span<const double> target, std::span<double> s
   implementation().map(Direction::TargetToSource, target, source, components, &stream);
 }
 
+int Mapping::result_components(int components, bool transposed) const
+{
+  return implementation().transfer->result_components(
+      transposed ? Direction::TargetToSource : Direction::SourceToTarget, components);
+}
+
 void Mapping::wait()
 {
   Implementation &self = implementation();

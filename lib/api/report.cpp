@@ -57,6 +57,16 @@ std::string Report::to_json() const
   RBFMAP_ADD(rough_clusters);
   RBFMAP_ADD(widened_clusters);
   RBFMAP_ADD(far_sites);
+  RBFMAP_ADD(cell_dimension);
+  RBFMAP_ADD(source_coverage);
+  RBFMAP_ADD(target_coverage);
+  RBFMAP_ADD(source_total);
+  RBFMAP_ADD(target_total);
+  RBFMAP_ADD(lost_total);
+  RBFMAP_ADD(source_moment);
+  RBFMAP_ADD(target_moment);
+  RBFMAP_ADD(source_left_out);
+  RBFMAP_ADD(target_left_out);
   RBFMAP_ADD(iterations);
   RBFMAP_ADD(residual);
   RBFMAP_ADD(ranks);

@@ -39,6 +39,26 @@ RBFMAP_INLINE Point clamp(Point point, double bound)
   return {clamp(point.x, -bound, bound), clamp(point.y, -bound, bound), clamp(point.z, -bound, bound)};
 }
 
+/// From interleaved coordinates.
+RBFMAP_INLINE Point read_point(const double *values, Index i, int dimensions)
+{
+  return {values[i * dimensions], values[i * dimensions + 1], dimensions == 3 ? values[i * dimensions + 2] : 0};
+}
+
+RBFMAP_INLINE void write_point(double *values, Index i, int dimensions, Point point)
+{
+  for (int axis = 0; axis < dimensions; ++axis) {
+    values[i * dimensions + axis] = along(point, axis);
+  }
+}
+
+/// 0 for 0.
+RBFMAP_INLINE Point unit_vector(Point vector)
+{
+  const double size = length(vector);
+  return size > 0 ? (1 / size) * vector : Point{};
+}
+
 struct Ball {
   Point seed;
   double radius;

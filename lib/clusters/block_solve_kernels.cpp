@@ -158,12 +158,9 @@ private:
     for (int j = 0; square == 0 && j < chart.count; ++j) {
       *entries[Own] = list[j] == anchor ? j : *entries[Own];
     }
-    const double reach = chart.reach;
     // A cluster that does not span the site has a weight far below this, unless no other serves it.
-    if (inputs.far != nullptr && *entries[Weight] > 1e-6 && square > reach * reach &&
-        ((inputs.opposites[anchor] < 0 && chart.length_of(foot - chart.local(inputs.centres[anchor])) > reach) ||
-         chart.length_of(local - foot) > max(reach, inputs.gap))) {
-      atomic_max(inputs.far + site, 1);
+    if (*entries[Weight] > 1e-6) {
+      inputs.note_if_far(chart, site, local, foot);
     }
   }
 

@@ -121,6 +121,17 @@ struct ClusterInputs {
     return 1 + (in_volume ? 0.5 : 0.9) * (max_amplification - 1);
   }
 
+  /// For a site and its foot, in a chart's coordinates.
+  RBFMAP_KERNEL void note_if_far(const Chart &chart, Vertex site, Point local, Point foot) const
+  {
+    const Vertex anchor = anchors[site];
+    if (far != nullptr && squared_distance(sites[site], centres[anchor]) > chart.reach * chart.reach &&
+        ((opposites[anchor] < 0 && chart.length_of(foot - chart.local(centres[anchor])) > chart.reach) ||
+         chart.length_of(local - foot) > max(chart.reach, gap))) {
+      atomic_max(far + site, 1);
+    }
+  }
+
   [[nodiscard]] RBFMAP_KERNEL bool is_named() const { return basis.function != BasisFunction::Auto; }
   [[nodiscard]] RBFMAP_KERNEL Vertex site(Vertex slot) const { return slot_sites != nullptr ? slot_sites[slot] : slot; }
 };

@@ -22,6 +22,7 @@ struct StencilOptions {
   const Anchors *anchors = nullptr;
   /// If given, it gets a 1 for each site whose stencil is left empty for a wider one; see `ClusterOptions`.
   Vertex *deferred = nullptr;
+  bool is_non_negative = false;
 };
 
 /// Builds sparse matrices from the neighbourhoods in a tree.

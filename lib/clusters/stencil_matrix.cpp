@@ -1,5 +1,7 @@
 #include "clusters/stencil_matrix.hpp"
 
+#include "clusters/entropy_kernels.hpp"
+
 namespace rbfmap
 {
 
@@ -14,6 +16,11 @@ Hybrid build_stencils(Backend &backend, const Tree &centres, const ClusterInputs
     for (Index first = 0; first < count; first += batch) {
       const Selection some{first, min(batch, count - first), list};
       const ClusterSet set = backend.stencils().form(centres, inputs.sites, some, options);
+      if (options.is_non_negative) {
+        backend.entropy().weigh(set, inputs, matrix);
+        summary = summary + ClusterSummary{1, some.count};
+        continue;
+      }
       const Buffer<double> blocks(backend, set.rows * set.stride());
       backend.blocks().solve(set, inputs, {{.count = some.count}, blocks.data()});
       backend.stencils().store(set, blocks.data(), matrix, first);

@@ -7,6 +7,7 @@
 
 #include "distributed/halo.hpp"
 #include "distributed/route.hpp"
+#include "mapping/limit_kernels.hpp"
 #include "methods/gap_term.hpp"
 #include "methods/local_solves.hpp"
 #include "options/kinds.hpp"
@@ -21,11 +22,11 @@ namespace
 
 using Held = std::shared_ptr<const Items>;
 
-Held read_items(const MeshInputs &inputs, Side &side, const Mesh &mesh)
+Held read_items(const MeshInputs &inputs, Side &side)
 {
   const int dimensions = side.dimensions();
   std::vector<double> xyz(side.size() * dimensions);
-  inputs.backend.download(xyz.data(), side.read_coordinates(mesh, inputs.options), xyz.size() * sizeof(double));
+  inputs.backend.download(xyz.data(), side.coordinates(), xyz.size() * sizeof(double));
   side.release();
   const int rank = inputs.options.communicator->place().rank;
   auto items = std::make_shared<Items>(side.size());
@@ -48,11 +49,9 @@ class DistributedOperator final : public MeshOperator
 public:
   DistributedOperator(const MeshInputs &inputs, const DistributedOperator *before)
       : backend_(inputs.backend), ranks_(*inputs.options.communicator),
-        held_centres_(inputs.centres != nullptr ? read_items(inputs, inputs.centre_side, *inputs.centres)
-                                                : before->held_centres_),
-        held_sites_(inputs.sites != nullptr ? read_items(inputs, inputs.site_side, *inputs.sites)
-                                            : before->held_sites_),
-        merges_copies_(merges_copies(inputs))
+        held_centres_(inputs.has_new_centres ? read_items(inputs, inputs.centre_side) : before->held_centres_),
+        held_sites_(inputs.has_new_sites ? read_items(inputs, inputs.site_side) : before->held_sites_),
+        merges_copies_(merges_copies(inputs)), of_loads_(inputs.is_conservative())
   {
     Report &report = inputs.report;
     report.ranks = ranks_.place().size;
@@ -97,6 +96,7 @@ public:
       operator_->expect_transposes();
     }
     describe(report);
+    two_valued_ = inputs.notices.two_valued; // not before, since the gap term maps noise
   }
 
   void apply(const double *at_vertices, double *at_sites, int components) override
@@ -107,6 +107,10 @@ public:
     const double *values = centre_route_->fetch(at_vertices, components);
     if (operator_) {
       centres_->collect(values, at_centres(components), components);
+      if (centres_->merged() > 0 && two_valued_.fault != nullptr) {
+        backend_.limits().compare_merged(centres_->centre_of(), values, at_centres(components), components, workspace_,
+                                         two_valued_);
+      }
       operator_->apply(at_centres(components), site_route_->values(components), components);
       backend_.halo().weigh(shares_, site_route_->values(components), components);
     }
@@ -136,33 +140,29 @@ public:
     }
   }
 
-  void complete(Integral *integrals, int count) override
+  /// Where several ranks serve a site, their ranges are blended as their values are.
+  void find_ranges(const double *input, double *ranges, int components) override
   {
-    std::vector<Integral> sums(count);
-    backend_.download(sums.data(), integrals, count * sizeof(Integral));
-    const std::vector<Integral> all =
-        gather(ranks_, sums.data(), std::vector<std::int64_t>(ranks_.place().size, count));
-    sums.assign(count, {});
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      sums[i % count].value += all[i].value;
-      sums[i % count].magnitude += all[i].magnitude;
+    Route &to = of_loads_ ? *centre_route_ : *site_route_;
+    double *values = (of_loads_ ? site_route_ : centre_route_)->fetch(input, components);
+    double *result = to.values(2 * components);
+    if (!operator_) {
+      backend_.zero(result, 2 * to.size() * components * sizeof(double));
+    } else if (of_loads_) {
+      backend_.halo().weigh(shares_, values, components);
+      operator_->ranges->find_for_loads(values, at_centres(2 * components), components);
+      centres_->distribute(at_centres(2 * components), result, 2 * components);
+    } else {
+      centres_->collect(values, at_centres(components), components);
+      operator_->ranges->find(at_centres(components), result, components);
+      backend_.halo().weigh(shares_, result, 2 * components);
     }
-    backend_.upload(integrals, sums.data(), count * sizeof(Integral));
+    to.send_back(ranges, 2 * components);
   }
 
-  void cross_validate(const double * /*at_vertices*/, double * /*errors*/, int /*components*/) override
-  {
-    refuse("error estimate");
-  }
-  void export_entries(MatrixPart /*part*/, SparseMatrix & /*matrix*/) override { refuse("matrix to export"); }
-  [[nodiscard]] bool has_gap_term() const override { return gap_term_ && gap_term_->is_active(); }
+  [[nodiscard]] const MeshOperator *reusable() const override { return this; }
 
 private:
-  [[noreturn]] static void refuse(const char *what)
-  {
-    fail(ErrorCode::InvalidOption, "A distributed mapping has no {}. Use one without a communicator.", what);
-  }
-
   /// Over all ranks.
   Box bounds_of(const Items &items)
   {
@@ -184,11 +184,6 @@ private:
     if (const Index sites = sum_over(ranks_, inputs.site_side.size()); sites > 0) {
       check_meshes(inputs, centres, sites, extent);
       check_units(inputs, bounds_, bounds_of(*held_sites_));
-      for (const Side *side : {&inputs.centre_side, &inputs.site_side}) {
-        if (is_scaled(inputs.options.constraint) && sum_over(ranks_, side->has_cells() ? 1 : 0) == 0) {
-          side->refuse_without_cells(inputs.options.constraint);
-        }
-      }
     }
     return extent;
   }
@@ -323,6 +318,9 @@ private:
   Held held_sites_;
   Box bounds_; ///< of all centres
   bool merges_copies_;
+  bool of_loads_;
+  FaultSink two_valued_{};
+  Buffer<double> workspace_;
   std::optional<Centres> centres_;
   std::shared_ptr<CentreCache> cache_;
   std::unique_ptr<Operator> operator_; ///< null if this rank works with no site
@@ -334,11 +332,35 @@ private:
   std::optional<GapTerm> gap_term_;
 };
 
-} // namespace
-
 std::unique_ptr<MeshOperator> make_distributed_operator(const MeshInputs &inputs, const MeshOperator *before)
 {
   return std::make_unique<DistributedOperator>(inputs, static_cast<const DistributedOperator *>(before));
+}
+
+void combine(Communicator &ranks, std::span<double> values, bool takes_largest)
+{
+  const std::vector<double> all =
+      gather(ranks, values.data(), std::vector<std::int64_t>(ranks.place().size, std::ssize(values)));
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    double &value = values[i % values.size()];
+    value = i < values.size() ? all[i] : takes_largest ? max(value, all[i]) : value + all[i];
+  }
+}
+
+} // namespace
+
+std::unique_ptr<MeshOperator> make_distributed_steps(const MeshInputs &inputs, const MeshOperator *before)
+{
+  const Options &options = inputs.options;
+  MeshInputs spread = inputs;
+  spread.processes = {make_distributed_operator, combine, options.communicator.get()};
+  const bool has_cells = inputs.centre_side.cells() != nullptr || inputs.site_side.cells() != nullptr;
+  if (integrates_cells(options.constraint) || options.two_sided ||
+      (options.max_distance && spread.processes.sum(has_cells ? 1 : 0) > 0)) {
+    return make_gathered_steps(inputs);
+  }
+  inputs.report.ranks = options.communicator->place().size;
+  return make_steps(spread, before);
 }
 
 } // namespace rbfmap

@@ -1,40 +1,42 @@
 #include "mapping/field_transfer.hpp"
 
 #include "base/failure.hpp"
+#include "mapping/host_matrix.hpp"
+#include "mapping/limit_kernels.hpp"
 
 namespace rbfmap
 {
 namespace
 {
 
-/// The places in `faults_`: the input on each side, the result on each, then the integrals.
-constexpr int integral_fault = 4;
-constexpr int fault_count = 5;
+/// The places in `faults_`: the input on each side, the result on each, then the `Notices`.
+enum Place { Vanished = 4, Tight, TwoValued, Places };
 
 } // namespace
 
 FieldTransfer::FieldTransfer(Backend &backend, MakeMeshOperator &make_mesh_operator, const Options &options,
                              Report &report, const Mesh *source, const Mesh *target, const FieldTransfer *before)
     : backend_(backend), make_mesh_operator_(make_mesh_operator), options_(options), report_(report),
-      faults_(Buffer<Fault>::zeros(backend, fault_count))
+      faults_(Buffer<Fault>::zeros(backend, Places))
 {
-  const auto side = [&](const Mesh *mesh, const char *role, std::shared_ptr<Side> FieldTransfer::*member) {
+  const auto side = [&](const Mesh *mesh, double scale, const char *role,
+                        std::shared_ptr<Side> FieldTransfer::*member) {
     const std::shared_ptr<Side> earlier = before != nullptr ? before->*member : nullptr;
-    return mesh != nullptr ? std::make_shared<Side>(backend, *mesh, role, earlier.get()) : earlier;
+    return mesh != nullptr ? std::make_shared<Side>(backend, *mesh, options, scale, role, earlier.get()) : earlier;
   };
-  source_ = side(source, "source mesh", &FieldTransfer::source_);
-  target_ = side(target, "target mesh", &FieldTransfer::target_);
-  set_up(source, target, before);
+  source_ = side(source, options.source_scale, "source mesh", &FieldTransfer::source_);
+  target_ = side(target, options.target_scale, "target mesh", &FieldTransfer::target_);
+  set_up(source != nullptr, target != nullptr, before);
 }
 
 FieldTransfer::FieldTransfer(const FieldTransfer &other, Report &report, std::span<const double> points)
     : backend_(other.backend_), make_mesh_operator_(other.make_mesh_operator_), options_(other.options_),
-      report_(report), source_(other.source_), target_(other.target_),
-      faults_(Buffer<Fault>::zeros(backend_, fault_count))
+      report_(report), source_(other.source_), target_(other.target_), faults_(Buffer<Fault>::zeros(backend_, Places))
 {
   const Mesh mesh{points, source_->dimensions()};
-  (is_conservative() ? source_ : target_) = std::make_shared<Side>(backend_, mesh, "set of points");
-  set_up(is_conservative() ? &mesh : nullptr, is_conservative() ? nullptr : &mesh, &other);
+  (is_conservative() ? source_ : target_) = std::make_shared<Side>(
+      backend_, mesh, options_, is_conservative() ? options_.source_scale : options_.target_scale, "set of points");
+  set_up(is_conservative(), !is_conservative(), &other);
 }
 
 void FieldTransfer::check_dimensions() const
@@ -53,11 +55,12 @@ void FieldTransfer::check_dimensions() const
   }
 }
 
-void FieldTransfer::set_up(const Mesh *source, const Mesh *target, const FieldTransfer *before)
+void FieldTransfer::set_up(bool has_new_source, bool has_new_target, const FieldTransfer *before)
 {
   check_dimensions();
   report_.method = chosen_method(options_);
   report_.constraint = options_.constraint;
+  report_.is_plain = !is_composite(options_) && !options_.bounds;
   report_.executor = backend_.kind();
   report_.source_vertices = source_->size();
   report_.target_vertices = target_->size();
@@ -66,11 +69,14 @@ void FieldTransfer::set_up(const Mesh *source, const Mesh *target, const FieldTr
   progress(options_, 0, "Sorting the vertices");
   Side &centres = is_conservative() ? *target_ : *source_;
   Side &sites = is_conservative() ? *source_ : *target_;
+  const auto notice = [&](Place place) { return FaultSink{faults_.data() + place, backend_.fault_flag()}; };
   const MeshInputs inputs{{backend_, options_, report_, centres.label(), sites.label()},
                           centres,
                           sites,
-                          is_conservative() ? target : source,
-                          is_conservative() ? source : target};
+                          {notice(Vanished), notice(Tight), notice(TwoValued)},
+                          {make_serial_operator},
+                          is_conservative() ? has_new_target : has_new_source,
+                          is_conservative() ? has_new_source : has_new_target};
   const Polling polling(backend_, options_);
   operator_ = make_mesh_operator_(inputs, before != nullptr ? before->operator_.get() : nullptr);
   backend_.synchronize();
@@ -83,10 +89,10 @@ FaultSink FieldTransfer::sink(const Side &side, bool is_result) const
 
 template <class Work>
 void FieldTransfer::pass(Side &from, std::span<const double> input, Side &to, std::span<double> output, int components,
-                         bool queued, const Work &work)
+                         int results, bool queued, const Work &work)
 {
   from.check_field(input.size(), components);
-  to.check_field(output.size(), components);
+  to.check_field(output.size(), results);
   if (*backend_.fault_flag() != 0) {
     check_faults();
   }
@@ -112,20 +118,41 @@ void FieldTransfer::pass(Side &from, std::span<const double> input, Side &to, st
   if (checked) {
     check_faults();
   }
-  const bool in_place = accessible && to.subset() == nullptr && (checked || queued);
-  double *result = in_place ? output.data() : to.staging(components);
+  const bool overlaps =
+      std::less()(values, output.data() + output.size()) && std::less()(+output.data(), values + input.size());
+  const bool in_place =
+      accessible && to.subset() == nullptr && (checked || queued) && !(overlaps && is_composite(options_));
+  double *result = in_place ? output.data() : to.staging(results);
   work(values, result);
-  if (in_place || !accessible) {
-    fields.inspect(result, to.size(), components, sink(to, true));
+  const bool delivers = accessible && !in_place;
+  const Fault *input_fault = queued ? nullptr : bad_input.fault;
+  if (delivers) {
+    fields.deliver(result, to.size(), results, to.subset(), output.data(), input_fault, sink(to, true));
   } else {
-    fields.deliver(result, to.size(), components, to.subset(), output.data(), queued ? nullptr : bad_input.fault,
-                   sink(to, true));
+    fields.inspect(result, to.size(), results, sink(to, true));
+  }
+  // Only now, since the value may be NaN. Sums of nothing have left zeros.
+  if (&to == target_.get() && options_.fill_value != 0 && operator_->reached() != nullptr) {
+    backend_.limits().fill(*operator_->reached(), options_.fill_value, results, delivers ? to.subset() : nullptr,
+                           delivers ? output.data() : result, input_fault);
   }
   if (!queued) {
     check_faults();
   }
   if (!accessible) {
-    to.download(result, output.data(), components);
+    to.download(result, output.data(), results);
+  }
+}
+
+void FieldTransfer::check_linear(std::string_view lack, std::string_view remedy) const
+{
+  if (is_scaled(options_.constraint)) {
+    fail(lack == "matrix" ? ErrorCode::InvalidOption : ErrorCode::InvalidInput, "{} is not linear, so it has no {}. {}",
+         to_string(options_.constraint), lack, remedy);
+  }
+  if (options_.bounds) {
+    fail(ErrorCode::InvalidOption,
+         "A mapping with bounds is not linear, so it has no {}. Remove bounds, or use non-negative instead.", lack);
   }
 }
 
@@ -133,79 +160,106 @@ void FieldTransfer::map(Direction direction, std::span<const double> input, std:
                         bool queued)
 {
   const bool forward = direction == Direction::SourceToTarget;
-  if (!forward && is_scaled(options_.constraint)) {
-    fail(ErrorCode::InvalidInput,
-         "{} is not linear, so it has no transpose. Use a consistent mapping for map_transposed.",
-         to_string(options_.constraint));
+  if (!forward) {
+    check_linear("transpose", "Use a consistent mapping for map_transposed.");
   }
-  pass(forward ? *source_ : *target_, input, forward ? *target_ : *source_, output, components, queued,
+  pass(forward ? *source_ : *target_, input, forward ? *target_ : *source_, output, components,
+       result_components(direction, components), queued,
        [&](const double *values, double *result) { run(direction, values, result, components); });
+}
+
+int FieldTransfer::result_components(Direction direction, int components) const
+{
+  const bool transposed = direction == Direction::TargetToSource;
+  const int dimensions = source_->dimensions();
+  if (const int wanted = rbfmap::result_components(options_, dimensions, components, !transposed);
+      components != wanted) {
+    fail(ErrorCode::InvalidInput,
+         "With \"{}\" in {}D, a field on the {} has {} component(s), and this one has {}. Map other fields with a "
+         "mapping of their own.",
+         options_.offsets == Offsets::Constant ? "constraint: pressure-loads"
+                                               : fmt::format("offsets: {}", to_string(options_.offsets)),
+         dimensions, (transposed ? target_ : source_)->label(), wanted, components);
+  }
+  return rbfmap::result_components(options_, dimensions, components, transposed);
 }
 
 void FieldTransfer::cross_validate(std::span<const double> input, std::span<double> errors, int components)
 {
-  if (!is_distributed() && report_.source_vertices - report_.merged_vertices < 2 && !is_conservative()) {
+  if (is_distributed()) {
+    fail(ErrorCode::InvalidOption, "A distributed mapping has no error estimate. Use one without a communicator.");
+  }
+  if (!report_.is_plain && options_.constraint == Constraint::Consistent) {
+    fail(
+        ErrorCode::InvalidOption,
+        "Cross-validation judges the method alone. Use a mapping without bounds, two-sided, offsets and max-distance.");
+  }
+  if (report_.source_vertices - report_.merged_vertices < 2 && !is_conservative()) {
     fail(ErrorCode::InvalidInput, "Cross-validation needs at least two distinct vertices. Add some to the {}.",
          source_->label());
   }
-  if (!is_distributed() && !report_.can_cross_validate()) {
+  if (!report_.can_cross_validate()) {
     fail(ErrorCode::InvalidOption,
          "Cross-validation takes a consistent mapping with rbf-pum-direct or rbf-global-direct, and this one is {} "
          "with {}.",
          to_string(report_.constraint), to_string(report_.method));
   }
-  pass(*source_, input, *source_, errors, components, false,
+  pass(*source_, input, *source_, errors, components, components, false,
        [&](const double *values, double *result) { operator_->cross_validate(values, result, components); });
 }
 
 void FieldTransfer::run(Direction direction, const double *input, double *output, int components)
 {
-  FieldKernels &fields = backend_.fields();
-  const bool scaled = is_scaled(options_.constraint);
-  Integral *wanted = integrals_.reserve(backend_, scaled ? 2 * components : 0);
-  if (scaled) {
-    fields.integrate(source_->weights(), input, components, wanted, partial_integrals_);
-  }
   if ((direction == Direction::SourceToTarget) != is_conservative()) {
     operator_->apply(input, output, components);
   } else {
     operator_->apply_transposed(input, output, components);
-  }
-  if (scaled) {
-    fields.integrate(target_->weights(), output, components, wanted + components, partial_integrals_);
-    operator_->complete(wanted, 2 * components);
-    fields.rescale(wanted, wanted + components, output, target_->size(), components,
-                   {faults_.data() + integral_fault, backend_.fault_flag()});
   }
 }
 
 void FieldTransfer::check_faults()
 {
   backend_.synchronize();
+  operator_->describe_map(report_);
   if (*backend_.fault_flag() == 0) {
     return;
   }
   const std::vector<Fault> faults = faults_.read();
   *backend_.fault_flag() = 0;
-  backend_.zero(faults_.data(), fault_count * sizeof(Fault));
+  backend_.zero(faults_.data(), Places * sizeof(Fault));
   backend_.synchronize();
   for (const bool is_result : {false, true}) {
     for (const Side *side : {source_.get(), target_.get()}) {
       const Fault fault = faults[sink(*side, is_result).fault - faults_.data()];
       if (fault != 0 && is_result) {
-        fail(ErrorCode::InvalidInput,
-             "The result overflows at vertex {} of the {}. Scale the field or the meshes down.",
-             side->vertex(item_of(fault)), side->label());
+        fail(ErrorCode::InvalidInput, "The result overflows at {} {} of the {}. Scale the field or the meshes down.",
+             side->noun(), side->number(item_of(fault)), side->label());
       }
       if (fault != 0) {
         fail(ErrorCode::InvalidInput,
-             "The value at vertex {} (component {}) of the {} is not finite. Nothing was mapped; "
+             "The value at {} {} (component {}) of the {} is not finite. Nothing was mapped; "
              "check what computed the field.",
-             side->vertex(item_of(fault)), component_of(fault), side->label());
+             side->noun(), side->number(item_of(fault)), component_of(fault), side->label());
       }
     }
   }
-  if (const Fault fault = faults[integral_fault]; fault != 0) {
+  warn_of_notices(faults);
+}
+
+void FieldTransfer::warn_of_notices(const std::vector<Fault> &faults)
+{
+  if (faults[TwoValued] != 0) {
+    warn(report_, fmt::format("Vertices of the {} that coincide have clearly different values, and were averaged. If "
+                              "they are two sides of a "
+                              "wall, give both meshes cells and set \"two-sided: true\".",
+                              (is_conservative() ? target_ : source_)->label()));
+  }
+  if (const Fault fault = faults[Tight]; fault != 0) {
+    warn(report_, fmt::format("The bounds leave no room for the total of component {}. The total is kept, so the "
+                              "result exceeds them. Widen the bounds.",
+                              component_of(fault)));
+  }
+  if (const Fault fault = faults[Vanished]; fault != 0) {
     warn(report_,
          fmt::format("Component {} is 0 all over the {}, so {} cannot keep its integral. Refine that mesh where "
                      "the field is not 0, or map loads conservatively.",
@@ -218,35 +272,54 @@ void FieldTransfer::warm_up(Direction direction, int components)
   const bool forward = direction == Direction::SourceToTarget;
   Side &from = forward ? *source_ : *target_;
   Side &to = forward ? *target_ : *source_;
-  from.check_field(from.vertices() * components, components);
-  if ((to.size() > 0 || is_distributed()) && (forward || !is_scaled(options_.constraint))) {
+  from.check_field(from.items() * components, components);
+  // Where the mapping fixes the components, it knows them best.
+  components = rbfmap::result_components(options_, from.dimensions(), components, forward);
+  const int results = result_components(direction, components);
+  if ((to.size() > 0 || is_distributed()) && (forward || !(is_scaled(options_.constraint) || options_.bounds))) {
     double *zeros = from.staging(components);
-    double *result = to.staging(components);
+    double *result = to.staging(results);
     backend_.zero(zeros, from.size() * components * sizeof(double));
     backend_.fields().inspect(zeros, from.size(), components, sink(from, false));
     run(direction, zeros, result, components);
-    backend_.fields().deliver(result, to.size(), components, nullptr, result, nullptr, sink(to, true));
+    backend_.fields().deliver(result, to.size(), results, nullptr, result, nullptr, sink(to, true));
+    backend_.zero(faults_.data() + Tight, sizeof(Fault)); // bounds need not hold zeros
     check_faults();
   }
 }
 
 SparseMatrix FieldTransfer::matrix(MatrixPart part)
 {
+  if (is_distributed()) {
+    fail(ErrorCode::InvalidOption, "A distributed mapping has no matrix to export. Use one without a communicator.");
+  }
   if (is_global(report_.method)) {
     fail(ErrorCode::InvalidOption,
          "The matrix of {} is dense and is never formed. Choose rbf-local, rbf-pum-direct or "
          "nearest-neighbor to export one.",
          to_string(report_.method));
   }
-  if (is_scaled(options_.constraint)) {
-    fail(ErrorCode::InvalidOption, "{} is not linear, so it has no matrix. Export the consistent mapping.",
-         to_string(options_.constraint));
+  check_linear("matrix", "Export the consistent mapping.");
+  if (options_.constraint == Constraint::PressureLoads || options_.offsets != Offsets::Constant) {
+    fail(ErrorCode::InvalidOption, "pressure-loads and offsets mix a field's components, so they have no matrix "
+                                   "between vertices. Use map and map_transposed.");
   }
-  const Index rows = part == MatrixPart::Right ? 3 : target_->vertices();
-  SparseMatrix result{rows, part == MatrixPart::Left ? 3 : source_->vertices(), std::vector<std::int64_t>(rows + 1)};
-  operator_->export_entries(part, result);
+  // For a conservative mapping, each part is the transpose of the operator's opposite one.
+  const MatrixPart opposite = part == MatrixPart::Left    ? MatrixPart::Right
+                              : part == MatrixPart::Right ? MatrixPart::Left
+                                                          : part;
+  std::vector<Entry> entries = operator_->list_entries(is_conservative() ? opposite : part);
+  for (Entry &entry : entries) {
+    const auto [row, column] =
+        is_conservative() ? std::pair(entry.column, entry.row) : std::pair(entry.row, entry.column);
+    entry = {part == MatrixPart::Right ? row : target_->number(row),
+             part == MatrixPart::Left ? column : source_->number(column), entry.value};
+  }
+  const Index width = max(operator_->factor_width(), 3);
+  SparseMatrix result = compress(entries, part == MatrixPart::Right ? width : target_->items(),
+                                 part == MatrixPart::Left ? width : source_->items());
   factors_known_ = factors_known_ || part != MatrixPart::Sparse;
-  if (operator_->has_gap_term() && !factors_known_) {
+  if (operator_->factor_width() > 0 && !factors_known_) {
     warn(
         report_,
         "The sparse matrix is not the whole mapping, because there is a gap between the meshes. With the matrix alone, "

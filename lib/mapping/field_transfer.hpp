@@ -28,6 +28,9 @@ public:
   void map(Direction direction, std::span<const double> input, std::span<double> output, int components,
            bool queued = false);
 
+  /// Throws unless the input may have so many.
+  [[nodiscard]] int result_components(Direction direction, int components) const;
+
   /// Waits for the executor, and throws the fault of any map since the last time.
   void check_faults();
 
@@ -45,13 +48,15 @@ private:
   [[nodiscard]] bool is_distributed() const { return options_.communicator != nullptr; }
   [[nodiscard]] bool is_conservative() const { return options_.constraint == Constraint::Conservative; }
   void check_dimensions() const;
-  void set_up(const Mesh *source, const Mesh *target, const FieldTransfer *before);
+  void check_linear(std::string_view lack, std::string_view remedy) const;
+  void set_up(bool has_new_source, bool has_new_target, const FieldTransfer *before);
   /// Checks two fields, brings the first to the executor, lets `work(input, result)` run on compact arrays, and brings
   /// the result to the second.
   template <class Work>
-  void pass(Side &from, std::span<const double> input, Side &to, std::span<double> output, int components, bool queued,
-            const Work &work);
+  void pass(Side &from, std::span<const double> input, Side &to, std::span<double> output, int components, int results,
+            bool queued, const Work &work);
   void run(Direction direction, const double *input, double *output, int components);
+  void warn_of_notices(const std::vector<Fault> &faults);
   [[nodiscard]] FaultSink sink(const Side &side, bool is_result) const;
 
   Backend &backend_;
@@ -61,8 +66,6 @@ private:
   std::shared_ptr<Side> source_;
   std::shared_ptr<Side> target_;
   std::unique_ptr<MeshOperator> operator_;
-  Buffer<Integral> integrals_;
-  Buffer<Integral> partial_integrals_;
   Buffer<Fault> faults_;
   bool factors_known_ = false; ///< whether the caller has asked for them
 };

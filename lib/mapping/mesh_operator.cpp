@@ -9,6 +9,32 @@
 namespace rbfmap
 {
 
+double Processes::sum(double own) const
+{
+  if (combine != nullptr) {
+    combine(*ranks, {&own, 1}, false);
+  }
+  return own;
+}
+
+double Processes::largest(double own) const
+{
+  if (combine != nullptr) {
+    combine(*ranks, {&own, 1}, true);
+  }
+  return own;
+}
+
+void Processes::add_up(Backend &backend, double *values, Index count) const
+{
+  if (combine != nullptr) {
+    std::vector<double> sums(count);
+    backend.download(sums.data(), values, count * sizeof(double));
+    combine(*ranks, sums, false);
+    backend.upload(values, sums.data(), count * sizeof(double));
+  }
+}
+
 void check_meshes(const MeshInputs &inputs, Index centres, Index sites, double extent)
 {
   // Squared distances, and the squares of their round-off, do not underflow.
@@ -31,6 +57,9 @@ void check_meshes(const MeshInputs &inputs, Index centres, Index sites, double e
 
 void check_units(const MeshInputs &inputs, const Box &centres, const Box &sites)
 {
+  if (inputs.is_inner) {
+    return;
+  }
   // Between µm, mm, cm, dm and m, and between those, inches and feet.
   constexpr double factors[] = {2.54, 1 / 0.3048, 10, 12, 25.4, 30.48, 1 / 0.0254, 100, 304.8, 1e3, 1e4, 25400, 1e6};
   // The box around a coarse mesh's face centres is up to a tenth smaller than that around its nodes.
@@ -68,18 +97,18 @@ bool merges_copies(const MeshInputs &inputs)
 
 void report_far_sites(const MeshInputs &inputs)
 {
-  if (!inputs.report.far_sites || inputs.report.far_sites->empty()) {
+  if (inputs.is_inner || !inputs.report.far_sites || inputs.report.far_sites->empty()) {
     return;
   }
   std::vector<std::int64_t> &far = *inputs.report.far_sites;
   for (std::int64_t &site : far) {
-    site = inputs.site_side.vertex(site);
+    site = inputs.site_side.number(site);
   }
   std::sort(far.begin(), far.end());
-  warn(inputs.report,
-       fmt::format("{} vertices of the {}, the first being vertex {}, lie far from every vertex of the {}. "
-                   "Check that the meshes overlap and have the same unit.",
-                   far.size(), inputs.site_label, far[0], inputs.centre_label));
+  warn(inputs.report, fmt::format("{} {} of the {}, the first being {} {}, lie far from every vertex of the {}. "
+                                  "Check that the meshes overlap and have the same unit.",
+                                  far.size(), inputs.site_side.plural(), inputs.site_label, inputs.site_side.noun(),
+                                  far[0], inputs.centre_label));
 }
 
 } // namespace rbfmap

@@ -1,10 +1,9 @@
 // Both meshes are whole, on this process.
 
+#include "mapping/limit_kernels.hpp"
 #include "mapping/mesh_operator.hpp"
 #include "methods/gap_term.hpp"
 #include "options/kinds.hpp"
-
-#include <Eigen/SparseCore>
 
 namespace rbfmap
 {
@@ -22,15 +21,15 @@ class SerialOperator final : public MeshOperator
 public:
   SerialOperator(const MeshInputs &inputs, const SerialOperator *before)
       : backend_(inputs.backend), options_(inputs.options), centre_side_(inputs.centre_side),
-        site_side_(inputs.site_side), method_(inputs.report.method),
-        merged_(inputs.centres != nullptr ? merge_centres(inputs) : before->merged_)
+        site_side_(inputs.site_side), method_(inputs.report.method), two_valued_(inputs.notices.two_valued),
+        merged_(inputs.has_new_centres ? merge_centres(inputs) : before->merged_)
   {
     const std::optional<Centres> &centres = merged_->centres;
     inputs.report.merged_vertices = centres ? centres->merged() : 0;
     PointBuffer sites;
-    if (inputs.sites != nullptr) {
-      sites = backend_.fields().load_points(inputs.site_side.read_coordinates(*inputs.sites, options_),
-                                            site_side_.size(), site_side_.dimensions(), options_.dead_axes);
+    if (inputs.has_new_sites) {
+      sites = backend_.fields().load_points(site_side_.coordinates(), site_side_.size(), site_side_.dimensions(),
+                                            options_.dead_axes);
       inputs.site_side.release();
     } else if (before->operator_) {
       sites = before->operator_->copy_sites();
@@ -56,7 +55,12 @@ public:
   void apply(const double *at_vertices, double *at_sites, int components) override
   {
     if (operator_) {
-      apply(*operator_, gap_term_, at_vertices, at_sites, components);
+      const double *values = collect(at_vertices, components);
+      if (merged_->centres->merged() > 0 && two_valued_.fault != nullptr) {
+        backend_.limits().compare_merged(merged_->centres->centre_of(), at_vertices, values, components, workspace_,
+                                         two_valued_);
+      }
+      apply(*operator_, gap_term_, values, at_sites, components);
     }
   }
 
@@ -71,6 +75,19 @@ public:
       gap_term_->add(at_centres(components), components, true);
     }
     merged_->centres->distribute(at_centres(components), at_vertices, components);
+  }
+
+  void find_ranges(const double *input, double *ranges, int components) override
+  {
+    const bool of_loads = options_.constraint == Constraint::Conservative;
+    if (!operator_) {
+      backend_.zero(ranges, of_loads ? 2 * centre_side_.size() * components * sizeof(double) : 0);
+    } else if (of_loads) {
+      operator_->ranges->find_for_loads(input, at_centres(2 * components), components);
+      merged_->centres->distribute(at_centres(2 * components), ranges, 2 * components);
+    } else {
+      operator_->ranges->find(collect(input, components), ranges, components);
+    }
   }
 
   void cross_validate(const double *at_vertices, double *errors, int components) override
@@ -93,48 +110,38 @@ public:
                                     method->apply(from, to, 1);
                                     backend_.gaps().add(1, from, centres.size(), to);
                                   });
-      apply(*method, term, at_vertices, found.data(), components);
+      apply(*method, term, collect(at_vertices, components), found.data(), components);
     }
     polling.reset();
     centres.spread(found.data(), errors, components);
   }
 
-  [[nodiscard]] bool has_gap_term() const override { return gap_term_ && gap_term_->is_active(); }
+  [[nodiscard]] const MeshOperator *reusable() const override { return this; }
+  [[nodiscard]] int factor_width() const override { return gap_term_ && gap_term_->is_active() ? 3 : 0; }
 
-  void export_entries(MatrixPart part, SparseMatrix &matrix) override
+  std::vector<Entry> list_entries(MatrixPart part) override
   {
-    if (!operator_ || (part != MatrixPart::Sparse && !has_gap_term())) {
-      return;
+    std::vector<Entry> entries;
+    if (!operator_ || (part != MatrixPart::Sparse && factor_width() == 0)) {
+      return entries;
     }
-    const bool is_transposed = options_.constraint == Constraint::Conservative;
     const auto [offsets, members] = merged_->centres->read_members();
-    std::vector<Eigen::Triplet<double, Index>> entries;
-    const auto add = [&](Index row, Index column, double value) {
-      if (value != 0) {
-        entries.emplace_back(is_transposed ? column : row, is_transposed ? row : column, value);
-      }
-    };
     const auto share = [&, &offsets = offsets, &members = members](Index row, Index centre, double value) {
-      for (Vertex k = offsets[centre]; k < offsets[centre + 1]; ++k) {
-        add(row, centre_side_.vertex(members[k]), value / (offsets[centre + 1] - offsets[centre]));
+      for (Vertex k = offsets[centre]; k < offsets[centre + 1] && value != 0; ++k) {
+        entries.push_back({row, members[k], value / (offsets[centre + 1] - offsets[centre])});
       }
     };
     if (part == MatrixPart::Sparse) {
-      operator_->list_entries(
-          [&](Vertex site, Vertex centre, double value) { share(site_side_.vertex(site), centre, value); });
-    } else {
-      const bool of_sites = (part == MatrixPart::Left) != is_transposed;
-      const std::vector<double> factor = of_sites ? gap_term_->site_factor() : gap_term_->centre_factor();
-      const Index count = std::ssize(factor) / 3;
-      for (Index i = 0; i < 3 * count; ++i) {
-        of_sites ? add(site_side_.vertex(i % count), i / count, factor[i]) : share(i / count, i % count, factor[i]);
-      }
+      operator_->list_entries(share);
+      return entries;
     }
-    Eigen::SparseMatrix<double, Eigen::RowMajor, std::int64_t> sum(matrix.rows, matrix.columns);
-    sum.setFromTriplets(entries.begin(), entries.end());
-    matrix.offsets.assign(sum.outerIndexPtr(), sum.outerIndexPtr() + matrix.rows + 1);
-    matrix.indices.assign(sum.innerIndexPtr(), sum.innerIndexPtr() + sum.nonZeros());
-    matrix.values.assign(sum.valuePtr(), sum.valuePtr() + sum.nonZeros());
+    const std::vector<double> factor = part == MatrixPart::Left ? gap_term_->site_factor() : gap_term_->centre_factor();
+    const Index count = std::ssize(factor) / 3;
+    for (Index i = 0; i < 3 * count; ++i) {
+      part == MatrixPart::Left ? entries.push_back({i % count, i / count, factor[i]})
+                               : share(i / count, i % count, factor[i]);
+    }
+    return entries;
   }
 
 private:
@@ -142,19 +149,17 @@ private:
   {
     auto merged = std::make_shared<MergedCentres>();
     Side &side = inputs.centre_side;
-    const double *coordinates = side.read_coordinates(*inputs.centres, inputs.options);
     if (side.size() > 0) {
-      merged->centres.emplace(inputs.backend, coordinates, side.size(), side.dimensions(), inputs.options.dead_axes,
-                              merges_copies(inputs));
+      merged->centres.emplace(inputs.backend, side.coordinates(), side.size(), side.dimensions(),
+                              inputs.options.dead_axes, merges_copies(inputs));
     }
     side.release();
     return merged;
   }
 
-  void apply(Operator &method, std::optional<GapTerm> &term, const double *at_vertices, double *at_sites,
-             int components)
+  static void apply(Operator &method, std::optional<GapTerm> &term, const double *values, double *at_sites,
+                    int components)
   {
-    const double *values = collect(at_vertices, components);
     method.apply(values, at_sites, components);
     if (term) {
       term->read(values, components, false);
@@ -175,10 +180,12 @@ private:
   Side &centre_side_;
   Side &site_side_;
   Method method_;
+  FaultSink two_valued_;
   std::shared_ptr<MergedCentres> merged_;
   std::unique_ptr<Operator> operator_; ///< null without sites
   std::optional<GapTerm> gap_term_;
   Buffer<double> at_centres_;
+  Buffer<double> workspace_;
 };
 
 } // namespace

@@ -15,213 +15,164 @@ namespace
 constexpr double largest_coordinate = 1e100;
 constexpr Index most_vertices = std::numeric_limits<Vertex>::max() - 1024;
 
-const char *simplices(int corners)
-{
-  return corners == 2 ? "edges" : corners == 3 ? "triangles" : "tetrahedra";
-}
-
-/// The length, area or volume of a simplex.
-double measure(const std::array<Point, 4> &corner, int corners)
-{
-  const Point a = corner[1] - corner[0];
-  if (corners == 2) {
-    return std::hypot(a.x, a.y, a.z);
-  }
-  const Point normal = cross(a, corner[2] - corner[0]);
-  return corners == 3 ? std::hypot(normal.x, normal.y, normal.z) / 2 : std::abs(dot(normal, corner[3] - corner[0])) / 6;
-}
-
 } // namespace
 
-Side::Side(Backend &backend, const Mesh &mesh, std::string_view role, const Side *before)
-    : backend_(backend), label_(!mesh.name.empty()  ? fmt::format("{} \"{}\"", role, mesh.name)
-                                : before != nullptr ? before->label_
-                                                    : std::string(role)),
-      name_(mesh.name.empty() && before != nullptr ? before->name_ : mesh.name), dimensions_(mesh.dimensions)
+Side::Side(Backend &backend, const Mesh &mesh, const Options &options, double scale, std::string_view role,
+           const Side *before)
+    : FieldLayout(backend,
+                  !mesh.name.empty()  ? fmt::format("{} \"{}\"", role, mesh.name)
+                  : before != nullptr ? before->label()
+                                      : std::string(role),
+                  0),
+      name_(mesh.name.empty() && before != nullptr ? before->name_ : mesh.name), dimensions_(mesh.dimensions),
+      keeps_coordinates_(is_composite(options))
 {
   const auto values = static_cast<Index>(mesh.coordinates.size());
   if (dimensions_ != 2 && dimensions_ != 3) {
-    fail(ErrorCode::InvalidInput, "The {} has {} dimensions. Give 2 or 3 coordinates per vertex.", label_, dimensions_);
+    fail(ErrorCode::InvalidInput, "The {} has {} dimensions. Give 2 or 3 coordinates per vertex.", label(),
+         dimensions_);
   }
   if (values % dimensions_ != 0) {
     fail(
         ErrorCode::InvalidInput,
         "The {} has {} coordinates, which is no multiple of its {} dimensions. For a 2D mesh, set its dimensions to 2.",
-        label_, values, dimensions_);
+        label(), values, dimensions_);
   }
   vertices_ = values / dimensions_;
   if (vertices_ > most_vertices) {
-    fail(ErrorCode::InvalidInput, "The {} has {} vertices, and the limit is {}. Map it in parts.", label_, vertices_,
+    fail(ErrorCode::InvalidInput, "The {} has {} vertices, and the limit is {}. Map it in parts.", label(), vertices_,
          most_vertices);
   }
-  const bool as_before = before != nullptr && before->vertices_ == vertices_;
+  read_subset(mesh, before);
+  read_coordinates(mesh, options, scale);
+  const Side *like = before != nullptr && before->vertices_ == vertices_ && mesh.cells.empty() ? before : nullptr;
+  if (mesh.on_cells || (like != nullptr && like->on_cells()) || is_scaled(options.constraint) ||
+      integrates_cells(options.constraint) || options.two_sided || options.max_distance) {
+    read_cells(mesh, like);
+  }
+  if (is_scaled(options.constraint) && cells_) {
+    weigh_cells(options.constraint);
+  } else if (is_scaled(options.constraint)) {
+    simplices_ = like != nullptr ? like->simplices_ : std::vector(mesh.cells.begin(), mesh.cells.end());
+    if (!simplices_.empty()) {
+      weigh_simplices(options.constraint);
+    }
+  }
+}
+
+Side::Side(Backend &backend, const double *coordinates, Index count, const Side &like,
+           std::optional<std::vector<Vertex>> numbers)
+    : FieldLayout(backend, like.label(), count, std::move(numbers), like.on_cells()), dimensions_(like.dimensions_),
+      coordinates_(coordinates)
+{
+}
+
+void Side::read_subset(const Mesh &mesh, const Side *before)
+{
   if (mesh.subset) {
-    set_subset(*mesh.subset);
-  } else if (as_before) {
-    subset_ = before->subset_;
-  } else if (before != nullptr && before->subset_) {
+    std::vector<bool> listed(vertices_);
+    for (const std::int64_t vertex : *mesh.subset) {
+      if (vertex < 0 || vertex >= vertices_) {
+        fail(ErrorCode::InvalidInput,
+             "The subset of the {} names vertex {}, but there are {} vertices, numbered from 0.", label(), vertex,
+             vertices_);
+      }
+      if (listed[vertex]) {
+        fail(ErrorCode::InvalidInput, "The subset of the {} names vertex {} twice. List each vertex once.", label(),
+             vertex);
+      }
+      listed[vertex] = true;
+    }
+    vertex_subset_.emplace(mesh.subset->begin(), mesh.subset->end());
+  } else if (before != nullptr && before->vertices_ == vertices_) {
+    vertex_subset_ = before->vertex_subset_;
+  } else if (before != nullptr && before->vertex_subset_) {
     fail(ErrorCode::InvalidInput,
-         "The {} had {} vertices and has {} now, so its subset no longer fits. Give a new one.", label_,
+         "The {} had {} vertices and has {} now, so its subset no longer fits. Give a new one.", label(),
          before->vertices_, vertices_);
   }
-  if (subset_) {
-    on_executor_ = Buffer<Vertex>(backend, std::span<const Vertex>(*subset_));
-  }
-  if (as_before && mesh.cells.empty()) {
-    cells_ = before->cells_;
-  }
+  static_cast<FieldLayout &>(*this) = {*backend_, label(), vertices_, vertex_subset_};
 }
 
-void Side::set_subset(std::span<const std::int64_t> vertices)
+void Side::read_coordinates(const Mesh &mesh, const Options &options, double scale)
 {
-  std::vector<bool> listed(vertices_);
-  for (const std::int64_t vertex : vertices) {
-    if (vertex < 0 || vertex >= vertices_) {
-      fail(ErrorCode::InvalidInput, "The subset of the {} names vertex {}, but there are {} vertices, numbered from 0.",
-           label_, vertex, vertices_);
-    }
-    if (listed[vertex]) {
-      fail(ErrorCode::InvalidInput, "The subset of the {} names vertex {} twice. List each vertex once.", label_,
-           vertex);
-    }
-    listed[vertex] = true;
-  }
-  subset_.emplace(vertices.begin(), vertices.end());
-}
-
-const double *Side::read_coordinates(const Mesh &mesh, const Options &options)
-{
-  const double *coordinates = load(mesh.coordinates.data(), dimensions_);
-  if (const auto bad = backend_.fields().find_beyond(coordinates, size() * dimensions_, largest_coordinate)) {
+  const Index count = size() * dimensions_;
+  coordinates_ = load(mesh.coordinates.data(), dimensions_);
+  own_coordinates_ = std::move(staging_);
+  const double limit = largest_coordinate / max(scale, 1.0);
+  if (const auto bad = backend_->fields().find_beyond(coordinates_, count, limit)) {
     double value = 0;
-    backend_.download(&value, coordinates + *bad, sizeof(value));
+    backend_->download(&value, coordinates_ + *bad, sizeof(value));
     fail(ErrorCode::InvalidInput, "Vertex {} of the {} has {} = {}. Coordinates must be finite, and within {:g} of 0.",
-         vertex(*bad / dimensions_), label_, "xyz"[*bad % dimensions_], value, largest_coordinate);
-  }
-  if (is_scaled(options.constraint)) {
-    if (!mesh.cells.empty()) {
-      cells_.assign(mesh.cells.begin(), mesh.cells.end());
-    }
-    if (size() > 0 && !has_cells() && !options.communicator) { // other ranks may have the cells of these vertices
-      refuse_without_cells(options.constraint);
-    }
-    find_weights(coordinates, options.constraint);
+         number(*bad / dimensions_), label(), "xyz"[*bad % dimensions_], value, limit);
   }
   if (options.keep_meshes) {
-    backend_.copy(kept_.reserve(backend_, size() * dimensions_), coordinates, size() * dimensions_ * sizeof(double));
+    backend_->copy(as_given_.reserve(*backend_, count), coordinates_, count * sizeof(double));
   }
-  return coordinates;
+  if (scale != 1 || keeps_coordinates_) {
+    backend_->fields().multiply(scale, coordinates_, count, own_coordinates_.reserve(*backend_, count));
+    coordinates_ = own_coordinates_.data();
+  }
+}
+
+void Side::read_cells(const Mesh &mesh, const Side *before)
+{
+  const TypedCells &given = mesh.typed_cells;
+  std::shared_ptr<const StoredCells> stored;
+  bool are_cells = mesh.on_cells;
+  if (!given.types.empty() || !given.offsets.empty() || !given.connectivity.empty()) {
+    stored = std::make_shared<StoredCells>(*backend_, given, vertices_, label());
+  } else if (before != nullptr && before->cells_) {
+    stored = before->cells_->stored();
+    are_cells = are_cells || before->on_cells();
+  } else if (are_cells && vertices_ > 0) {
+    fail(ErrorCode::InvalidInput, "The {} is to have its values on cells, but has no typed cells. Give it some.",
+         label());
+  } else if (are_cells) { // a rank's empty part
+    constexpr std::int64_t offset = 0;
+    stored = std::make_shared<StoredCells>(*backend_, TypedCells{.offsets = {&offset, 1}}, 0, label());
+  } else {
+    return;
+  }
+  cells_ = std::make_unique<CellMesh>(*backend_, stored,
+                                      backend_->fields().load_points(coordinates_, size(), dimensions_, {}),
+                                      dimensions_, vertex_subset_ ? &*vertex_subset_ : nullptr, are_cells, label());
+  if (are_cells) {
+    const Index count = stored->types.size();
+    const Buffer<Vertex> &listed = cells_->taking_part();
+    static_cast<FieldLayout &>(*this) = {*backend_, label(), count,
+                                         listed.size() < count ? std::optional(listed.read()) : std::nullopt, true};
+    own_coordinates_ = cells_->centres();
+    coordinates_ = own_coordinates_.data();
+  }
+}
+
+void Side::release()
+{
+  if (!keeps_coordinates_) {
+    own_coordinates_ = {};
+    coordinates_ = nullptr;
+  }
 }
 
 MeshCopy Side::copy() const
 {
-  MeshCopy mesh{std::vector<double>(vertices_ * dimensions_), dimensions_, cells_, name_};
-  const std::vector<double> compact = kept_.read();
-  for (Index item = 0; item < size(); ++item) {
-    std::copy_n(&compact[item * dimensions_], dimensions_, &mesh.coordinates[vertex(item) * dimensions_]);
+  MeshCopy mesh{std::vector<double>(vertices_ * dimensions_), dimensions_, simplices_, name_};
+  const std::vector<double> compact = as_given_.read();
+  for (Index item = 0; item < std::ssize(compact) / dimensions_; ++item) {
+    const Index vertex = vertex_subset_ ? (*vertex_subset_)[item] : item;
+    std::copy_n(&compact[item * dimensions_], dimensions_, &mesh.coordinates[vertex * dimensions_]);
   }
-  if (subset_) {
-    mesh.subset.emplace(subset_->begin(), subset_->end());
+  if (vertex_subset_) {
+    mesh.subset.emplace(vertex_subset_->begin(), vertex_subset_->end());
+  }
+  if (cells_) {
+    mesh.cell_types = cells_->stored()->types.read();
+    mesh.cell_offsets = cells_->stored()->offsets.read();
+    mesh.connectivity = cells_->stored()->connectivity.read();
+    mesh.on_cells = on_cells();
   }
   return mesh;
-}
-
-void Side::refuse_without_cells(Constraint constraint) const
-{
-  fail(ErrorCode::InvalidInput,
-       "{} in {}D integrates over {}, and the {} has none. Give it cells, or map consistently.", to_string(constraint),
-       dimensions_, simplices(corners_of(constraint, dimensions_)), label_);
-}
-
-void Side::find_weights(const double *coordinates, Constraint constraint)
-{
-  const int corners = corners_of(constraint, dimensions_);
-  if (cells_.size() % corners != 0) {
-    fail(ErrorCode::InvalidInput, "The cells of the {} list {} vertices, but {} in {}D takes {}, with {} each.", label_,
-         cells_.size(), to_string(constraint), dimensions_, simplices(corners), corners);
-  }
-  std::vector<Vertex> item_of(vertices_, -1);
-  for (Vertex item = 0; item < size(); ++item) {
-    item_of[vertex(item)] = item;
-  }
-  std::vector<double> xyz(size() * dimensions_);
-  backend_.download(xyz.data(), coordinates, xyz.size() * sizeof(double));
-  std::vector<double> weights(size());
-  for (std::size_t first = 0; first < cells_.size(); first += corners) {
-    const auto cell = std::span(cells_).subspan(first, corners);
-    std::array<Point, 4> corner;
-    for (int k = 0; k < corners; ++k) {
-      if (cell[k] < 0 || cell[k] >= vertices_) {
-        fail(ErrorCode::InvalidInput, "Cell {} of the {} names vertex {}, but there are {} vertices, numbered from 0.",
-             first / corners, label_, cell[k], vertices_);
-      }
-      if (item_of[cell[k]] < 0) {
-        fail(ErrorCode::InvalidInput,
-             "Cell {} of the {} names vertex {}, which is outside the subset. Give only the subset's cells.",
-             first / corners, label_, cell[k]);
-      }
-      const double *from = &xyz[Index{item_of[cell[k]]} * dimensions_];
-      corner[k] = {from[0], from[1], dimensions_ == 3 ? from[2] : 0};
-    }
-    const double share = measure(corner, corners) / corners;
-    for (const std::int64_t vertex : cell) {
-      weights[item_of[vertex]] += share;
-    }
-  }
-  weights_ = {backend_, std::span<const double>(weights)};
-}
-
-void Side::check_field(std::size_t size, int components) const
-{
-  if (components < 1) {
-    fail(ErrorCode::InvalidInput, "A field cannot have {} components. Give 1 for a scalar.", components);
-  }
-  if (size != static_cast<std::size_t>(vertices_ * components)) {
-    fail(ErrorCode::InvalidInput, "The field on the {} has {} values, but {} vertices with {} component(s) take {}.",
-         label_, size, vertices_, components, vertices_ * components);
-  }
-}
-
-const double *Side::load(const double *field, int components)
-{
-  const bool accessible = size() > 0 && backend_.can_access(field);
-  if (size() == 0 || (accessible && !subset_)) {
-    return field;
-  }
-  double *compact = staging(components);
-  if (accessible || (subset_ && !backend_.is_on_host(field))) {
-    const Buffer<double> fetched = accessible ? Buffer<double>() : fetch(field, components);
-    backend_.fields().gather(on_executor_, accessible ? field : fetched.data(), compact, components);
-    return compact;
-  }
-  if (subset_) {
-    host_staging_.resize(size() * components);
-    for (Index item = 0; item < size(); ++item) {
-      std::copy_n(field + vertex(item) * components, components, &host_staging_[item * components]);
-    }
-  }
-  backend_.upload(compact, subset_ ? host_staging_.data() : field, size() * components * sizeof(double));
-  return compact;
-}
-
-/// Copies a whole field from another GPU.
-Buffer<double> Side::fetch(const double *field, int components)
-{
-  return {backend_, std::span(field, vertices_ * components)};
-}
-
-void Side::download(const double *compact, double *field, int components)
-{
-  if (subset_ && !backend_.is_on_host(field)) {
-    const Buffer<double> whole = fetch(field, components);
-    backend_.fields().deliver(compact, size(), components, subset(), whole.data(), nullptr, {});
-    return backend_.download(field, whole.data(), whole.size() * sizeof(double));
-  }
-  host_staging_.resize(subset_ ? size() * components : 0);
-  backend_.download(subset_ ? host_staging_.data() : field, compact, size() * components * sizeof(double));
-  for (Index item = 0; subset_ && item < size(); ++item) {
-    std::copy_n(&host_staging_[item * components], components, field + vertex(item) * components);
-  }
 }
 
 } // namespace rbfmap

@@ -54,7 +54,8 @@ GapTerm::GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, 
                          ? "Leave basis-function, polynomial and degree unset, or lower max-amplification."
                          : "Check that the meshes overlap, and merge vertices that nearly coincide."));
   }
-  if (interpolant.degree < 1) {
+  // The term has negative weights, and levers do its job in their own way.
+  if (interpolant.degree < 1 || inputs.options.non_negative || inputs.options.offsets != Offsets::Constant) {
     site_factor_ = {};
     return;
   }

@@ -15,7 +15,7 @@ namespace
 int widest_stencil(const Options &options)
 {
   const bool is_automatic = Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
-  return options.neighbors.value_or(is_automatic ? volume_cluster_size : stencil_size);
+  return options.neighbors.value_or(is_automatic && !options.non_negative ? volume_cluster_size : stencil_size);
 }
 
 class LocalStencils final : public Operator
@@ -40,11 +40,17 @@ public:
     const Rule rule = solves.cluster_inputs.is_named() ? Rule::Nearest : Rule::Smooth;
     progress(inputs.options, 0.2, "Solving the stencils");
     ClusterSummary summary;
-    forward_.emplace(backend_, build_stencils(backend_, centres, solves.cluster_inputs, {size, {}, rule, &anchors},
-                                              summary, at_most(widest_stencil(inputs.options))));
+    forward_.emplace(backend_, build_stencils(backend_, centres, solves.cluster_inputs,
+                                              {size, {}, rule, &anchors, nullptr, inputs.options.non_negative}, summary,
+                                              at_most(widest_stencil(inputs.options))));
     solves.report(summary);
     site_order_ = std::move(sites.order);
     sites_ = std::move(sites.points);
+    if (has_local_bounds(inputs.options)) {
+      forward_->as_csr([&](const Csr &csr) {
+        ranges = std::make_unique<LocalRanges>(backend_, backend_.ranges().of_rows(csr, site_order_));
+      });
+    }
   }
 
   void expect_transposes() override

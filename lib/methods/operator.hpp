@@ -1,5 +1,6 @@
 #pragma once
 
+#include "methods/local_ranges.hpp"
 #include "options/kinds.hpp"
 #include "spatial/centres.hpp"
 
@@ -34,6 +35,9 @@ public:
 
   /// Flags the centres that any site takes a value from. Only for the local methods.
   virtual void mark_used(const Flags & /*centres*/) {}
+
+  /// Only with `has_local_bounds`.
+  std::unique_ptr<LocalRanges> ranges;
 };
 
 /// A method, set up to cross-validate.

@@ -80,6 +80,10 @@ public:
       backend_.fields().gather(site_positions_, slots_.totals.data(), weights->reserve(backend_, sites.size), 1);
     }
     slots_.totals = {};
+    if (has_local_bounds(options)) {
+      ranges = std::make_unique<LocalRanges>(backend_,
+                                             backend_.ranges().of_clusters(cover, slots_, site_positions_, centres_));
+    }
     const int size = cluster_options(options, centres_).size;
     std::array sets{kernels.form(cover, slots_, 0, size), kernels.form(cover, slots_, size, cover.size)};
     cover = {};

@@ -37,7 +37,7 @@ Options read_options(const YamlValue &map, const std::vector<YamlValue> &entries
           R"("{}" holds a map, but an option takes one value. Named mappings go under "mappings:".)", entry.key));
     }
     try {
-      options.set(entry.key, entry.kind == Kind::List ? "[...]" : entry.text);
+      options.set(entry.key, entry.spelling());
     } catch (const Error &error) {
       entry.refuse(error.what());
     }

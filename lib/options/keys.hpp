@@ -25,7 +25,7 @@ void for_each_key(auto &o, const auto &visit)
   using namespace keys;
   // clang-format off
   visit(Key{"method", "The default, rbf, lets rbfmap choose."}, o.method);
-  visit(Key{"constraint", "consistent (default) keeps values, conservative sums, the scaled ones integrals."}, o.constraint);
+  visit(Key{"constraint", "consistent (default) keeps values, conservative sums. The others integrate over cells."}, o.constraint);
   visit(Key{"basis-function", "auto by default. custom is the function in basis-library.", Function}, o.basis_function);
   visit(Key{"basis-library", "The path of a library with a function of your own, for the global methods."}, o.basis_library);
   visit(Key{"support-radius", "Of a compact function or the Gaussian, in the meshes' unit.", Function, 1e-100, 1e100}, o.support_radius);
@@ -37,6 +37,14 @@ void for_each_key(auto &o, const auto &visit)
   visit(Key{"y-dead", "Leaves y out of distances and polynomials."}, o.dead_axes[1]);
   visit(Key{"z-dead", "Leaves z out of distances and polynomials."}, o.dead_axes[2]);
   visit(Key{"dimensions", "By default, that of the meshes.", Common, 2, 3}, o.dimensions);
+  visit(Key{"source-scale", "Multiplies the source's coordinates; 1 by default.", Common, 1e-30, 1e30}, o.source_scale);
+  visit(Key{"target-scale", "Multiplies the target's coordinates; 1 by default.", Common, 1e-30, 1e30}, o.target_scale);
+  visit(Key{"bounds", "none (default), local, or [low, high]. Either end may be null."}, o.bounds);
+  visit(Key{"non-negative", "No weight is negative, so nothing overshoots and no load is reversed."}, o.non_negative);
+  visit(Key{"two-sided", "Cells give each vertex a side, and only like sides exchange data."}, o.two_sided);
+  visit(Key{"offsets", "How a displacement crosses the gap from a shell or a beam to a skin."}, o.offsets);
+  visit(Key{"max-distance", "A vertex that is farther than this from the other mesh takes no part.", Common, 1e-100, 1e100}, o.max_distance);
+  visit(Key{"fill-value", "What a target gets that takes no part; 0 by default. It may be nan.", Common, -1e308, 1e308}, o.fill_value);
   visit(Key{"vertices-per-cluster", "The centres of each cluster of the partition of unity.", Clusters, 4, 2000}, o.vertices_per_cluster);
   visit(Key{"relative-overlap", "How much farther a cluster reaches than the region that it must cover.", Clusters, 0.01, 1}, o.relative_overlap);
   visit(Key{"project-to-input", "Seeds clusters on centres (the default) or on sites.", Clusters}, o.project_to_input);
@@ -75,6 +83,7 @@ inline const auto &table_of(BasisFunction) { return basis_functions; }
 inline const auto &table_of(Polynomial) { return polynomials; }
 inline const auto &table_of(ExecutorKind) { return executors; }
 inline const auto &table_of(ExecutionMode) { return execution_modes; }
+inline const auto &table_of(Offsets) { return offset_kinds; }
 inline std::string_view name_in(std::string_view name) { return name; }
 std::string_view name_in(const auto &row) requires requires { row.name; } { return row.name; }
 // clang-format on

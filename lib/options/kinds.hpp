@@ -45,8 +45,10 @@ struct ExecutorRow {
 
 inline constexpr ExecutorRow executors[] = {{"auto"}, {"cpu"}, {"cuda", "libcuda.so.1", "NVIDIA", "CUDA", "nvcc"}};
 
-inline constexpr std::string_view constraints[] = {"consistent", "conservative", "scaled-consistent-surface",
-                                                   "scaled-consistent-volume"};
+inline constexpr std::string_view constraints[] = {
+    "consistent",  "conservative",  "scaled-consistent-surface", "scaled-consistent-volume", "integral-preserving",
+    "nodal-loads", "pressure-loads"};
+inline constexpr std::string_view offset_kinds[] = {"constant", "rigid", "rigid-with-rotations"};
 inline constexpr std::string_view polynomials[] = {"separate", "on", "off"};
 inline constexpr std::string_view execution_modes[] = {"auto", "minimal-compute", "minimal-memory"};
 
@@ -62,6 +64,9 @@ constexpr const ExecutorRow &row_of(ExecutorKind executor)
 
 constexpr Method chosen_method(const Options &options)
 {
+  if (options.non_negative && options.method != Method::NearestNeighbor) {
+    return Method::Local;
+  }
   return options.method == Method::Auto ? Method::PumDirect : options.method;
 }
 
@@ -80,10 +85,52 @@ constexpr bool is_scaled(Constraint constraint)
   return constraint == Constraint::ScaledConsistentSurface || constraint == Constraint::ScaledConsistentVolume;
 }
 
+/// Whether the target gets the integrals of a density with its shape functions.
+constexpr bool gives_nodal_loads(Constraint constraint)
+{
+  return constraint == Constraint::NodalLoads || constraint == Constraint::PressureLoads;
+}
+
+constexpr bool integrates_cells(Constraint constraint)
+{
+  return constraint == Constraint::IntegralPreserving || gives_nodal_loads(constraint);
+}
+
+/// Weights that are never negative keep such bounds by themselves.
+constexpr bool has_local_bounds(const Options &options)
+{
+  return options.bounds.local && !options.non_negative && has_clusters(options.method);
+}
+
+/// Whether the method maps between other points than the meshes' own, if at all.
+constexpr bool is_composite(const Options &options)
+{
+  return integrates_cells(options.constraint) || options.two_sided || options.offsets != Offsets::Constant ||
+         options.max_distance;
+}
+
+/// For a field that the source has, or for the transpose one that the target has.
+constexpr int result_components(const Options &options, int dimensions, int components, bool transposed = false)
+{
+  const bool at_sites = transposed == (options.constraint == Constraint::Conservative);
+  if (options.constraint == Constraint::PressureLoads) {
+    return at_sites ? dimensions : 1;
+  }
+  if (options.offsets == Offsets::RigidWithRotations && !at_sites) {
+    return dimensions == 3 ? 6 : 3;
+  }
+  return options.offsets == Offsets::Constant ? components : dimensions;
+}
+
 /// Of the cells that a scaled-consistent constraint integrates over.
 constexpr int corners_of(Constraint constraint, int dimensions)
 {
   return dimensions + (constraint == Constraint::ScaledConsistentVolume ? 1 : 0);
+}
+
+constexpr const char *name_of_simplices(int corners)
+{
+  return corners == 2 ? "edges" : corners == 3 ? "triangles" : "tetrahedra";
 }
 
 } // namespace rbfmap

@@ -42,7 +42,9 @@ void check_range(const Key &key, const Value &value, Rules &rules)
 
 void check_keys(const Options &options, Rules &rules)
 {
-  for_each_key(options, [&](const Key &key, const auto &value) { check_range(key, value, rules); });
+  Options numbers = options;
+  numbers.fill_value = std::isnan(options.fill_value) ? 0 : options.fill_value;
+  for_each_key(numbers, [&](const Key &key, const auto &value) { check_range(key, value, rules); });
   for_each_key(options, [&]<class Value>(const Key &key, const Value &value) {
     if (!key.serves(row_of(options.method)) && value != Value{}) {
       rules.forbid(
@@ -83,6 +85,39 @@ void check_function(const Options &o, Rules &rules)
                "does nothing with \"polynomial: off\". Remove one");
 }
 
+void check_steps(const Options &o, Rules &rules)
+{
+  const double low = o.bounds.low.value_or(-infinity);
+  const double high = o.bounds.high.value_or(infinity);
+  rules.forbid(!(low <= high && low < infinity && high > -infinity), "bounds",
+               "holds no finite value. Give the lower end first");
+  rules.forbid(o.bounds.local && (o.bounds.low || o.bounds.high), "bounds", "is both local and a range. Keep one");
+  rules.forbid(o.bounds.local && is_global(o.method), "bounds",
+               "is local, but a global method has no values around a site. Give a range, or change the method");
+  rules.forbid(o.non_negative && is_global(o.method), "non-negative",
+               "takes the place of a local method. Remove it, or remove the method");
+  rules.forbid(o.non_negative &&
+                   (o.basis_function != BasisFunction::Auto || o.support_radius || o.polynomial || o.degree),
+               "non-negative", "has weights of its own. Remove basis-function, support-radius, polynomial and degree");
+  rules.forbid(o.non_negative && (o.vertices_per_cluster || o.relative_overlap || o.project_to_input), "non-negative",
+               "has no clusters. Remove vertices-per-cluster, relative-overlap and project-to-input");
+  rules.forbid(o.non_negative && o.neighbors > 64, "neighbors",
+               "is at most 64 with non-negative, whose weights vanish beyond. Lower it");
+  const bool has_offsets = o.offsets != Offsets::Constant;
+  rules.forbid(has_offsets && o.constraint != Constraint::Consistent && o.constraint != Constraint::Conservative,
+               "offsets", "carries displacements or forces. Make the constraint consistent or conservative");
+  rules.forbid(has_offsets && o.bounds.local, "offsets",
+               "leaves the range of the values around a site. Remove it, or remove \"bounds: local\"");
+  rules.forbid(has_offsets && o.dead_axes != std::array<bool, 3>{}, "offsets",
+               "needs every axis for its levers. Remove x-dead, y-dead and z-dead");
+  rules.forbid(o.offsets == Offsets::Rigid && o.method == Method::NearestNeighbor, "offsets",
+               "is rigid, but nearest-neighbor gives no rotation. Change the method");
+  rules.forbid(integrates_cells(o.constraint) && o.dead_axes != std::array<bool, 3>{}, "constraint",
+               "integrates over cells, which need every axis. Remove x-dead, y-dead and z-dead");
+  rules.forbid(o.fill_value != 0 && !o.max_distance && o.constraint != Constraint::IntegralPreserving, "fill-value",
+               "does nothing, since every target takes part. Add max-distance");
+}
+
 } // namespace
 
 std::optional<Violation> find_violation(const Options &options)
@@ -91,6 +126,7 @@ std::optional<Violation> find_violation(const Options &options)
   Rules rules;
   check_keys(options, rules);
   check_function(options, rules);
+  check_steps(options, rules);
   return rules.first;
 }
 

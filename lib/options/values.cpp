@@ -51,7 +51,7 @@ struct Value {
 
   void read(std::string &path) const
   {
-    if (text.empty() || text == "[...]") {
+    if (text.empty() || text.starts_with('[')) {
       fail(ErrorCode::InvalidOption, "\"{}\" is no value of {}. Write the path of a file.", text, key);
     }
     path = text;
@@ -77,8 +77,10 @@ struct Value {
   [[nodiscard]] Number number(std::string_view alternative = "") const
   {
     Number value{};
-    const char *end = text.data() + text.size();
-    const auto result = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
+    const std::string word = normalised(text);
+    const std::string_view digits = word == ".nan" ? "nan" : word == ".inf" ? "inf" : word == "-.inf" ? "-inf" : text;
+    const char *end = digits.data() + digits.size();
+    const auto result = std::from_chars(digits.data() + (digits.starts_with('+') ? 1 : 0), end, value);
     if (result.ec != std::errc{} || result.ptr != end) {
       fail(ErrorCode::InvalidOption, "\"{}\" is no value of {}. Write {}{}.", text, key,
            std::is_integral_v<Number> ? "a whole number" : "a number such as 0.5 or 1e-3", alternative);
@@ -92,6 +94,27 @@ struct Value {
   void read(std::optional<Number> &to) const
   {
     to = normalised(text) == "auto" ? std::nullopt : std::optional(number<Number>(", or auto"));
+  }
+
+  void read(Bounds &to) const
+  {
+    const std::string word = normalised(text);
+    if (word == "none" || word == "local") {
+      to = {.local = word == "local"};
+      return;
+    }
+    const std::size_t comma = text.find(',');
+    if (!text.starts_with('[') || !text.ends_with(']') || std::ranges::count(text, ',') != 1) {
+      fail(ErrorCode::InvalidOption,
+           "\"{}\" is no value of {}. Write none, local, or a range such as [0, 1] or [0, null].", text, key);
+    }
+    const auto end = [&](std::string_view part) {
+      part.remove_prefix(min(part.find_first_not_of(' '), part.size()));
+      part = part.substr(0, part.find_last_not_of(' ') + 1);
+      const bool is_open = part == "~" || normalised(part) == "null" || normalised(part) == "none";
+      return is_open ? std::nullopt : std::optional(Value{key, part}.number<double>(", or null"));
+    };
+    to = {false, end(text.substr(1, comma - 1)), end(text.substr(comma + 1, text.size() - comma - 2))};
   }
 
   void read(std::optional<Polynomial> &to) const
@@ -120,6 +143,12 @@ template <class Plain>
 std::string spell(const std::optional<Plain> &value)
 {
   return value ? spell(*value) : std::is_same_v<Plain, bool> ? "" : "auto";
+}
+
+std::string spell(const Bounds &bounds)
+{
+  const auto end = [](const std::optional<double> &value) { return value ? spell(*value) : "null"; };
+  return bounds.local ? "local" : bounds ? fmt::format("[{}, {}]", end(bounds.low), end(bounds.high)) : "none";
 }
 
 } // namespace
@@ -172,6 +201,11 @@ std::string_view to_string(Polynomial value)
 }
 
 std::string_view to_string(ExecutorKind value)
+{
+  return name_of(value);
+}
+
+std::string_view to_string(Offsets value)
 {
   return name_of(value);
 }

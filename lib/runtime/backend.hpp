@@ -16,13 +16,24 @@
 namespace rbfmap
 {
 
+class AssemblyKernels;
 class BlockKernels;
+class CellKernels;
+class CloudKernels;
 class ClusterKernels;
 class DenseAlgebra;
+class EntropyKernels;
+class FacetKernels;
 class FieldKernels;
 class GapKernels;
 class GlobalKernels;
 class HaloKernels;
+class IntegralKernels;
+class LeverKernels;
+class LimitKernels;
+class OverlapKernels;
+class RangeKernels;
+class SelectionKernels;
 class SparseKernels;
 class StencilKernels;
 class TreeKernels;
@@ -47,6 +58,17 @@ struct Kernels {
   std::shared_ptr<SparseKernels> sparse;
   std::shared_ptr<StencilKernels> stencils;
   std::shared_ptr<HaloKernels> halo;
+  std::shared_ptr<AssemblyKernels> assembly;
+  std::shared_ptr<CellKernels> cells;
+  std::shared_ptr<FacetKernels> facets;
+  std::shared_ptr<OverlapKernels> overlaps;
+  std::shared_ptr<IntegralKernels> integrals;
+  std::shared_ptr<CloudKernels> clouds;
+  std::shared_ptr<RangeKernels> ranges;
+  std::shared_ptr<EntropyKernels> entropy;
+  std::shared_ptr<LimitKernels> limits;
+  std::shared_ptr<SelectionKernels> selections;
+  std::shared_ptr<LeverKernels> levers;
 };
 
 /// What host code needs to know of an executor. The defaults are a CPU's.
@@ -170,6 +192,17 @@ public:
   [[nodiscard]] SparseKernels &sparse() const { return *kernels_.sparse; }
   [[nodiscard]] StencilKernels &stencils() const { return *kernels_.stencils; }
   [[nodiscard]] HaloKernels &halo() const { return *kernels_.halo; }
+  [[nodiscard]] AssemblyKernels &assembly() const { return *kernels_.assembly; }
+  [[nodiscard]] CellKernels &cells() const { return *kernels_.cells; }
+  [[nodiscard]] FacetKernels &facets() const { return *kernels_.facets; }
+  [[nodiscard]] OverlapKernels &overlaps() const { return *kernels_.overlaps; }
+  [[nodiscard]] IntegralKernels &integrals() const { return *kernels_.integrals; }
+  [[nodiscard]] CloudKernels &clouds() const { return *kernels_.clouds; }
+  [[nodiscard]] RangeKernels &ranges() const { return *kernels_.ranges; }
+  [[nodiscard]] EntropyKernels &entropy() const { return *kernels_.entropy; }
+  [[nodiscard]] LimitKernels &limits() const { return *kernels_.limits; }
+  [[nodiscard]] SelectionKernels &selections() const { return *kernels_.selections; }
+  [[nodiscard]] LeverKernels &levers() const { return *kernels_.levers; }
 
 protected:
   [[nodiscard]] virtual std::size_t free_memory() const = 0;

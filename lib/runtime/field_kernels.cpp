@@ -14,13 +14,6 @@ constexpr Index scattered = 4;
 /// Up to this size, ordering each group by insertion beats sorting all items.
 constexpr Vertex largest_small_group = 64;
 
-RBFMAP_INLINE void raise(FaultSink sink, Index item, int component)
-{
-  if (atomic_max(sink.fault, fault_at(item, component)) == 0) {
-    *sink.fault_flag = 1;
-  }
-}
-
 RBFMAP_INLINE bool is_finite(double value)
 {
   return std::fabs(value) < infinity;
@@ -74,6 +67,12 @@ public:
       points.set(i, {has_x ? from[0] : 0.0, has_y ? from[1] : 0.0, has_z ? from[2] : 0.0});
     });
     return result;
+  }
+
+  void multiply(double factor, const double *from, Index count, double *to) override
+  {
+    parallel_for(exec_, "multiply", Range1D(count),
+                 [=] RBFMAP_KERNEL(Index i) { to[i] = from != nullptr ? factor * from[i] : factor; });
   }
 
   Box find_bounds(Points points) override

@@ -2,6 +2,8 @@
 
 #include "runtime/buffer.hpp"
 
+#include <rbfmap/parallel/atomics.hpp>
+
 #include <array>
 #include <optional>
 
@@ -46,6 +48,13 @@ struct FaultSink {
   int *fault_flag; ///< see `Backend::fault_flag`
 };
 
+RBFMAP_INLINE void raise(FaultSink sink, Index item, int component)
+{
+  if (atomic_max(sink.fault, fault_at(item, component)) == 0) {
+    *sink.fault_flag = 1;
+  }
+}
+
 /// Moves and checks fields. A field has `components` interleaved values per item.
 class FieldKernels
 {
@@ -64,6 +73,9 @@ public:
 
   /// Reads interleaved coordinates, with 0 on dead and missing axes.
   virtual PointBuffer load_points(const double *coordinates, Index count, int dimensions, std::array<bool, 3> dead) = 0;
+
+  /// to = factor from, or the factor itself if `from` is null. Both may be the same.
+  virtual void multiply(double factor, const double *from, Index count, double *to) = 0;
 
   virtual Box find_bounds(Points points) = 0;
 

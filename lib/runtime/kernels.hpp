@@ -32,13 +32,19 @@ std::shared_ptr<GapKernels> make_gaps(Backend &backend, const Executor &exec);
 std::shared_ptr<SparseKernels> make_sparse(Backend &backend, const Executor &exec);
 std::shared_ptr<StencilKernels> make_stencils(Backend &backend, const Executor &exec);
 std::shared_ptr<HaloKernels> make_halo(Backend &backend, const Executor &exec);
+std::shared_ptr<AssemblyKernels> make_assembly(Backend &backend, const Executor &exec);
+std::shared_ptr<CellKernels> make_cells(Backend &backend, const Executor &exec);
+std::shared_ptr<FacetKernels> make_facets(Backend &backend, const Executor &exec);
+std::shared_ptr<OverlapKernels> make_overlaps(Backend &backend, const Executor &exec);
+std::shared_ptr<IntegralKernels> make_integrals(Backend &backend, const Executor &exec);
+std::shared_ptr<CloudKernels> make_clouds(Backend &backend, const Executor &exec);
+std::shared_ptr<RangeKernels> make_ranges(Backend &backend, const Executor &exec);
+std::shared_ptr<EntropyKernels> make_entropy(Backend &backend, const Executor &exec);
+std::shared_ptr<LimitKernels> make_limits(Backend &backend, const Executor &exec);
+std::shared_ptr<SelectionKernels> make_selections(Backend &backend, const Executor &exec);
+std::shared_ptr<LeverKernels> make_levers(Backend &backend, const Executor &exec);
 
 /// Both arguments must outlive the kernels.
-inline Kernels make_all(Backend &backend, const Executor &exec)
-{
-  return {make_fields(backend, exec),   make_trees(backend, exec),    make_global(backend, exec),
-          make_clusters(backend, exec), make_blocks(backend, exec),   make_gaps(backend, exec),
-          make_sparse(backend, exec),   make_stencils(backend, exec), make_halo(backend, exec)};
-}
+Kernels make_all(Backend &backend, const Executor &exec);
 
 } // namespace rbfmap::kernels

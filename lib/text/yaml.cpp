@@ -90,6 +90,20 @@ std::vector<YamlValue> YamlValue::entries(bool loose) const
   return result;
 }
 
+std::string YamlValue::spelling() const
+{
+  if (kind != Kind::List) {
+    return text;
+  }
+  std::string list;
+  for (const YamlValue &item : items()) {
+    list += (list.empty() ? "" : ", ") + (item.kind == Kind::Null     ? "null"
+                                          : item.kind == Kind::Scalar ? item.text
+                                                                      : "...");
+  }
+  return "[" + list + "]";
+}
+
 std::string YamlValue::place() const
 {
   return fmt::format("{}:{}", *origin, std::max(line, 1));

@@ -29,6 +29,9 @@ struct YamlValue {
   /// Those of a map, whose keys must not repeat. `loose` compares keys as option names are compared.
   [[nodiscard]] std::vector<YamlValue> entries(bool loose) const;
 
+  /// The text, or a list as "[a, b]".
+  [[nodiscard]] std::string spelling() const;
+
   [[nodiscard]] std::string place() const;
   [[noreturn]] void refuse(std::string_view message) const;
 };

@@ -1,4 +1,4 @@
-add_executable(rbfmap_files_tests csv_test.cpp simplices_test.cpp vtk_test.cpp)
+add_executable(rbfmap_files_tests csv_test.cpp vtk_test.cpp)
 target_link_libraries(rbfmap_files_tests PRIVATE rbfmap_files rbfmap_test_main)
 add_test(NAME cli.mesh_io COMMAND rbfmap_files_tests)
 

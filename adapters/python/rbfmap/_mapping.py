@@ -5,6 +5,7 @@ import json
 import math
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 import numpy as np
@@ -14,7 +15,7 @@ from . import _core
 from ._arrays import HOST, Array, stream_address, wrap, wrap_output
 from ._errors import Error, InvalidInputError, InvalidOptionError
 from ._guard import Guard, Log
-from ._mesh import AnyArray, InputMesh, Mesh, wrap_points
+from ._mesh import AnyArray, InputMesh, Mesh, leave_out, masked_rows, wrap_points
 from ._options import FilePath, LogLevel, OptionValue, read_options
 from ._ranks import Collective, Comm, connect
 
@@ -32,6 +33,7 @@ class Mapping:
     A field has a row per vertex: its shape is (n,), (n, components) or (n, ...). A result is float64, in the library
     and on the device of the input: NumPy, CuPy or PyTorch. Calls release the GIL, and threads that share a mapping take
     turns. Ctrl-C ends a set-up. A copy or a pickle is set up again, from the meshes and options as they are now.
+    The rows of a masked array that have a masked entry take no part. That takes a set-up whenever the mask changes.
 
     Args:
         source, target: Coordinates of the shape (n, 2) or (n, 3), or a `Mesh`. None is an empty mesh, which suits
@@ -56,6 +58,7 @@ class Mapping:
         **options: OptionValue,
     ) -> None:
         self._queued: list[tuple[Callable[[], bool], Array]] = []
+        self._unmasked: tuple[tuple[str, bytes], Mapping] | None = None
         ranks = None if comm is None else connect(comm)
         with Collective(ranks):
             settings = read_options(config, name, options)
@@ -94,8 +97,9 @@ class Mapping:
             stream: A CUDA stream of CuPy or PyTorch, or its address. The map of GPU arrays is then queued there and not
                 waited for; see `wait`. The CPU executor ignores it.
         """
-        with self._guard, self._collective:
-            return self._map(self._core.map, self._field(values, "source", self.shape[1]), self.shape[0], out, stream)
+        mapping, values = self._unmask(values, "source")
+        with mapping._guard, mapping._collective:
+            return mapping._map(False, mapping._field(values, "source", self.shape[1]), self.shape[0], out, stream)
 
     @overload
     def map_transposed(self, values: HostArray, *, out: Field | None = None, stream: object = None) -> Field: ...
@@ -103,9 +107,10 @@ class Mapping:
     def map_transposed(self, values: AnyArray, *, out: AnyArray | None = None, stream: object = None) -> Any: ...
     def map_transposed(self, values: AnyArray, *, out: AnyArray | None = None, stream: object = None) -> Any:
         """Applies the exact transpose of `map`, from the target to the source."""
-        with self._guard, self._collective:
-            field = self._field(values, "target", self.shape[0])
-            return self._map(self._core.map_transposed, field, self.shape[1], out, stream)
+        mapping, values = self._unmask(values, "target")
+        with mapping._guard, mapping._collective:
+            field = mapping._field(values, "target", self.shape[0])
+            return mapping._map(True, field, self.shape[1], out, stream)
 
     @overload
     def evaluate(self, values: HostArray, points: AnyArray, *, out: Field | None = None) -> Field: ...
@@ -113,10 +118,11 @@ class Mapping:
     def evaluate(self, values: AnyArray, points: AnyArray, *, out: AnyArray | None = None) -> Any: ...
     def evaluate(self, values: AnyArray, points: AnyArray, *, out: AnyArray | None = None) -> Any:
         """For a consistent mapping: maps a field on the source to any points. The target plays no part."""
-        with self._guard, self._collective:
-            sites = self._points(points)
-            field = self._field(values, "source", self.shape[1])
-            return self._map_at(self._core.evaluate, field, sites, sites.shape[0], out)
+        mapping, values = self._unmask(values, "source")
+        with mapping._guard, mapping._collective:
+            sites = mapping._points(points)
+            field = mapping._field(values, "source", self.shape[1])
+            return mapping._map_at(mapping._core.evaluate, field, sites, sites.shape[0], out)
 
     @overload
     def deposit(self, loads: HostArray, points: AnyArray, *, out: Field | None = None) -> Field: ...
@@ -124,6 +130,7 @@ class Mapping:
     def deposit(self, loads: AnyArray, points: AnyArray, *, out: AnyArray | None = None) -> Any: ...
     def deposit(self, loads: AnyArray, points: AnyArray, *, out: AnyArray | None = None) -> Any:
         """For a conservative mapping: maps loads at any points to the target. The source plays no part."""
+        _, loads = self._unmask(loads, "source")
         with self._guard, self._collective:
             sites = self._points(points)
             field = self._field(loads, "points", sites.shape[0])
@@ -135,10 +142,11 @@ class Mapping:
     def cross_validate(self, values: AnyArray) -> Any: ...
     def cross_validate(self, values: AnyArray) -> Any:
         """Estimates the error of mapping a field: at each source vertex, the error there with that vertex left out."""
-        with self._guard, self._collective:
-            field = self._field(values, "source", self.shape[1])
-            errors = self._result(field, self.shape[1], None)
-            self._core.cross_validate(field.export(), errors.export(), math.prod(field.shape[1:]))
+        mapping, values = self._unmask(values, "source")
+        with mapping._guard, mapping._collective:
+            field = mapping._field(values, "source", self.shape[1])
+            errors = mapping._result(field, self.shape[1], None)
+            mapping._core.cross_validate(field.export(), errors.export(), math.prod(field.shape[1:]))
             return errors.data
 
     def wait(self) -> None:
@@ -166,6 +174,7 @@ class Mapping:
                 self._follow(mesh.points)
             self._has_subsets |= any(mesh.has_subset for mesh in given)
             self._guard.warns_at_once = True
+            self._unmasked = None
             self._core.update(*(mesh.export(self._constraint) if mesh else None for mesh in meshes))
 
     def matrix(self) -> "csr_array":
@@ -179,12 +188,13 @@ class Mapping:
             return csr_array(self._core.matrix(), shape=self.shape)
 
     def matrix_factors(self) -> "tuple[csr_array, csr_array]":
-        """`left` and `right`, with three columns and three rows: `map(f)` is `matrix() @ f + left @ (right @ f)`."""
+        """`left` and `right`, with a few columns and rows: `map(f)` is `matrix() @ f + left @ (right @ f)`."""
         with self._guard, self._collective:
             from scipy.sparse import csr_array
 
             left, right = self._core.matrix_factors()
-            return csr_array(left, shape=(self.shape[0], 3)), csr_array(right, shape=(3, self.shape[1]))
+            width = len(right[2]) - 1
+            return csr_array(left, shape=(self.shape[0], width)), csr_array(right, shape=(width, self.shape[1]))
 
     def as_linear_operator(self) -> "LinearOperator":
         """A SciPy view that applies `map` and `map_transposed`, and forms no matrix."""
@@ -192,6 +202,9 @@ class Mapping:
 
         if self._constraint.startswith("scaled"):
             raise InvalidOptionError(f"{self._constraint} is not linear. Use a consistent mapping as an operator.")
+        settings = dict(self._settings)
+        if settings["bounds"] != b"none" or settings["offsets"] != b"constant" or self._constraint == "pressure-loads":
+            raise InvalidOptionError("With bounds, offsets or pressure-loads, a mapping is no matrix. Call map itself.")
         forward, back = self.map, self.map_transposed
         return LinearOperator(self.shape, forward, rmatvec=back, matmat=forward, dtype=np.float64, rmatmat=back)
 
@@ -236,10 +249,33 @@ class Mapping:
         return self._core.gpu_device_id()
 
     def _copy_mesh(self, is_source: bool) -> Mesh:
-        coordinates, cells, name, subset = self._core.copy_mesh(is_source)
+        coordinates, cells, name, subset, types, offsets, connectivity, on_cells = self._core.copy_mesh(is_source)
         dimensions = self._core.dimensions
+        mesh = Mesh(coordinates.reshape(-1, dimensions), name=name, subset=subset)
+        if len(offsets) > 0:
+            return replace(mesh, cells=connectivity, cell_types=types, cell_offsets=offsets, on_cells=on_cells)
         corners = dimensions + self._constraint.endswith("volume")
-        return Mesh(coordinates.reshape(-1, dimensions), cells.reshape(-1, corners), name=name, subset=subset)
+        return replace(mesh, cells=cells.reshape(-1, corners)) if len(cells) > 0 else mesh
+
+    def _unmask(self, values: AnyArray, role: str) -> tuple["Mapping", AnyArray]:
+        """The mapping that leaves a field's masked rows out, and the field without a mask."""
+        rows = masked_rows(values)
+        if rows is None:
+            return self, values
+        plain = np.array(values)
+        plain[rows] = 0
+        are_loads = (role == "source") == (self._constraint == "conservative")
+        if are_loads or len(rows) != self.shape[role == "source"]:
+            return self, plain
+        if self._collective.ranks is not None:  # the other ranks may have no mask, and would not set up again
+            return self, values
+        key = role, rows.tobytes()
+        cached = self._unmasked
+        if cached is None or cached[0] != key:
+            state = self.__getstate__()
+            state[role] = leave_out(state[role], rows)
+            cached = self._unmasked = key, Mapping(**state)
+        return cached[1], plain
 
     def _follow(self, array: Array) -> None:
         if array.gpu != HOST:
@@ -265,16 +301,19 @@ class Mapping:
         self._follow(sites)
         return sites
 
-    def _result(self, field: Array, rows: int, out: AnyArray | None) -> Array:
-        shape = (rows, *field.shape[1:])
+    def _result(self, field: Array, rows: int, out: AnyArray | None, transposed: bool = False) -> Array:
+        components = math.prod(field.shape[1:])
+        results = self._core.result_components(components, transposed)
+        shape = (rows, *field.shape[1:]) if results == components else (rows, results) if results > 1 else (rows,)
         result = field.new(shape, zeroed=self._has_subsets) if out is None else wrap_output(out, shape)
         self._follow(result)
         if out is not None:
             result.announce_change()
         return result
 
-    def _map(self, call: Callable[..., None], field: Array, rows: int, out: AnyArray | None, stream: object) -> Any:
-        result = self._result(field, rows, out)
+    def _map(self, transposed: bool, field: Array, rows: int, out: AnyArray | None, stream: object) -> Any:
+        call = self._core.map_transposed if transposed else self._core.map
+        result = self._result(field, rows, out, transposed)
         address = None if stream is None else stream_address(stream)
         if self._gpu == HOST:
             address = None

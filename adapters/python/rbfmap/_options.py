@@ -2,6 +2,7 @@
 
 import enum
 import os
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,7 +11,7 @@ from . import _core
 from ._errors import InvalidOptionError
 
 FilePath: TypeAlias = str | os.PathLike[str]
-OptionValue: TypeAlias = FilePath | float | np.generic | None
+OptionValue: TypeAlias = FilePath | float | np.generic | Sequence[float | None] | None
 
 
 class LogLevel(enum.IntEnum):
@@ -51,7 +52,9 @@ def read_options(config: FilePath | None, name: str | None, keywords: dict[str, 
             f"config is a {type(config).__name__}. Give the path of a YAML file, or pass a dict as **options."
         )
     for key, value in keywords.items():
-        if value is not None:
+        if isinstance(value, list | tuple | np.ndarray) and getattr(value, "ndim", 1) == 1:
+            options.set(key, f"[{', '.join(map(str, value))}]".encode())
+        elif value is not None:
             options.set(key, os.fsencode(value if isinstance(value, os.PathLike) else str(value)))
     options.validate()
     return options

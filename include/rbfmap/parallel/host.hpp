@@ -53,10 +53,11 @@ template <class Loop>
 }
 #endif
 
+/// A source whose loops gain nothing from vectors may define RBFMAP_SCALAR_LOOPS, and compiles three times as fast.
 template <class Loop>
 auto run([[maybe_unused]] const Executor &exec, const Loop &loop, Index begin, Index end)
 {
-#if defined(__x86_64__) && !defined(RBFMAP_GPU_BUILD)
+#if defined(__x86_64__) && !defined(RBFMAP_GPU_BUILD) && !defined(RBFMAP_SCALAR_LOOPS)
   if (exec.vectors == Vectors::Avx512) {
     return run_avx512(loop, begin, end);
   }

@@ -1,0 +1,146 @@
+#include "cli/map_run.hpp"
+
+#include "files/field_choice.hpp"
+#include "files/missing.hpp"
+#include "files/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace rbfmap::cli
+{
+namespace
+{
+
+/// Whether mapping has given a field values that are no whole numbers, beyond round-off.
+bool has_fractions(const io::Field &field)
+{
+  for (std::size_t i = 0; i < field.size(); ++i) {
+    if (std::abs(field.as_double(i) - std::round(field.as_double(i))) > 1e-6) {
+      return true;
+    }
+  }
+  return false;
+}
+
+} // namespace
+
+void MapRun::map_points(io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target)
+{
+  using Group = std::pair<std::vector<io::Mark>, std::vector<std::string>>;
+  std::vector<Group> groups;
+  for (const std::string &name : names) {
+    std::vector<io::Mark> marks =
+        io::hide_missing(source, *io::find_field(source.data.point_fields, name), arguments_.missing);
+    const auto group = std::ranges::find(groups, marks, &Group::first);
+    (group != groups.end() ? *group : groups.emplace_back(std::move(marks), std::vector<std::string>()))
+        .second.push_back(name);
+  }
+  if (groups.size() > 1 && arguments_.matrix) {
+    throw UsageError("--matrix writes one matrix, but the fields miss different values. Pick one with --field.");
+  }
+  if (groups.empty()) {
+    map_together(source, {}, target);
+  }
+  for (auto &[marks, group] : groups) {
+    if (!marks.empty() && std::ranges::count(marks, io::Mark::Hidden) == std::ssize(marks) && marks != source.marks) {
+      throw Error(ErrorCode::InvalidInput,
+                  fmt::format("the field \"{}\" of {} is missing everywhere. Pick the other fields with --field.",
+                              group[0], source.path));
+    }
+    std::swap(source.marks, marks);
+    map_together(source, group, target);
+    std::swap(source.marks, marks);
+  }
+}
+
+void MapRun::map_cells(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target,
+                       bool to_cells)
+{
+  io::MeshFile from = io::centres_of(source);
+  if (!to_cells) {
+    map_points(from, names, target);
+    return;
+  }
+  io::MeshFile to = io::centres_of(target);
+  map_points(from, names, to);
+  target.data.cell_fields = std::move(to.data.point_fields);
+}
+
+void MapRun::map_together(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target)
+{
+  const io::FieldBundle fields(source, names, options_.constraint);
+  const int dimensions =
+      io::choose_dimensions(source, target, options_, names.empty() ? 3 : fields.fields()[0]->components);
+  Mapping mapping(io::Geometry(source, dimensions, options_).view(), io::Geometry(target, dimensions, options_).view(),
+                  options_);
+  MapReport &result = reports.emplace_back(MapReport{.on_cells = source.cells_of != nullptr});
+  // Components that mix, and totals with a moment, belong to one field.
+  const bool is_bundled = mapping.report().is_plain ||
+                          (options_.offsets == Offsets::Constant && options_.constraint == Constraint::Consistent);
+  if (is_bundled && !names.empty()) {
+    fields.unpack(mapping.map(fields.values(), fields.components()), target.data);
+  }
+  for (const io::Field *field : fields.fields()) {
+    result.fields.push_back(field->name);
+    if (is_bundled) {
+      continue;
+    }
+    const io::FieldBundle single(source, {field->name}, options_.constraint);
+    try {
+      std::ignore = mapping.result_components(single.components());
+    } catch (const Error &error) {
+      throw Error(error.code(),
+                  fmt::format("the field \"{}\" does not fit. {} --field picks fields.", field->name, error.what()));
+    }
+    single.unpack(mapping.map(single.values(), single.components()), target.data);
+    if (mapping.report().target_total) {
+      result.totals.emplace_back(field->name, mapping.report());
+    }
+  }
+  if (!arguments_.matrix_factors.empty()) {
+    MatrixFactors factors = mapping.matrix_factors();
+    matrices[1] = std::move(factors.left);
+    matrices[2] = std::move(factors.right);
+  }
+  if (arguments_.matrix) {
+    matrices[0] = mapping.matrix();
+  }
+  result.report = mapping.report();
+  add_warnings(source, fields, target, result.report);
+  if (arguments_.report) {
+    estimate_errors(mapping, fields, result);
+  }
+}
+
+void MapRun::add_warnings(const io::MeshFile &source, const io::FieldBundle &fields, const io::MeshFile &target,
+                          Report &report) const
+{
+  if (options_.constraint == Constraint::Conservative && source.data.pieces > 1 &&
+      std::ranges::count(source.marks, io::Mark::Ghost) == 0) {
+    report.warnings.push_back(
+        fmt::format("{} has {} pieces, and a point that several of them hold is summed once for each. "
+                    "If each holds the point's whole value, merge them first (in ParaView: Clean to Grid).",
+                    source.path, source.data.pieces));
+  }
+  for (const io::Field *field : fields.fields()) {
+    if (const auto value = io::find_fill_value(source, *field)) {
+      report.warnings.push_back(
+          fmt::format("the field {0} holds {1:g}, far from its other values. If that stands for no data, it spoils the "
+                      "result around it. Leave it out with --missing={1:g}.",
+                      io::excerpt(field->name), *value));
+    }
+    if (io::holds_categories(*field, source.data.has_types) && !report.cell_dimension &&
+        has_fractions(*io::find_field(target.data.point_fields, field->name))) {
+      report.warnings.push_back(
+          fmt::format("the array {} holds integers, and the result lies between them. If they stand for materials "
+                      "or the like, map it with \"method: nearest-neighbor\", or leave it out with --field.",
+                      io::excerpt(field->name)));
+    }
+  }
+}
+
+} // namespace rbfmap::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "cli/commands.hpp"
+#include "cli/map_report.hpp"
+
+#include <array>
+
+namespace rbfmap::cli
+{
+
+/// Maps the fields of one call, and keeps what the further outputs need.
+class MapRun
+{
+public:
+  MapRun(const MapArguments &arguments, const Options &options) : arguments_(arguments), options_(options) {}
+
+  /// Fields that miss the same values share a mapping. The source is as it was afterwards.
+  void map_points(io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target);
+
+  /// From the source's cells to the target's, or else to its points.
+  void map_cells(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target,
+                 bool to_cells);
+
+  std::vector<MapReport> reports;
+  std::array<SparseMatrix, 3> matrices; ///< the sparse one, then its factors
+
+private:
+  void map_together(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target);
+  void add_warnings(const io::MeshFile &source, const io::FieldBundle &fields, const io::MeshFile &target,
+                    Report &report) const;
+
+  const MapArguments &arguments_;
+  const Options &options_;
+};
+
+} // namespace rbfmap::cli

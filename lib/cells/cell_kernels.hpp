@@ -1,0 +1,101 @@
+#pragma once
+
+#include "cells/elements.hpp"
+
+namespace rbfmap
+{
+
+/// VTK's numbers of the cell types that are no `Kind` of their own.
+namespace vtk
+{
+enum : int {
+  poly_vertex = 2,
+  poly_line = 4,
+  strip = 6,
+  polygon = 7,
+  pixel = 8,
+  quad = 9,
+  voxel = 11,
+  pentagonal_prism = 15,
+  hexagonal_prism = 16,
+  quadratic_polygon = 36
+};
+}
+
+/// Splitting one takes about a second, and grows faster than the square of this.
+inline constexpr int most_polygon_corners = 4096;
+
+/// The caller's typed cells, on the executor.
+struct CellList {
+  const std::uint8_t *types;
+  const std::int64_t *offsets;
+  const std::int64_t *connectivity;
+  Index count;
+  Index entries;                ///< of the connectivity
+  Index vertices;               ///< of the mesh
+  const Vertex *node_of_vertex; ///< -1 outside the subset; null without one
+  Vertex *scratch = nullptr;    ///< a place per entry, while cells are split
+};
+
+enum class Flaw { None, Offsets, Vertex, Type, Count, LongPolygon, Degenerate, Inverted, Orientation };
+
+/// The first cell with a flaw. It has no padding.
+struct FlawedCell {
+  Vertex cell = INT32_MAX;
+  Flaw flaw = Flaw::None;
+  Index other = 0; ///< a neighbour, for `Orientation`
+
+  RBFMAP_KERNEL FlawedCell operator+(const FlawedCell &next) const
+  {
+    return next.cell < cell || (next.cell == cell && next.other < other) ? next : *this;
+  }
+};
+
+/// A side of an element or a facet, by its three lowest nodes; or by fewer, and -1. No side at all has only -1.
+struct SideKey {
+  Vertex nodes[3] = {-1, -1, -1};
+
+  RBFMAP_KERNEL void add(Vertex node)
+  {
+    for (int k = 0; k < 3 && node >= 0 && node != nodes[k]; ++k) {
+      if (nodes[k] < 0 || node < nodes[k]) {
+        const Vertex displaced = nodes[k];
+        nodes[k] = node;
+        node = displaced;
+      }
+    }
+  }
+};
+
+/// Reads and checks cells.
+class CellKernels
+{
+public:
+  virtual ~CellKernels() = default;
+
+  /// Of the offsets and the vertex numbers. All else needs a list without these.
+  virtual FlawedCell check_numbers(const CellList &list) = 0;
+
+  /// The cells that have vertices, and all of them in the subset.
+  virtual Buffer<Vertex> list_taking_part(const CellList &list) = 0;
+
+  /// The mean of each listed cell's vertices, interleaved.
+  virtual Buffer<double> find_centres(const CellList &list, const Buffer<Vertex> &cells, const Nodes &of) = 0;
+
+  /// A cell with a flaw gives no elements.
+  virtual Elements split(const CellList &list, const Nodes &of, bool may_be_degenerate, FlawedCell &flawed) = 0;
+
+  /// Of the elements that have at least a dimension. In 2D, `is_clockwise` tells which way most areas run.
+  virtual FlawedCell check_shapes(const CellList &list, const Elements &elements, int dimension,
+                                  bool &is_clockwise) = 0;
+
+  virtual Elements of_dimension(const Elements &elements, int dimension) = 0;
+
+  /// The outer faces of the elements that fill the space, facing outwards, and the shells that are none of their faces.
+  virtual Elements find_boundary(const Elements &elements, bool is_clockwise) = 0;
+
+  /// For each side, the next one with the same key, in a ring. A key's first node is below `nodes`.
+  virtual Buffer<Vertex> match(const Buffer<SideKey> &keys, Index nodes) = 0;
+};
+
+} // namespace rbfmap

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "cells/facet_kernels.hpp"
+
+#include <rbfmap/mesh.hpp>
+
+#include <string>
+
+namespace rbfmap
+{
+
+/// A copy of the caller's typed cells on the executor, with sound offsets and vertex numbers.
+struct StoredCells {
+  StoredCells(Backend &backend, const TypedCells &cells, Index vertex_count, std::string_view label);
+
+  [[nodiscard]] CellList list(const Vertex *node_of_vertex = nullptr) const
+  {
+    return {types.data(),        offsets.data(), connectivity.data(), types.size(),
+            connectivity.size(), vertices,       node_of_vertex};
+  }
+
+  /// Throws if there is a flaw.
+  void refuse(FlawedCell flawed, std::string_view label) const;
+
+  Buffer<std::uint8_t> types;
+  Buffer<std::int64_t> offsets;
+  Buffer<std::int64_t> connectivity;
+  Index vertices;
+};
+
+/// A mesh with cells, at one position.
+class CellMesh
+{
+public:
+  /// The nodes are the vertices of the subset, or all if that is null.
+  CellMesh(Backend &backend, std::shared_ptr<const StoredCells> cells, PointBuffer nodes, int space,
+           const std::vector<Vertex> *subset, bool on_cells, std::string label);
+
+  [[nodiscard]] const std::shared_ptr<const StoredCells> &stored() const { return cells_; }
+  [[nodiscard]] const PointBuffer &nodes() const { return nodes_; }
+  /// Empty without a subset.
+  [[nodiscard]] const Buffer<Vertex> &node_of_vertex() const { return node_of_vertex_; }
+  [[nodiscard]] Buffer<Vertex> list_taking_part() const { return backend_.cells().list_taking_part(list()); }
+  /// For values on cells: those that take part, and their interleaved centres.
+  [[nodiscard]] const Buffer<Vertex> &taking_part() const { return taking_part_; }
+  [[nodiscard]] Buffer<double> centres() const;
+
+  /// All elements. Throws for a cell that has none for a flaw, unless it `may_be_degenerate` and is.
+  [[nodiscard]] Elements split(bool may_be_degenerate = false) const;
+
+  /// Those of a dimension, checked. If the mesh fills the space and that is one less, they are its boundary.
+  [[nodiscard]] Elements choose(const Elements &all, int dimension) const;
+
+  /// Throws unless the elements face one way.
+  [[nodiscard]] Facets form_facets(const Elements &elements, bool checks_orientation = true) const;
+
+private:
+  [[nodiscard]] CellList list() const { return cells_->list(node_of_vertex_.data()); }
+
+  Backend &backend_;
+  std::shared_ptr<const StoredCells> cells_;
+  std::string label_;
+  PointBuffer nodes_;
+  Buffer<Shapes> shapes_;
+  Buffer<Vertex> node_of_vertex_;
+  Buffer<Vertex> taking_part_;
+  Buffer<Vertex> value_of_cell_;
+  Nodes of_;
+};
+
+} // namespace rbfmap

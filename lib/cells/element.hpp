@@ -1,0 +1,196 @@
+#pragma once
+
+// One element's shape functions and geometry, for use inside kernels.
+
+#include "cells/elements.hpp"
+
+namespace rbfmap::kernels
+{
+
+/// The derivatives of the position by the reference coordinates.
+struct Frame {
+  Point tangents[3];
+
+  /// Along a line, or normal to a surface. Its length is the measure of the frame. A volume has it in x, with a sign.
+  [[nodiscard]] RBFMAP_KERNEL Point extent(int dimension) const
+  {
+    const Point normal = cross(tangents[0], tangents[1]);
+    return dimension == 1 ? tangents[0] : dimension == 2 ? normal : Point{dot(normal, tangents[2])};
+  }
+
+  /// The rows of the pseudo-inverse, or 0 if there is none.
+  [[nodiscard]] RBFMAP_KERNEL Frame inverse(int dimension) const
+  {
+    const Point third = dimension == 3 ? tangents[2] : cross(tangents[0], tangents[1]);
+    const Point first = dimension == 1 ? tangents[0] : cross(tangents[1], third);
+    const double volume = dot(first, tangents[0]);
+    const double factor = std::fabs(volume) > 1e-100 ? 1 / volume : 0;
+    return {{factor * first, factor * cross(third, tangents[0]),
+             (dimension == 3 ? factor : 0) * cross(tangents[0], tangents[1])}};
+  }
+
+  RBFMAP_KERNEL Point operator*(Point x) const
+  {
+    return {dot(tangents[0], x), dot(tangents[1], x), dot(tangents[2], x)};
+  }
+};
+
+/// The normal of a line in 2D lies to its right.
+RBFMAP_INLINE Point normal_of(Point extent, int dimension)
+{
+  return dimension == 1 ? Point{extent.y, -extent.x} : extent;
+}
+
+/// The values of the first `count` shape functions: of all nodes, or the linear ones of the corners.
+RBFMAP_INLINE void evaluate(const Shape &shape, Point u, int count, double *values)
+{
+  const double first = 1 - u.x - (shape.simplex_axes > 1 ? u.y : 0) - (shape.simplex_axes > 2 ? u.z : 0);
+  for (int k = 0; k < count; ++k) {
+    const int bits = shape.factors[k];
+    values[k] = ((bits & 1) != 0 ? first : 1) * ((bits & 2) != 0 ? u.x : 1) * ((bits & 4) != 0 ? 1 - u.y : 1) *
+                ((bits & 8) != 0 ? u.y : 1) * ((bits & 16) != 0 ? 1 - u.z : 1) * ((bits & 32) != 0 ? u.z : 1);
+  }
+  // A further node's product is scaled to 1 there. The nodes that it lies between give up what they had at its place.
+  for (int k = shape.corners; k < count; ++k) {
+    const bool is_on_base = shape.is_pyramid && (shape.factors[k] & 32) == 0;
+    values[k] *= shape.parent_count[k] * shape.parent_count[k] * (is_on_base ? 1 - u.z : 1);
+  }
+  for (int k = count - 1; k >= shape.corners; --k) {
+    const double share = values[k] / shape.parent_count[k];
+    for (int j = 0; j < k; ++j) {
+      values[j] -= (shape.parents[j] & ~shape.parents[k]) == 0 ? shape.parent_count[j] * share : 0;
+    }
+  }
+}
+
+/// Positions count from the first node, in a unit of the element's own size, so that nothing cancels or overflows.
+class Element
+{
+public:
+  RBFMAP_KERNEL Element(const ElementsView &mesh, Index number)
+      : shape(mesh.shape(number)), origin(mesh.points[mesh.nodes[number * mesh.stride]]), shapes_(*mesh.shapes)
+  {
+    for (int k = 0; k < shape.nodes; ++k) {
+      nodes_[k] = mesh.points[mesh.nodes[number * mesh.stride + k]] - origin;
+      unit = max(unit, max(std::fabs(nodes_[k].x), max(std::fabs(nodes_[k].y), std::fabs(nodes_[k].z))));
+    }
+    per_unit_ = unit > 0 ? 1 / unit : 0;
+    for (int k = 0; k < shape.nodes; ++k) {
+      nodes_[k] = per_unit_ * nodes_[k];
+    }
+  }
+
+  /// `values` gets the shape functions.
+  RBFMAP_KERNEL Point position(Point u, double *values) const
+  {
+    evaluate(shape, u, shape.nodes, values);
+    Point sum;
+    for (int k = 1; k < shape.nodes; ++k) {
+      sum = sum + values[k] * nodes_[k];
+    }
+    return sum;
+  }
+
+  [[nodiscard]] RBFMAP_KERNEL Point global_position(Point u) const
+  {
+    double values[most_nodes];
+    return origin + unit * position(u, values);
+  }
+
+  /// No function is more than quadratic along an axis, so central differences are exact.
+  [[nodiscard]] RBFMAP_KERNEL Frame frame(Point u) const
+  {
+    Frame result;
+    double values[most_nodes];
+    for (int axis = 0; axis < shape.dimension; ++axis) {
+      const Point step{axis == 0 ? 0.5 : 0, axis == 1 ? 0.5 : 0, axis == 2 ? 0.5 : 0};
+      result.tangents[axis] = position(u + step, values) - position(u - step, values);
+    }
+    return result;
+  }
+
+  /// Of Gauss's rule, which is exact for a product of two shape functions where the element is not distorted.
+  [[nodiscard]] RBFMAP_KERNEL static int rule_size(const Shape &shape)
+  {
+    return Shapes::rule_size(shape.dimension, rule_length(shape));
+  }
+
+  struct Sample {
+    Point at;     ///< in reference coordinates
+    Point extent; ///< of the point's part of the element, in the element's unit
+  };
+
+  [[nodiscard]] RBFMAP_KERNEL Sample sample(int k) const
+  {
+    const QuadraturePoint point = shapes_.rule(shape.dimension, shape.simplex_axes, rule_length(shape), k);
+    return {point.at, point.weight * frame(point.at).extent(shape.dimension)};
+  }
+
+  /// Turns an extent into the mesh's unit.
+  [[nodiscard]] RBFMAP_KERNEL double unit_measure() const
+  {
+    return unit * (shape.dimension > 1 ? unit : 1) * (shape.dimension > 2 ? unit : 1);
+  }
+
+  /// Finds the reference coordinates of points in the element, or of their feet on it.
+  class Locator
+  {
+  public:
+    RBFMAP_KERNEL explicit Locator(const Element &element)
+        : element_(element), inverse_(element.frame(element.shape.centre).inverse(element.shape.dimension))
+    {
+      double values[most_nodes];
+      middle_ = element.position(element.shape.centre, values);
+    }
+
+    /// `offset` counts from the element's origin. `values` gets the shape functions.
+    RBFMAP_KERNEL Point operator()(Point offset, double *values) const
+    {
+      // Newton's method. The derivative at the centre serves for as long as it gains a digit per step.
+      const Point wanted = element_.per_unit_ * offset;
+      const Shape &shape = element_.shape;
+      Frame inverse = inverse_;
+      Point u = element_.inside(shape.centre + inverse * (wanted - middle_));
+      double last = 1;
+      for (int step = 0;; ++step) {
+        const Point rest = wanted - element_.position(u, values);
+        Point next = element_.inside(u + inverse * rest);
+        if (squared_distance(next, u) < 1e-26 || step == 20) {
+          return u;
+        }
+        if (squared_distance(next, u) > 1e-2 * last) {
+          inverse = element_.frame(u).inverse(shape.dimension);
+          next = element_.inside(u + inverse * rest);
+        }
+        last = squared_distance(next, u);
+        u = next;
+      }
+    }
+
+  private:
+    const Element &element_;
+    Frame inverse_;
+    Point middle_;
+  };
+
+  const Shape &shape;
+  Point origin;
+  double unit = 0;
+
+private:
+  RBFMAP_KERNEL static int rule_length(const Shape &shape) { return shape.is_quadratic() || shape.is_pyramid ? 3 : 2; }
+
+  /// A point of the reference element near u, so that no shape function is extrapolated.
+  [[nodiscard]] RBFMAP_KERNEL Point inside(Point u) const
+  {
+    u = {clamp(u.x, 0, 1), clamp(u.y, 0, 1), clamp(u.z, 0, 1)};
+    const double sum = u.x + (shape.simplex_axes > 1 ? u.y : 0) + (shape.simplex_axes > 2 ? u.z : 0);
+    return sum > 1 ? Point{u.x / sum, u.y / sum, shape.simplex_axes > 2 ? u.z / sum : u.z} : u;
+  }
+
+  const Shapes &shapes_;
+  double per_unit_;
+  Point nodes_[most_nodes];
+};
+
+} // namespace rbfmap::kernels

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "cells/shapes.hpp"
+#include "runtime/buffer.hpp"
+
+namespace rbfmap
+{
+
+/// What the elements of one mesh refer to, on the executor.
+struct Nodes {
+  const Shapes *shapes = nullptr;
+  Points points;
+  int space = 3; ///< the mesh's dimensions
+  /// Of the fields, and where each cell's is. Without that list, they count as the cells do.
+  Index values = 0;
+  bool on_cells = false;
+  const Vertex *value_of_cell = nullptr;
+};
+
+struct ElementsView : Nodes {
+  const Kind *kinds;
+  const Vertex *nodes;
+  const Vertex *cells;
+  int stride;
+
+  [[nodiscard]] RBFMAP_KERNEL const Shape &shape(Index element) const { return (*shapes)[kinds[element]]; }
+
+  /// Where a field has the value of an element's node k.
+  [[nodiscard]] RBFMAP_KERNEL Vertex value(Index element, int k) const
+  {
+    return !on_cells                  ? nodes[element * stride + k]
+           : value_of_cell != nullptr ? value_of_cell[cells[element]]
+                                      : cells[element];
+  }
+};
+
+/// Cells with shape functions. A polygon, a strip or the like is several elements.
+struct Elements {
+  Nodes of;
+  int stride = 0;    ///< the most nodes of any
+  int dimension = 0; ///< the highest of any
+  bool has_quadratic = false;
+  Buffer<Kind> kinds;
+  Buffer<Vertex> nodes;
+  Buffer<Vertex> cells; ///< the caller's number of each one's cell
+
+  [[nodiscard]] Index size() const { return kinds.size(); }
+  [[nodiscard]] ElementsView view() const { return {of, kinds.data(), nodes.data(), cells.data(), stride}; }
+};
+
+} // namespace rbfmap

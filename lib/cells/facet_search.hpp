@@ -1,0 +1,123 @@
+#pragma once
+
+// Searches among facets by one thread, for use inside kernels.
+
+#include "cells/facet_kernels.hpp"
+#include "spatial/tree_search.hpp"
+
+namespace rbfmap::kernels
+{
+
+RBFMAP_INLINE Point shorter(Point a, Point b)
+{
+  return dot(b, b) < dot(a, a) ? b : a;
+}
+
+/// The point nearest to 0 between a and b.
+RBFMAP_INLINE Point foot_on_segment(Point a, Point b)
+{
+  const double square = squared_distance(a, b);
+  return a + (square > 0 ? clamp(dot(a, a - b) / square, 0, 1) : 0) * (b - a);
+}
+
+/// The same on a convex polygon.
+RBFMAP_INLINE Point foot_on_polygon(const Point *corners, int count, Point normal)
+{
+  Point best = corners[0];
+  bool is_inside = true;
+  for (int k = 0; k < count; ++k) {
+    const Point next = corners[k + 1 < count ? k + 1 : 0];
+    if (dot(cross(corners[k], next - corners[k]), normal) < 0) {
+      best = shorter(best, foot_on_segment(corners[k], next));
+      is_inside = false;
+    }
+  }
+  return is_inside ? dot(corners[0] + corners[count - 2], 0.5 * normal) * normal : best;
+}
+
+/// From a point to the nearest one of a facet.
+RBFMAP_INLINE Point offset_to(const Facet &facet, int dimension, Point point)
+{
+  Point corners[4];
+  for (int k = 0; k < facet.count; ++k) {
+    corners[k] = facet.corners[k] - point;
+  }
+  if (dimension < 3) {
+    return dimension == 1 ? foot_on_segment(corners[0], corners[1])
+                          : foot_on_polygon(corners, facet.count, facet.direction);
+  }
+  Point best = corners[0];
+  bool is_inside = true;
+  for (int k = 0; k < 4; ++k) {
+    const Point face[] = {corners[k], corners[(k + 1) % 4], corners[(k + 2) % 4]};
+    const Point normal = unit_vector(cross(face[1] - face[0], face[2] - face[0]));
+    if ((dot(normal, face[0]) < 0) == (dot(normal, corners[(k + 3) % 4] - face[0]) < 0)) {
+      best = shorter(best, foot_on_polygon(face, 3, normal));
+      is_inside = false;
+    }
+  }
+  return is_inside ? Point{} : best;
+}
+
+/// The part of a vector that is normal to a facet.
+RBFMAP_INLINE Point across(const Facet &facet, int dimension, Point vector)
+{
+  const Point part = dot(vector, facet.direction) * facet.direction;
+  return dimension == 1 ? vector - part : part;
+}
+
+struct Foot {
+  Point offset;     ///< from the point to its foot
+  Index facet = -1; ///< none, if negative
+};
+
+/// On the nearest facet within a squared distance that is wanted.
+template <class Wanted>
+RBFMAP_INLINE Foot find_foot(const FacetsView &mesh, Point point, double bound, const Wanted &is_wanted)
+{
+  Foot best;
+  visit_nearest_first(mesh.tree, point, bound, [&](Vertex begin, Vertex end) {
+    // The facet with the nearest centre goes first, since it leaves few others to measure.
+    Vertex likely = begin;
+    for (Vertex j = begin + 1; j < end; ++j) {
+      likely =
+          squared_distance(mesh.tree.points[j], point) < squared_distance(mesh.tree.points[likely], point) ? j : likely;
+    }
+    for (Vertex j = begin; j < end; ++j) {
+      const Vertex number = mesh.order[j == begin ? likely : j == likely ? begin : j];
+      const Facet &facet = mesh.facets[number];
+      if (squared_distance(facet.box(), point) < bound && facet.measure > 0 && is_wanted(facet)) {
+        const Point offset = offset_to(facet, mesh.dimension, point);
+        if (dot(offset, offset) < bound) {
+          best = {offset, number};
+          bound = dot(offset, offset);
+        }
+      }
+    }
+  });
+  return best;
+}
+
+RBFMAP_INLINE Foot find_foot(const FacetsView &mesh, Point point)
+{
+  return find_foot(mesh, point, infinity, [](const Facet &) { return true; });
+}
+
+/// Calls `visitor(number)` for the facets whose boxes meet a box.
+template <class Visitor>
+RBFMAP_INLINE void visit_facets(const FacetsView &mesh, const Box &region, const Visitor &visitor)
+{
+  const auto meets = [&](const Box &box) {
+    return box.low.x <= region.high.x && box.high.x >= region.low.x && box.low.y <= region.high.y &&
+           box.high.y >= region.low.y && box.low.z <= region.high.z && box.high.z >= region.low.z;
+  };
+  visit_in_order(mesh.tree, meets, false, [&](Vertex begin, Vertex end) {
+    for (Vertex j = begin; j < end; ++j) {
+      if (meets(mesh.facets[mesh.order[j]].box())) {
+        visitor(mesh.order[j]);
+      }
+    }
+  });
+}
+
+} // namespace rbfmap::kernels

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "algebra/assembly_kernels.hpp"
+#include "cells/overlap_kernels.hpp"
+
+namespace rbfmap
+{
+
+/// What a density is multiplied with before it is integrated over an element.
+enum class Functions {
+  Constant, ///< for a value per cell
+  Nodal,
+  Corners, ///< the linear ones, also in a quadratic element
+  Duals,   ///< of the linear ones: their integral with a linear field is its value at the corner, times the weight
+};
+
+/// The integrals of a mesh's functions.
+struct Moments {
+  int stride = 0;
+  Buffer<double> of_elements; ///< `stride` each
+  /// A row per value. The first column is its weight; see `Ledger` for all.
+  Buffer<double> columns;
+};
+
+/// The columns that turn a field into its totals, three to a block.
+enum class Ledger {
+  Totals = 1,   ///< the weight, the lost part of that, and 0
+  Moments = 2,  ///< then the first moments of the weight
+  Pressure = 4, ///< as `Totals`, then the force, its moment, and its lost part
+};
+
+/// A mesh in an integration.
+struct Integrand {
+  const Elements &elements;
+  Functions functions;
+};
+
+/// Integrates over elements and their overlaps. With `is_pressure`, a matrix has a row per value and axis.
+class IntegralKernels
+{
+public:
+  virtual ~IntegralKernels() = default;
+
+  /// Without shares, nothing is lost.
+  virtual Moments find_moments(Integrand mesh, Ledger ledger, const Share *shares) = 0;
+
+  /// The integrals of the target's functions times the source's.
+  virtual Csr integrate(Integrand source, const Facets &source_facets, const Moments &source_moments, Integrand target,
+                        const Facets &target_facets, const Overlaps &overlaps, bool is_pressure) = 0;
+
+  /// Lists the quadrature points of the covered elements, interleaved. The matrix integrates values there.
+  virtual Csr sample(Integrand target, const Buffer<double> &covered, bool is_pressure, Buffer<double> &points) = 0;
+
+  /// Keeps the values at the corners, and gives each other node the mean of those that it lies between.
+  virtual Csr fill_between_corners(const Elements &elements) = 0;
+
+  /// A 1 for each value of a covered element, and otherwise 0.
+  virtual Buffer<double> find_reached(const Elements &elements, const Buffer<double> &covered) = 0;
+};
+
+} // namespace rbfmap

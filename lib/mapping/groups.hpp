@@ -1,0 +1,21 @@
+#pragma once
+
+#include "mapping/steps.hpp"
+
+namespace rbfmap
+{
+
+/// The groups of each centre and site; see `SelectionKernels`.
+struct Membership {
+  Buffer<Vertex> centres;
+  Buffer<Vertex> sites;
+};
+
+/// The method within each group, from the mesh's centres to `copies` interleaved points for each of its sites.
+std::unique_ptr<MeshOperator> make_grouped(const MeshInputs &inputs, const Membership &groups, const double *sites,
+                                           int copies = 1);
+
+/// The same for the mesh's own sites, each on a rigid lever.
+std::unique_ptr<MeshOperator> make_levered(const MeshInputs &inputs, const Membership &groups);
+
+} // namespace rbfmap

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "runtime/buffer.hpp"
+
+namespace rbfmap
+{
+
+/// A site hangs on its foot by a rigid lever, so it moves by u + θ × lever.
+struct Levers {
+  int dimensions = 3;
+  Buffer<Point> arms; ///< from each foot to its site
+  /// Without given rotations, θ is fitted to the displacements of `probes` points per site, the first being its foot.
+  int probes = 0;
+  Buffer<Point> spokes; ///< from the probes' mean to each
+  Buffer<Point> gains;  ///< three rows per site, which turn the sum of spoke × displacement into θ × lever
+};
+
+/// All arrays are interleaved.
+class LeverKernels
+{
+public:
+  virtual ~LeverKernels() = default;
+
+  /// Sets the arms, and returns the longest. A site without a group has none.
+  virtual double find_arms(const double *sites, const double *feet, const Buffer<Vertex> &groups, Levers &levers) = 0;
+
+  /// Each site, then points half an arm from its foot along each axis.
+  virtual Buffer<double> place_probes(const double *sites, Levers &levers) = 0;
+
+  /// From the probes' own feet. Returns the largest distance of a site from an axis whose rotation they cannot tell.
+  virtual double fit(const double *feet, Levers &levers) = 0;
+
+  /// From the probes' displacements, or the feet's and their rotations.
+  virtual void apply(const Levers &levers, const double *at_feet, double *at_sites) = 0;
+  virtual void apply_transposed(const Levers &levers, const double *at_sites, double *at_feet) = 0;
+};
+
+} // namespace rbfmap
