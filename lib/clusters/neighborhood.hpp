@@ -62,7 +62,7 @@ public:
     const bool is_free = options_.rule == Rule::Smooth;
     const bool is_outside = is_free && rows_.count == 1 && 3 * length(shift_) > 2 * around.near_radius;
     shift_ = is_outside ? Point{} : shift_;
-    if (options_.defers_thin && dimensions == 3 && (rows_.count > 1 || opposite_ >= 0)) {
+    if (options_.defers_thin && dimensions == 3 && (rows_.count > 1 || lies_between_rows())) {
       return {};
     }
 
@@ -92,6 +92,15 @@ private:
     double squares[2];
     NeighborHeap(two, squares, 2).search(tree_, site_);
     return two[0] == anchor_ ? two[1] : two[0];
+  }
+
+  /// Whether the site is farther from its anchor than four other centres are. Within an even mesh, none is.
+  [[nodiscard]] RBFMAP_KERNEL bool lies_between_rows() const
+  {
+    Vertex five[5];
+    double squares[5];
+    const Point anchor = tree_.points[anchor_];
+    return opposite_ >= 0 && NeighborHeap(five, squares, 5).search(tree_, anchor) < squared_distance(site_, anchor);
   }
 
   /// A site in a hole, or beyond the rim, needs centres that spread several times as far as it is from them. So it
