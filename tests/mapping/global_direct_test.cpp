@@ -113,4 +113,18 @@ BOOST_AUTO_TEST_CASE(a_gaussian_that_its_cut_off_makes_indefinite_is_solved)
   }));
 }
 
+BOOST_AUTO_TEST_CASE(the_default_function_serves_a_small_body_in_a_far_field)
+{
+  Pair meshes{{.dimensions = 2}, square(300).target};
+  for (int k = 0; k < 600; ++k) {
+    const double angle = 2 * std::numbers::pi * k / 300;
+    const double radius = k < 300 ? 0.002 : 100;
+    meshes.source.add({radius * std::cos(angle), radius * std::sin(angle), 0});
+  }
+  Mapping mapping = mapping_of(meshes, "method: rbf-global-direct");
+  BOOST_TEST(max_error(mapping, meshes, linear) < 1e-8);
+  BOOST_TEST(mapping.report().warnings.empty());
+  BOOST_TEST((mapping.report().basis_function != rbfmap::BasisFunction::Cubic));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -11,6 +11,8 @@ namespace
 constexpr double nearly_singular = 1e14;
 /// A length of our own choice shrinks until the condition number is below this.
 constexpr double comfortable = 1e13;
+/// Loads carry a round-off of about 3e-18 times the condition number, and should be good to 1e-6.
+constexpr double comfortable_for_loads = 1e11;
 constexpr int most_attempts = 40;
 
 void check_memory(const MethodInputs &inputs, int degree)
@@ -69,6 +71,15 @@ private:
       solver_.reset();
       solver_.emplace(backend_, centres_.points(), centres_.member_offsets(), basis(), options.smoothing, conditions,
                       interpolant_.is_definite(centres_.extent()));
+      // On a strongly graded mesh, the default gives way to functions that are less smooth and better conditioned.
+      const bool gives_loads = options.constraint == Constraint::Conservative;
+      if (BasisFunction &function = interpolant_.function;
+          options.basis_function == BasisFunction::Auto &&
+          (function == BasisFunction::Cubic || function == BasisFunction::ThinPlateSplines) &&
+          !(solver_->condition() < (gives_loads ? comfortable_for_loads : comfortable))) {
+        function = function == BasisFunction::Cubic ? BasisFunction::ThinPlateSplines : BasisFunction::VolumeSplines;
+        continue;
+      }
       if (!automatic || solver_->condition() < comfortable || attempt == most_attempts) {
         return;
       }
