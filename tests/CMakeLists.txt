@@ -31,6 +31,9 @@ add_executable(rbfmap_tests
   api/subset_test.cpp
   api/time_loop_test.cpp
   basis/basis_test.cpp
+  cells/bare_points_test.cpp
+  cells/overlaps_test.cpp
+  cells/shapes_test.cpp
   config/config_test.cpp
   mapping/cross_validation_test.cpp
   mapping/geometry_test.cpp
@@ -41,7 +44,9 @@ add_executable(rbfmap_tests
   mapping/local_test.cpp
   mapping/partition_test.cpp
   mapping/properties_test.cpp
+  mapping/ranges_test.cpp
   mapping/scaled_test.cpp
+  mapping/shells_test.cpp
   mapping/solver_meshes_test.cpp
   spatial/spatial_test.cpp
   ../lib/executors/cpu/memory_limits.cpp)
@@ -54,8 +59,8 @@ target_compile_definitions(rbfmap_tests PRIVATE RBFMAP_CONFIG_FOLDER="${PROJECT_
 foreach(suite basis config parallel)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
 endforeach()
-foreach(suite cross_validation custom_basis geometry global_direct guard guest input iterative_method kernel_tour
-        large_factors local partition properties scaled solver_meshes spatial subsets time_loop)
+foreach(suite bare_points cross_validation custom_basis geometry global_direct guard guest input iterative_method kernel_tour
+        large_factors local overlaps partition properties ranges scaled shapes shells solver_meshes spatial subsets time_loop)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
   rbfmap_add_test(${suite}.cuda rbfmap_tests ${suite} cuda)
 endforeach()

@@ -1,8 +1,5 @@
 #include "mapping/groups.hpp"
 
-#include "base/failure.hpp"
-#include "mapping/selection_kernels.hpp"
-
 namespace rbfmap
 {
 namespace
@@ -25,28 +22,24 @@ void absorb(Report &report, const Report &before)
 class Stack
 {
 public:
-  Stack(Backend &backend, const std::vector<Buffer<Vertex>> &lists, Index points) : backend_(backend), starts_{0}
+  Stack(Backend &backend, const Groups &lists, Index points)
+      : backend_(backend), starts_(lists.offsets.read()), members_(backend, starts_[lists.size() - 1])
   {
-    for (const Buffer<Vertex> &list : lists) {
-      starts_.push_back(starts_.back() + list.size());
-    }
-    members_.reserve(backend, starts_.back());
-    for (std::size_t group = 0; group < lists.size(); ++group) {
-      backend.copy(members_.data() + starts_[group], lists[group].data(), lists[group].size() * sizeof(Vertex));
-    }
+    backend.copy(members_.data(), lists.members.data(), members_.size() * sizeof(Vertex));
     by_point_ = backend.fields().group(members_, points);
   }
 
   [[nodiscard]] Index size(std::size_t group) const { return starts_[group + 1] - starts_[group]; }
   [[nodiscard]] std::vector<Vertex> members(std::size_t group) const
   {
-    const std::vector<Vertex> all = members_.read();
-    return {all.begin() + starts_[group], all.begin() + starts_[group + 1]};
+    std::vector<Vertex> list(size(group));
+    backend_.download(list.data(), members_.data() + starts_[group], list.size() * sizeof(Vertex));
+    return list;
   }
 
   double *values(std::size_t group, int components)
   {
-    return values_.reserve(backend_, members_.size() * components) + starts_[group] * components;
+    return values_.reserve(backend_, members_.size() * components) + Index{starts_[group]} * components;
   }
   void load(const double *field, int components)
   {
@@ -59,7 +52,7 @@ public:
 
 private:
   Backend &backend_;
-  std::vector<Index> starts_;
+  std::vector<Vertex> starts_;
   Buffer<Vertex> members_;
   Groups by_point_;
   Buffer<double> values_;
@@ -71,32 +64,16 @@ public:
   Grouped(const MeshInputs &inputs, const Membership &groups, const double *sites, int copies)
   {
     Backend &backend = inputs.backend;
-    std::vector<Buffer<Vertex>> centre_lists;
-    std::vector<Buffer<Vertex>> site_lists;
-    bool mixes_sides = false;
-    for (int group = 0; group < group_count; ++group) {
-      if (Buffer<Vertex> list = backend.selections().list_group(groups.sites, group, copies);
-          inputs.processes.sum(static_cast<double>(list.size())) > 0) {
-        centre_lists.push_back(backend.selections().list_group(groups.centres, group, 1));
-        if (inputs.options.two_sided && centre_lists.back().empty()) {
-          fail(ErrorCode::InvalidInput,
-               "With two-sided, no side of the {} faces as {} {} of the {} does. Reverse the order of the vertices in "
-               "one mesh's cells, or remove two-sided.",
-               inputs.centre_label, inputs.site_side.noun(), inputs.site_side.number(list.read(0) / copies),
-               inputs.site_label);
-        }
-        mixes_sides = inputs.options.two_sided && group == group_count - 1;
-        site_lists.push_back(std::move(list));
-      }
-    }
     const int dimensions = inputs.centre_side.dimensions();
-    centres_.emplace(backend, centre_lists, groups.centres.size());
-    sites_.emplace(backend, site_lists, groups.sites.size() * copies);
+    centres_.emplace(backend, backend.selections().list_members(groups.centres, groups.count, groups.slots, 1),
+                     inputs.centre_side.size());
+    sites_.emplace(backend, backend.selections().list_members(groups.sites, groups.count, 1, copies),
+                   groups.sites.size() * copies);
     centres_->load(inputs.centre_side.coordinates(), dimensions);
     sites_->load(sites, dimensions);
     Report &report = inputs.report;
     std::vector<std::int64_t> far;
-    for (std::size_t group = 0; group < site_lists.size(); ++group) {
+    for (Index group = 0; group < groups.count; ++group) {
       std::optional<std::vector<Vertex>> numbers;
       if (is_global(report.method)) { // only their messages name a centre
         for (Vertex &number : numbers.emplace(centres_->members(group))) {
@@ -104,7 +81,7 @@ public:
         }
       }
       MeshInputs own = inputs;
-      own.notices.two_valued = mixes_sides && group + 1 == site_lists.size() ? FaultSink{} : own.notices.two_valued;
+      own.notices.two_valued = groups.has_rest && group + 1 == groups.count ? FaultSink{} : own.notices.two_valued;
       const Report before = report;
       methods_.push_back(make_inner_method(own, centres_->values(group, dimensions), centres_->size(group),
                                            sites_->values(group, dimensions), sites_->size(group), std::move(numbers)));

@@ -1,15 +1,10 @@
 #pragma once
 
+#include "mapping/selection_kernels.hpp"
 #include "mapping/steps.hpp"
 
 namespace rbfmap
 {
-
-/// The groups of each centre and site; see `SelectionKernels`.
-struct Membership {
-  Buffer<Vertex> centres;
-  Buffer<Vertex> sites;
-};
 
 /// The method within each group, from the mesh's centres to `copies` interleaved points for each of its sites.
 std::unique_ptr<MeshOperator> make_grouped(const MeshInputs &inputs, const Membership &groups, const double *sites,

@@ -15,10 +15,10 @@ public:
   double find_arms(const double *sites, const double *feet, const Buffer<Vertex> &groups, Levers &levers) override
   {
     Point *arms = levers.arms.reserve(backend_, groups.size());
-    const Vertex *bits = groups.data();
+    const Vertex *numbers = groups.data();
     const int dimensions = levers.dimensions;
     const auto find = [=] RBFMAP_KERNEL(Index i) {
-      arms[i] = bits[i] != 0 ? read_point(sites, i, dimensions) - read_point(feet, i, dimensions) : Point{};
+      arms[i] = numbers[i] >= 0 ? read_point(sites, i, dimensions) - read_point(feet, i, dimensions) : Point{};
       return length(arms[i]);
     };
     return parallel_reduce(exec_, "find arms", Range1D(groups.size()).costing(5), 0.0, find, Max{});

@@ -1,5 +1,6 @@
 #include "mapping/selection_kernels.hpp"
 #include "cells/element.hpp"
+#include "cells/facet_search.hpp"
 #include "runtime/select.hpp"
 
 namespace rbfmap::kernels
@@ -7,51 +8,147 @@ namespace rbfmap::kernels
 namespace
 {
 
-constexpr Vertex last_group = 1 << (group_count - 1);
+/// The directions -x, x, -y, y, -z and z.
+constexpr int directions = 6;
+
+RBFMAP_INLINE double cosine_to(Point normal, int direction)
+{
+  return (direction % 2 == 0 ? -1 : 1) * along(normal, direction / 2);
+}
 
 class Selections final : public On<SelectionKernels>
 {
 public:
   using On::On;
 
-  Buffer<Vertex> find_sides(const Elements &surface, double sign, bool are_sites) override
+  Membership find_sides(const Elements &centres, const Facets &facets, const Elements &sites, const double *site_points,
+                        double sign, Index &unmatched) override
   {
-    // The largest cosine between each direction and a face around the value, in steps that round-off does not cross.
-    constexpr double steps = 1000;
-    const ElementsView mesh = surface.view();
-    const auto buffer = Buffer<Vertex>::zeros(backend_, 6 * mesh.values);
-    Vertex *cosines = buffer.data();
-    parallel_for(exec_, "face directions", Range1D(surface.size()).costing(200), [=] RBFMAP_KERNEL(Index e) {
-      const Shape &shape = mesh.shape(e);
-      const Point normal =
-          sign * unit_vector(normal_of(Element(mesh, e).frame(shape.centre).extent(shape.dimension), shape.dimension));
-      for (int k = 0; k < shape.nodes; ++k) {
-        for (int axis = 0; axis < 3; ++axis) {
-          atomic_max(cosines + 6 * Index{mesh.value(e, k)} + 2 * axis + (along(normal, axis) > 0 ? 1 : 0),
-                     static_cast<Vertex>(std::lround(steps * std::fabs(along(normal, axis)))));
+    const ElementsView mesh = centres.view();
+    const FacetsView skin = facets.view();
+    const Buffer<Vertex> part_buffer = find_parts(facets);
+    const Buffer<Point> normal_buffer = find_normals(sites);
+    const Vertex *parts = part_buffer.data();
+    const Point *normals = normal_buffer.data();
+    const auto rest = static_cast<Vertex>(part_buffer.size());
+    const auto use_buffer = Buffer<Vertex>::zeros(backend_, rest + 1);
+    Vertex *is_used = use_buffer.data();
+    Membership result{0, directions + 1, {backend_, mesh.values * (directions + 1)}, {backend_, normal_buffer.size()}};
+    Vertex *of_site = result.sites.data();
+    const Range1D site_range(result.sites.size());
+    const Index none = site_range.size();
+    const auto join = [=] RBFMAP_KERNEL(Index i) {
+      of_site[i] = rest;
+      if (length(normals[i]) > 0) {
+        const auto is_alike = [&](const Facet &facet) {
+          return sign * dot(normals[i], normal_of(facet.direction, skin.dimension)) > 0.2;
+        };
+        const Foot foot = find_foot(skin, read_point(site_points, i, mesh.space), infinity, is_alike);
+        if (foot.facet < 0) {
+          return i;
         }
+        const Point normal = normal_of(skin.facets[foot.facet].direction, skin.dimension);
+        int best = 0;
+        for (int k = 1; k < directions; ++k) {
+          best = cosine_to(normal, k) > cosine_to(normal, best) + 1e-6 ? k : best;
+        }
+        of_site[i] = parts[directions * foot.facet + best];
       }
+      atomic_max(is_used + of_site[i], 1);
+      return none;
+    };
+    unmatched = parallel_reduce(exec_, "join sides", site_range.costing(1000), none, join, Min{});
+    unmatched = unmatched < none ? unmatched : -1;
+
+    const Buffer<Vertex> sums =
+        prefix_sums<Vertex>(backend_, exec_, rest + 1, [=] RBFMAP_KERNEL(Index part) { return is_used[part]; });
+    const Vertex *numbers = sums.data();
+    result.count = sums.read(rest + 1);
+    result.has_rest = use_buffer.read(rest) != 0;
+    Vertex *of_centre = result.centres.data();
+    parallel_for(exec_, "number sites' groups", site_range,
+                 [=] RBFMAP_KERNEL(Index i) { of_site[i] = numbers[of_site[i]]; });
+    parallel_for(exec_, "clear centres' groups", Range1D(result.centres.size()), [=] RBFMAP_KERNEL(Index i) {
+      of_centre[i] = i % (directions + 1) == directions && is_used[rest] != 0 ? numbers[rest] : -1;
     });
-    Buffer<Vertex> result(backend_, mesh.values);
-    Vertex *groups = result.data();
-    parallel_for(exec_, "find sides", Range1D(mesh.values).costing(10), [=] RBFMAP_KERNEL(Index i) {
-      int best = 0;
-      Vertex faced = last_group;
-      for (int k = 0; k < 6; ++k) {
-        best = cosines[6 * i + k] > cosines[6 * i + best] ? k : best;
-        // A site faces its axis within 55 degrees, and a centre within 84. So a tilted wall's two sides never meet.
-        faced |= cosines[6 * i + k] > 0.1 * steps ? 1 << k : 0;
+    parallel_for(exec_, "number centres' groups", Range1D(rest).costing(10), [=] RBFMAP_KERNEL(Index i) {
+      for (int k = 0; k < mesh.stride && is_used[parts[i]] != 0; ++k) {
+        atomic_max(of_centre + Index{mesh.value(skin.facets[i / directions].element, k)} * (directions + 1) +
+                       i % directions,
+                   numbers[parts[i]]);
       }
-      groups[i] = !are_sites ? faced : cosines[6 * i + best] > 0 ? 1 << best : last_group;
     });
     return result;
   }
 
-  Buffer<Vertex> join_all(Index count) override
+  /// For each facet and direction, the first of those places that it is connected to, across facets that face so.
+  Buffer<Vertex> find_parts(const Facets &facets)
   {
-    Buffer<Vertex> result(backend_, count);
-    Vertex *groups = result.data();
-    parallel_for(exec_, "join all", Range1D(count), [=] RBFMAP_KERNEL(Index i) { groups[i] = last_group; });
+    const FacetsView skin = facets.view();
+    const Range1D places = Range1D(directions * facets.size()).costing(10);
+    Buffer<Vertex> result(backend_, places.size());
+    const Buffer<Vertex> buffer(backend_, places.size());
+    Vertex *parts = result.data();
+    Vertex *next = buffer.data();
+    parallel_for(exec_, "start parts", places,
+                 [=] RBFMAP_KERNEL(Index i) { parts[i] = next[i] = static_cast<Vertex>(i); });
+    // A site faces its axis within 55 degrees, so a part that reaches 84 has centres all around it.
+    const auto faces = [=] RBFMAP_KERNEL(Index facet, Index direction) {
+      return facet >= 0 &&
+             cosine_to(normal_of(skin.facets[facet].direction, skin.dimension), static_cast<int>(direction)) > 0.1;
+    };
+    const auto hook = [=] RBFMAP_KERNEL(Index i) {
+      int has_changed = 0;
+      for (int k = 0; k < skin.facets[i / directions].count && faces(i / directions, i % directions); ++k) {
+        const Index other = skin.prisms[i / directions].neighbors[k];
+        if (faces(other, i % directions) && parts[other * directions + i % directions] < parts[i]) {
+          atomic_min(next + parts[i], parts[other * directions + i % directions]);
+          has_changed = 1;
+        }
+      }
+      return has_changed;
+    };
+    const auto jump = [=] RBFMAP_KERNEL(Index i) {
+      parts[i] = next[next[i]];
+      return parts[i] != next[i] ? 1 : 0;
+    };
+    while (parallel_reduce(exec_, "hook parts", places, 0, hook, Max{}) != 0) {
+      while (parallel_reduce(exec_, "flatten parts", places, 0, jump, Max{}) != 0) {
+        backend_.copy(next, parts, places.size() * sizeof(Vertex));
+      }
+    }
+    return result;
+  }
+
+  /// The mean of the normals around each value, or the first of them where they cancel; 0 without any.
+  Buffer<Point> find_normals(const Elements &surface)
+  {
+    const ElementsView mesh = surface.view();
+    const Buffer<Point> buffer(backend_, surface.size());
+    const Buffer<Vertex> value_buffer(backend_, surface.nodes.size());
+    Point *of_element = buffer.data();
+    Vertex *values = value_buffer.data();
+    parallel_for(exec_, "find elements' normals", Range1D(surface.size()).costing(200), [=] RBFMAP_KERNEL(Index e) {
+      const Shape &shape = mesh.shape(e);
+      of_element[e] =
+          unit_vector(normal_of(Element(mesh, e).frame(shape.centre).extent(shape.dimension), shape.dimension));
+      for (int k = 0; k < mesh.stride; ++k) {
+        values[e * mesh.stride + k] = mesh.value(e, k);
+      }
+    });
+    const Groups around = backend_.fields().group(value_buffer, mesh.values);
+    const Vertex *offsets = around.offsets.data();
+    const Vertex *members = around.members.data();
+    Buffer<Point> result(backend_, mesh.values);
+    Point *normals = result.data();
+    parallel_for(exec_, "find values' normals", Range1D(mesh.values).costing(30), [=] RBFMAP_KERNEL(Index i) {
+      Point sum;
+      for (Vertex k = offsets[i]; k < offsets[i + 1]; ++k) {
+        sum = sum + of_element[members[k] / mesh.stride];
+      }
+      normals[i] = length(sum) > 0.5 || offsets[i] == offsets[i + 1] ? unit_vector(sum)
+                                                                     : of_element[members[offsets[i]] / mesh.stride];
+    });
     return result;
   }
 
@@ -70,28 +167,37 @@ public:
   Index keep_near(const Buffer<Vertex> &near, const Buffer<Vertex> &groups) override
   {
     const Vertex *marks = near.data();
-    Vertex *bits = groups.data();
+    Vertex *numbers = groups.data();
+    const Index slots = groups.size() / max<Index>(near.size(), 1);
     const auto keep = [=] RBFMAP_KERNEL(Index i) {
-      bits[i] *= marks[i];
+      for (Index k = 0; k < slots && marks[i] == 0; ++k) {
+        numbers[i * slots + k] = -1;
+      }
       return Index{1 - marks[i]};
     };
     return parallel_reduce(exec_, "keep near", Range1D(near.size()), Index{0}, keep, Sum{});
   }
 
-  Buffer<Vertex> list_group(const Buffer<Vertex> &groups, int group, int copies) override
+  Groups list_members(const Buffer<Vertex> &groups, Index count, int slots, int copies) override
   {
-    const Vertex *bits = groups.data();
-    return select(backend_, exec_, groups.size() * copies,
-                  [=] RBFMAP_KERNEL(Index i) { return bits[i / copies] >> group & 1; });
+    const Buffer<Vertex> buffer(backend_, groups.size() * copies);
+    const Vertex *numbers = groups.data();
+    Vertex *labels = buffer.data();
+    parallel_for(exec_, "label members", Range1D(buffer.size()), [=] RBFMAP_KERNEL(Index i) {
+      labels[i] = numbers[i / copies] < 0 ? static_cast<Vertex>(count) : numbers[i / copies];
+    });
+    Groups result = backend_.fields().group(buffer, count + 1);
+    Vertex *members = result.members.data();
+    parallel_for(exec_, "number members", Range1D(buffer.size()), [=] RBFMAP_KERNEL(Index i) { members[i] /= slots; });
+    return result;
   }
 
-  Buffer<double> find_reached(const Buffer<Vertex> &groups) override
+  Buffer<double> find_reached(const Buffer<Vertex> &near) override
   {
-    Buffer<double> result(backend_, groups.size());
-    const Vertex *bits = groups.data();
+    Buffer<double> result(backend_, near.size());
+    const Vertex *marks = near.data();
     double *reached = result.data();
-    parallel_for(exec_, "find grouped", Range1D(groups.size()),
-                 [=] RBFMAP_KERNEL(Index i) { reached[i] = bits[i] != 0 ? 1 : 0; });
+    parallel_for(exec_, "list reached", Range1D(near.size()), [=] RBFMAP_KERNEL(Index i) { reached[i] = marks[i]; });
     return result;
   }
 

@@ -1,25 +1,30 @@
 #pragma once
 
-#include "cells/elements.hpp"
+#include "cells/facet_kernels.hpp"
+#include "runtime/field_kernels.hpp"
 
 namespace rbfmap
 {
 
-/// Only points of the same group exchange data. Groups 0 to 5 face along -x, x, -y, y, -z and z, and the last has all.
-inline constexpr int group_count = 7;
+/// Only points of the same group exchange data. Groups count from 0, and -1 is none.
+struct Membership {
+  Index count = 1;
+  int slots = 1; ///< a centre may be in so many
+  Buffer<Vertex> centres;
+  Buffer<Vertex> sites;
+  /// Whether the last group has the sites that lie on no side, such as those inside a solid, and all centres.
+  bool has_rest = false;
+};
 
-/// Says which groups points belong to, as bits.
 class SelectionKernels
 {
 public:
   virtual ~SelectionKernels() = default;
 
-  /// For the values of a surface, whose normals count with a sign. A site has one group: that of the axis that it faces
-  /// best. A centre has each that it faces at all, so it serves the sites around it where the surface turns.
-  virtual Buffer<Vertex> find_sides(const Elements &surface, double sign, bool are_sites) = 0;
-
-  /// All in the last group.
-  virtual Buffer<Vertex> join_all(Index count) = 0;
+  /// A group is a connected part of the centres' surface that faces along one axis. A site joins that of the nearest
+  /// facet which faces as it does, once its normal has this sign. `unmatched` gets the first site without one, or -1.
+  virtual Membership find_sides(const Elements &centres, const Facets &facets, const Elements &sites,
+                                const double *site_points, double sign, Index &unmatched) = 0;
 
   /// Sets `near` to 1 where two lists of interleaved points lie within a distance.
   virtual void mark_near(const double *points, const double *others, int dimensions, std::array<bool, 3> dead,
@@ -28,11 +33,12 @@ public:
   /// Takes the points that are not near out of their groups, and returns their number.
   virtual Index keep_near(const Buffer<Vertex> &near, const Buffer<Vertex> &groups) = 0;
 
-  /// `copies` consecutive points stand for each.
-  virtual Buffer<Vertex> list_group(const Buffer<Vertex> &groups, int group, int copies) = 0;
+  /// The points of each group, and then those of none. Each has `slots` entries, or stands for `copies` points in a
+  /// row.
+  virtual Groups list_members(const Buffer<Vertex> &groups, Index count, int slots, int copies) = 0;
 
-  /// A 1 for each point that has a group, and otherwise 0.
-  virtual Buffer<double> find_reached(const Buffer<Vertex> &groups) = 0;
+  /// A 1 for each point that is near, and otherwise 0.
+  virtual Buffer<double> find_reached(const Buffer<Vertex> &near) = 0;
 
   /// `Ledger::Moments` of loads at interleaved points. Those that are not reached are lost; null stands for none.
   virtual Buffer<double> list_loads(const double *points, Index count, int dimensions, const double *reached) = 0;

@@ -2,7 +2,6 @@
 
 #include "base/failure.hpp"
 #include "mapping/groups.hpp"
-#include "mapping/selection_kernels.hpp"
 
 namespace rbfmap
 {
@@ -22,10 +21,27 @@ Membership find_sides(const MeshInputs &inputs)
   };
   const Elements centres = surface_of(inputs.centre_side);
   const Elements sites = surface_of(inputs.site_side);
-  const int sign = relative_facing(inputs.backend, inputs.centre_side.cells()->form_facets(centres),
-                                   inputs.site_side.cells()->form_facets(sites));
-  return {inputs.backend.selections().find_sides(centres, sign, false),
-          inputs.backend.selections().find_sides(sites, 1, true)};
+  Facets facets = inputs.centre_side.cells()->form_facets(centres);
+  const int sign = relative_facing(inputs.backend, facets, inputs.site_side.cells()->form_facets(sites));
+  inputs.backend.facets().prepare_search(facets);
+  Index unmatched = -1;
+  Membership groups =
+      inputs.backend.selections().find_sides(centres, facets, sites, inputs.site_side.coordinates(), sign, unmatched);
+  if (unmatched >= 0) {
+    fail(ErrorCode::InvalidInput,
+         "With two-sided, no side of the {} faces as {} {} of the {} does. Reverse the order of the vertices in one "
+         "mesh's cells, or remove two-sided.",
+         inputs.centre_label, inputs.site_side.noun(), inputs.site_side.number(unmatched), inputs.site_label);
+  }
+  // Each part takes a set-up of its own, of a few milliseconds on a GPU. Single cells would give no interpolant.
+  constexpr Index most_parts = 5000;
+  if (groups.count > most_parts || (groups.count > 100 && 2 * groups.count > centres.size())) {
+    fail(ErrorCode::InvalidInput,
+         "With two-sided, the {} falls into {} parts, which is too many. Let the cells of each side share their "
+         "vertices, or map it in pieces.",
+         inputs.centre_label, groups.count);
+  }
+  return groups;
 }
 
 /// Marks the values of one side that lie near the other's cells, or else its vertices.
@@ -52,7 +68,8 @@ void mark_near(const MeshInputs &inputs, Side &side, const Buffer<Vertex> &near,
   }
 }
 
-void leave_out_far(const MeshInputs &inputs, const Membership &groups)
+/// Returns a 1 or 0 for each value of the source, and for each of the target.
+std::array<Buffer<double>, 2> leave_out_far(const MeshInputs &inputs, const Membership &groups)
 {
   // The vertices of a cell that a site lies near take part, however large that cell is.
   Backend &backend = inputs.backend;
@@ -77,6 +94,8 @@ void leave_out_far(const MeshInputs &inputs, const Membership &groups)
                              "gives these as lost_total.",
                              sites, inputs.site_side.plural(), inputs.site_label));
   }
+  return {backend.selections().find_reached(inputs.is_conservative() ? near_sites : near_centres),
+          backend.selections().find_reached(inputs.is_conservative() ? near_centres : near_sites)};
 }
 
 class Selective final : public Step
@@ -101,12 +120,10 @@ std::unique_ptr<MeshOperator> make_selective(const MeshInputs &inputs, Accounts 
 {
   const Options &options = inputs.options;
   SelectionKernels &kernels = inputs.backend.selections();
-  const Membership groups = options.two_sided ? find_sides(inputs)
-                                              : Membership{kernels.join_all(inputs.centre_side.size()),
-                                                           kernels.join_all(inputs.site_side.size())};
-  if (options.max_distance) {
-    leave_out_far(inputs, groups);
-  }
+  const auto all = [&](const Side &side) { return Buffer<Vertex>::zeros(inputs.backend, side.size()); };
+  const Membership groups =
+      options.two_sided ? find_sides(inputs) : Membership{1, 1, all(inputs.centre_side), all(inputs.site_side)};
+  auto [in_source, in_target] = options.max_distance ? leave_out_far(inputs, groups) : std::array<Buffer<double>, 2>();
   std::unique_ptr<MeshOperator> method = options.offsets != Offsets::Constant
                                              ? make_levered(inputs, groups)
                                              : make_grouped(inputs, groups, inputs.site_side.coordinates());
@@ -119,11 +136,9 @@ std::unique_ptr<MeshOperator> make_selective(const MeshInputs &inputs, Accounts 
     const auto list_loads = [&](const Side &side, const double *reached) {
       return kernels.list_loads(side.coordinates(), side.size(), side.dimensions(), reached);
     };
-    accounts = {list_loads(inputs.source(), kernels.find_reached(groups.sites).data()),
-                list_loads(inputs.target(), nullptr)};
+    accounts = {list_loads(inputs.source(), in_source.data()), list_loads(inputs.target(), nullptr)};
   }
-  return std::make_unique<Selective>(inputs, std::move(method),
-                                     kernels.find_reached(inputs.is_conservative() ? groups.centres : groups.sites));
+  return std::make_unique<Selective>(inputs, std::move(method), std::move(in_target));
 }
 
 } // namespace rbfmap

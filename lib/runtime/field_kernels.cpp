@@ -234,7 +234,8 @@ public:
         for (Index i = sum * fan; i < min((sum + 1) * fan, count); ++i) {
           const double value = from != nullptr ? from[i * components + c].value : weight[i] * field[i * components + c];
           total.value += value;
-          total.magnitude += from != nullptr ? from[i * components + c].magnitude : std::fabs(value);
+          total.magnitude +=
+              from != nullptr ? from[i * components + c].magnitude : weight[i] * std::fabs(field[i * components + c]);
         }
         to[sum * components + c] = total;
       });

@@ -80,6 +80,7 @@ void benchmark_default();
 void benchmark_solver_meshes();
 void benchmark_default_large();
 void benchmark_local();
+void benchmark_cells();
 void benchmark_sparse();
 void benchmark_cold();
 void benchmark_small();

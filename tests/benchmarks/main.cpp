@@ -34,6 +34,7 @@ const std::vector<Suite> suites = {
     {"storage", true, [] { benchmark_storage(rbfmap::ExecutorKind::Cuda, 40000); }},
     {"iterative", true, benchmark_iterative},
     {"local", true, benchmark_local},
+    {"cells", true, benchmark_cells},
     {"cold", true, benchmark_cold},
     {"small", true, benchmark_small},
     {"moving", true, benchmark_moving},

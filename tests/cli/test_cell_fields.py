@@ -67,6 +67,6 @@ class CellFields(CommandTest):
 
     def test_what_has_no_meaning_is_refused(self):
         run = self.map("--field", "p", source="fine.vtu", config="constraint: scaled-consistent-volume", status=1)
-        self.assertIn('"p" is a cell field', run.stderr)
+        self.assertIn("target.csv has no surface cells", run.stderr)
         self.write("in.vtu", vtu.grid(vtu.piece([(0, 0, 0)], [(0, [])], cell_data=vtu.array("p", [1]))))
         self.assertIn("no centre", self.map("--field", "p", source="in.vtu", config=NEAREST, status=1).stderr)

@@ -47,7 +47,7 @@ def keys():
 
 
 def bounds(key):
-    found = re.search(r"between (\S+) and (\S+)\.", complaint({key: -1}))
+    found = re.search(r"between (\S+) and (\S+)\.", complaint({key: -1.7e308 if key == "fill-value" else -1}))
     return [json.loads(number) for number in found.groups()] if found else []
 
 
@@ -55,6 +55,8 @@ def samples(key):
     """Values that the key takes, at least together with some other keys. The last is not its default."""
     if names := choices({key: "?"}):
         return names
+    if key == "bounds":
+        return ["none", [0, 1], [None, 2.5], "local"]
     if limits := bounds(key):
         return limits
     return [False, True] if "true or false" in complaint({key: "?"}) else ["some/path"]
@@ -105,7 +107,8 @@ class SchemaTest(unittest.TestCase):
                 wanted = {key: samples(key)[-1]}
                 if choices({key: "?"}):
                     wanted = {}
-                context = next(c for c in contexts() if not complaint(c | wanted))
+                near = {"max-distance": 1} if key == "fill-value" else {}
+                context = near | next(c for c in contexts() if not complaint(c | near | wanted))
                 self.assert_agree(context | {key: value} for value in values)
                 self.assert_agree([{key: "auto"}, {"method": "nearest-neighbor", key: "auto"}])
 

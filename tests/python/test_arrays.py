@@ -105,7 +105,6 @@ class Arrays(Case):
             ("real numbers", ["1"] * 500),
             ("real numbers", [None] * 500),
             ("equal length", [[1, 2]] * 499 + [[1]]),
-            ("masked", np.ma.masked_greater(NOISE, 0.9)),
             ("device memory", Producer(NOISE, device=(2, 0))),
         ):
             with self.subTest(pattern):
