@@ -117,7 +117,7 @@ inline std::vector<std::int64_t> triangles(int columns, int rows)
   std::vector<std::int64_t> cells;
   for (int corner = 0; corner < (columns - 1) * rows; ++corner) {
     if (corner % rows < rows - 1) {
-      cells.insert(cells.end(), {corner, corner + 1, corner + rows, corner + 1, corner + rows, corner + rows + 1});
+      cells.insert(cells.end(), {corner, corner + rows, corner + 1, corner + 1, corner + rows, corner + rows + 1});
     }
   }
   return cells;

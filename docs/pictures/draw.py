@@ -71,6 +71,23 @@ def gap(left: Any, right: Any) -> None:
     right.set_title("A site takes the value at its foot")
 
 
+def overlaps(left: Any, right: Any) -> None:
+    angles = np.linspace(-0.75, 0.75, 4)
+    left.plot(np.sin(angles), np.cos(angles), "o-", color=RED)
+    fine = np.linspace(-0.75, 0.75, 8)
+    left.plot(1.15 * np.sin(fine), 1.15 * np.cos(fine), "o-", color=BLUE, markersize=4)
+    for angle in angles[1:-1]:
+        left.plot(np.sin(angle) * np.array([0.9, 1.27]), np.cos(angle) * np.array([0.9, 1.27]), ":", color=GREY)
+    left.text(0, 1.2, "source", ha="center", color=BLUE)
+    left.text(0, 0.85, "target", ha="center", color=RED)
+    left.set(title="Cuts halve the angles between the target's cells", xlim=(-1, 1), ylim=(0.6, 1.4))
+    right.plot(np.linspace(-0.9, 0.9, 8), np.full(8, 1.1), "o-", color=BLUE, markersize=4)
+    right.plot(np.linspace(-0.9, 0.3, 4), np.full(4, 0.95), "o-", color=RED)
+    right.plot([0.3, 0.3], [0.85, 1.25], ":", color=GREY)
+    right.text(0.6, 1.17, "lost", ha="center", color=BLUE)
+    right.set(title="What lies beyond a rim is reported", xlim=(-1, 1), ylim=(0.6, 1.4))
+
+
 def halo(left: Any, right: Any) -> None:
     x, y = np.mgrid[0:17, 0:8].reshape(2, -1)
     own = x + 0.4 * y < 9.3
@@ -92,5 +109,5 @@ def save(draw: Callable[[Any, Any], None]) -> None:
 
 if __name__ == "__main__":
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "rbfmap", "axes.titlesize": 10})
-    for sketch in (constraints, clusters, gap, halo):
+    for sketch in (constraints, clusters, gap, overlaps, halo):
         save(sketch)

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-import rbfmap
 from numpy.typing import NDArray
+
+import rbfmap
 
 Surface: TypeAlias = tuple[NDArray[np.float64], NDArray[np.int64]]
 QUAD = 9

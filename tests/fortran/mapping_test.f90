@@ -23,6 +23,7 @@ contains
     call test_options(config)
     call test_subsets()
     call test_cells()
+    call test_typed_cells()
     call test_updates()
     call test_points()
     call test_matrix()
@@ -139,6 +140,29 @@ contains
                         options)
     call mapping%map(spread(1.0_dp, 1, 36), mapped)
     call check_close(mapped, spread(3.0_dp, 1, 16), "the integral, over a third of the length")
+  end subroutine
+
+  subroutine test_typed_cells()
+    real(dp) :: corners(3, 4), forces(3, 4), work(2)
+    type(rbfmap_mesh) :: wall, plate
+    type(rbfmap_options) :: pressure
+    character(200) :: errmsg
+    integer :: stat
+    corners = reshape([0, 0, 0, 2, 0, 0, 2, 1, 0, 0, 1, 0], shape(corners))
+    wall = rbfmap_mesh(corners)
+    plate = rbfmap_mesh(corners)
+    call wall%set_cells([5, 5], [1, 4, 7], [1, 2, 3, 1, 3, 4], on_cells=.true.)
+    call plate%set_cells([9], [1, 5], [1, 2, 3, 4])
+    call pressure%set("constraint", "pressure-loads")
+    call mapping%create(wall, plate, pressure)
+    call mapping%map([6.0_dp, 6.0_dp], forces)
+    call check_close([forces], real([0, 0, -3, 0, 0, -3, 0, 0, -3, 0, 0, -3], dp), "pressure loads")
+    call mapping%map_transposed(forces, work)
+    call check_close(work, [3.0_dp, 3.0_dp], "their transpose")
+    call plate%set_cells([9], [0, 4], [0, 1, 2, 3])
+    call mapping%update(target=plate, stat=stat, errmsg=errmsg)
+    call check(stat == RBFMAP_INVALID_INPUT .and. index(errmsg, "run from 1 to 5") > 0, errmsg)
+    call pressure%destroy()
   end subroutine
 
   subroutine test_updates()

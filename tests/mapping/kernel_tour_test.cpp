@@ -1,5 +1,6 @@
 // Reaches the kernels of every method on meshes small enough for racecheck and initcheck.
 
+#include "cells/loads.hpp"
 #include "mapping/methods.hpp"
 
 namespace
@@ -65,6 +66,24 @@ BOOST_AUTO_TEST_CASE(iterative)
   const Pair meshes{square(200).source, square(6).target};
   tour(meshes,
        "method: rbf-global-iterative, basis-function: compact-polynomial-c2, support-radius: 0.2, solver-rtol: 1e-3");
+}
+
+BOOST_AUTO_TEST_CASE(cells_sides_and_bounds)
+{
+  const Grid wall = make_grid(Quad, 3, 3);
+  const Grid solid = make_grid(Tetra10, 1, 1, 1);
+  for (const Grid &source : {wall, wall.cells(), Grid{wall.points}}) {
+    BOOST_TEST(max_difference(totals(Mapping(source, solid, options(pressure_loads)).map(source.sample(one)), 3),
+                              {0, 0, 1}) < 1e-12);
+  }
+  const Grid bricks = make_grid(Hexa, 2, 1, 1);
+  BOOST_TEST(max_difference(Mapping(bricks, solid, options(keeps_integral)).map(bricks.sample(linear)),
+                            solid.sample(linear)) < 1e-12);
+  for (const char *entries : {"two-sided: true, max-distance: 1, fill-value: 1", "non-negative: true", "bounds: local",
+                              "bounds: local, constraint: conservative", "offsets: rigid"}) {
+    BOOST_TEST(max_difference(Mapping(wall, wall, options(entries)).map(wall.points.coordinates, 3),
+                              wall.points.coordinates) < 1e-9);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

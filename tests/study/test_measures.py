@@ -5,6 +5,7 @@ from math import exp, sin, sqrt
 
 from harness import SITES
 from studies import FILES, NEAREST, SPHERE, StudyTest
+from test_cell_fields import squares
 
 
 def franke(x, y, z):
@@ -93,6 +94,28 @@ class Measures(StudyTest):
         )
         self.assertGreater(runs[0]["rms_error"], 0.01)
         self.assertAlmostEqual(runs[0]["rms_error"], runs[3]["rms_error"])
+
+    def test_loads_are_judged_by_the_shape_functions(self):
+        runs = self.runs(
+            "meshes: {generate: wall, vertices: 900}\nmappings:\n"
+            "  forces: {constraint: conservative, method: [nearest-neighbor, rbf]}\n"
+            "  integrated: {constraint: [nodal-loads, pressure-loads]}"
+        )
+        nearest, default, nodal, pressure = (run["relative_l2_error"] for run in runs)
+        self.assertTrue(default < nearest < 100 * default, runs)
+        self.assertLess(max(nodal, pressure), default)
+        self.assertLess(max(run["conservation_error"] for run in runs), 1e-12)
+
+    def test_cell_fields(self):
+        self.write("fine.vtu", squares(6))
+        self.write("coarse.vtu", squares(3))
+        runs = self.runs(
+            "meshes: {source: fine.vtu, target: coarse.vtu}\n"
+            'functions: [{field: p}, {formula: "x - y", on-cells: true}]\n'
+            "mappings: {m: {constraint: [consistent, integral-preserving], bounds: [-9, 9]}}"
+        )
+        self.assertEqual([run["options"]["bounds"] for run in runs], 4 * ["[-9, 9]"])
+        self.assertLess(max(max(run["max_error"], run["conservation_error"]) for run in runs), 1e-12)
 
     def test_leave_one_out_can_be_turned_off(self):
         (run,) = self.runs(SPHERE)

@@ -1,0 +1,81 @@
+"""`rbfmap map` with the constraints that use cells, and with missing values."""
+
+import json
+
+import vtu
+from harness import SITES, CommandTest, linear
+from test_cell_fields import squares
+
+
+class Loads(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.write("wall.vtu", squares(4))
+        self.write("plate.vtu", squares(3).replace('"p"', '"exact"'))
+
+    def map_pressure(self, *arguments, source="wall.vtu", **options):
+        return self.map("--field", "p", *arguments, source=source, target="plate.vtu", output="out.vtu", **options)
+
+    def test_a_cell_field_gives_loads_on_nodes(self):
+        run = self.map_pressure("--constraint", "pressure-loads", "--report", "report.json")
+        self.assertNotIn("warning", run.stderr)
+        self.assertIn('the total of "p" is', run.stderr)
+        forces = vtu.load(self.folder / "out.vtu")["PointData"]["p"]
+        self.assert_close([sum(forces[axis::3]) for axis in range(3)], [0, 0, -1.5])
+        report = json.loads(self.read("report.json"))
+        self.assert_close(report["totals"]["p"]["source_total"], [0, 0, -1.5])
+        self.assertEqual(report["source_coverage"], 1)
+
+    def test_a_cell_field_keeps_its_integral_on_cells(self):
+        for constraint in ("integral-preserving", "scaled-consistent-volume"):
+            self.map_pressure("--set", f"constraint={constraint}")
+            self.assert_close([sum(vtu.load(self.folder / "out.vtu")["CellData"]["p"]) / 9], [1.5])
+
+    def test_ghosts_and_missing_cells_give_no_load(self):
+        points = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
+        cells = [(5, [0, 1, 2]), (5, [0, 2, 3]), (5, [0, 1, 2])]
+        fields = vtu.array("p", [2, -9999, 2]) + vtu.array("vtkGhostType", [0, 0, 1], "UInt8")
+        self.write("ghosts.vtu", vtu.grid(vtu.piece(points, cells, cell_data=fields)))
+        self.map_pressure("--constraint", "nodal-loads", "--missing", "-9999", source="ghosts.vtu")
+        self.assert_close([sum(vtu.load(self.folder / "out.vtu")["PointData"]["p"])], [1])
+
+    def test_what_is_ambiguous_or_unfit_is_named(self):
+        arguments = "--constraint", "pressure-loads"
+        self.assertIn('"dimensions: 3"', self.map(*arguments, target="plate.vtu", status=1).stderr)
+        run = self.map(*arguments, "--set", "dimensions=3", target="plate.vtu", status=1)
+        self.assertIn('the field "v" does not fit', run.stderr)
+        self.assertIn("needs cells", self.map("--constraint", "nodal-loads", status=1).stderr)
+        self.assertIn("KEY=VALUE", self.map("--set", "bounds", status=2).stderr)
+        self.assertIn('Did you mean "bounds"', self.map("--set", "bound=local", status=2).stderr)
+
+    def test_a_beam_has_six_columns(self):
+        header = "x,y,z," + ",".join(f"u_{k}" for k in range(6))
+        self.write_table("beam.csv", header, [(x, 0, 0, 0, 0, 0, 0.01, 0, 0) for x in (0, 0.5, 1)])
+        self.map("--set", "offsets=rigid-with-rotations", source="beam.csv")
+        self.assert_close(self.read_table("out.csv")["u_z"], [0.01 * y for _, y in SITES])
+
+
+class Missing(CommandTest):
+    def setUp(self):
+        super().setUp()
+        grid = [(i / 7, j / 7) for i in range(8) for j in range(8)]
+        rows = [(x, y, 1e38 if x == 3 / 7 else linear(x, y)[0], -32767 if y == 1 else x, y) for x, y in grid]
+        self.write_table("source.csv", "x,y,f,g,h", rows)
+
+    def test_each_field_leaves_out_its_own(self):
+        run = self.map("--missing", "1e38", "--missing", "-32767", "--report", "report.json")
+        self.assertNotIn("warning", run.stderr)
+        table = self.read_table("out.csv")
+        self.assert_close(
+            table["f"] + table["g"] + table["h"], [linear(*p)[0] for p in SITES] + table["x"] + table["y"]
+        )
+        report = json.loads(self.read("report.json"))
+        counts = [(part["fields"], part["source_vertices"]) for part in (report, *report["further_mappings"])]
+        self.assertEqual(counts, [(["f"], 56), (["g"], 56), (["h"], 64)])
+
+    def test_a_usual_fill_value_draws_a_warning_only_far_from_the_others(self):
+        warnings = self.map().stderr
+        self.assertIn("--missing=1e+38", warnings)
+        self.assertIn("--missing=-32767", warnings)
+        self.write_table("source.csv", "x,y,p", [(0, 0, -9999), (1, 0, -8000), (0, 1, 5000)])
+        self.assertNotIn("--missing", self.map().stderr)
