@@ -2,6 +2,7 @@
 
 // Cuts out the part of a source's facet that lies in a target's prism, for use inside kernels.
 
+#include "base/unset.hpp"
 #include "cells/facet_kernels.hpp"
 
 namespace rbfmap::kernels
@@ -65,7 +66,7 @@ private:
   RBFMAP_KERNEL void visit_polygon(const Visit &visit)
   {
     constexpr int most = 10; // a cut adds one corner, or two to a warped quadrilateral
-    Point rings[2][most];
+    Unset<Point[most], 2> rings;
     int size = source_.count;
     for (int k = 0; k < size; ++k) {
       rings[0][k] = source_.corners[k] - source_.corners[0];
@@ -107,7 +108,7 @@ private:
       Point corners[4];
       int side;
     };
-    Piece pending[9];
+    Unset<Piece, 9> pending;
     int waiting = 1;
     for (int k = 0; k < 4; ++k) {
       pending[0].corners[k] = source_.corners[k] - source_.corners[0];

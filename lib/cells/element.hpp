@@ -2,6 +2,7 @@
 
 // One element's shape functions and geometry, for use inside kernels.
 
+#include "base/unset.hpp"
 #include "cells/elements.hpp"
 
 namespace rbfmap::kernels
@@ -41,9 +42,18 @@ RBFMAP_INLINE Point normal_of(Point extent, int dimension)
   return dimension == 1 ? Point{extent.y, -extent.x} : extent;
 }
 
-/// The values of the first `count` shape functions: of all nodes, or the linear ones of the corners.
+/// The values of the first `count` shape functions: of all nodes, or the linear ones of the corners. There must
+/// be room for four.
 RBFMAP_INLINE void evaluate(const Shape &shape, Point u, int count, double *values)
 {
+  if (count == shape.corners && shape.dimension < 3) { // the commonest, written out
+    const double twist = count == 4 ? u.x * u.y : 0;
+    values[0] = 1 - u.x - u.y + twist;
+    values[1] = u.x - twist;
+    values[2] = count == 4 ? twist : u.y;
+    values[3] = u.y - twist;
+    return;
+  }
   const double first = 1 - u.x - (shape.simplex_axes > 1 ? u.y : 0) - (shape.simplex_axes > 2 ? u.z : 0);
   for (int k = 0; k < count; ++k) {
     const int bits = shape.factors[k];
@@ -78,12 +88,19 @@ public:
     for (int k = 0; k < shape.nodes; ++k) {
       nodes_[k] = per_unit_ * nodes_[k];
     }
+    is_bilinear_ = shape.dimension < 3 && !shape.is_quadratic();
+    along_u_ = nodes_[1];
+    along_v_ = shape.dimension == 2 ? nodes_[shape.corners - 1] : Point{};
+    twist_ = shape.corners == 4 ? nodes_[2] - nodes_[1] - nodes_[3] : Point{};
   }
 
   /// `values` gets the shape functions.
   RBFMAP_KERNEL Point position(Point u, double *values) const
   {
     evaluate(shape, u, shape.nodes, values);
+    if (is_bilinear_) {
+      return u.x * along_u_ + u.y * (along_v_ + u.x * twist_);
+    }
     Point sum;
     for (int k = 1; k < shape.nodes; ++k) {
       sum = sum + values[k] * nodes_[k];
@@ -100,6 +117,9 @@ public:
   /// No function is more than quadratic along an axis, so central differences are exact.
   [[nodiscard]] RBFMAP_KERNEL Frame frame(Point u) const
   {
+    if (is_bilinear_) {
+      return {{along_u_ + u.y * twist_, along_v_ + u.x * twist_}};
+    }
     Frame result;
     double values[most_nodes];
     for (int axis = 0; axis < shape.dimension; ++axis) {
@@ -190,7 +210,12 @@ private:
 
   const Shapes &shapes_;
   double per_unit_;
-  Point nodes_[most_nodes];
+  /// Then these three give the position, from registers.
+  bool is_bilinear_;
+  Point along_u_;
+  Point along_v_;
+  Point twist_;
+  Unset<Point, most_nodes> nodes_;
 };
 
 } // namespace rbfmap::kernels

@@ -170,12 +170,15 @@ public:
     const TreeView tree = mesh.tree.view();
     const Vertex *order = mesh.tree.order.data();
     Box *boxes = mesh.tree.boxes.data();
+    Box *own = mesh.boxes.reserve(backend_, mesh.size());
+    parallel_for(exec_, "box facets", Range1D(mesh.size()).costing(20),
+                 [=] RBFMAP_KERNEL(Index j) { own[j] = facets[order[j]].box(); });
     for (Index level = tree.first_leaf; level >= 1; level /= 2) {
       parallel_for(exec_, "fit boxes", Range1D(level).costing(100), [=] RBFMAP_KERNEL(Index i) {
         Box box = level < tree.first_leaf ? boxes[2 * (level + i)] + boxes[2 * (level + i) + 1] : Box{};
         for (Index j = i * TreeView::leaf_size;
              level == tree.first_leaf && j < min((i + 1) * TreeView::leaf_size, tree.points.size); ++j) {
-          box = box + facets[order[j]].box();
+          box = box + own[j];
         }
         boxes[level + i] = box;
       });

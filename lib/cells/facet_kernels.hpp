@@ -51,6 +51,7 @@ struct FacetsView {
   /// Its points are the facets' centres, and its boxes hold the whole facets.
   TreeView tree;
   const Vertex *order;
+  const Box *boxes; ///< of each facet, in the tree's order
 };
 
 struct Facets {
@@ -62,11 +63,12 @@ struct Facets {
   // Only after `FacetKernels::prepare_search`:
   Buffer<Prism> prisms;
   Tree tree;
+  Buffer<Box> boxes;
 
   [[nodiscard]] Index size() const { return facets.size(); }
   [[nodiscard]] FacetsView view() const
   {
-    return {facets.data(), prisms.data(), first.data(), dimension, tree.view(), tree.order.data()};
+    return {facets.data(), prisms.data(), first.data(), dimension, tree.view(), tree.order.data(), boxes.data()};
   }
 };
 

@@ -79,14 +79,17 @@ RBFMAP_INLINE Foot find_foot(const FacetsView &mesh, Point point, double bound, 
   visit_nearest_first(mesh.tree, point, bound, [&](Vertex begin, Vertex end) {
     // The facet with the nearest centre goes first, since it leaves few others to measure.
     Vertex likely = begin;
-    for (Vertex j = begin + 1; j < end; ++j) {
-      likely =
-          squared_distance(mesh.tree.points[j], point) < squared_distance(mesh.tree.points[likely], point) ? j : likely;
+    double least = infinity;
+    for (Vertex j = begin; j < end && best.facet < 0; ++j) {
+      const double square = squared_distance(mesh.tree.points[j], point);
+      likely = square < least ? j : likely;
+      least = min(least, square);
     }
     for (Vertex j = begin; j < end; ++j) {
-      const Vertex number = mesh.order[j == begin ? likely : j == likely ? begin : j];
+      const Vertex place = j == begin ? likely : j == likely ? begin : j;
+      const Vertex number = mesh.order[place];
       const Facet &facet = mesh.facets[number];
-      if (squared_distance(facet.box(), point) < bound && facet.measure > 0 && is_wanted(facet)) {
+      if (squared_distance(mesh.boxes[place], point) < bound && facet.measure > 0 && is_wanted(facet)) {
         const Point offset = offset_to(facet, mesh.dimension, point);
         if (dot(offset, offset) < bound) {
           best = {offset, number};
@@ -108,12 +111,13 @@ template <class Visitor>
 RBFMAP_INLINE void visit_facets(const FacetsView &mesh, const Box &region, const Visitor &visitor)
 {
   const auto meets = [&](const Box &box) {
-    return box.low.x <= region.high.x && box.high.x >= region.low.x && box.low.y <= region.high.y &&
-           box.high.y >= region.low.y && box.low.z <= region.high.z && box.high.z >= region.low.z;
+    const Point apart = box.low - region.high;
+    const Point beyond = region.low - box.high;
+    return max(max(max(apart.x, apart.y), max(apart.z, beyond.x)), max(beyond.y, beyond.z)) <= 0; // without branches
   };
   visit_in_order(mesh.tree, meets, false, [&](Vertex begin, Vertex end) {
     for (Vertex j = begin; j < end; ++j) {
-      if (meets(mesh.facets[mesh.order[j]].box())) {
+      if (meets(mesh.boxes[j])) {
         visitor(mesh.order[j]);
       }
     }

@@ -195,7 +195,10 @@ public:
       const Element element(mesh, e);
       const int used = count_of(functions, element.shape);
       const double lost = shares != nullptr ? 1 - shares[e].found : 0;
-      Point sums[most_nodes][3];
+      Unset<Point[3], most_nodes> sums;
+      for (int k = 0; k < most; ++k) {
+        sums[k][0] = sums[k][1] = sums[k][2] = {};
+      }
       for (int q = 0; q < Element::rule_size(element.shape); ++q) {
         const Element::Sample sample = element.sample(q);
         const double measure = element.unit_measure() * length(sample.extent);
@@ -271,7 +274,10 @@ public:
     double *integrals = buffer.data();
     parallel_for(
         exec_, "integrate pieces", Range1D(overlaps.measures.size()).costing(300), [=] RBFMAP_KERNEL(Index pair) {
-          double sums[most_nodes] = {};
+          double sums[most_nodes];
+          for (int k = 0; k < most; ++k) {
+            sums[k] = 0;
+          }
           if (pairs.measures[pair] > 0) {
             const Facet &facet = pairs.source.facets.facets[pairs.sources[pair]];
             const Evaluator functions(pairs.source, facet.element, facet.corners[0]);

@@ -52,9 +52,9 @@ RBFMAP_INLINE void visit_candidates(const Facet &source, const Contact &contact,
   Box region = source.box();
   if (targets.dimension < 3) {
     const Point shift = across(targets.facets[contact.facet], targets.dimension, contact.offset);
+    const double size = source.size();
     const auto margin = [&](Point axis) {
-      return 0.5 *
-             (source.size() * length(across(source, targets.dimension, axis)) + min(contact.height, source.size()));
+      return 0.5 * (size * length(across(source, targets.dimension, axis)) + min(contact.height, size));
     };
     const Point margins{margin({1, 0, 0}), margin({0, 1, 0}), margin({0, 0, 1})};
     region =
@@ -143,9 +143,14 @@ struct Finder {
     const Range1D range = Range1D(source.size()).costing(600);
     const Buffer<Vertex> count_buffer(backend, source.size());
     Vertex *counts = count_buffer.data();
+    // Only a facet with more candidates than this is searched twice.
+    constexpr Vertex usual = 16;
+    const Buffer<Vertex> found_buffer(backend, usual * source.size());
+    Vertex *found = found_buffer.data();
     parallel_for(exec, "count pairs", range, [=] RBFMAP_KERNEL(Index i) {
       Vertex count = 0;
-      visit_candidates(facets[i], contacts[i], targets, [&](Vertex) { ++count; });
+      visit_candidates(facets[i], contacts[i], targets,
+                       [&](Vertex number) { found[i * usual + min(count++, usual - 1)] = number; });
       counts[i] = count;
     });
     result.first = prefix_sums<Index>(backend, exec, source.size(), [=] RBFMAP_KERNEL(Index i) { return counts[i]; });
@@ -158,10 +163,16 @@ struct Finder {
     Vertex *partners = result.targets.reserve(backend, count);
     parallel_for(exec, "list pairs", range, [=] RBFMAP_KERNEL(Index i) {
       Index next = first[i];
-      visit_candidates(facets[i], contacts[i], targets, [&](Vertex number) {
+      const auto add = [&](Vertex number) {
         sources[next] = static_cast<Vertex>(i);
         partners[next++] = number;
-      });
+      };
+      for (Vertex k = 0; k < counts[i] && counts[i] <= usual; ++k) {
+        add(found[i * usual + k]);
+      }
+      if (counts[i] > usual) {
+        visit_candidates(facets[i], contacts[i], targets, add);
+      }
     });
     double *measures = result.measures.reserve(backend, count);
     std::uint8_t *is_cut = cuts.reserve(backend, count);
@@ -175,7 +186,10 @@ struct Finder {
       }
       measures[pair] = sum > sliver * min(facet.measure, other.measure) ? sum : 0;
       // Coordinates in single precision leave a rim so ragged.
-      is_cut[pair] = measures[pair] > 0 && clipper.deepest_cut > 1e-6 * min(facet.size(), other.size()) ? 1 : 0;
+      is_cut[pair] =
+          measures[pair] > 0 && clipper.deepest_cut > 0 && clipper.deepest_cut > 1e-6 * min(facet.size(), other.size())
+              ? 1
+              : 0;
     });
   }
 

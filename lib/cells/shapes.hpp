@@ -88,15 +88,17 @@ struct Shapes {
   {
     QuadraturePoint point{{}, 1};
     double rest = 1;
+    const int reciprocal = n == 1 ? 1024 : n == 2 ? 512 : n == 3 ? 342 : n == 4 ? 256 : 205; // exact up to 5³
     const auto next = [&](int axis) {
       if (axis >= dimension) {
         return 0.0;
       }
+      const int rest_of_k = k * reciprocal >> 10;
       const int power = max(simplex_axes - 1 - axis, 0);
-      const double x = (axis < simplex_axes ? rest : 1) * abscissae[power][n - 1][k % n];
-      point.weight *= weights[power][n - 1][k % n];
+      const double x = (axis < simplex_axes ? rest : 1) * abscissae[power][n - 1][k - rest_of_k * n];
+      point.weight *= weights[power][n - 1][k - rest_of_k * n];
       rest -= x;
-      k /= n;
+      k = rest_of_k;
       return x;
     };
     point.at = {next(0), next(1), next(2)};
