@@ -40,6 +40,7 @@ set_source_files_properties(${exact_kernels} PROPERTIES COMPILE_OPTIONS -ffp-con
 set(scalar_kernels ${kernels})
 list(FILTER scalar_kernels INCLUDE REGEX "^(cells|mapping)/|/(assembly|entropy|range)_kernels")
 set_source_files_properties(${scalar_kernels} PROPERTIES COMPILE_DEFINITIONS RBFMAP_SCALAR_LOOPS)
+set_property(SOURCE ${scalar_kernels} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 
 add_library(rbfmap SHARED ${sources} ${cpu_sources})
 add_library(rbfmap::rbfmap ALIAS rbfmap)

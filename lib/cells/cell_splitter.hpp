@@ -87,6 +87,18 @@ public:
   }
 
 private:
+  /// A turn below this part of a polygon's area is none: a hanging node lies on an edge only up to rounding.
+  static constexpr double straight = 1e-10;
+
+  RBFMAP_KERNEL static bool is_convex(Point a, Point b, Point c, Point d)
+  {
+    const Point normal = cross(c - a, d - b);
+    const double at_a = dot(cross(a - d, b - a), normal);
+    const double at_b = dot(cross(b - a, c - b), normal);
+    const double all = dot(normal, normal); // the sum for two opposite corners
+    return min(min(at_a, all - at_a), min(at_b, all - at_b)) > -straight * all;
+  }
+
   [[nodiscard]] RBFMAP_KERNEL Vertex node(Index k) const
   {
     const std::int64_t vertex = list_.connectivity[first_ + k];
@@ -144,6 +156,10 @@ private:
       size += size == 0 || ring[size] != ring[size - 1] ? 1 : 0;
     }
     size -= size > 1 && ring[0] == ring[size - 1] ? 1 : 0;
+    if (count_ == 4 && size == 4 && is_convex(points[ring[0]], points[ring[1]], points[ring[2]], points[ring[3]])) {
+      emit(Kind::Quad, ring);
+      return Flaw::None;
+    }
     const auto at = [&](int k) { return points[ring[k % size]] - points[ring[0]]; };
     Point normal;
     for (int k = 1; k + 1 < size; ++k) {
@@ -153,16 +169,9 @@ private:
     if (area == 0) {
       return Flaw::Degenerate;
     }
-    // Relative to the polygon's area. A hanging node lies on an edge only up to rounding.
     const auto turn = [&](int a, int b, int c) {
       return dot(cross(at(b) - at(a), at(c) - at(a)), (1 / area) * normal) / area;
     };
-    constexpr double straight = 1e-10;
-    if (count_ == 4 && size == 4 &&
-        min(min(turn(0, 1, 2), turn(1, 2, 3)), min(turn(2, 3, 0), turn(3, 0, 1))) > -straight) {
-      emit(Kind::Quad, ring);
-      return Flaw::None;
-    }
     while (size >= 3) {
       // Of the corners whose triangles hold no other, the one with the most area for its edges.
       int ear = -1;

@@ -24,17 +24,14 @@ public:
       : source_(source), dimension_(targets.dimension)
   {
     // A side is open if no neighbour takes what lies beyond it. These come last, so that they cut only what is lost.
-    for (int pass = 0; pass < 2 && number >= 0; ++pass) {
-      first_open_ = count_;
-      const Facet &target = targets.facets[number];
+    count_ = number >= 0 ? targets.facets[number].count : 0;
+    for (int k = 0, last = count_ - 1; k < count_; ++k) {
       const Prism &prism = targets.prisms[number];
-      for (int k = 0; k < target.count; ++k) {
-        const Vertex neighbor = prism.neighbors[k];
-        if ((neighbor >= 0 && faces_alike(source, targets.facets[neighbor], dimension_, sign)) == (pass == 0)) {
-          normals_[count_] = prism.inward[k];
-          levels_[count_++] = dot(prism.inward[k], target.corners[k] - source.corners[0]);
-        }
-      }
+      const Vertex neighbor = prism.neighbors[k];
+      const bool is_open = neighbor < 0 || !faces_alike(source, targets.facets[neighbor], dimension_, sign);
+      const int place = is_open ? last-- : first_open_++;
+      normals_[place] = prism.inward[k];
+      levels_[place] = dot(prism.inward[k], targets.facets[number].corners[k] - source.corners[0]);
     }
   }
 
@@ -71,28 +68,34 @@ private:
     for (int k = 0; k < size; ++k) {
       rings[0][k] = source_.corners[k] - source_.corners[0];
     }
+    Point *ring = rings[0];
+    Point *spare = rings[1];
     for (int side = 0; side < count_; ++side) {
-      const Point *from = rings[side % 2];
-      Point *to = rings[1 - side % 2];
+      double heights[most];
+      double lowest = 0;
+      for (int k = 0; k < size; ++k) {
+        heights[k] = height(side, ring[k]);
+        lowest = min(lowest, heights[k]);
+      }
+      if (lowest == 0) {
+        continue;
+      }
       int kept = 0;
-      int previous = size - 1;
-      double before = height(side, from[previous]);
-      for (int k = 0; k < size && kept + 2 <= most; previous = k++) {
-        const double now = height(side, from[k]);
-        if ((before < 0) != (now < 0) && (dimension_ == 2 || k == 1)) {
-          to[kept++] = between(from[previous], before, from[k], now);
+      for (int k = 0, previous = size - 1; k < size && kept + 2 <= most; previous = k++) {
+        if ((heights[previous] < 0) != (heights[k] < 0) && (dimension_ == 2 || k == 1)) {
+          spare[kept++] = between(ring[previous], heights[previous], ring[k], heights[k]);
         }
-        if (now >= 0) {
-          to[kept++] = from[k];
-        }
-        before = now;
+        spare[kept] = ring[k];
+        kept += heights[k] >= 0 ? 1 : 0;
       }
       size = kept;
       if (size <= dimension_) {
         return;
       }
+      Point *const cut = spare;
+      spare = ring;
+      ring = cut;
     }
-    const Point *ring = rings[count_ % 2];
     for (int k = 1; k + dimension_ <= size; ++k) {
       const Point corners[4] = {ring[0], ring[k], ring[k + dimension_ - 1], ring[0]};
       const Point extent = dimension_ == 1 ? ring[1] - ring[0] : 0.5 * cross(ring[k] - ring[0], ring[k + 1] - ring[0]);

@@ -142,7 +142,9 @@ public:
 
   [[nodiscard]] RBFMAP_KERNEL Sample sample(int k) const
   {
-    const QuadraturePoint point = shapes_.rule(shape.dimension, shape.simplex_axes, rule_length(shape), k);
+    const QuadraturePoint point = shape.dimension == 2 && is_bilinear_ // with constants, this rule is much faster
+                                      ? shapes_.rule(2, shape.simplex_axes, 2, k)
+                                      : shapes_.rule(shape.dimension, shape.simplex_axes, rule_length(shape), k);
     return {point.at, point.weight * frame(point.at).extent(shape.dimension)};
   }
 

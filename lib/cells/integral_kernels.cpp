@@ -202,14 +202,19 @@ public:
       for (int q = 0; q < Element::rule_size(element.shape); ++q) {
         const Element::Sample sample = element.sample(q);
         const double measure = element.unit_measure() * length(sample.extent);
-        const Point at = ledger != Ledger::Totals ? element.global_position(sample.at) : Point{};
-        const Point force = ledger != Ledger::Pressure ? Point{}
-                                                       : (-shares[e].sign * element.unit_measure()) *
-                                                             normal_of(sample.extent, element.shape.dimension);
         double values[most_nodes];
         evaluate(functions, element.shape, sample.at, values);
         for (int k = 0; k < used; ++k) {
           sums[k][0] = sums[k][0] + (values[k] * measure) * Point{1, lost};
+        }
+        if (ledger == Ledger::Totals) {
+          continue;
+        }
+        const Point at = element.global_position(sample.at);
+        const Point force = ledger != Ledger::Pressure ? Point{}
+                                                       : (-shares[e].sign * element.unit_measure()) *
+                                                             normal_of(sample.extent, element.shape.dimension);
+        for (int k = 0; k < used; ++k) {
           sums[k][1] = sums[k][1] + values[k] * (ledger == Ledger::Pressure ? force : measure * at);
           sums[k][2] = sums[k][2] + values[k] * cross(at, force);
         }
