@@ -144,7 +144,7 @@ private:
         add(r, p2, q2, r2);
       };
       if (inside > 0 && lowest == 0) {
-        add(c[0], c[1], c[2], c[3]);
+        add(piece.corners[0], piece.corners[1], piece.corners[2], piece.corners[3]);
       } else if (inside == 1) {
         add(c[0], cut(0, 1), cut(0, 2), cut(0, 3));
       } else if (inside == 2) {

@@ -43,9 +43,16 @@ RBFMAP_INLINE void split_element(const ElementsView &mesh, Index e, const Emit &
       start = vertices[face[k]] < vertices[face[start]] ? k : start;
     }
     for (int k = 1; k + 1 < count && vertices[face[start]] != vertices[apex]; ++k) {
-      const int nodes[4] = {apex, face[start], face[(start + k) % count], face[(start + k + 1) % count]};
+      int nodes[4] = {apex, face[start], face[(start + k) % count], face[(start + k + 1) % count]};
       if (vertices[nodes[1]] != vertices[nodes[2]] && vertices[nodes[2]] != vertices[nodes[3]] &&
           vertices[nodes[3]] != vertices[nodes[1]]) {
+        // Gauss's rule collapses at the second corner. With a pyramid's tip there, its functions are polynomials.
+        for (int j = 0; j < 4 && shape.is_pyramid; ++j) {
+          if (nodes[j] == 4) {
+            nodes[j] = nodes[1];
+            nodes[1] = 4;
+          }
+        }
         emit(nodes, 4);
       }
     }

@@ -24,7 +24,9 @@ public:
     }
     host_sums_.resize(blocks * components_);
     backend_.download(host_sums_.data(), sums_.data(), host_sums_.size() * sizeof(Point));
-    const auto block = [&](int number) { return &host_sums_[number * components_]; };
+    const Point *of_target = host_sums_.data();
+    const Point *of_source = of_target + 2 * components_;
+    const int step = are_forces() ? 2 : 1;
     const auto list = [](std::optional<std::vector<double>> &to, int count, const auto &value) {
       (to ? *to : to.emplace()).resize(count);
       for (int k = 0; k < count; ++k) {
@@ -35,25 +37,24 @@ public:
     const auto list_moment = [&](std::optional<std::vector<double>> &to, Point moment) {
       list(to, space == 3 ? 3 : 1, [&](int k) { return space == 3 ? along(moment, k) : moment.z; });
     };
-    const auto moment_of = [&](const Point *first_moments) {
-      return cross(first_moments[0], {1, 0, 0}) + cross(first_moments[1], {0, 1, 0}) +
-             (space == 3 ? cross(first_moments[2], {0, 0, 1}) : Point{});
+    const auto moment_of = [&](const Point *sums) {
+      return cross(sums[1], {1, 0, 0}) + cross(sums[3], {0, 1, 0}) + (space == 3 ? cross(sums[5], {0, 0, 1}) : Point{});
     };
-    list(report.target_total, results_, [&](int c) { return block(0)[c].x; });
-    are_forces() ? list_moment(report.target_moment, moment_of(block(1))) : report.target_moment.reset();
+    list(report.target_total, results_, [&](int c) { return of_target[step * c].x; });
+    are_forces() ? list_moment(report.target_moment, moment_of(of_target)) : report.target_moment.reset();
     if (is_pressure() && has_source_) {
-      list(report.source_total, space, [&](int axis) { return along(*block(2), axis); });
-      list_moment(report.source_moment, *block(3));
-      list(report.lost_total, space, [&](int axis) { return along(*block(4), axis); });
+      list(report.source_total, space, [&](int axis) { return along(of_source[0], axis); });
+      list_moment(report.source_moment, of_source[1]);
+      list(report.lost_total, space, [&](int axis) { return along(of_source[2], axis); });
     } else if (has_source_) {
-      list(report.source_total, inputs_, [&](int c) { return block(2)[c].x; });
-      list(report.lost_total, inputs_, [&](int c) { return block(2)[c].y; });
-      are_forces() ? list_moment(report.source_moment, moment_of(block(3))) : report.source_moment.reset();
+      list(report.source_total, inputs_, [&](int c) { return of_source[step * c].x; });
+      list(report.lost_total, inputs_, [&](int c) { return of_source[step * c].y; });
+      are_forces() ? list_moment(report.source_moment, moment_of(of_source)) : report.source_moment.reset();
     }
   }
 
 private:
-  /// Of the sums: two for the target, then three for the source.
+  /// Of three sums each. A component has up to two on the target, and three on the source.
   static constexpr int blocks = 5;
 
   [[nodiscard]] bool is_pressure() const { return options_.constraint == Constraint::PressureLoads; }
@@ -69,18 +70,16 @@ private:
     components_ = max(inputs_, results_);
     double *sums = sums_.reserve(backend_, 3 * blocks * components_);
     backend_.zero(sums, 3 * blocks * components_ * sizeof(double));
-    const auto add = [&](const Buffer<double> &columns, Index rows, int from, const double *field, int count, int to) {
-      if (!columns.empty()) {
-        backend_.gaps().multiply_transposed({{columns.data() + 3 * from * rows, rows, rows}}, field, count,
-                                            sums + 3 * to * components_, workspace_);
-      }
-    };
-    for (int k = 0; k < (is_pressure() ? 3 : are_forces() ? 2 : 1); ++k) {
-      add(accounts_.source, source_.size(), k + (is_pressure() ? 1 : 0), input, inputs_, 2 + k);
+    const int step = are_forces() ? 6 : 3;
+    if (const Index rows = source_.size(); !accounts_.source.empty()) {
+      const Points first{accounts_.source.data() + (is_pressure() ? 3 * rows : 0), rows, rows};
+      backend_.gaps().multiply_transposed({.points = first, .count = is_pressure() ? 9 : step}, input, inputs_,
+                                          sums + 6 * components_, workspace_);
     }
     map_inner(input, output, components);
-    for (int k = 0; k < (are_forces() ? 2 : 1); ++k) {
-      add(accounts_.target, target_.size(), k, output, results_, k);
+    if (const Index rows = target_.size(); !accounts_.target.empty()) {
+      backend_.gaps().multiply_transposed({.points = {accounts_.target.data(), rows, rows}, .count = step}, output,
+                                          results_, sums, workspace_);
     }
     processes_.add_up(backend_, sums, 3 * blocks * components_);
     is_news_ = true;

@@ -20,7 +20,7 @@ struct AddRun {
   const double *values;
   Index count;
   Index run;
-  int sums; ///< three per component
+  int sums; ///< one per column and component
   double *totals;
 
   RBFMAP_KERNEL void operator()(Team &team) const
@@ -38,11 +38,12 @@ struct AddRun {
         return affine.along_row(columns.points[first + i], row) * values[(first + i) * (sums / 3) + sum / 3];
       });
     } else {
-      const double *factors = columns.points.axis(static_cast<int>(sum % 3)) + first;
-      const Index step = sums / 3;
+      const double *factors = columns.points.axis(static_cast<int>(sum % columns.count)) + first;
+      const Index step = sums / columns.count;
+      const Index component = sum / columns.count;
       total = values == nullptr
                   ? team.sum(items, [&](int i) { return factors[i]; })
-                  : team.sum(items, [&](int i) { return factors[i] * values[(first + i) * step + sum / 3]; });
+                  : team.sum(items, [&](int i) { return factors[i] * values[(first + i) * step + component]; });
     }
     team.single([&] { totals[team.index()] = total; });
   }
@@ -110,7 +111,7 @@ public:
     // Both levels then have runs of about the same length.
     const auto run = max<Index>(static_cast<Index>(std::sqrt(columns.points.size)), 256);
     const Index runs = divide_up(columns.points.size, run);
-    const int count = 3 * components;
+    const int count = columns.count * components;
     double *parts = workspace.reserve(backend_, runs * count);
     parallel_for(exec_, "add runs", TeamRange{runs * count, {}, 32, run},
                  AddRun{columns, field, columns.points.size, run, count, parts});

@@ -28,6 +28,7 @@ struct Columns {
   Points points{};
   bool are_images = false;
   Affine affine{};
+  int count = 3; ///< more may follow those of the points, for `multiply_transposed`
 };
 
 /// Of a vector per site.
@@ -66,7 +67,7 @@ public:
   /// A 1 or -1 for each point, which its coordinates decide.
   virtual void fill_noise(Points points, double *values) = 0;
 
-  /// Writes the sum of column k times component c to sums[3 c + k], in the executor's memory and without waiting.
+  /// Writes the sum of column k times component c to sums[count c + k], in the executor's memory and without waiting.
   /// A field that is null is 1.
   virtual void multiply_transposed(const Columns &columns, const double *field, int components, double *sums,
                                    Buffer<double> &workspace) = 0;
