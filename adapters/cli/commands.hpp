@@ -25,6 +25,7 @@ struct MapArguments {
   std::vector<std::string> settings; ///< KEY=VALUE
   std::optional<std::string> constraint;
   std::vector<double> missing;
+  std::optional<std::string> move; ///< the field that displaces the target's points
   std::optional<std::string> executor;
   std::optional<std::string> report;
   std::optional<std::string> matrix;

@@ -46,6 +46,8 @@ CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
                   "A value, or nan, that stands for no data in the source; may be repeated")
       ->allow_extra_args(false)
       ->type_name("VALUE");
+  map->add_option("--move", arguments.move, "A displacement to map, and to move the target's points by")
+      ->type_name("FIELD");
   map->add_option("--executor", arguments.executor, "auto, cpu or cuda; overrides the configuration")->type_name("E");
   map->add_option("--report", arguments.report, "Where to write choices, times and warnings as JSON")
       ->type_name("FILE");

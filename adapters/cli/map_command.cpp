@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <filesystem>
 #include <ostream>
@@ -102,6 +103,35 @@ void check_cell_fields(const io::FieldChoice &choice, bool to_cells, const MapAr
   }
 }
 
+/// The fields that were asked for, and the one that moves the target.
+io::FieldChoice choose_fields(const io::MeshFile &source, const io::MeshFile &target, const MapArguments &arguments,
+                              const Options &options)
+{
+  io::FieldChoice choice = io::choose_fields(source, target, arguments.fields);
+  if (!arguments.move) {
+    return choice;
+  }
+  const std::string &name = *arguments.move;
+  const io::Field *field = io::find_field(source.data.point_fields, name);
+  if (field == nullptr) {
+    throw UsageError(fmt::format("--move: {} has no point field \"{}\". Its point fields: {}.", source.path, name,
+                                 io::list_names(source.data.point_fields)));
+  }
+  if (field->components < 2 || (field->components > 3 && options.offsets != Offsets::RigidWithRotations)) {
+    throw UsageError(
+        fmt::format("--move takes a displacement of 2 or 3 components, and \"{}\" has {}. Name another field.", name,
+                    field->components));
+  }
+  if (options.constraint != Constraint::Consistent || std::isnan(options.fill_value)) {
+    throw UsageError(
+        "--move needs a displacement at every point. Use the consistent constraint, without a fill-value of nan.");
+  }
+  if (std::ranges::count(choice.on_points, name) == 0) {
+    choice.on_points.push_back(name);
+  }
+  return choice;
+}
+
 /// Says what is not mapped, or not as might be expected.
 void explain_choice(const io::FieldChoice &choice, const io::MeshFile &source, const io::MeshFile &target,
                     bool to_cells, const MapArguments &arguments)
@@ -158,6 +188,10 @@ void print_summary(const MapReport &result, const std::string &output)
     fmt::print(stderr, "rbfmap: the total of \"{}\" is {} on the source and {} on the target.\n", field,
                spell(totals.source_total), spell(totals.target_total));
   }
+  if (result.quality) {
+    fmt::print(stderr, "rbfmap: the worst cell's quality is {:.3f} before the motion and {:.3f} after it.\n",
+               result.quality->before, result.quality->after);
+  }
   fmt::print(stderr,
              "rbfmap: mapped {} field{} from {} to {} vertices ({}, {}, {}; set-up {:.3f} s, map {:.3f} s): {}\n",
              field_count, field_count == 1 ? "" : "s", report.source_vertices, report.target_vertices,
@@ -190,7 +224,7 @@ void run_map(const MapArguments &arguments)
 
   io::MeshFile source = read_mesh_file(arguments.source);
   io::MeshFile target = read_mesh_file(arguments.target);
-  const io::FieldChoice choice = choose_fields(source, target, arguments.fields);
+  const io::FieldChoice choice = choose_fields(source, target, arguments, options);
   const bool to_cells = format.holds_cells && target.data.cells.size() > 0 && !io::gives_loads(options.constraint);
   if (!choice.on_cells.empty()) {
     check_cell_fields(choice, to_cells, arguments);
@@ -208,6 +242,9 @@ void run_map(const MapArguments &arguments)
   if (!choice.on_cells.empty()) {
     run.map_cells(source, choice.on_cells, target, to_cells);
   }
+  if (arguments.move) {
+    run.move(*arguments.move, target);
+  }
 
   const std::vector<std::string> losses = io::losses_in(format, target.data);
   for (const std::string &loss : losses) {
@@ -222,7 +259,7 @@ void run_map(const MapArguments &arguments)
   if (report_file) {
     report_file->write([&](std::ostream &stream) { stream << to_json(run.reports); });
   }
-  keep_inputs(output_file, source, target, losses.empty() && target.data.warnings.empty());
+  keep_inputs(output_file, source, target, losses.empty() && target.data.warnings.empty() && !arguments.move);
   if (report_file) {
     report_file->commit();
   }

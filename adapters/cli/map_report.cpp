@@ -33,6 +33,12 @@ Json json_object(const MapReport &result)
         "The estimate holds on the source mesh. It does not cover a gap to the target, across which a field may change "
         "by its slope times the gap, nor vertices beyond the source's rim.";
   }
+  if (const auto &quality = result.quality) {
+    object["cell_quality"] = {{"before", quality->before},
+                              {"after", quality->after},
+                              {"worst_cell", quality->worst_cell},
+                              {"folded_cells", quality->folded_cells}};
+  }
   return object;
 }
 

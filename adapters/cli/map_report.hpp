@@ -1,5 +1,6 @@
 #pragma once
 
+#include "files/cell_quality.hpp"
 #include "files/mapping_input.hpp"
 
 #include <rbfmap/mapping.hpp>
@@ -26,6 +27,7 @@ struct MapReport {
   /// The report as it was after the map of each field, if that has totals.
   std::vector<std::pair<std::string, Report>> totals{};
   std::vector<EstimatedError> errors{};
+  std::optional<io::QualityChange> quality{}; ///< of a target that was moved
 };
 
 /// Adds the leave-one-out errors where the method has them, or a warning if they cannot be computed.

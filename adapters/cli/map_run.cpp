@@ -70,6 +70,26 @@ void MapRun::map_cells(const io::MeshFile &source, const std::vector<std::string
   target.data.cell_fields = std::move(to.data.point_fields);
 }
 
+void MapRun::move(const std::string &name, io::MeshFile &target)
+{
+  const io::Field &field = *io::find_field(target.data.point_fields, name);
+  std::vector<double> points = target.data.points;
+  for (std::size_t k = 0; k < field.size(); ++k) {
+    const std::size_t axis = k % field.components;
+    points[k / field.components * 3 + axis] += field.as_double(k);
+    target.data.has_z = target.data.has_z || (axis == 2 && field.as_double(k) != 0);
+  }
+  MapReport &result = reports.front();
+  result.quality = io::compare_quality(target.data, points);
+  target.data.points = std::move(points);
+  if (result.quality && result.quality->folded_cells > 0) {
+    result.report.warnings.push_back(fmt::format(
+        "the motion folds {} cells of {}; the worst is cell {}. Give the source all of the mesh's boundary, "
+        "its fixed parts too, or move the mesh in several smaller steps.",
+        result.quality->folded_cells, target.path, result.quality->worst_cell));
+  }
+}
+
 void MapRun::map_together(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target)
 {
   const io::FieldBundle fields(source, names, options_.constraint);
@@ -78,6 +98,15 @@ void MapRun::map_together(const io::MeshFile &source, const std::vector<std::str
   Mapping mapping(io::Geometry(source, dimensions, options_).view(), io::Geometry(target, dimensions, options_).view(),
                   options_);
   MapReport &result = reports.emplace_back(MapReport{.on_cells = source.cells_of != nullptr});
+  // First, since asking for the matrix may change the method.
+  if (!arguments_.matrix_factors.empty()) {
+    MatrixFactors factors = mapping.matrix_factors();
+    matrices[1] = std::move(factors.left);
+    matrices[2] = std::move(factors.right);
+  }
+  if (arguments_.matrix) {
+    matrices[0] = mapping.matrix();
+  }
   // Components that mix, and totals with a moment, belong to one field.
   const bool is_bundled = mapping.report().is_plain ||
                           (options_.offsets == Offsets::Constant && options_.constraint == Constraint::Consistent);
@@ -100,14 +129,6 @@ void MapRun::map_together(const io::MeshFile &source, const std::vector<std::str
     if (mapping.report().target_total) {
       result.totals.emplace_back(field->name, mapping.report());
     }
-  }
-  if (!arguments_.matrix_factors.empty()) {
-    MatrixFactors factors = mapping.matrix_factors();
-    matrices[1] = std::move(factors.left);
-    matrices[2] = std::move(factors.right);
-  }
-  if (arguments_.matrix) {
-    matrices[0] = mapping.matrix();
   }
   result.report = mapping.report();
   add_warnings(source, fields, target, result.report);

@@ -21,6 +21,9 @@ public:
   void map_cells(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target,
                  bool to_cells);
 
+  /// Adds a point field that has been mapped to the target's points.
+  void move(const std::string &name, io::MeshFile &target);
+
   std::vector<MapReport> reports;
   std::array<SparseMatrix, 3> matrices; ///< the sparse one, then its factors
 

@@ -23,11 +23,12 @@ module rbfmap
     generic :: map_transposed => transposed_arrays, transposed_scalars, transposed_vectors, transposed_pressure
     generic :: evaluate => evaluate_arrays, evaluate_scalars, evaluate_vectors
     generic :: deposit => deposit_arrays, deposit_scalars, deposit_vectors
+    generic :: gradient => gradient_arrays, gradient_scalars, gradient_vectors
     generic :: cross_validate => validate_scalars, validate_vectors
     procedure :: update_source, update_target, reserve, wait, matrix, matrix_factors
     procedure :: report, warning_count, warning, destroy
     procedure, private :: create_meshes, create_coordinates, update_meshes, update_both
-    procedure, private :: validate_scalars, validate_vectors
+    procedure, private :: validate_scalars, validate_vectors, gradient_arrays, gradient_scalars, gradient_vectors
     procedure, private :: map_arrays, map_scalars, map_vectors, map_pressure
     procedure, private :: transposed_arrays, transposed_scalars, transposed_vectors, transposed_pressure
     procedure, private :: evaluate_arrays, evaluate_scalars, evaluate_vectors
@@ -239,6 +240,35 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call deposit_arrays(self, view(loads), view(points), view(target), stat, errmsg)
+  end subroutine
+
+  !> The gradient of the mapped field, as slopes(axis, vertex) or slopes(axis, component, vertex).
+  subroutine gradient_arrays(self, source, slopes, stat, errmsg)
+    class(rbfmap_mapping), intent(inout) :: self
+    type(rbfmap_array), intent(in) :: source, slopes
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call find_slopes(self%handle, source, slopes, stat, errmsg)
+  end subroutine
+
+  subroutine gradient_scalars(self, source, slopes, stat, errmsg)
+    class(rbfmap_mapping), intent(inout) :: self
+    real(c_double), intent(in), contiguous, target :: source(:)
+    real(c_double), intent(inout), contiguous, target :: slopes(:, :)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call find_slopes(self%handle, view(source), view(slopes), stat, errmsg)
+  end subroutine
+
+  subroutine gradient_vectors(self, source, slopes, stat, errmsg)
+    class(rbfmap_mapping), intent(inout) :: self
+    real(c_double), intent(in), contiguous, target :: source(:, :)
+    real(c_double), intent(inout), contiguous, target :: slopes(:, :, :)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(c_double), pointer :: flat(:, :)
+    flat(1:size(slopes, 1)*size(slopes, 2), 1:size(slopes, 3)) => slopes
+    call find_slopes(self%handle, view(source), view(flat), stat, errmsg)
   end subroutine
 
   !> At each source vertex, the error of the method there with that vertex left out.

@@ -146,6 +146,13 @@ module rbfmap_bindings
       type(c_ptr), value :: options
     end function
 
+    integer(c_int) function rbfmap_gradient(mapping, source, source_size, slopes, slopes_size, components) bind(c)
+      import
+      type(c_ptr), value :: mapping, source, slopes
+      integer(c_int64_t), value :: source_size, slopes_size
+      integer(c_int), value :: components
+    end function
+
     integer(c_int) function rbfmap_cross_validate(mapping, source, errors, size, components) bind(c)
       import
       type(c_ptr), value :: mapping, source, errors

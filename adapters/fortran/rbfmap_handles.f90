@@ -7,7 +7,7 @@ module rbfmap_handles
   private
   public :: rbfmap_csr, check_created, create_handle, update_handle, apply, apply_at_points, read_report, read_matrix
   public :: read_factors
-  public :: find_errors
+  public :: find_errors, find_slopes
 
   !> Compressed sparse rows, from 1: row i has the entries offsets(i) to offsets(i + 1) - 1, by rising column.
   type :: rbfmap_csr
@@ -136,6 +136,27 @@ contains
     if (result%ok()) then
       call outcome_of(action(handle, input%address, doubles(input), points%address, doubles(points), output%address, &
                              doubles(output), int(input%components, c_int)), result)
+    end if
+    call share(result, handle, c_null_ptr)
+    call deliver(result, stat, errmsg)
+  end subroutine
+
+  !> `slopes` has a component for each axis of each of the source's.
+  subroutine find_slopes(handle, source, slopes, stat, errmsg)
+    type(c_ptr), intent(in) :: handle
+    type(rbfmap_array), intent(in) :: source, slopes
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(outcome) :: result
+    call check_created(handle, result)
+    if (source%components > huge(0_c_int) .or. &
+        (slopes%components /= 2*source%components .and. slopes%components /= 3*source%components)) then
+      call refuse(result, "The field has # values per vertex and its slopes #. Give the slopes one for each axis.", &
+                  [source%components, slopes%components])
+    end if
+    if (result%ok()) then
+      call outcome_of(rbfmap_gradient(handle, source%address, doubles(source), slopes%address, doubles(slopes), &
+                                      int(source%components, c_int)), result)
     end if
     call share(result, handle, c_null_ptr)
     call deliver(result, stat, errmsg)

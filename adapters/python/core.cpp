@@ -201,6 +201,11 @@ void deposit(SizedMapping &self, const Input &from, const Input &points, const O
   self.deposit(span(from), span(points), span(to), components);
 }
 
+void gradient(SizedMapping &self, const Input &from, const Output &to, int components)
+{
+  self.gradient(span(from), span(to), components);
+}
+
 void cross_validate(SizedMapping &self, const Input &from, const Output &to, int components)
 {
   self.cross_validate(span(from), span(to), components);
@@ -310,6 +315,7 @@ void bind(nb::module_ &module)
            WithoutGil())
       .def("deposit", deposit, "values"_a.noconvert(), "points"_a.noconvert(), "out"_a.noconvert(), "components"_a,
            WithoutGil())
+      .def("gradient", gradient, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a, WithoutGil())
       .def("cross_validate", cross_validate, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a, WithoutGil())
       .def("update", update, "source"_a.none(), "target"_a.none(), WithoutGil())
       .def("result_components", &Mapping::result_components)

@@ -53,6 +53,8 @@ enum class ExecutionMode { Auto, MinimalCompute, MinimalMemory };
 
 enum class Offsets { Constant, Rigid, RigidWithRotations };
 
+enum class Summation { Auto, Exact, Fast };
+
 /// What a result must stay within: the values around it, or a range whose ends may be open.
 struct Bounds {
   bool local = false;
@@ -110,6 +112,7 @@ struct RBFMAP_API RBFMAP_LAYOUT Options {
   double fill_value = 0;
   double source_scale = 1;
   double target_scale = 1;
+  Summation summation = Summation::Auto;
 
   /// Reads one mapping from a YAML file. `name` picks it from `mappings:`, and may be empty if there is only one.
   static Options from_file(const std::string &path, const std::string &name = {});
@@ -144,5 +147,6 @@ RBFMAP_API std::string_view to_string(Polynomial value);
 RBFMAP_API std::string_view to_string(ExecutorKind value);
 RBFMAP_API std::string_view to_string(ExecutionMode value);
 RBFMAP_API std::string_view to_string(Offsets value);
+RBFMAP_API std::string_view to_string(Summation value);
 
 } // namespace rbfmap

@@ -28,7 +28,7 @@ RBFMAP_API int rbfmap_plugin_version(void);
   X(map) X(map_transposed) X(map_async) X(map_transposed_async) X(wait) X(evaluate) X(deposit)                         \
   X(matrix) X(report) X(warning) X(destroy) X(cross_validate) X(options_constraint) \
   X(options_set_communicator) X(fail) X(matrix_factors) X(plugin_version) \
-  X(create_on_grids) X(update_on_grids) X(result_components)
+  X(create_on_grids) X(update_on_grids) X(result_components) X(gradient)
 /* clang-format on */
 
 /** Each member is the function of rbfmap.h with that name after "rbfmap_". */

@@ -159,6 +159,11 @@ RBFMAP_API rbfmap_status rbfmap_deposit(rbfmap_mapping *mapping, const double *l
                                         const double *points, int64_t points_size, double *target, int64_t target_size,
                                         int components);
 
+/** The gradient of a mapped field: for each target vertex and component, a value per axis. On a surface, it is the
+ * tangential gradient. For consistent mappings. */
+RBFMAP_API rbfmap_status rbfmap_gradient(rbfmap_mapping *mapping, const double *source, int64_t source_size,
+                                         double *slopes, int64_t slopes_size, int components);
+
 /** At each source vertex, what the method gives there with that vertex left out, minus its value. Both arrays have
  * `size` doubles. For consistent mappings with the direct method or the partition of unity. */
 RBFMAP_API rbfmap_status rbfmap_cross_validate(rbfmap_mapping *mapping, const double *source, double *errors,

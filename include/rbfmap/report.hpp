@@ -76,11 +76,15 @@ struct RBFMAP_API Report {
   /// Whether the options are such that the method alone maps, without bounds, sides, offsets or the like.
   bool is_plain = true;
 
+  std::optional<Summation> summation{}; ///< of the iterative method: `Fast` if its latest map approximated a sum
+  std::optional<std::string> choice{};  ///< why `method: rbf` has taken a global method, if it has
+
   /// Whether `Mapping::cross_validate` serves this method and constraint.
   [[nodiscard]] bool can_cross_validate() const
   {
     return !ranks && is_plain && constraint == Constraint::Consistent &&
-           (method == Method::GlobalDirect || method == Method::PumDirect) && source_vertices - merged_vertices > 1;
+           (method == Method::GlobalDirect || method == Method::PumDirect || choice) &&
+           source_vertices - merged_vertices > 1;
   }
 
   /// One JSON object, with the members' names as keys.

@@ -160,7 +160,7 @@ rbfmap_csr view_of(const rbfmap::SparseMatrix &matrix)
 
 } // namespace
 
-static_assert(RBFMAP_PLUGIN_VERSION == 3 && sizeof(rbfmap_api) == 34 * sizeof(void *),
+static_assert(RBFMAP_PLUGIN_VERSION == 3 && sizeof(rbfmap_api) == 35 * sizeof(void *),
               "A table that has grown since a release needs a new version.");
 
 int rbfmap_plugin_version()
@@ -369,6 +369,14 @@ rbfmap_status rbfmap_deposit(rbfmap_mapping *mapping, const double *loads, int64
   return collective(ranks_of(mapping), [&] {
     in(mapping).deposit(array(loads, loads_size, 1, "loads"), array(points, points_size, 1, "points"),
                         array(target, target_size, 1, "target"), components);
+  });
+}
+
+rbfmap_status rbfmap_gradient(rbfmap_mapping *mapping, const double *source, int64_t source_size, double *slopes,
+                              int64_t slopes_size, int components)
+{
+  return collective(ranks_of(mapping), [&] {
+    in(mapping).gradient(array(source, source_size, 1, "source"), array(slopes, slopes_size, 1, "slopes"), components);
   });
 }
 

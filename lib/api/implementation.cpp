@@ -194,6 +194,30 @@ void Mapping::Implementation::update(const Mesh *source, const Mesh *target)
   small = std::move(next);
 }
 
+void Mapping::Implementation::make_exportable()
+{
+  constexpr double most_entries = 5e7; // they take 3 GB while they are sorted
+  const double entries = static_cast<double>(report.source_vertices) * static_cast<double>(report.target_vertices);
+  if (!report.choice || !report.is_plain || is_scaled(options.constraint) || options.communicator ||
+      entries <= most_entries) {
+    return;
+  }
+  options.method = Method::PumDirect;
+  try {
+    update(nullptr, nullptr);
+  } catch (...) {
+    options.method = Method::Auto;
+    throw;
+  }
+  as_guest([&] {
+    warn(report, fmt::format("A global method suits these meshes, but its matrix would have {:.2g} entries. To have a "
+                             "matrix, the mapping now uses rbf-pum-direct, which may fold a moving mesh's cells. For "
+                             "the global method, do without the matrix.",
+                             entries));
+    log_warnings(report.warnings.size() - 1);
+  });
+}
+
 void Mapping::Implementation::map(Direction direction, std::span<const double> input, std::span<double> output,
                                   int components, const Stream *stream)
 {

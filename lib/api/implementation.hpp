@@ -13,7 +13,7 @@ namespace rbfmap
 using Clock = std::chrono::steady_clock;
 
 /// What the ranks of a distributed mapping must have in common at each call.
-enum class Call { SetUp, Map, MapTransposed, MapPoints, Reserve, ReserveBoth, Other };
+enum class Call { SetUp, Map, MapTransposed, MapPoints, Reserve, ReserveBoth, Other, Gradient };
 
 constexpr std::uint64_t purpose(Call call, std::uint64_t detail = 0)
 {
@@ -70,6 +70,9 @@ struct [[gnu::visibility("hidden")]] Mapping::Implementation
   void set_up(const Mesh *source, const Mesh *target, Clock::time_point start);
 
   void update(const Mesh *source, const Mesh *target);
+
+  /// Changes over to the partition of unity if `method: rbf` has taken a global method whose matrix is too large.
+  void make_exportable();
 
   void map(Direction direction, std::span<const double> input, std::span<double> output, int components,
            const Stream *stream = nullptr);

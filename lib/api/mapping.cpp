@@ -109,6 +109,25 @@ void Mapping::deposit(std::span<const double> loads, std::span<const double> poi
   implementation().map_points(Constraint::Conservative, loads, points, target, components);
 }
 
+void Mapping::gradient(std::span<const double> source, std::span<double> slopes, int components)
+{
+  Implementation &self = implementation();
+  self.follow({source, slopes});
+  self.call(purpose(Call::Gradient, components), [&] { self.transfer->gradient(source, slopes, components); });
+}
+
+std::vector<double> Mapping::gradient(std::span<const double> source, int components)
+{
+  const FieldTransfer &transfer = *implementation().transfer;
+  std::vector<double> slopes;
+  before_together(communicator(), [&] {
+    transfer.source().check_field(source.size(), components);
+    slopes.resize(transfer.target().items() * components * transfer.source().dimensions());
+  });
+  gradient(source, slopes, components);
+  return slopes;
+}
+
 void Mapping::cross_validate(std::span<const double> source, std::span<double> errors, int components)
 {
   Implementation &self = implementation();
@@ -127,6 +146,7 @@ std::vector<double> Mapping::cross_validate(std::span<const double> source, int 
 SparseMatrix Mapping::matrix()
 {
   Implementation &self = implementation();
+  self.make_exportable();
   SparseMatrix result;
   self.call(purpose(Call::Other), [&] {
     const std::size_t known = self.report.warnings.size();
@@ -139,6 +159,7 @@ SparseMatrix Mapping::matrix()
 MatrixFactors Mapping::matrix_factors()
 {
   Implementation &self = implementation();
+  self.make_exportable();
   MatrixFactors result;
   self.call(purpose(Call::Other), [&] {
     result = {self.transfer->matrix(MatrixPart::Left), self.transfer->matrix(MatrixPart::Right)};

@@ -34,6 +34,7 @@ std::string Report::to_json() const
   Json object;
 #define RBFMAP_ADD(member) add(object, #member, member)
   RBFMAP_ADD(method);
+  RBFMAP_ADD(choice);
   RBFMAP_ADD(constraint);
   RBFMAP_ADD(executor);
   RBFMAP_ADD(source_vertices);
@@ -67,6 +68,7 @@ std::string Report::to_json() const
   RBFMAP_ADD(target_moment);
   RBFMAP_ADD(source_left_out);
   RBFMAP_ADD(target_left_out);
+  RBFMAP_ADD(summation);
   RBFMAP_ADD(iterations);
   RBFMAP_ADD(residual);
   RBFMAP_ADD(ranks);

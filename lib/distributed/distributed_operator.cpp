@@ -7,6 +7,8 @@
 
 #include "distributed/halo.hpp"
 #include "distributed/route.hpp"
+#include "distributed/shared_global.hpp"
+#include "mapping/choice.hpp"
 #include "mapping/limit_kernels.hpp"
 #include "methods/gap_term.hpp"
 #include "methods/local_solves.hpp"
@@ -61,16 +63,17 @@ public:
     Items sites;
     sites.reserve(held_sites_->size() * 5 / 4); // other ranks' will join them
     sites.assign(held_sites_->begin(), held_sites_->end());
-    if (is_global(report.method)) {
-      centres = gather_on_first(std::move(centres));
-      sites = gather_on_first(std::move(sites));
+    const bool has_sites = sum_over(ranks_, std::ssize(sites)) > 0;
+    if (!is_global(report.method)) {
       merge(centres);
-      if (!sites.empty()) {
-        MethodInputs method = method_inputs(inputs, sites, extent);
-        operator_ = make_operator(method);
-      }
-    } else {
+      choose_method(inputs, centres_ ? centres_->tree() : no_tree_, upload_points(backend_, sites).view());
+    }
+    if (!is_global(report.method)) {
       set_up_local(inputs, centres, sites, extent);
+    } else if (has_sites) {
+      centres_.reset();
+      global_ = make_shared_global(inputs, centres, upload_points(backend_, sites));
+      return;
     }
     centre_route_.emplace(backend_, ranks_, std::ssize(*held_centres_), centres);
     site_route_.emplace(backend_, ranks_, std::ssize(*held_sites_), sites);
@@ -80,7 +83,7 @@ public:
     if (has_clusters(report.method)) {
       return_far_sites(inputs);
     }
-    if (has_clusters(report.method) && sum_over(ranks_, std::ssize(*held_sites_)) > 0) {
+    if (has_clusters(report.method) && has_sites && inputs.crosses_gap) {
       own_centres_ = upload_points(backend_, *held_centres_);
       gap_term_.emplace(
           inputs, bounds_, own_centres_.view(), upload_points(backend_, *held_sites_),
@@ -101,6 +104,9 @@ public:
 
   void apply(const double *at_vertices, double *at_sites, int components) override
   {
+    if (global_) {
+      return global_->apply(at_vertices, at_sites, components);
+    }
     if (gap_term_) {
       gap_term_->read(at_vertices, components, false);
     }
@@ -122,6 +128,9 @@ public:
 
   void apply_transposed(const double *at_sites, double *at_vertices, int components) override
   {
+    if (global_) {
+      return global_->apply_transposed(at_sites, at_vertices, components);
+    }
     if (gap_term_) {
       gap_term_->read(at_sites, components, true);
     }
@@ -158,6 +167,11 @@ public:
       backend_.halo().weigh(shares_, result, 2 * components);
     }
     to.send_back(ranges, 2 * components);
+  }
+
+  [[nodiscard]] std::array<PointBuffer, 2> copy_meshes() const override
+  {
+    return {upload_points(backend_, *held_centres_), upload_points(backend_, *held_sites_)};
   }
 
   [[nodiscard]] const MeshOperator *reusable() const override { return this; }
@@ -197,28 +211,19 @@ private:
     }
   }
 
-  Items gather_on_first(Items items)
-  {
-    PerRank<Item> lists(ranks_.place().size);
-    lists[0] = std::move(items);
-    return join(exchange(ranks_, std::move(lists)));
-  }
-
   MethodInputs method_inputs(const MeshInputs &inputs, const Items &sites, double extent)
   {
     return {inputs, *centres_, upload_points(backend_, sites), cache_, extent};
   }
 
-  /// Replaces the items by those that this rank works with.
+  /// Replaces the items by those that this rank works with. The centres have been merged.
   void set_up_local(const MeshInputs &inputs, Items &centres, Items &sites, double extent)
   {
     const bool blends = inputs.report.method == Method::PumDirect;
     Tree site_tree;
     for (bool may_refuse = ranks_.place().size > 1;; may_refuse = false) {
       site_tree = sites.empty() ? Tree{} : backend_.trees().build(upload_points(backend_, sites).view());
-      merge(centres);
-      const Tree no_tree;
-      const SpreadMesh spread(backend_, ranks_, centres, centres_ ? centres_->tree() : no_tree,
+      const SpreadMesh spread(backend_, ranks_, centres, centres_ ? centres_->tree() : no_tree_,
                               centres_ ? centres_->centre_of().read() : std::vector<Vertex>());
       progress(inputs.options, 0.1, "Finding the halo");
       if (auto found = collect_centres(backend_, ranks_, spread, site_tree, neighborhood(inputs.options), may_refuse)) {
@@ -226,6 +231,7 @@ private:
         break;
       }
       redistribute(ranks_, centres, sites);
+      merge(centres);
       inputs.report.redistributed = true;
     }
     merge(centres);
@@ -321,6 +327,8 @@ private:
   bool of_loads_;
   FaultSink two_valued_{};
   Buffer<double> workspace_;
+  std::unique_ptr<MeshOperator> global_; ///< in place of all that follows
+  Tree no_tree_;
   std::optional<Centres> centres_;
   std::shared_ptr<CentreCache> cache_;
   std::unique_ptr<Operator> operator_; ///< null if this rank works with no site

@@ -26,6 +26,7 @@ FieldTransfer::FieldTransfer(Backend &backend, MakeMeshOperator &make_mesh_opera
   };
   source_ = side(source, options.source_scale, "source mesh", &FieldTransfer::source_);
   target_ = side(target, options.target_scale, "target mesh", &FieldTransfer::target_);
+  report_.method = chosen_method(options_);
   set_up(source != nullptr, target != nullptr, before);
 }
 
@@ -36,6 +37,8 @@ FieldTransfer::FieldTransfer(const FieldTransfer &other, Report &report, std::sp
   const Mesh mesh{points, source_->dimensions()};
   (is_conservative() ? source_ : target_) = std::make_shared<Side>(
       backend_, mesh, options_, is_conservative() ? options_.source_scale : options_.target_scale, "set of points");
+  // A few points cannot tell that they are part of a volume.
+  report_.method = other.report_.method;
   set_up(is_conservative(), !is_conservative(), &other);
 }
 
@@ -58,7 +61,6 @@ void FieldTransfer::check_dimensions() const
 void FieldTransfer::set_up(bool has_new_source, bool has_new_target, const FieldTransfer *before)
 {
   check_dimensions();
-  report_.method = chosen_method(options_);
   report_.constraint = options_.constraint;
   report_.is_plain = !is_composite(options_) && !options_.bounds;
   report_.executor = backend_.kind();
@@ -184,6 +186,36 @@ int FieldTransfer::result_components(Direction direction, int components) const
   return rbfmap::result_components(options_, dimensions, components, transposed);
 }
 
+void FieldTransfer::gradient(std::span<const double> input, std::span<double> slopes, int components)
+{
+  if (options_.constraint != Constraint::Consistent || !report_.is_plain || report_.method == Method::NearestNeighbor) {
+    fail(ErrorCode::InvalidOption, "A gradient is that of an interpolant. Use a consistent mapping without bounds, "
+                                   "two-sided, offsets and max-distance, and another method than nearest-neighbor.");
+  }
+  const auto differentiate = [&](const double *values, double *result) {
+    if (!gradient_) {
+      gradient_report_ = {.method = report_.method};
+      MeshInputs inputs{{backend_, options_, gradient_report_, source_->label(), target_->label()},
+                        *source_,
+                        *target_,
+                        {},
+                        {make_serial_operator}};
+      inputs.gradient_of = operator_.get();
+      const Report kept = report_;
+      const Polling polling(backend_, options_);
+      std::unique_ptr<MeshOperator> made = make_mesh_operator_(inputs, nullptr);
+      report_ = kept;
+      if (is_distributed()) {
+        options_.communicator->agree(); // all ranks keep it, or none
+      }
+      gradient_ = std::move(made);
+    }
+    gradient_->apply(values, result, components);
+  };
+  source_->check_field(input.size(), components);
+  pass(*source_, input, *target_, slopes, components, components * source_->dimensions(), false, differentiate);
+}
+
 void FieldTransfer::cross_validate(std::span<const double> input, std::span<double> errors, int components)
 {
   if (is_distributed()) {
@@ -293,7 +325,7 @@ SparseMatrix FieldTransfer::matrix(MatrixPart part)
   if (is_distributed()) {
     fail(ErrorCode::InvalidOption, "A distributed mapping has no matrix to export. Use one without a communicator.");
   }
-  if (is_global(report_.method)) {
+  if (is_global(options_.method)) {
     fail(ErrorCode::InvalidOption,
          "The matrix of {} is dense and is never formed. Choose rbf-local, rbf-pum-direct or "
          "nearest-neighbor to export one.",

@@ -37,6 +37,8 @@ public:
   /// Maps zeros, which allocates all that such a map needs and loads its kernels.
   void warm_up(Direction direction, int components);
 
+  void gradient(std::span<const double> input, std::span<double> slopes, int components);
+
   void cross_validate(std::span<const double> input, std::span<double> errors, int components);
 
   [[nodiscard]] SparseMatrix matrix(MatrixPart part);
@@ -66,6 +68,8 @@ private:
   std::shared_ptr<Side> source_;
   std::shared_ptr<Side> target_;
   std::unique_ptr<MeshOperator> operator_;
+  Report gradient_report_; ///< of the probes, which are no news of the meshes
+  std::unique_ptr<MeshOperator> gradient_;
   Buffer<Fault> faults_;
   bool factors_known_ = false; ///< whether the caller has asked for them
 };

@@ -91,7 +91,7 @@ void check_units(const MeshInputs &inputs, const Box &centres, const Box &sites)
 
 bool merges_copies(const MeshInputs &inputs)
 {
-  return has_clusters(inputs.report.method) &&
+  return has_clusters(chosen_method(inputs.options)) &&
          Interpolant(inputs.options, BasisFunction::Auto).function == BasisFunction::Auto;
 }
 

@@ -43,6 +43,10 @@ struct MeshInputs : SetupContext {
   bool has_new_sites = true;
   /// Whether these are points within a mapping, which checks the units and reports the far sites itself.
   bool is_inner = false;
+  /// If given, what is made is the map to this operator's gradient.
+  MeshOperator *gradient_of = nullptr;
+  /// Otherwise a local method gives each site the value at its foot, without the gap term.
+  bool crosses_gap = true;
 
   [[nodiscard]] bool is_conservative() const { return options.constraint == Constraint::Conservative; }
   [[nodiscard]] Side &source() const { return is_conservative() ? site_side : centre_side; }
@@ -82,6 +86,9 @@ public:
 
   /// Brings the report's totals up to date, once the executor has been waited for.
   virtual void describe_map(Report & /*report*/) {}
+
+  /// Of a method: its vertices, merged ones at their centre, and its sites.
+  [[nodiscard]] virtual std::array<PointBuffer, 2> copy_meshes() const { return {}; }
 
   /// The method within this, if the next set-up can build on it.
   [[nodiscard]] virtual const MeshOperator *reusable() const { return nullptr; }

@@ -1,7 +1,7 @@
 // Both meshes are whole, on this process.
 
+#include "mapping/choice.hpp"
 #include "mapping/limit_kernels.hpp"
-#include "mapping/mesh_operator.hpp"
 #include "methods/gap_term.hpp"
 #include "options/kinds.hpp"
 
@@ -13,7 +13,9 @@ namespace
 /// The distinct vertices of the mesh that is interpolated on, and what the method has derived from them alone.
 struct MergedCentres {
   std::optional<Centres> centres; ///< empty if the mesh is
-  std::shared_ptr<CentreCache> cache;
+  std::array<std::shared_ptr<CentreCache>, 2> caches;
+
+  std::shared_ptr<CentreCache> &cache(Method method) { return caches[is_global(method) ? 1 : 0]; }
 };
 
 class SerialOperator final : public MeshOperator
@@ -38,11 +40,13 @@ public:
       check_meshes(inputs, centre_side_.size(), site_side_.size(), centres ? centres->extent() : 0);
       const Box bounds = centres->tree().bounds();
       check_units(inputs, bounds, backend_.fields().find_bounds(sites.view()));
-      MethodInputs of_method{inputs, *centres, std::move(sites), merged_->cache};
+      choose_method(inputs, centres->tree(), sites.view());
+      method_ = inputs.report.method;
+      MethodInputs of_method{inputs, *centres, std::move(sites), merged_->cache(method_)};
       of_method.numbers = centre_side_.numbers();
       operator_ = make_operator(of_method);
       report_far_sites(inputs);
-      if (has_clusters(method_)) {
+      if (has_clusters(method_) && inputs.crosses_gap) {
         gap_term_.emplace(inputs, bounds, centres->points(), operator_->copy_sites(),
                           [&](const double *from, double *to) { operator_->apply(from, to, 1); });
       }
@@ -95,13 +99,13 @@ public:
     std::optional<Polling> polling(std::in_place, backend_, options_);
     const Centres &centres = *merged_->centres;
     Report own{.method = method_};
-    std::shared_ptr<CentreCache> cache = merged_->cache;
+    std::shared_ptr<CentreCache> cache = merged_->cache(method_);
     const SetupContext context{backend_, options_, own, centre_side_.label(), centre_side_.label()};
     MethodInputs of_method{context, centres, copy_points(backend_, centres.points()), cache};
     of_method.numbers = centre_side_.numbers();
     const Buffer<double> found(backend_, centres.size() * components);
     if (is_global(method_)) {
-      cross_validate_global_direct(of_method)->find_errors(collect(at_vertices, components), found.data(), components);
+      cross_validate_global(of_method)->find_errors(collect(at_vertices, components), found.data(), components);
     } else {
       // With the centres' own values added, the errors are a map from the centres to themselves.
       const auto method = cross_validate_partition_of_unity(of_method);
@@ -114,6 +118,16 @@ public:
     }
     polling.reset();
     centres.spread(found.data(), errors, components);
+  }
+
+  [[nodiscard]] std::array<PointBuffer, 2> copy_meshes() const override
+  {
+    const std::optional<Centres> &centres = merged_->centres;
+    PointBuffer vertices(backend_, centre_side_.size());
+    for (int axis = 0; axis < 3 && centres; ++axis) {
+      centres->spread(centres->points().axis(axis), vertices.mutable_view().axis(axis), 1);
+    }
+    return {std::move(vertices), operator_ ? operator_->copy_sites() : PointBuffer()};
   }
 
   [[nodiscard]] const MeshOperator *reusable() const override { return this; }

@@ -76,6 +76,9 @@ std::unique_ptr<MeshOperator> make_inner_method(const MeshInputs &inputs, const 
 
 std::unique_ptr<MeshOperator> make_steps(const MeshInputs &inputs, const MeshOperator *before)
 {
+  if (inputs.gradient_of != nullptr) {
+    return make_gradient(inputs, *inputs.gradient_of);
+  }
   const Options &options = inputs.options;
   Accounts accounts;
   std::unique_ptr<MeshOperator> steps;

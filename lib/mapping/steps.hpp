@@ -70,6 +70,9 @@ std::unique_ptr<MeshOperator> make_inner_method(const MeshInputs &inputs, const 
                                                 const double *sites, Index site_count,
                                                 std::optional<std::vector<Vertex>> centre_numbers = {});
 
+/// Its results have a value per axis for each component.
+std::unique_ptr<MeshOperator> make_gradient(const MeshInputs &inputs, MeshOperator &before);
+
 /// For `two-sided`, `max-distance` and `offsets`.
 std::unique_ptr<MeshOperator> make_selective(const MeshInputs &inputs, Accounts &accounts);
 

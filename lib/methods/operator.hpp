@@ -29,7 +29,7 @@ public:
   /// The sites, in the order in which they were given.
   [[nodiscard]] virtual PointBuffer copy_sites() const = 0;
 
-  /// Lists the matrix's entries, in any order; repeats add up. Only for the local methods.
+  /// Lists the matrix's entries, in any order; repeats add up.
   using EntrySink = std::function<void(Vertex site, Vertex centre, double value)>;
   virtual void list_entries(const EntrySink & /*sink*/) {}
 
@@ -102,7 +102,7 @@ std::unique_ptr<Operator> make_operator(MethodInputs &inputs);
 int neighborhood(const Options &options);
 
 /// For inputs whose sites are their centres.
-std::unique_ptr<LeaveOneOut> cross_validate_global_direct(MethodInputs &inputs);
+std::unique_ptr<LeaveOneOut> cross_validate_global(MethodInputs &inputs);
 /// Its `apply` gives those errors.
 std::unique_ptr<Operator> cross_validate_partition_of_unity(MethodInputs &inputs);
 

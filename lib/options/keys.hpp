@@ -54,6 +54,7 @@ void for_each_key(auto &o, const auto &visit)
   visit(Key{"max-iterations", "Steps of the iterative method per map.", Iteration, 1, 1e9}, o.max_iterations);
   visit(Key{"warm-start", "Starts iterating from the previous map's solution; false by default.", Iteration}, o.warm_start);
   visit(Key{"preconditioner", "true by default. false saves set-up time and memory, and takes more steps.", Iteration}, o.preconditioner);
+  visit(Key{"summation", "How the iterative method sums its kernel. fast is accurate to solver-rtol.", Iteration}, o.summation);
   visit(Key{"execution-mode", "Whether matrices are stored, or computed at each map.", Storage}, o.execution_mode);
   visit(Key{"executor", "auto takes a GPU if there is a usable one. Any other value never falls back."}, o.executor);
   visit(Key{"gpu-device-id", "auto is the calling thread's current GPU.", Common, 0, 1023}, o.gpu_device_id);
@@ -84,6 +85,7 @@ inline const auto &table_of(Polynomial) { return polynomials; }
 inline const auto &table_of(ExecutorKind) { return executors; }
 inline const auto &table_of(ExecutionMode) { return execution_modes; }
 inline const auto &table_of(Offsets) { return offset_kinds; }
+inline const auto &table_of(Summation) { return summations; }
 inline std::string_view name_in(std::string_view name) { return name; }
 std::string_view name_in(const auto &row) requires requires { row.name; } { return row.name; }
 // clang-format on

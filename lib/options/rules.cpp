@@ -127,6 +127,8 @@ std::optional<Violation> find_violation(const Options &options)
   check_keys(options, rules);
   check_function(options, rules);
   check_steps(options, rules);
+  rules.forbid(options.summation == Summation::Fast && options.execution_mode == ExecutionMode::MinimalCompute,
+               "summation", "is fast, which stores no matrix. Remove it, or remove execution-mode");
   return rules.first;
 }
 

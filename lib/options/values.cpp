@@ -210,6 +210,11 @@ std::string_view to_string(Offsets value)
   return name_of(value);
 }
 
+std::string_view to_string(Summation value)
+{
+  return name_of(value);
+}
+
 std::string_view to_string(ExecutionMode value)
 {
   return name_of(value);

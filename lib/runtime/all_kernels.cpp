@@ -26,6 +26,9 @@ Kernels make_all(Backend &backend, const Executor &exec)
   all.limits = make_limits(backend, exec);
   all.selections = make_selections(backend, exec);
   all.levers = make_levers(backend, exec);
+  all.slopes = make_slopes(backend, exec);
+  all.sum_plans = make_sum_plans(backend, exec);
+  all.sums = make_sums(backend, exec);
   return all;
 }
 

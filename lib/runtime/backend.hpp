@@ -34,8 +34,11 @@ class LimitKernels;
 class OverlapKernels;
 class RangeKernels;
 class SelectionKernels;
+class SlopeKernels;
 class SparseKernels;
 class StencilKernels;
+class SumKernels;
+class SumPlanKernels;
 class TreeKernels;
 struct Csr;
 
@@ -69,6 +72,9 @@ struct Kernels {
   std::shared_ptr<LimitKernels> limits;
   std::shared_ptr<SelectionKernels> selections;
   std::shared_ptr<LeverKernels> levers;
+  std::shared_ptr<SlopeKernels> slopes;
+  std::shared_ptr<SumPlanKernels> sum_plans;
+  std::shared_ptr<SumKernels> sums;
 };
 
 /// What host code needs to know of an executor. The defaults are a CPU's.
@@ -203,6 +209,9 @@ public:
   [[nodiscard]] LimitKernels &limits() const { return *kernels_.limits; }
   [[nodiscard]] SelectionKernels &selections() const { return *kernels_.selections; }
   [[nodiscard]] LeverKernels &levers() const { return *kernels_.levers; }
+  [[nodiscard]] SlopeKernels &slopes() const { return *kernels_.slopes; }
+  [[nodiscard]] SumPlanKernels &sum_plans() const { return *kernels_.sum_plans; }
+  [[nodiscard]] SumKernels &sums() const { return *kernels_.sums; }
 
 protected:
   [[nodiscard]] virtual std::size_t free_memory() const = 0;

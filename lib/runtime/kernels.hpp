@@ -43,6 +43,9 @@ std::shared_ptr<EntropyKernels> make_entropy(Backend &backend, const Executor &e
 std::shared_ptr<LimitKernels> make_limits(Backend &backend, const Executor &exec);
 std::shared_ptr<SelectionKernels> make_selections(Backend &backend, const Executor &exec);
 std::shared_ptr<LeverKernels> make_levers(Backend &backend, const Executor &exec);
+std::shared_ptr<SlopeKernels> make_slopes(Backend &backend, const Executor &exec);
+std::shared_ptr<SumPlanKernels> make_sum_plans(Backend &backend, const Executor &exec);
+std::shared_ptr<SumKernels> make_sums(Backend &backend, const Executor &exec);
 
 /// Both arguments must outlive the kernels.
 Kernels make_all(Backend &backend, const Executor &exec);

@@ -39,6 +39,13 @@ struct Labels {
   Index count = 0;
 };
 
+/// A tree's point that is nearest to a query, or nearly so.
+struct Nearby {
+  Point at{};
+  double distance = infinity;
+  double spacing = 0; ///< from that point to the fourth next, or to the last if there are fewer
+};
+
 /// Builds and searches spatial indices. No tree is empty.
 class TreeKernels
 {
@@ -49,6 +56,8 @@ public:
 
   /// For each query, the position of the nearest point in the tree.
   virtual Buffer<Vertex> nearest(const Tree &tree, Points queries) = 0;
+
+  virtual Buffer<Nearby> survey(const Tree &tree, Points queries) = 0;
 
   /// The geometric mean distance from a point to the next, over a sample. The points are distinct; one has spacing 1.
   virtual double spacing(const Tree &tree) = 0;

@@ -97,4 +97,20 @@ Buffer<Vertex> Trees::nearest(const Tree &tree, Points queries)
   return result;
 }
 
+Buffer<Nearby> Trees::survey(const Tree &tree, Points queries)
+{
+  Buffer<Nearby> result(backend_, queries.size);
+  const TreeView view = tree.view();
+  Nearby *found = result.data();
+  parallel_for(exec_, "survey", Range1D(queries.size).costing(1000), [=] RBFMAP_KERNEL(Index i) {
+    const Neighbor nearest = find_near(view, queries[i]);
+    const Point at = view.points[max(nearest.point, 0)];
+    Vertex points[5];
+    double squares[5];
+    NeighborHeap heap(points, squares, static_cast<int>(min<Index>(view.points.size, 5)));
+    found[i] = {at, std::sqrt(nearest.squared_distance), std::sqrt(heap.search(view, at))};
+  });
+  return result;
+}
+
 } // namespace rbfmap::kernels

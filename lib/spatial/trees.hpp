@@ -22,6 +22,7 @@ public:
 
   // tree_nearest_kernels.cpp
   Buffer<Vertex> nearest(const Tree &tree, Points queries) override;
+  Buffer<Nearby> survey(const Tree &tree, Points queries) override;
 
   // tree_query_kernels.cpp
   double spacing(const Tree &tree) override;

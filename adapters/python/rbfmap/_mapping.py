@@ -137,6 +137,21 @@ class Mapping:
             return self._map_at(self._core.deposit, field, sites, self.shape[0], out)
 
     @overload
+    def gradient(self, values: HostArray) -> Field: ...
+    @overload
+    def gradient(self, values: AnyArray) -> Any: ...
+    def gradient(self, values: AnyArray) -> Any:
+        """The gradient of the mapped field, with the axes as the last index. On a surface it is the tangential one."""
+        mapping, values = self._unmask(values, "source")
+        with mapping._guard, mapping._collective:
+            field = mapping._field(values, "source", self.shape[1])
+            shape = (self.shape[0], *field.shape[1:], mapping._core.dimensions)
+            slopes = field.new(shape, zeroed=mapping._has_subsets)
+            mapping._follow(slopes)
+            mapping._core.gradient(field.export(), slopes.export(), math.prod(field.shape[1:]))
+            return slopes.data
+
+    @overload
     def cross_validate(self, values: HostArray) -> Field: ...
     @overload
     def cross_validate(self, values: AnyArray) -> Any: ...
@@ -178,7 +193,7 @@ class Mapping:
             self._core.update(*(mesh.export(self._constraint) if mesh else None for mesh in meshes))
 
     def matrix(self) -> "csr_array":
-        """The matrix that `map` applies, for SciPy. The global methods and the scaled constraints have none.
+        """The matrix that `map` applies, for SciPy. Named global methods and the scaled constraints have none.
 
         Across a gap, `map` adds the product of `matrix_factors`. This then warns, unless they were asked for before.
         """

@@ -56,9 +56,10 @@ public:
   }
 
   void solve(Matrix columns, bool /*is_transposed*/, Report & /*report*/) override { solver_->solve(columns); }
-  [[nodiscard]] Matrix coupling() const override { return solver_->coupling(); }
 
 private:
+  Matrix coupling() override { return solver_->coupling(); }
+
   void factorise(const Options &options)
   {
     const bool automatic = !interpolant_.length;
@@ -90,26 +91,19 @@ private:
   std::optional<DirectSolver> solver_;
 };
 
-std::shared_ptr<GlobalSystem> make_system(const MethodInputs &inputs, const Interpolant &interpolant,
-                                          const Frame &frame)
+} // namespace
+
+std::shared_ptr<GlobalSystem> make_direct_system(const MethodInputs &inputs, const Interpolant &interpolant,
+                                                 const Frame &frame)
 {
   check_memory(inputs, interpolant.degree);
   return std::make_shared<DirectSystem>(inputs, interpolant, frame);
 }
 
-} // namespace
-
 template <>
 MethodCode method_code<Method::GlobalDirect>()
 {
-  return {[](MethodInputs &inputs) -> std::unique_ptr<Operator> {
-    return make_global(inputs, find_system(inputs, make_system));
-  }};
-}
-
-std::unique_ptr<LeaveOneOut> cross_validate_global_direct(MethodInputs &inputs)
-{
-  return make_leave_one_out(inputs, find_system(inputs, make_system));
+  return {make_global};
 }
 
 } // namespace rbfmap

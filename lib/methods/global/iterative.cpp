@@ -20,6 +20,10 @@ constexpr double noisy_loads = 1e-3;
 /// as most files hold it.
 constexpr double good_enough = 1e-6;
 
+/// A fast sum that is too rough for a system keeps it from converging. A preconditioned solve takes fewer steps than
+/// this, after which the sum is checked.
+constexpr int first_patience = 40;
+
 class IterativeSystem final : public GlobalSystem
 {
 public:
@@ -38,29 +42,58 @@ public:
       return;
     }
     progress(options_, 0.1, "Preparing the matrix");
-    matrix_.emplace(backend_, centres_, basis(), options_.smoothing, options_.execution_mode);
+    matrix_.emplace(backend_, centres_, basis(), options_, tolerance_);
+    is_fast_ = !matrix_->is_exact(0);
     if (options_.preconditioner.value_or(true) && definite_from_degree(basis()) != RBFMAP_NOT_DEFINITE) {
       progress(options_, 0.3, "Building the preconditioner");
-      const SystemKind kind{basis(), options_.smoothing, interpolant.side_degree(), definite_, matrix_->is_local()};
+      const SystemKind kind{basis(), options_.smoothing, interpolant.side_degree(), definite_,
+                            matrix_->is_local() || is_fast_};
       refuse_singular(inputs, preconditioner_.emplace(backend_, centres_, kind).coarse_condition(), "");
     }
-    if (has_side_conditions()) {
-      matrix_->multiply(polynomial.at_centres(), coupling_.reshape(backend_, centres_.size(), polynomial.terms()));
-    }
+  }
+
+  [[nodiscard]] GlobalForm form() const override
+  {
+    return {basis(),   frame_, interpolant_.degree, needs_kernel(), matrix_ && matrix_->is_local(), options_.summation,
+            tolerance_};
   }
 
   void describe(const MethodInputs &inputs) const override
   {
     interpolant_.describe(inputs.report);
     inputs.report.iterations = 0;
+    inputs.report.summation = is_fast_ ? Summation::Fast : Summation::Exact;
     if (matrix_) {
       inputs.report.execution_mode = matrix_->stored() ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
     }
   }
 
 private:
-  [[nodiscard]] bool is_local() const override { return matrix_ && matrix_->is_local(); }
-  [[nodiscard]] Matrix coupling() const override { return coupling_.view(); }
+  Matrix coupling() override
+  {
+    if (!has_coupling_) {
+      matrix_->multiply(polynomial.at_centres(), coupling_.reshape(backend_, centres_.size(), polynomial.terms()), 0);
+      has_coupling_ = true;
+    }
+    return coupling_.view();
+  }
+
+  void complete(const Coefficients &coefficients) override
+  {
+    for (Index c = 0; c < coefficients.all.columns; ++c) {
+      if (has_side_conditions() && has_image_) {
+        backend_.global().combine(-scales_[c], image_.view().column(c), 1, coefficients.polynomial.column(c));
+      }
+      const double slack = max(tolerance_, reached_) * scales_[c] / std::sqrt(static_cast<double>(centres_.size()));
+      backend_.upload(coefficients.slack.column(c).data, &slack, sizeof(slack));
+    }
+  }
+
+  /// A row's nearest centres decide nearly all of its diagonal entry.
+  std::vector<double> estimate_diagonal() override
+  {
+    return preconditioner_ ? preconditioner_->diagonal(centres_.size()) : std::vector<double>();
+  }
 
   void observe(double residual) const
   {
@@ -72,7 +105,7 @@ private:
 
   void multiply(Matrix from, Matrix to)
   {
-    matrix_->multiply(from, to);
+    matrix_->multiply(from, to, level_);
     constrain(to);
   }
 
@@ -105,12 +138,70 @@ private:
     return result;
   }
 
-  /// Computes the true residual, and returns its largest norm over the columns.
+  /// Computes the residual, and returns its largest norm over the columns, with the errors of a fast sum.
   double find_residual(Matrix known, Matrix x, Matrix residual)
   {
-    multiply(x, residual);
+    matrix_->multiply(x, residual, level_, &errors_);
+    if (has_side_conditions()) {
+      polynomial.remove_from(residual, image_.reshape(backend_, polynomial.terms(), x.columns));
+    }
+    has_image_ = true;
     backend_.global().combine(1, known, -1, residual);
-    return largest_norm(residual);
+    return std::hypot(largest_norm(residual), std::ranges::max(errors_));
+  }
+
+  /// Starts from x, or from 0 if that is no better.
+  double start(Matrix known, Matrix x, Matrix residual, bool has_guess)
+  {
+    const double at_zero = largest_norm(known);
+    if (const double reached = has_guess ? find_residual(known, x, residual) : infinity; reached <= at_zero) {
+      return reached;
+    }
+    backend_.global().combine(0, known, 0, x);
+    backend_.global().combine(1, known, 0, residual);
+    has_image_ = false;
+    errors_.assign(x.columns, 0);
+    return at_zero;
+  }
+
+  /// Returns the number of steps.
+  int iterate(Matrix known, Matrix x, Matrix residual, bool has_guess)
+  {
+    level_ = 0;
+    reached_ = start(known, x, residual, has_guess);
+    int steps = 0;
+    int patience = first_patience;
+    double earlier_error = infinity;
+    for (int setbacks = 0; !(reached_ <= tolerance_);) {
+      if (setbacks == 3 && !options_.solver_rtol && reached_ <= good_enough) {
+        break;
+      }
+      if (steps >= most_steps_ || setbacks == 3 || !(reached_ < infinity)) {
+        give_up(reached_, steps);
+      }
+      // A fast sum's error may be half the tolerance: 0.85² + 0.5² is below 1.
+      const bool is_exact = matrix_->is_exact(level_);
+      const std::vector<double> goals(known.columns, (is_exact ? 0.9 : 0.85) * tolerance_);
+      const int most = min(most_steps_ - steps, is_exact ? most_steps_ : patience);
+      const int taken =
+          definite_ ? krylov_.conjugate_gradients(x, residual, goals, most) : krylov_.gmres(x, residual, goals, most);
+      steps += taken;
+      patience = taken == patience ? static_cast<int>(min<Index>(2 * Index{patience}, most_steps_)) : patience;
+      const double before = std::exchange(reached_, find_residual(known, x, residual));
+      setbacks = reached_ < 0.9 * before ? 0 : setbacks + 1;
+      const double error = std::ranges::max(errors_);
+      if (!is_exact && !(reached_ <= tolerance_) && (error > 0.5 * tolerance_ || setbacks > 0)) {
+        // A level gains about two digits. If it has not, round-off has taken over.
+        if (!options_.solver_rtol && reached_ <= good_enough && error > 0.3 * earlier_error) {
+          break;
+        }
+        earlier_error = error;
+        ++level_;
+        reached_ = start(known, x, residual, true);
+        setbacks = 0;
+      }
+    }
+    return steps;
   }
 
   [[nodiscard]] double largest_norm(Matrix columns) const
@@ -134,7 +225,6 @@ private:
   void solve(Matrix known, bool is_transposed, Report &report) override
   {
     // Each column is solved at size 1, so that one goal serves all and no inner product overflows.
-    GlobalKernels &kernels = backend_.global();
     rescale(known, known, true);
     constrain(known);
     Solution &solution = solutions_[is_transposed ? 1 : 0];
@@ -143,35 +233,15 @@ private:
     solution.valid = false;
     const Matrix x = solution.values.reshape(backend_, known.rows, known.columns);
     const Matrix residual = residual_.reshape(backend_, known.rows, known.columns);
-    const double at_zero = largest_norm(known);
-    double reached = warm ? find_residual(known, x, residual) : infinity;
-    if (reached > at_zero) {
-      kernels.combine(0, known, 0, x);
-      kernels.combine(1, known, 0, residual);
-      reached = at_zero;
-    }
-
-    int steps = 0;
-    const std::vector<double> goals(known.columns, 0.9 * tolerance_);
-    for (int setbacks = 0; reached > tolerance_;) {
-      if (setbacks == 3 && !options_.solver_rtol && reached <= good_enough) {
-        break;
-      }
-      if (steps >= most_steps_ || setbacks == 3 || reached == infinity) {
-        give_up(reached, steps);
-      }
-      steps += definite_ ? krylov_.conjugate_gradients(x, residual, goals, most_steps_ - steps)
-                         : krylov_.gmres(x, residual, goals, most_steps_ - steps);
-      const double before = std::exchange(reached, find_residual(known, x, residual));
-      setbacks = reached < 0.9 * before ? 0 : setbacks + 1;
-    }
+    const int steps = iterate(known, x, residual, warm);
     solution.valid = true;
     report.iterations = steps;
-    report.residual = reached;
+    report.residual = reached_;
     if (is_transposed && preconditioner_) {
       // Here the solution itself is the result, and its error is the residual times the inverse.
+      const double unseen = reached_ / max(largest_norm(residual), 0x1p-1022); // a fast sum's error is as rough
       precondition(residual, known);
-      if (largest_norm(known) > noisy_loads * largest_norm(x)) {
+      if (unseen * largest_norm(known) > noisy_loads * largest_norm(x)) {
         warn(report, "The matrix is so badly conditioned that loads may be off by more than 0.1% at this solver-rtol. "
                      "Lower solver-rtol, or set \"method: rbf-pum-direct\".");
       }
@@ -206,31 +276,38 @@ private:
   std::optional<Preconditioner> preconditioner_;
   std::optional<KernelMatrix> matrix_;
 
+  bool is_fast_ = false;
+  bool has_coupling_ = false;
   MatrixBuffer coupling_;
+
+  // Of the latest solve:
+  int level_ = 0; ///< see `KernelSum`
+  double reached_ = 0;
+  std::vector<double> errors_; ///< of the fast sum, per column
+  bool has_image_ = false;
+  MatrixBuffer image_; ///< QᵀC times the solution
   MatrixBuffer residual_;
   std::array<Solution, 2> solutions_; ///< of the latest map in each direction
   std::vector<double> scales_;
 };
 
-std::shared_ptr<GlobalSystem> make_system(const MethodInputs &inputs, const Interpolant &interpolant,
-                                          const Frame &frame)
+} // namespace
+
+std::shared_ptr<GlobalSystem> make_iterative_system(const MethodInputs &inputs, const Interpolant &interpolant,
+                                                    const Frame &frame)
 {
   if (inputs.options.preconditioner.value_or(true)) {
-    constexpr double least_per_centre = 2500; // while the preconditioner's factor is transposed
+    constexpr double least_per_centre = 1500; // while the preconditioner's factor is transposed
     require_memory(inputs, least_per_centre * static_cast<double>(inputs.centres.size()),
                    "Set \"preconditioner: false\", or \"method: rbf-pum-direct\".");
   }
   return std::make_shared<IterativeSystem>(inputs, interpolant, frame);
 }
 
-} // namespace
-
 template <>
 MethodCode method_code<Method::GlobalIterative>()
 {
-  return {[](MethodInputs &inputs) -> std::unique_ptr<Operator> {
-    return make_global(inputs, find_system(inputs, make_system));
-  }};
+  return {make_global};
 }
 
 } // namespace rbfmap

@@ -8,9 +8,14 @@
 namespace rbfmap
 {
 
-KernelMatrix::KernelMatrix(Backend &backend, const Centres &centres, Basis basis, double smoothing, ExecutionMode mode)
-    : backend_(backend), centres_(centres), basis_(basis), smoothing_(smoothing)
+KernelMatrix::KernelMatrix(Backend &backend, const Centres &centres, Basis basis, const Options &options,
+                           double tolerance)
+    : backend_(backend), centres_(centres), basis_(basis), smoothing_(options.smoothing),
+      sum_(backend, basis, {centres.points(), &centres.tree(), nullptr}, {centres.points(), &centres.tree(), nullptr},
+           options.summation, tolerance)
 {
+  // For `method: rbf`, the key speaks of the clusters.
+  const ExecutionMode mode = options.method == Method::Auto ? ExecutionMode::Auto : options.execution_mode;
   const double all = static_cast<double>(centres.size()) * static_cast<double>(centres.size());
   if (has_support_radius(basis.function) && basis.length < centres.extent() / 2) {
     Buffer<Index> offsets = backend.stencils().count_entries(basis, centres.tree());
@@ -20,7 +25,7 @@ KernelMatrix::KernelMatrix(Backend &backend, const Centres &centres, Basis basis
       sparse_.emplace(backend, backend.stencils().assemble(basis, centres.tree(), std::move(offsets)));
     }
   }
-  if (!local_ &&
+  if (!local_ && (mode == ExecutionMode::MinimalCompute || sum_.is_exact(0)) &&
       (mode != ExecutionMode::Auto || (backend.traits().stores_costly_functions && row_of(basis.function).is_costly)) &&
       should_store(backend, mode, 8 * all, "the kernel matrix")) {
     backend.global().assemble(basis, centres.points(), centres.points(),
@@ -28,7 +33,7 @@ KernelMatrix::KernelMatrix(Backend &backend, const Centres &centres, Basis basis
   }
 }
 
-void KernelMatrix::multiply(Matrix x, Matrix y)
+void KernelMatrix::multiply(Matrix x, Matrix y, int level, std::vector<double> *errors)
 {
   if (sparse_) {
     sparse_->multiply(x, y);
@@ -37,7 +42,10 @@ void KernelMatrix::multiply(Matrix x, Matrix y)
   } else if (stored()) {
     backend_.dense().multiply(1, transposed(dense_.view()), x, 0, y);
   } else {
-    backend_.global().evaluate(basis_, centres_.points(), centres_.points(), x, y, sums_);
+    sum_.multiply(x, y, level);
+  }
+  if (errors != nullptr) {
+    is_exact(level) ? errors->assign(x.columns, 0) : void(*errors = sum_.find_errors(x, y));
   }
   if (smoothing_ > 0) {
     backend_.global().add_smoothing(smoothing_, centres_.member_offsets(), x, y);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "algebra/sparse_operator.hpp"
-#include "basis/basis.hpp"
 #include "spatial/centres.hpp"
+#include "summation/kernel_sum.hpp"
 
 namespace rbfmap
 {
@@ -11,14 +11,18 @@ namespace rbfmap
 class KernelMatrix
 {
 public:
-  KernelMatrix(Backend &backend, const Centres &centres, Basis basis, double smoothing, ExecutionMode mode);
+  KernelMatrix(Backend &backend, const Centres &centres, Basis basis, const Options &options, double tolerance);
 
   [[nodiscard]] bool stored() const { return sparse_ || dense_.view().rows > 0; }
 
   /// Whether the function's support is small enough that searching a tree beats visiting every centre.
   [[nodiscard]] bool is_local() const { return local_; }
 
-  void multiply(Matrix x, Matrix y);
+  /// Levels are those of `KernelSum`.
+  [[nodiscard]] bool is_exact(int level) { return local_ || stored() || sum_.is_exact(level); }
+
+  /// If `errors` is given, it gets the norm of each column's error.
+  void multiply(Matrix x, Matrix y, int level, std::vector<double> *errors = nullptr);
 
 private:
   Backend &backend_;
@@ -28,7 +32,7 @@ private:
   bool local_ = false;
   std::optional<SparseOperator> sparse_;
   MatrixBuffer dense_;
-  Buffer<double> sums_;
+  KernelSum sum_;
 };
 
 } // namespace rbfmap

@@ -39,7 +39,11 @@ public:
            "Vertex {} of the {} cannot be left out, since the polynomial needs it. Add vertices, or lower the degree.",
            inputs.vertex_at(centre), inputs.centre_label);
     }
-    find_diagonal(inputs.options);
+    if (const std::vector<double> estimate = system_->estimate_diagonal(); !estimate.empty()) {
+      diagonal_ = Eigen::Map<const Eigen::VectorXd>(estimate.data(), size_);
+    } else {
+      find_diagonal(inputs.options);
+    }
     if (!system_->has_side_conditions() && q.columns > 0) {
       const Matrix images = columns_.reshape(backend_, size_, q.columns);
       backend_.global().combine(1, q, 0, images);
@@ -52,6 +56,7 @@ public:
   {
     const Matrix columns = columns_.reshape(backend_, size_, components);
     backend_.fields().to_columns(at_centres, columns);
+    system_->prepare(columns);
     system_->polynomial.remove_from(columns);
     const HostMatrix residuals = download(backend_, columns);
     solve(columns);
@@ -99,9 +104,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<LeaveOneOut> make_leave_one_out(const MethodInputs &inputs, std::shared_ptr<GlobalSystem> system)
+std::unique_ptr<LeaveOneOut> cross_validate_global(MethodInputs &inputs)
 {
-  return std::make_unique<GlobalLeaveOneOut>(inputs, std::move(system));
+  return std::make_unique<GlobalLeaveOneOut>(inputs, find_system(inputs, find_span(inputs).frame));
 }
 
 } // namespace rbfmap

@@ -21,7 +21,9 @@ constexpr Index most_coarse = 2048;
 Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const SystemKind &kind) : backend_(backend)
 {
   const int degree = max(kind.side_degree, definite_from_degree(kind.basis));
-  const int size = max(kind.is_sparse ? sparse_stencil : dense_stencil, 3 * monomial_count(3, degree));
+  const int size =
+      max(kind.is_cheap ? (std::getenv("STEN") ? atoi(std::getenv("STEN")) : sparse_stencil) : dense_stencil,
+          3 * monomial_count(3, degree));
   while (divide_up(centres.size(), step_) > max<Index>(4 * size, min(centres.size() / 16, most_coarse))) {
     step_ *= 2;
   }
@@ -67,14 +69,44 @@ void Preconditioner::apply(Matrix residual, Matrix result)
   } else {
     kernels.combine(0, residual, 0, result);
   }
-  if (coarse_solver_ && coarse_polynomial_) {
+  if (coarse_solver_) {
     const Matrix coarse = coarse_.reshape(backend_, coarse_size_, residual.columns);
     kernels.take_rows(residual, step_, coarse);
-    coarse_polynomial_->remove_from(coarse);
-    coarse_solver_->solve(coarse);
-    coarse_polynomial_->remove_from(coarse);
+    solve_coarse(coarse);
     kernels.add_to_rows(coarse, step_, result);
   }
+}
+
+void Preconditioner::solve_coarse(Matrix columns)
+{
+  if (coarse_solver_ && coarse_polynomial_) {
+    coarse_polynomial_->remove_from(columns);
+    coarse_solver_->solve(columns);
+    coarse_polynomial_->remove_from(columns);
+  }
+}
+
+std::vector<double> Preconditioner::diagonal(Index size)
+{
+  std::vector<double> result(size);
+  if (factor_) {
+    factor_->as_csr([&](const Csr &matrix) {
+      const std::vector<Vertex> columns = matrix.indices.read();
+      const std::vector<double> values = matrix.values.read();
+      for (std::size_t k = 0; k < values.size(); ++k) {
+        result[columns[k]] += values[k] * values[k];
+      }
+    });
+  }
+  const auto identity = Buffer<double>::zeros(backend_, coarse_size_ * coarse_size_);
+  const Matrix inverse{identity.data(), coarse_size_, coarse_size_, coarse_size_};
+  backend_.global().add_to_diagonal(inverse, 1, nullptr);
+  solve_coarse(inverse);
+  const std::vector<double> entries = identity.read();
+  for (Index k = 0; k < coarse_size_; ++k) {
+    result[k * step_] += entries[k * (coarse_size_ + 1)];
+  }
+  return result;
 }
 
 } // namespace rbfmap

@@ -14,7 +14,7 @@ struct SystemKind {
   double smoothing = 0;
   int side_degree = -1;
   bool is_definite = true;
-  bool is_sparse = false;
+  bool is_cheap = false; ///< whether a product visits only a small part of all pairs
 };
 
 /// A sparse approximate inverse ZᵀZ of the kernel matrix, plus an exact solve on the coarsest centres.
@@ -33,7 +33,12 @@ public:
 
   void apply(Matrix residual, Matrix result);
 
+  /// Of this approximate inverse.
+  std::vector<double> diagonal(Index size);
+
 private:
+  void solve_coarse(Matrix columns);
+
   Backend &backend_;
   Index step_ = 1; ///< between the coarsest centres
   std::optional<PolynomialBasis> coarse_polynomial_;

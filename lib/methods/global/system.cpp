@@ -2,7 +2,6 @@
 
 #include "algebra/global_kernels.hpp"
 #include "base/failure.hpp"
-#include "clusters/stencil_kernels.hpp"
 #include "methods/gap_kernels.hpp"
 #include "runtime/dense_algebra.hpp"
 
@@ -12,115 +11,64 @@ namespace rbfmap
 namespace
 {
 
-/// With Q and V the polynomials at the centres and the sites, P = I - QQᵀ, and A the kernel between sites and centres:
-///
-///   off        H = A C⁻¹
-///   separate   H = A C⁻¹ P + V Qᵀ
-///   on         H = (A - V (CQ)ᵀ) (PCP)⁺ + V Qᵀ
-///
-/// A is never stored: computing an entry takes about as long as reading it, and a map needs each only once.
 class GlobalOperator final : public Operator
 {
 public:
   GlobalOperator(MethodInputs &inputs, std::shared_ptr<GlobalSystem> system)
-      : backend_(inputs.backend), centres_(inputs.centres), report_(inputs.report), system_(std::move(system)),
-        given_sites_(std::move(inputs.sites)), feet_(std::move(inputs.feet)),
-        sites_(feet_.size() > 0 ? feet_ : given_sites_), at_sites_(system_->polynomial.at(sites_.view())),
-        site_tree_(system_->is_local() ? backend_.trees().build(sites_.view()) : Tree{})
+      : backend_(inputs.backend), report_(inputs.report), centres_(inputs.centres.size()), system_(std::move(system)),
+        expansion_(inputs, system_->form(), system_->polynomial)
   {
   }
 
-  void apply(const double *at_centres, double *at_sites, int components) override;
-  void apply_transposed(const double *at_sites, double *at_centres, int components) override;
-  [[nodiscard]] PointBuffer copy_sites() const override { return copy_points(backend_, given_sites_.view()); }
+  void apply(const double *at_centres, double *at_sites, int components) override
+  {
+    const Coefficients coefficients(backend_, buffer_, centres_, system_->polynomial.terms(), components);
+    system_->find_coefficients(at_centres, coefficients, report_);
+    expansion_.apply(coefficients, at_sites);
+  }
+
+  void apply_transposed(const double *at_sites, double *at_centres, int components) override
+  {
+    const Coefficients coefficients(backend_, buffer_, centres_, system_->polynomial.terms(), components);
+    expansion_.apply_transposed(at_sites, coefficients);
+    system_->find_loads(coefficients, at_centres, report_);
+  }
+
+  [[nodiscard]] PointBuffer copy_sites() const override { return copy_points(backend_, expansion_.given_sites()); }
+
+  /// Maps the identity matrix, a block of columns at a time.
+  void list_entries(const EntrySink &sink) override
+  {
+    const Index sites = expansion_.given_sites().size;
+    for (Index first = 0, count = 0; first < centres_; first += count) {
+      count = min<Index>(32, centres_ - first);
+      const auto units = Buffer<double>::zeros(backend_, centres_ * count);
+      backend_.global().add_to_diagonal({units.data() + first * count, count, count, count}, 1, nullptr);
+      const Buffer<double> columns(backend_, sites * count);
+      apply(units.data(), columns.data(), static_cast<int>(count));
+      const std::vector<double> values = columns.read();
+      for (Index k = 0; k < sites * count; ++k) {
+        sink(static_cast<Vertex>(k / count), static_cast<Vertex>(first + k % count), values[k]);
+      }
+    }
+  }
 
 private:
-  /// A and its transpose.
-  void evaluate(Matrix weights, Matrix values);
-  void evaluate_transposed(Matrix values, Matrix weights);
-
   Backend &backend_;
-  const Centres &centres_;
   Report &report_;
+  Index centres_;
   std::shared_ptr<GlobalSystem> system_;
-  PointBuffer given_sites_;
-  PointBuffer feet_;
-  const PointBuffer &sites_; ///< where the interpolant is evaluated
-  MatrixBuffer at_sites_;
-  Tree site_tree_; ///< only for a local system
-  MatrixBuffer weights_;
-  MatrixBuffer values_;
-  MatrixBuffer coefficients_;
-  Buffer<double> sums_;
+  Expansion expansion_;
+  MatrixBuffer buffer_;
 };
 
-void GlobalOperator::apply(const double *at_centres, double *at_sites, int components)
+/// Where `method: rbf` has chosen the method, the sites fill a volume. There, thin-plate splines bend cells least, and
+/// volume splines keep an iteration short however the centres are graded.
+Interpolant choose_interpolant(const MethodInputs &inputs)
 {
-  const Matrix weights = weights_.reshape(backend_, centres_.size(), components);
-  const Matrix values = values_.reshape(backend_, sites_.size(), components);
-  const Matrix coefficients = coefficients_.reshape(backend_, system_->polynomial.terms(), components);
-  backend_.fields().to_columns(at_centres, weights);
-  if (system_->needs_kernel()) {
-    system_->prepare(weights);
-  }
-  system_->polynomial.remove_from(weights, coefficients);
-  if (system_->needs_kernel()) {
-    system_->solve(weights, false, report_);
-    if (system_->has_side_conditions()) {
-      system_->polynomial.remove_from(weights);
-      backend_.dense().multiply(-1, transposed(system_->coupling()), weights, 1, coefficients);
-    }
-    evaluate(weights, values);
-  }
-  if (system_->polynomial.terms() > 0) {
-    backend_.dense().multiply(1, at_sites_.view(), coefficients, system_->needs_kernel() ? 1 : 0, values);
-  }
-  backend_.fields().from_columns(values, at_sites);
-}
-
-void GlobalOperator::apply_transposed(const double *at_sites, double *at_centres, int components)
-{
-  const Matrix weights = weights_.reshape(backend_, centres_.size(), components);
-  const Matrix values = values_.reshape(backend_, sites_.size(), components);
-  const Matrix moments = coefficients_.reshape(backend_, system_->polynomial.terms(), components);
-  backend_.fields().to_columns(at_sites, values);
-  if (system_->polynomial.terms() > 0) {
-    backend_.dense().multiply(1, transposed(at_sites_.view()), values, 0, moments);
-  }
-  if (system_->needs_kernel()) {
-    evaluate_transposed(values, weights);
-    system_->prepare(weights);
-    if (system_->has_side_conditions()) {
-      backend_.dense().multiply(-1, system_->coupling(), moments, 1, weights);
-      system_->polynomial.remove_from(weights);
-    }
-    system_->solve(weights, true, report_);
-    system_->polynomial.remove_from(weights);
-  }
-  if (system_->polynomial.terms() > 0) {
-    backend_.dense().multiply(1, system_->polynomial.at_centres(), moments, system_->needs_kernel() ? 1 : 0, weights);
-  }
-  backend_.fields().from_columns(weights, at_centres);
-}
-
-void GlobalOperator::evaluate(Matrix weights, Matrix values)
-{
-  if (!system_->is_local()) {
-    return backend_.global().evaluate(system_->basis(), sites_.view(), centres_.points(), weights, values, sums_);
-  }
-  OutputVectors result(values);
-  result.order = site_tree_.order.data();
-  backend_.stencils().evaluate(system_->basis(), site_tree_.points.view(), centres_.tree(), weights, result);
-}
-
-void GlobalOperator::evaluate_transposed(Matrix values, Matrix weights)
-{
-  if (!system_->is_local()) {
-    return backend_.global().evaluate(system_->basis(), centres_.points(), sites_.view(), values, weights, sums_);
-  }
-  InputVectors loads(values);
-  loads.order = site_tree_.order.data();
-  backend_.stencils().evaluate(system_->basis(), centres_.points(), site_tree_, loads, weights);
+  return {inputs.options, inputs.options.method != Method::Auto          ? BasisFunction::Cubic
+                          : inputs.report.method == Method::GlobalDirect ? BasisFunction::ThinPlateSplines
+                                                                         : BasisFunction::VolumeSplines};
 }
 
 /// Onto the point, line or plane of a frame.
@@ -140,15 +88,17 @@ PointBuffer project(Backend &backend, const Frame &frame, Points points)
 
 } // namespace
 
-std::shared_ptr<GlobalSystem> find_system(MethodInputs &inputs, MakeSystem &make_system)
+Span find_span(const MethodInputs &inputs)
 {
-  const Interpolant interpolant(inputs.options, BasisFunction::Cubic);
-  const Centres &centres = inputs.centres;
-  const Span span =
-      find_span(inputs.backend, centres.points(), centres.tree().bounds(), inputs.sites.view(), interpolant.degree);
+  return find_span(inputs.backend, inputs.centres.points(), inputs.centres.tree().bounds(), inputs.sites.view(),
+                   choose_interpolant(inputs).degree);
+}
+
+void bridge_gap(MethodInputs &inputs, const Span &span)
+{
   // preCICE defines this combination by the true distance, and its results must carry over.
-  const bool sees_gap =
-      inputs.options.basis_function != BasisFunction::Auto && interpolant.polynomial == Polynomial::Separate;
+  const bool sees_gap = inputs.options.basis_function != BasisFunction::Auto &&
+                        choose_interpolant(inputs).polynomial == Polynomial::Separate;
   if (span.unspanned_distance > 0 && sees_gap) {
     warn(inputs.report,
          fmt::format("The {} is flat, and the {} lies about {:.2g} away from it. With \"polynomial: separate\", a "
@@ -159,23 +109,76 @@ std::shared_ptr<GlobalSystem> find_system(MethodInputs &inputs, MakeSystem &make
     warn_of_flat_mesh(inputs, span.unspanned_distance);
     inputs.feet = project(inputs.backend, span.frame, inputs.sites.view());
   }
+}
+
+std::shared_ptr<GlobalSystem> find_system(const MethodInputs &inputs, const Frame &frame)
+{
   auto system = std::static_pointer_cast<GlobalSystem>(inputs.cache);
-  if (!system || !system->polynomial.has_frame(span.frame)) {
-    inputs.cache = system = make_system(inputs, interpolant, span.frame);
+  if (!system || !system->polynomial.has_frame(frame)) {
+    MakeSystem &make = inputs.report.method == Method::GlobalDirect ? make_direct_system : make_iterative_system;
+    inputs.cache = system = make(inputs, choose_interpolant(inputs), frame);
   }
   system->describe(inputs);
   return system;
 }
 
-std::unique_ptr<Operator> make_global(MethodInputs &inputs, std::shared_ptr<GlobalSystem> system)
+std::unique_ptr<Operator> make_global(MethodInputs &inputs)
 {
-  return std::make_unique<GlobalOperator>(inputs, std::move(system));
+  const Span span = find_span(inputs);
+  bridge_gap(inputs, span);
+  return std::make_unique<GlobalOperator>(inputs, find_system(inputs, span.frame));
 }
 
 GlobalSystem::GlobalSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Frame &frame)
     : polynomial(inputs.backend, inputs.centres.points(), frame, interpolant.degree), backend_(inputs.backend),
-      centres_(inputs.centres), interpolant_(interpolant)
+      centres_(inputs.centres), interpolant_(interpolant), frame_(frame)
 {
+}
+
+GlobalForm GlobalSystem::form() const
+{
+  return {basis(), frame_, interpolant_.degree, needs_kernel()};
+}
+
+void GlobalSystem::find_coefficients(const double *at_centres, const Coefficients &coefficients, Report &report)
+{
+  backend_.fields().to_columns(at_centres, coefficients.weights);
+  if (needs_kernel()) {
+    prepare(coefficients.weights);
+  }
+  polynomial.remove_from(coefficients.weights, coefficients.polynomial);
+  if (needs_kernel()) {
+    solve(coefficients.weights, false, report);
+    if (has_side_conditions()) {
+      polynomial.remove_from(coefficients.weights);
+    }
+    complete(coefficients);
+  }
+}
+
+void GlobalSystem::complete(const Coefficients &coefficients)
+{
+  if (has_side_conditions()) {
+    backend_.dense().multiply(-1, transposed(coupling()), coefficients.weights, 1, coefficients.polynomial);
+  }
+}
+
+void GlobalSystem::find_loads(const Coefficients &coefficients, double *at_centres, Report &report)
+{
+  const Matrix loads = coefficients.weights;
+  if (needs_kernel()) {
+    prepare(loads);
+    if (has_side_conditions()) {
+      backend_.dense().multiply(-1, coupling(), coefficients.polynomial, 1, loads);
+      polynomial.remove_from(loads);
+    }
+    solve(loads, true, report);
+    polynomial.remove_from(loads);
+  }
+  if (polynomial.terms() > 0) {
+    backend_.dense().multiply(1, polynomial.at_centres(), coefficients.polynomial, needs_kernel() ? 1 : 0, loads);
+  }
+  backend_.fields().from_columns(loads, at_centres);
 }
 
 std::string GlobalSystem::conditioning_remedy() const

@@ -1,10 +1,16 @@
 #pragma once
 
-// What the direct and the iterative global method share.
+// What the direct and the iterative global method share. With Q and V the polynomials at the centres and the sites,
+// P = I - QQᵀ, and A the kernel between sites and centres, a map is
+//
+//   off        H = A C⁻¹
+//   separate   H = A C⁻¹ P + V Qᵀ
+//   on         H = (A - V (CQ)ᵀ) (PCP)⁺ + V Qᵀ
+//
+// A `GlobalSystem` finds the coefficients, and an `Expansion` multiplies them by A and V.
 
-#include "algebra/polynomial_basis.hpp"
 #include "basis/interpolant.hpp"
-#include "methods/operator.hpp"
+#include "methods/global/expansion.hpp"
 
 namespace rbfmap
 {
@@ -20,19 +26,29 @@ public:
   [[nodiscard]] bool has_side_conditions() const { return interpolant_.polynomial == Polynomial::On; }
   [[nodiscard]] Basis basis() const { return interpolant_.basis(); }
 
+  [[nodiscard]] virtual GlobalForm form() const;
+
   /// Tells a report what was chosen, and any doubts.
   virtual void describe(const MethodInputs &inputs) const = 0;
-  /// Whether the function's support is small enough that searching a tree beats visiting every centre.
-  [[nodiscard]] virtual bool is_local() const { return false; }
+
+  void find_coefficients(const double *at_centres, const Coefficients &coefficients, Report &report);
+  /// The transpose. It uses up its input.
+  void find_loads(const Coefficients &coefficients, double *at_centres, Report &report);
+
   /// Sees a right-hand side before the polynomial is taken out of it.
   virtual void prepare(Matrix /*columns*/) {}
   virtual void solve(Matrix columns, bool is_transposed, Report &report) = 0;
-  /// CQ; only with side conditions.
-  [[nodiscard]] virtual Matrix coupling() const = 0;
+  /// Of the inverse; empty if only solving for it can tell.
+  virtual std::vector<double> estimate_diagonal() { return {}; }
 
   PolynomialBasis polynomial;
 
 protected:
+  /// CQ; only with side conditions.
+  virtual Matrix coupling() = 0;
+  /// Given the kernel's weights that `solve` has just found, it finishes the coefficients.
+  virtual void complete(const Coefficients &coefficients);
+
   /// What to change if the matrix is singular or nearly so.
   [[nodiscard]] std::string conditioning_remedy() const;
 
@@ -42,14 +58,22 @@ protected:
   Backend &backend_;
   const Centres &centres_;
   Interpolant interpolant_;
+  Frame frame_;
 };
 
 using MakeSystem = std::shared_ptr<GlobalSystem>(const MethodInputs &, const Interpolant &, const Frame &);
+MakeSystem make_direct_system;
+MakeSystem make_iterative_system;
 
-/// Makes a new system only if the cache has none that fits its sites. Beside a flat mesh, it finds their feet.
-std::shared_ptr<GlobalSystem> find_system(MethodInputs &inputs, MakeSystem &make_system);
+/// There must be a site.
+Span find_span(const MethodInputs &inputs);
 
-std::unique_ptr<Operator> make_global(MethodInputs &inputs, std::shared_ptr<GlobalSystem> system);
-std::unique_ptr<LeaveOneOut> make_leave_one_out(const MethodInputs &inputs, std::shared_ptr<GlobalSystem> system);
+/// Warns if the sites lie beside a flat mesh, and finds their feet.
+void bridge_gap(MethodInputs &inputs, const Span &span);
+
+/// For the method that the report names. It makes a new system only if the cache has none with this frame.
+std::shared_ptr<GlobalSystem> find_system(const MethodInputs &inputs, const Frame &frame);
+
+std::unique_ptr<Operator> make_global(MethodInputs &inputs);
 
 } // namespace rbfmap

@@ -1,0 +1,225 @@
+// A sample of sites decides. Those that lie deeper than a local interpolant reaches each look at their nearest centre.
+// That is on a boundary if sites fill the space in front of it, and nothing lies behind it. A second surface across a
+// gap fails the first test. The rows of a stretched mesh, a hole and a mesh that ends early fail the second.
+
+#include "mapping/choice.hpp"
+
+#include "algebra/principal_axes.hpp"
+#include "base/failure.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+#include <set>
+
+namespace rbfmap
+{
+namespace
+{
+
+constexpr Index most_samples = 256;
+/// In the centres' spacings; a cluster has about this radius.
+constexpr double deep = 2;
+/// A far field may be a thousand times as far away as a wing is thick. Probes halve their distance so often.
+constexpr int scales = 12;
+/// Up to here the matrix takes 512 MiB, and a map costs less than one step of an iteration.
+constexpr Index most_direct = 8192;
+
+/// Asks all ranks.
+class Prober
+{
+public:
+  explicit Prober(const MeshInputs &inputs) : backend_(inputs.backend), processes_(inputs.processes) {}
+
+  /// Spread evenly over the sites' numbers, in no step that a grid could share.
+  [[nodiscard]] std::vector<Point> sample(Points sites) const
+  {
+    std::vector<double> counts(processes_.ranks != nullptr ? processes_.ranks->place().size : 1);
+    counts[rank()] = static_cast<double>(sites.size);
+    combine(counts, false);
+    const double total = std::reduce(counts.begin(), counts.end());
+    const auto before = static_cast<Index>(std::reduce(counts.begin(), counts.begin() + rank()));
+    const auto count = static_cast<Index>(min(total, clamp(total / 16, 64, most_samples)));
+    std::vector<Vertex> own;
+    std::vector<Index> places;
+    for (Index k = 0; k < count; ++k) {
+      const double fraction = std::fmod(static_cast<double>(k + 1) * std::numbers::phi, 1.0);
+      if (const Index site = static_cast<Index>(fraction * total) - before; site >= 0 && site < sites.size) {
+        own.push_back(static_cast<Vertex>(site));
+        places.push_back(k);
+      }
+    }
+    std::vector<Point> points(count);
+    if (const Index size = std::ssize(own); size > 0) {
+      const Buffer<Vertex> numbers(backend_, std::span<const Vertex>(own));
+      const Buffer<double> values(backend_, 3 * size);
+      for (int axis = 0; axis < 3; ++axis) {
+        backend_.fields().gather(numbers, sites.axis(axis), values.data() + axis * size, 1);
+      }
+      const std::vector<double> xyz = values.read();
+      for (Index k = 0; k < size; ++k) {
+        points[places[k]] = Points{xyz.data(), size, size}[k];
+      }
+    }
+    combine({reinterpret_cast<double *>(points.data()), 3 * points.size()}, false);
+    return points;
+  }
+
+  [[nodiscard]] std::vector<Nearby> survey(const Tree &tree, const std::vector<Point> &queries) const
+  {
+    std::vector<Nearby> found(queries.size());
+    if (tree.size() > 0 && !queries.empty()) {
+      const Buffer<double> xyz(backend_, {reinterpret_cast<const double *>(queries.data()), 3 * queries.size()});
+      const PointBuffer points = backend_.fields().load_points(xyz.data(), std::ssize(queries), 3, {});
+      found = backend_.trees().survey(tree, points.view()).read();
+    }
+    if (processes_.ranks == nullptr) {
+      return found;
+    }
+    // The last of the nearest ranks answers.
+    std::vector<double> best(found.size());
+    std::ranges::transform(found, best.begin(), [](const Nearby &own) { return -own.distance; });
+    combine(best, true);
+    std::ranges::transform(found, best, best.begin(),
+                           [&](const Nearby &own, double least) { return own.distance == -least ? rank() : -1; });
+    combine(best, true);
+    for (std::size_t k = 0; k < found.size(); ++k) {
+      found[k] = best[k] == rank() ? found[k] : Nearby{.distance = 0};
+    }
+    combine({reinterpret_cast<double *>(found.data()), found.size() * sizeof(Nearby) / sizeof(double)}, false);
+    return found;
+  }
+
+private:
+  [[nodiscard]] int rank() const { return processes_.ranks != nullptr ? processes_.ranks->place().rank : 0; }
+
+  void combine(std::span<double> values, bool takes_largest) const
+  {
+    if (processes_.combine != nullptr) {
+      processes_.combine(*processes_.ranks, values, takes_largest);
+    }
+  }
+
+  Backend &backend_;
+  const Processes &processes_;
+};
+
+/// A 1 for each axis along which the sites have more than the two layers that 3D solvers give a 2D mesh. Empty unless
+/// the centres span all of those; a flat mesh, or two copies of one, bounds nothing.
+std::optional<Point> find_live_axes(const std::vector<Point> &sites, const std::vector<Nearby> &feet)
+{
+  double live[3];
+  for (int axis = 0; axis < 3; ++axis) {
+    std::set<double> of_sites;
+    std::set<double> of_feet;
+    for (std::size_t k = 0; k < sites.size(); ++k) {
+      of_sites.insert(along(sites[k], axis));
+      of_feet.insert(along(feet[k].at, axis));
+    }
+    live[axis] = of_sites.size() > 2 ? 1 : 0;
+    if (of_sites.size() > 2 && of_feet.size() <= 2) {
+      return std::nullopt;
+    }
+  }
+  const Point axes{live[0], live[1], live[2]};
+  double extent = 0;
+  for (const Nearby &foot : feet) {
+    extent = max(extent, length(foot.at - feet[0].at));
+  }
+  Point diagonal;
+  Point off;
+  for (const Nearby &foot : feet) {
+    const Point p = times(axes, (extent > 0 ? 1 / extent : 0) * (foot.at - feet[0].at));
+    diagonal = diagonal + times(p, p);
+    off = off + Point{p.y * p.z, p.x * p.z, p.x * p.y};
+  }
+  const Point variances = PrincipalAxes(diagonal, off).variances;
+  const int count = static_cast<int>(dot(axes, axes));
+  return count >= 2 && along(variances, count - 1) > 1e-6 * variances.x ? std::optional(axes) : std::nullopt;
+}
+
+/// At each scale, from the whole depth down: a point in front of the foot, one behind it, and two beside the first.
+void add_probes(Point site, Point depth, Point axes, std::vector<Point> &probes)
+{
+  const Point flat = Point{1, 1, 1} - axes;
+  const Point across = dot(flat, flat) > 0 ? flat : std::abs(depth.x) < 0.5 * length(depth) ? Point{1} : Point{0, 1};
+  const Point first = 0.6 * length(depth) * unit_vector(cross(depth, across));
+  const Point second = dot(flat, flat) > 0 ? first : cross(unit_vector(depth), first);
+  for (int k = 0; k <= scales; ++k) {
+    for (const Point way : {depth, -1 * depth, depth + first, depth + second}) {
+      probes.push_back(site - depth + std::ldexp(1, -k) * way);
+    }
+  }
+}
+
+/// Two scales in a row must agree, which the rows of a coarse mesh cannot do by chance.
+bool is_boundary(const Nearby *sites, const Nearby *centres, double depth)
+{
+  const auto is_filled = [&](int k, int probe) { return sites[4 * k + probe].distance < std::ldexp(depth, -k) / 3; };
+  const auto is_one_sided = [&](int k) {
+    return is_filled(k, 0) && min(sites[4 * k + 1].distance, centres[4 * k + 1].distance) > 0.8 * std::ldexp(depth, -k);
+  };
+  for (int k = 0; k < scales; ++k) {
+    if (is_one_sided(k) && is_one_sided(k + 1) && is_filled(k, 2) && is_filled(k, 3)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+} // namespace
+
+bool fills_volume(const MeshInputs &inputs, const Tree &centres, Points sites)
+{
+  const Prober prober(inputs);
+  const std::vector<Point> samples = prober.sample(sites);
+  const std::vector<Nearby> feet = prober.survey(centres, samples);
+  if (std::ranges::none_of(feet, [](const Nearby &foot) { return foot.distance > deep * foot.spacing; })) {
+    return false;
+  }
+  const std::optional<Point> axes = find_live_axes(samples, feet);
+  std::vector<Point> probes;
+  std::vector<double> depths;
+  std::set<std::array<double, 3>> seen; // a corner is nearest to many sites, and has one vote
+  for (std::size_t k = 0; k < samples.size() && axes; ++k) {
+    const Point foot = feet[k].at;
+    const Point depth = times(*axes, samples[k] - foot);
+    if (length(depth) > deep * feet[k].spacing && seen.insert({foot.x, foot.y, foot.z}).second) {
+      depths.push_back(length(depth));
+      add_probes(samples[k], depth, *axes, probes);
+    }
+  }
+  if (depths.size() * 50 < samples.size()) {
+    return false;
+  }
+  const std::vector<Nearby> to_centres = prober.survey(centres, probes);
+  const std::vector<Nearby> to_sites =
+      prober.survey(sites.size > 0 ? inputs.backend.trees().build(sites) : Tree{}, probes);
+  std::size_t votes = 0;
+  for (std::size_t k = 0; k < depths.size(); ++k) {
+    votes += is_boundary(&to_sites[k * 4 * (scales + 1)], &to_centres[k * 4 * (scales + 1)], depths[k]) ? 1 : 0;
+  }
+  if (std::getenv("SAY"))
+    fmt::print(stderr, "votes {} of {} of {}\n", votes, depths.size(), samples.size());
+  // Sharp edges and thin walls take up to half of the votes.
+  return 3 * votes >= depths.size();
+}
+
+void choose_method(const MeshInputs &inputs, const Tree &centres, Points sites)
+{
+  const Options &o = inputs.options;
+  const bool is_open = o.method == Method::Auto && inputs.report.method == Method::PumDirect && !inputs.is_inner &&
+                       o.basis_function == BasisFunction::Auto && !o.support_radius && !o.polynomial && !o.degree &&
+                       !o.vertices_per_cluster && !o.relative_overlap && !o.project_to_input && !o.max_amplification &&
+                       !o.bounds.local;
+  if (is_open && fills_volume(inputs, centres, sites)) {
+    const bool is_small = inputs.processes.sum(static_cast<double>(centres.size())) <= most_direct;
+    inputs.report.method = is_small ? Method::GlobalDirect : Method::GlobalIterative;
+    inputs.report.choice = fmt::format("The {} fills a region that the {} only bounds, which takes a global method. "
+                                       "With {} {} vertices on that boundary, the {} one is cheaper.",
+                                       inputs.site_label, inputs.centre_label, is_small ? "up to" : "more than",
+                                       most_direct, is_small ? "direct" : "iterative");
+  }
+}
+
+} // namespace rbfmap
