@@ -36,8 +36,10 @@ add_executable(rbfmap_tests
   cells/shapes_test.cpp
   config/config_test.cpp
   mapping/cross_validation_test.cpp
+  mapping/deformation_test.cpp
   mapping/geometry_test.cpp
   mapping/global_direct_test.cpp
+  mapping/gradient_test.cpp
   mapping/guard_test.cpp
   mapping/iterative_test.cpp
   mapping/kernel_tour_test.cpp
@@ -48,6 +50,7 @@ add_executable(rbfmap_tests
   mapping/scaled_test.cpp
   mapping/shells_test.cpp
   mapping/solver_meshes_test.cpp
+  mapping/summation_test.cpp
   spatial/spatial_test.cpp
   ../lib/executors/cpu/memory_limits.cpp)
 target_link_libraries(rbfmap_tests PRIVATE rbfmap_test_support rbfmap_parallel_checks rbfmap_probes Eigen3::Eigen)
@@ -59,8 +62,9 @@ target_compile_definitions(rbfmap_tests PRIVATE RBFMAP_CONFIG_FOLDER="${PROJECT_
 foreach(suite basis config parallel)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
 endforeach()
-foreach(suite bare_points cross_validation custom_basis geometry global_direct guard guest input iterative_method kernel_tour
-        large_factors local overlaps partition properties ranges scaled shapes shells solver_meshes spatial subsets time_loop)
+foreach(suite bare_points cross_validation custom_basis deformation geometry global_direct gradient guard guest input
+        iterative_method kernel_tour large_factors local overlaps partition properties ranges scaled shapes shells
+        solver_meshes spatial subsets summation time_loop)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
   rbfmap_add_test(${suite}.cuda rbfmap_tests ${suite} cuda)
 endforeach()

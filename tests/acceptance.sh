@@ -13,6 +13,7 @@ encodings
 cells
 shells
 ranges
+deformation
 tables --only keeps_
 tables --only source_survives
 blade --only direct

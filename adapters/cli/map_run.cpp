@@ -84,7 +84,7 @@ void MapRun::move(const std::string &name, io::MeshFile &target)
   target.data.points = std::move(points);
   if (result.quality && result.quality->folded_cells > 0) {
     result.report.warnings.push_back(fmt::format(
-        "the motion folds {} cells of {}; the worst is cell {}. Give the source all of the mesh's boundary, "
+        "the motion folds {} cell(s) of {}; the worst is cell {}. Give the source all of the mesh's boundary, "
         "its fixed parts too, or move the mesh in several smaller steps.",
         result.quality->folded_cells, target.path, result.quality->worst_cell));
   }

@@ -199,8 +199,6 @@ bool fills_volume(const MeshInputs &inputs, const Tree &centres, Points sites)
   for (std::size_t k = 0; k < depths.size(); ++k) {
     votes += is_boundary(&to_sites[k * 4 * (scales + 1)], &to_centres[k * 4 * (scales + 1)], depths[k]) ? 1 : 0;
   }
-  if (std::getenv("SAY"))
-    fmt::print(stderr, "votes {} of {} of {}\n", votes, depths.size(), samples.size());
   // Sharp edges and thin walls take up to half of the votes.
   return 3 * votes >= depths.size();
 }

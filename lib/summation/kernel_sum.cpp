@@ -3,9 +3,6 @@
 #include "algebra/global_kernels.hpp"
 #include "runtime/field_kernels.hpp"
 
-#include <cstdio>
-#include <cstdlib>
-
 namespace rbfmap
 {
 namespace
@@ -15,11 +12,9 @@ namespace
 constexpr double least_pairs_per_point = 5000;
 /// These rows give the error within a few tens of per cent, for a tenth of the cost of a product.
 constexpr Index sampled_rows = 512;
-double tune(const char *n, double d)
-{
-  const char *v = std::getenv(n);
-  return v ? std::atof(v) : d;
-}
+/// A level has so many more digits than the one before, and its error is then about 50 times smaller.
+constexpr double digits_per_level = 2;
+constexpr double gain_per_level = 50;
 
 } // namespace
 
@@ -40,17 +35,26 @@ KernelSum::KernelSum(Backend &backend, Basis basis, const TreePoints &rows, cons
 bool KernelSum::is_exact(int level)
 {
   if (level < first_exact_ && !levels_[level]) {
-    const double growth = tune("GROW", 1);
-    const double digits = -std::log10(tolerance_) + tune("DIG", 0) - 2.5 * growth + 2 * level;
-    const FastSum &sum = levels_[level].emplace(backend_, basis_, rows_, columns_, Accuracy{digits, growth});
-    if (tune("SAY", 0) > 0)
-      std::fprintf(stderr, "level %d pairs %.0f\n", level, sum.cost() * columns_.points.size);
+    // With these, a smooth field on 100,000 to a million centres has an error of a tenth to a half of the tolerance.
+    const Accuracy accuracy{-std::log10(tolerance_) - 2.2 + digits_per_level * level, 1};
+    const FastSum &sum = levels_[level].emplace(backend_, basis_, rows_, columns_, accuracy);
     if (summation_ == Summation::Auto && sum.cost() > 0.7) { // the rest of its work makes up the difference
       levels_[level].reset();
       first_exact_ = level;
     }
   }
   return level >= first_exact_;
+}
+
+int KernelSum::next_level(int level, double excess)
+{
+  const double steps = excess > 1 ? std::ceil(std::log(excess) / std::log(gain_per_level)) : 1;
+  return max(level + 1, static_cast<int>(min<double>(level + steps, fast_levels - 1)));
+}
+
+double KernelSum::cost() const
+{
+  return first_exact_ > 0 && levels_[0] ? levels_[0]->cost() : 1;
 }
 
 void KernelSum::multiply(Matrix x, Matrix y, int level, bool transposed)
@@ -80,8 +84,6 @@ std::vector<double> KernelSum::find_errors(Matrix x, Matrix y, bool transposed)
   for (Index c = 0; c < x.columns; ++c) {
     errors[c] = std::sqrt(static_cast<double>(step)) * kernels.norm(found.column(c));
   }
-  if (tune("SAY", 0) > 0)
-    std::fprintf(stderr, "  error %.2e of %.2e\n", errors[0], kernels.norm(y.column(0)));
   return errors;
 }
 

@@ -20,6 +20,12 @@ public:
   /// Sets the level up on its first use.
   [[nodiscard]] bool is_exact(int level);
 
+  /// The level to try after one whose error was so many times too large.
+  static int next_level(int level, double excess);
+
+  /// `FastSum::cost` of the first level, once that is set up.
+  [[nodiscard]] double cost() const;
+
   void multiply(Matrix x, Matrix y, int level, bool transposed = false);
 
   /// The norm of the error of each column of such a product, estimated from the exact sums at some rows.

@@ -47,6 +47,7 @@ int main(int argc, char **argv)
   CHECK(api->reserve(mapping, 1, 1) == RBFMAP_OK)
   CHECK(api->map(mapping, values, 4, &result, 1, 1) == RBFMAP_OK && fabs(result - 3) < 1e-12)
   CHECK(api->cross_validate(mapping, values, loads, 4, 1) == RBFMAP_OK && fabs(loads[2]) < 1e-9)
+  CHECK(api->gradient(mapping, values, 4, loads, 2, 1) == RBFMAP_OK && fabs(loads[0] - 4) < 1e-9)
   middle[0] = 0.5;
   CHECK(api->update(mapping, NULL, &point) == RBFMAP_OK && api->wait(mapping) == RBFMAP_OK)
   CHECK(api->map(mapping, values, 4, &result, 1, 1) == RBFMAP_OK && fabs(result - 4) < 1e-12)

@@ -1,4 +1,5 @@
 #include "benchmark.hpp"
+#include "support/volumes.hpp"
 
 using namespace rbfmap;
 using namespace workloads;
@@ -26,7 +27,65 @@ Solve solve(const Pair &meshes, const std::string &entries, int runs, ExecutorKi
   return {ms, rms_difference(result, meshes.target.sample(franke)), mapping.report()};
 }
 
+/// Set-up and one map, after a run that warms up. The field has the same function in each component.
+void time_global(const std::string &what, const Pair &meshes, const std::string &entries, int components, double must,
+                 int runs = 3)
+{
+  const auto repeated = [&](const Cloud &cloud) {
+    Values field;
+    for (const double value : cloud.sample(franke)) {
+      field.insert(field.end(), components, value);
+    }
+    return field;
+  };
+  const Values field = repeated(meshes.source);
+  Values result(meshes.target.size() * components);
+  Report report;
+  const double ms = median_ms(runs, [&] {
+    Mapping mapping(meshes.source, meshes.target, Options::from_yaml("{executor: cuda, " + entries + "}"));
+    mapping.map(field, result, components);
+    report = mapping.report();
+  });
+  print_row(what + ": set-up and map", ms / 1e3, "s", "must", must);
+  std::printf("  %s: set-up %.3f s, map %.3f s, %d steps, %.2f GB, RMS error %.2g, %zu warnings\n",
+              std::string(to_string(report.method)).c_str(), report.setup_seconds, report.map_seconds,
+              report.iterations.value_or(0), 1e-9 * static_cast<double>(report.peak_memory_bytes),
+              rms_difference(result, repeated(meshes.target)), report.warnings.size());
+}
+
+const std::string volume_splines =
+    "method: rbf-global-iterative, basis-function: volume-splines, polynomial: on, solver-rtol: 1e-6";
+
 } // namespace
+
+void benchmark_global()
+{
+  time_global("sphere 1,000,000", sphere(1000000), volume_splines, 1, 3);
+  time_global("sphere 400,000 to cube 10,000,000", {sphere(400000).source, cube(10000000).target}, volume_splines, 3,
+              1.5);
+  time_global("graded 1,000,000", graded(1000000), volume_splines, 1, NAN, 1);
+  time_global("cube 1,000,000", cube(1000000), volume_splines, 1, NAN, 1);
+  time_global("a wing's volume mesh, no option", around_wing(400, 100, 250), "", 3, NAN, 1);
+}
+
+void benchmark_global_large()
+{
+  time_global("sphere 10,000,000", sphere(10000000), volume_splines, 1, 40, 1);
+}
+
+void benchmark_gradient()
+{
+  for (const auto &[name, make] : named_workloads) {
+    const Pair meshes = make(1000000);
+    Mapping mapping(meshes.source, meshes.target, {.executor = ExecutorKind::Cuda});
+    const Values field = meshes.source.sample(franke);
+    Values slopes(3 * meshes.target.size());
+    const double first = elapsed_ms([&] { mapping.gradient(field, slopes); });
+    print_row(name + ": gradient, host arrays", median_ms(5, [&] { mapping.gradient(field, slopes); }), "ms",
+              "the first call", first);
+    std::printf("  %.1f GB\n", 1e-9 * static_cast<double>(mapping.report().peak_memory_bytes));
+  }
+}
 
 void benchmark_iterative()
 {

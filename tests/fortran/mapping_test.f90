@@ -190,6 +190,13 @@ contains
       call mapping%cross_validate(linear(source), errors)
       call check_close(1 + errors, 1 + 0*errors, "no error in a linear field")
     end block
+    block
+      real(dp) :: slopes(2, size(target, 2)), jacobians(2, 2, size(target, 2))
+      call mapping%gradient(source(2, :), slopes)
+      call check_close([slopes], [spread([0.0_dp, 1.0_dp], 2, size(target, 2))], "the gradient of y")
+      call mapping%gradient(source, jacobians)
+      call check_close([jacobians(:, 2, :)], [slopes], "the gradient of a vector")
+    end block
     call mapping%evaluate(source, points, vectors)
     call check_close([vectors], [points], "evaluated vectors")
     call options%from_yaml("mappings: {a: {}, b: {constraint: conservative}}", "b")

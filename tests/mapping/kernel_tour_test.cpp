@@ -68,6 +68,17 @@ BOOST_AUTO_TEST_CASE(iterative)
        "method: rbf-global-iterative, basis-function: compact-polynomial-c2, support-radius: 0.2, solver-rtol: 1e-3");
 }
 
+BOOST_AUTO_TEST_CASE(fast_sums_and_gradients)
+{
+  const Pair line = square(300).moved([](Position p) { return Position{p[0], 0.1 * p[0] * p[0], 0}; }, 2);
+  const std::string entries = "method: rbf-global-iterative, basis-function: volume-splines, polynomial: on, ";
+  Mapping fast = mapping_of(line, entries + "summation: fast, solver-rtol: 1e-4");
+  BOOST_TEST(rms_error(fast, line, franke) < 1e-3);
+  BOOST_TEST(max_difference(totals(fast.map_transposed(Values(600, 1), 2), 2), {300, 300}) < 1e-9);
+  BOOST_TEST(max_difference(Mapping(few.source, cube(1).target).gradient(few.source.sample(linear)), {2, -3, 0.5}) <
+             1e-9);
+}
+
 BOOST_AUTO_TEST_CASE(cells_sides_and_bounds)
 {
   const Grid wall = make_grid(Quad, 3, 3);

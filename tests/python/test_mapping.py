@@ -30,6 +30,12 @@ def polyline(count):
 
 
 class Results(Case):
+    def test_a_gradient_has_the_axes_last(self):
+        mapping = rbfmap.Mapping(SOURCE, TARGET)
+        identity = np.eye(SOURCE.shape[1])
+        self.assert_close(mapping.gradient(SOURCE), np.tile(identity, (len(TARGET), 1, 1)))
+        self.assert_close(mapping.gradient(SOURCE[:, 1]), np.tile(identity[1], (len(TARGET), 1)))
+
     def test_linear_fields_in_2d_and_3d(self):
         for dimensions in (2, 3):
             source, target = SOURCE[:, :dimensions], TARGET[:, :dimensions]

@@ -62,19 +62,20 @@ void Expansion::sum(Matrix x, Matrix y, const Matrix *slack)
     }
     return std::sqrt(static_cast<double>(y.rows)) * backend_.global().norm(slack->column(c));
   };
-  for (int level = 0;; ++level) {
+  for (int level = 0;;) {
     sum_.multiply(x, y, level, slack == nullptr);
     if (sum_.is_exact(level)) {
       return;
     }
     const std::vector<double> errors = sum_.find_errors(x, y, slack == nullptr);
-    Index c = 0;
-    while (c < y.columns && !(errors[c] > allowed(c))) {
-      ++c;
+    double excess = 0;
+    for (Index c = 0; c < y.columns; ++c) {
+      excess = errors[c] > 0 ? max(excess, errors[c] / allowed(c)) : excess;
     }
-    if (c == y.columns) {
+    if (!(excess > 1)) {
       return;
     }
+    level = KernelSum::next_level(level, excess);
   }
 }
 

@@ -46,8 +46,8 @@ public:
     is_fast_ = !matrix_->is_exact(0);
     if (options_.preconditioner.value_or(true) && definite_from_degree(basis()) != RBFMAP_NOT_DEFINITE) {
       progress(options_, 0.3, "Building the preconditioner");
-      const SystemKind kind{basis(), options_.smoothing, interpolant.side_degree(), definite_,
-                            matrix_->is_local() || is_fast_};
+      const SystemKind kind{basis(),   options_.smoothing,  interpolant.side_degree(),
+                            definite_, matrix_->is_local(), is_fast_ ? matrix_->pairs_per_row() : infinity};
       refuse_singular(inputs, preconditioner_.emplace(backend_, centres_, kind).coarse_condition(), "");
     }
   }
@@ -196,7 +196,7 @@ private:
           break;
         }
         earlier_error = error;
-        ++level_;
+        level_ = KernelSum::next_level(level_, error / (0.5 * tolerance_));
         reached_ = start(known, x, residual, true);
         setbacks = 0;
       }
@@ -297,7 +297,7 @@ std::shared_ptr<GlobalSystem> make_iterative_system(const MethodInputs &inputs, 
                                                     const Frame &frame)
 {
   if (inputs.options.preconditioner.value_or(true)) {
-    constexpr double least_per_centre = 1500; // while the preconditioner's factor is transposed
+    constexpr double least_per_centre = 1000; // while the preconditioner's factor is transposed
     require_memory(inputs, least_per_centre * static_cast<double>(inputs.centres.size()),
                    "Set \"preconditioner: false\", or \"method: rbf-pum-direct\".");
   }

@@ -21,6 +21,9 @@ public:
   /// Levels are those of `KernelSum`.
   [[nodiscard]] bool is_exact(int level) { return local_ || stored() || sum_.is_exact(level); }
 
+  /// Of a fast sum's first level.
+  [[nodiscard]] double pairs_per_row() const { return sum_.cost() * static_cast<double>(centres_.size()); }
+
   /// If `errors` is given, it gets the norm of each column's error.
   void multiply(Matrix x, Matrix y, int level, std::vector<double> *errors = nullptr);
 

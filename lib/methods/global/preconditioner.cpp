@@ -11,9 +11,12 @@ namespace rbfmap
 namespace
 {
 
-/// Longer stencils take longer to find and apply, and save steps; that pays where a step visits every pair of centres.
-constexpr int sparse_stencil = 48;
-constexpr int dense_stencil = 96;
+/// Longer stencils take longer to find and apply, and save steps; that pays where a step visits many pairs of centres.
+int row_length(const SystemKind &kind)
+{
+  return kind.is_sparse ? 48 : kind.pairs_per_row < 10000 ? 32 : kind.pairs_per_row < 40000 ? 64 : 96;
+}
+
 constexpr Index most_coarse = 2048;
 
 } // namespace
@@ -21,9 +24,7 @@ constexpr Index most_coarse = 2048;
 Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const SystemKind &kind) : backend_(backend)
 {
   const int degree = max(kind.side_degree, definite_from_degree(kind.basis));
-  const int size =
-      max(kind.is_cheap ? (std::getenv("STEN") ? atoi(std::getenv("STEN")) : sparse_stencil) : dense_stencil,
-          3 * monomial_count(3, degree));
+  const int size = max(row_length(kind), 3 * monomial_count(3, degree));
   while (divide_up(centres.size(), step_) > max<Index>(4 * size, min(centres.size() / 16, most_coarse))) {
     step_ *= 2;
   }

@@ -14,7 +14,8 @@ struct SystemKind {
   double smoothing = 0;
   int side_degree = -1;
   bool is_definite = true;
-  bool is_cheap = false; ///< whether a product visits only a small part of all pairs
+  bool is_sparse = false;
+  double pairs_per_row = infinity; ///< of a fast sum
 };
 
 /// A sparse approximate inverse ZᵀZ of the kernel matrix, plus an exact solve on the coarsest centres.
