@@ -159,12 +159,14 @@ bool is_boundary(const Nearby *sites, const Nearby *centres, double depth)
   const auto is_one_sided = [&](int k) {
     return is_filled(k, 0) && min(sites[4 * k + 1].distance, centres[4 * k + 1].distance) > 0.8 * std::ldexp(depth, -k);
   };
+  // In a boundary layer, the two show at different scales.
+  bool ends = false;
+  bool has_volume = false;
   for (int k = 0; k < scales; ++k) {
-    if (is_one_sided(k) && is_one_sided(k + 1) && is_filled(k, 2) && is_filled(k, 3)) {
-      return true;
-    }
+    ends = ends || (is_one_sided(k) && is_one_sided(k + 1));
+    has_volume = has_volume || (is_filled(k, 0) && is_filled(k + 1, 0) && is_filled(k, 2) && is_filled(k, 3));
   }
-  return false;
+  return ends && has_volume;
 }
 
 } // namespace

@@ -1,5 +1,10 @@
-// The gradient, from differences of the method's own interpolant around each site. The automatic function gives each
-// point the value at its foot, so mapping the coordinates tells along which directions the centres extend.
+// The gradient, from differences of the method's own interpolant. The automatic function gives each point the value at
+// its foot, so mapping the coordinates tells along which directions the centres extend.
+//
+// That function is differentiated at the centres, and the slopes are then mapped. Anywhere else, the error along a
+// boundary layer's long cells would be divided by their height. At a centre all interpolants agree, so the step can be
+// tiny. Other functions are differentiated at the sites, with a step that bridges the jumps between stencils or between
+// the boxes of a fast sum.
 
 #include "basis/interpolant.hpp"
 #include "mapping/choice.hpp"
@@ -14,10 +19,18 @@ namespace
 class Gradient final : public MeshOperator
 {
 public:
-  Gradient(const MeshInputs &inputs, MeshOperator &before)
-      : backend_(inputs.backend), differences_{inputs.site_side.dimensions(), inputs.site_side.size(), {}, {}}
+  Gradient(const MeshInputs &inputs, MeshOperator &before) : backend_(inputs.backend)
   {
-    const int dimensions = differences_.dimensions;
+    const Options &options = inputs.options;
+    const bool uses_feet =
+        has_clusters(inputs.report.method) && Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
+    const int dimensions = inputs.site_side.dimensions();
+    if (uses_feet && !options.non_negative) {
+      differences_ = {dimensions, 2, 0x1p-8, inputs.centre_side.size()};
+      to_sites_ = &before;
+    } else {
+      differences_ = {dimensions, 4, 0.2, inputs.site_side.size()};
+    }
     const auto [vertices, sites] = before.reusable()->copy_meshes();
     const Buffer<double> coordinates = backend_.slopes().interleave(vertices.view(), dimensions);
     std::optional<Centres> centres;
@@ -30,9 +43,6 @@ public:
     const Buffer<double> probes = place_probes(inputs, before, tree, vertices.view(), sites.view());
     centres.reset();
 
-    const Options &options = inputs.options;
-    const bool uses_feet =
-        has_clusters(inputs.report.method) && Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
     const auto fit = [&](MeshOperator &to_feet) {
       to_feet.apply(coordinates.data(), at_probes(dimensions), dimensions);
       backend_.slopes().fit(at_probes(dimensions), uses_feet, differences_);
@@ -59,7 +69,12 @@ public:
   void apply(const double *at_vertices, double *slopes, int components) override
   {
     method_->apply(at_vertices, at_probes(components), components);
-    backend_.slopes().differentiate(differences_, at_probes(components), slopes, components);
+    const int results = components * differences_.dimensions;
+    double *found = to_sites_ != nullptr ? at_vertices_.reserve(backend_, differences_.points * results) : slopes;
+    backend_.slopes().differentiate(differences_, at_probes(components), found, components);
+    if (to_sites_ != nullptr) {
+      to_sites_->apply(found, slopes, results);
+    }
   }
 
   void apply_transposed(const double * /*slopes*/, double * /*at_vertices*/, int /*components*/) override
@@ -76,18 +91,23 @@ private:
     return like.processes.make_method(inputs, before);
   }
 
-  /// Steps follow the centres' spacing, which is mapped like any field.
+  /// Steps follow the centres' spacing, which reaches the sites like any field.
   Buffer<double> place_probes(const MeshInputs &inputs, MeshOperator &before, const Tree &tree, Points vertices,
                               Points sites)
   {
     const double extent = inputs.processes.largest(tree.size() > 0 ? std::sqrt(tree.bounds().squared_diagonal()) : 0);
-    const Buffer<double> logarithms(backend_, vertices.size);
+    Buffer<double> logarithms(backend_, vertices.size);
     const Box range =
         backend_.slopes().take_logarithms(tree.size() > 0 ? backend_.trees().survey(tree, vertices) : Buffer<Nearby>(),
                                           extent > 0 ? extent : 1, logarithms.data());
-    before.apply(logarithms.data(), differences_.steps.reserve(backend_, sites.size), 1);
+    if (to_sites_ != nullptr) {
+      differences_.steps = std::move(logarithms);
+    } else {
+      before.apply(logarithms.data(), differences_.steps.reserve(backend_, sites.size), 1);
+    }
     const double least = -inputs.processes.largest(-range.low.x);
-    return backend_.slopes().place_probes(sites, least, inputs.processes.largest(range.high.x), differences_);
+    return backend_.slopes().place_probes(to_sites_ != nullptr ? vertices : sites, least,
+                                          inputs.processes.largest(range.high.x), differences_);
   }
 
   double *at_probes(int components) { return at_probes_.reserve(backend_, differences_.probes() * components); }
@@ -96,7 +116,9 @@ private:
   Differences differences_;
   std::optional<Side> probe_side_;
   std::unique_ptr<MeshOperator> method_;
+  MeshOperator *to_sites_ = nullptr; ///< if the differences are taken at the vertices
   Buffer<double> at_probes_;
+  Buffer<double> at_vertices_;
 };
 
 } // namespace

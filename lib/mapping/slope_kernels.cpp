@@ -7,24 +7,22 @@ namespace rbfmap::kernels
 namespace
 {
 
-/// In spacings. A longer step adds to the error of a smooth field. A shorter one magnifies the small jumps between
-/// neighbouring stencils.
-constexpr double relative_step = 0.2;
-
 struct Probes {
   int dimensions;
+  int order;
   const double *steps;
 
-  explicit Probes(const Differences &of) : dimensions(of.dimensions), steps(of.steps.data()) {}
+  explicit Probes(const Differences &of) : dimensions(of.dimensions), order(of.order), steps(of.steps.data()) {}
 
-  RBFMAP_KERNEL Point derive(const double *values, Index site, int components, int c) const
+  RBFMAP_KERNEL Point derive(const double *values, Index i, int components, int c) const
   {
     const auto derivative = [&](int axis) {
       if (axis >= dimensions) {
         return 0.0;
       }
-      const double *f = values + (site * dimensions + axis) * Differences::probes_per_axis * components + c;
-      return (8 * (f[2 * components] - f[components]) - (f[3 * components] - f[0])) / (12 * steps[site]);
+      const double *f = values + (i * dimensions + axis) * order * components + c;
+      const double near = f[components] - f[0];
+      return (order == 2 ? near / 2 : (8 * near - (f[3 * components] - f[2 * components])) / 12) / steps[i];
     };
     return {derivative(0), derivative(1), derivative(2)};
   }
@@ -54,19 +52,23 @@ public:
     return result;
   }
 
-  Buffer<double> place_probes(Points sites, double least, double largest, const Differences &differences) override
+  Buffer<double> place_probes(Points points, double least, double largest, const Differences &differences) override
   {
     const int dimensions = differences.dimensions;
+    const int order = differences.order;
+    const double relative_step = differences.relative_step;
     Buffer<double> result(backend_, differences.probes() * dimensions);
     double *steps = differences.steps.data();
     double *probes = result.data();
-    parallel_for(exec_, "place probes", Range1D(sites.size).costing(50), [=] RBFMAP_KERNEL(Index i) {
+    parallel_for(exec_, "place probes", Range1D(points.size).costing(50), [=] RBFMAP_KERNEL(Index i) {
       // A power of two is added without rounding.
       steps[i] = std::exp2(std::round(std::log2(relative_step * std::exp(clamp(steps[i], least, largest)))));
-      for (int k = 0; k < dimensions * Differences::probes_per_axis; ++k) {
-        const double way = (k % 4 < 2 ? k % 4 - 2 : k % 4 - 1) * steps[i];
-        write_point(probes, i * dimensions * Differences::probes_per_axis + k, dimensions,
-                    sites[i] + Point{k / 4 == 0 ? way : 0, k / 4 == 1 ? way : 0, k / 4 == 2 ? way : 0});
+      for (int k = 0; k < dimensions * order; ++k) {
+        const int axis = k / order;
+        const int count = (k % 2 * 2 - 1) * (k % order / 2 + 1);
+        const double way = count * steps[i];
+        write_point(probes, i * dimensions * order + k, dimensions,
+                    points[i] + Point{axis == 0 ? way : 0, axis == 1 ? way : 0, axis == 2 ? way : 0});
       }
     });
     return result;
@@ -77,8 +79,8 @@ public:
     // With J the derivative of the feet, values at the feet have the derivative Jᵀ times their gradient. That lies in
     // the range of J, whose singular values are near 1 along the mesh and near 0 across it.
     const Probes probes(differences);
-    Point *projections = differences.projections.reserve(backend_, 3 * differences.sites);
-    parallel_for(exec_, "fit projections", Range1D(differences.sites).costing(300), [=] RBFMAP_KERNEL(Index i) {
+    Point *projections = differences.projections.reserve(backend_, 3 * differences.points);
+    parallel_for(exec_, "fit projections", Range1D(differences.points).costing(300), [=] RBFMAP_KERNEL(Index i) {
       Point j[3];
       for (int c = 0; c < probes.dimensions; ++c) {
         j[c] = probes.derive(feet, i, probes.dimensions, c);
@@ -103,7 +105,7 @@ public:
   {
     const Probes probes(differences);
     const Point *projections = differences.projections.data();
-    parallel_for(exec_, "differentiate", Range1D(differences.sites).costing(20 * components),
+    parallel_for(exec_, "differentiate", Range1D(differences.points).costing(20 * components),
                  [=] RBFMAP_KERNEL(Index i) {
                    for (int c = 0; c < components; ++c) {
                      Point slope = probes.derive(at_probes, i, components, c);

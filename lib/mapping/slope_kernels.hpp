@@ -5,18 +5,17 @@
 namespace rbfmap
 {
 
-/// Differences of the fourth order around each site.
+/// Central differences around some points.
 struct Differences {
-  /// Along each axis: one and two steps, to both sides.
-  static constexpr int probes_per_axis = 4;
-
   int dimensions = 3;
-  Index sites = 0;
-  Buffer<double> steps;
-  /// Per site, the rows of the matrix that turns its derivatives along the axes into the gradient; empty for none.
-  Buffer<Point> projections;
+  int order = 2;            ///< 2 or 4, with as many probes along each axis
+  double relative_step = 0; ///< in spacings
+  Index points = 0;
+  Buffer<double> steps{};
+  /// Per point, the rows of the matrix that turns its derivatives along the axes into the gradient; empty for none.
+  Buffer<Point> projections{};
 
-  [[nodiscard]] Index probes() const { return sites * dimensions * probes_per_axis; }
+  [[nodiscard]] Index probes() const { return points * dimensions * order; }
 };
 
 class SlopeKernels
@@ -30,7 +29,7 @@ public:
   virtual Buffer<double> interleave(Points points, int dimensions) = 0;
 
   /// The steps hold the logarithms of the spacings, which are clamped to a range. Returns interleaved points.
-  virtual Buffer<double> place_probes(Points sites, double least, double largest, const Differences &differences) = 0;
+  virtual Buffer<double> place_probes(Points points, double least, double largest, const Differences &differences) = 0;
 
   /// `feet` is where the probes land on the centres' curve, surface or volume. If the values will come from those
   /// feet too, the projections also undo the stretch between probes and feet.

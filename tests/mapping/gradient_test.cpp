@@ -84,14 +84,27 @@ BOOST_AUTO_TEST_CASE(it_converges_in_a_volume)
   });
 }
 
-BOOST_AUTO_TEST_CASE(a_gap_and_stretched_cells_do_not_spoil_it)
+BOOST_AUTO_TEST_CASE(it_crosses_a_gap_as_any_field_does)
 {
   const auto wider = [](Position p) { return Position{1.02 * p[0] - 0.01, 1.02 * p[1] - 0.01, 1.02 * p[2] - 0.01}; };
-  const Cloud feet = sphere(300).target;
   const Cloud source = sphere(4000).source;
-  BOOST_TEST(rms_difference(Mapping(source, feet.moved(wider)).gradient(source.sample(wave)),
-                            feet.moved(on_sphere).coordinates) < 0.01);
-  BOOST_TEST(error_of(boundary_layer(300), "", wave_slope) < 1e-3);
+  Mapping mapping(source, sphere(300).target.moved(wider));
+  BOOST_TEST(max_difference(mapping.gradient(source.sample(wave)),
+                            mapping.map(source.moved(on_sphere).coordinates, 3)) < 1e-4);
+}
+
+BOOST_AUTO_TEST_CASE(it_is_right_across_a_boundary_layer_down_to_the_wall)
+{
+  Pair meshes = boundary_layer(300);
+  for (const double x : middles(50)) {
+    meshes.target.add({x, 0, 0});
+  }
+  for_each_of({"method: rbf", "method: rbf-local"}, [&](const std::string &entries) {
+    const Values slopes = mapping_of(meshes, entries).gradient(meshes.source.sample(wave));
+    for (std::size_t i = 0; i < meshes.target.size(); ++i) {
+      BOOST_TEST(std::abs(slopes[2 * i + 1] - wave_slope(meshes.target[i])[1]) < 1e-3);
+    }
+  });
 }
 
 BOOST_AUTO_TEST_CASE(noise_has_the_slopes_of_its_own_differences)
