@@ -76,7 +76,7 @@ struct RBFMAP_API Report {
   /// Whether the options are such that the method alone maps, without bounds, sides, offsets or the like.
   bool is_plain = true;
 
-  std::optional<Summation> summation{}; ///< of the iterative method: `Fast` if its latest map approximated a sum
+  std::optional<Summation> summation{}; ///< of the iterative method: `Fast` if it approximates any sum
   std::optional<std::string> choice{};  ///< why `method: rbf` has taken a global method, if it has
 
   /// Whether `Mapping::cross_validate` serves this method and constraint.

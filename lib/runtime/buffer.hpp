@@ -118,10 +118,13 @@ public:
   MatrixBuffer() = default;
   MatrixBuffer(Backend &backend, Index rows, Index columns) { reshape(backend, rows, columns); }
 
-  /// Reuses the memory where it suffices. Columns start on 128-byte lines.
+  /// Columns start on 128-byte lines. A solve may overwrite the rows that fill the last line.
+  static Index padded(Index rows) { return round_up<Index>(max<Index>(rows, 1), 16); }
+
+  /// Reuses the memory where it suffices.
   Matrix reshape(Backend &backend, Index rows, Index columns)
   {
-    const Index stride = round_up<Index>(max<Index>(rows, 1), 16);
+    const Index stride = padded(rows);
     view_ = {values_.reserve(backend, stride * columns), rows, columns, stride};
     return view_;
   }

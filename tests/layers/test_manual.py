@@ -42,7 +42,8 @@ class ManualTest(unittest.TestCase):
         self.assertEqual({*MANUAL, *(page.parent for page in TUTORIALS)} - listed, set())
 
     def test_troubleshooting_quotes_real_messages(self):
-        files = [path for path in [*ROOT.glob("lib/**/*"), *ROOT.glob("adapters/mpi/*")] if path.is_file()]
+        patterns = ("lib/**/*", "adapters/mpi/*", "adapters/cli/*")
+        files = [path for pattern in patterns for path in ROOT.glob(pattern) if path.is_file()]
         text = "".join(path.read_text(encoding="utf-8", errors="replace") for path in files)
         text = re.sub(r'"\s*\n\s*"', "", text).replace('\\"', '"')  # as the compiler joins string literals
         quotes = re.findall(r"“(.*?)”", prose(ROOT / "docs/troubleshooting.md"))

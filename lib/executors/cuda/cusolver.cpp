@@ -82,10 +82,10 @@ constexpr cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
 /// cuBLAS loads whole tiles, rows past the last among them. It ignores their values, but initcheck does not.
 void clear_padding(Matrix a, cudaStream_t stream)
 {
-  if (a.stride > a.rows) {
-    detail::cuda::check(cudaMemset2DAsync(a.data + a.rows, a.stride * sizeof(double), 0,
-                                          (a.stride - a.rows) * sizeof(double), a.columns, stream),
-                        "clear memory");
+  if (const Index padding = min(a.stride, MatrixBuffer::padded(a.rows)) - a.rows; padding > 0) {
+    detail::cuda::check(
+        cudaMemset2DAsync(a.data + a.rows, a.stride * sizeof(double), 0, padding * sizeof(double), a.columns, stream),
+        "clear memory");
   }
 }
 

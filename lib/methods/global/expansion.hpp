@@ -26,14 +26,17 @@ struct Coefficients {
   Matrix polynomial; ///< of its orthonormal terms
   Matrix slack;      ///< one row: the RMS error that a fast sum may add
 
-  static Index rows(Index centres, Index terms) { return centres + terms + 1; }
+  static Index rows(Index centres, Index terms) { return MatrixBuffer::padded(centres) + terms + 1; }
 
   Coefficients(Backend &backend, MatrixBuffer &buffer, Index centres, Index terms, int components)
-      : all(buffer.reshape(backend, rows(centres, terms), components)), weights{all.data, centres, components,
-                                                                                all.stride},
-        polynomial{all.data + centres, terms, components, all.stride}, slack{all.data + centres + terms, 1, components,
-                                                                             all.stride}
+      : all(buffer.reshape(backend, rows(centres, terms), components)), weights(part(0, centres)),
+        polynomial(part(MatrixBuffer::padded(centres), terms)), slack(part(all.rows - 1, 1))
   {
+  }
+
+  [[nodiscard]] Matrix part(Index first, Index count) const
+  {
+    return {all.data + first, count, all.columns, all.stride};
   }
 };
 
