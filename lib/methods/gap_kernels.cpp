@@ -14,25 +14,6 @@ RBFMAP_INLINE double sum_of_magnitudes(Point vector)
   return std::fabs(vector.x) + std::fabs(vector.y) + std::fabs(vector.z);
 }
 
-/// On a GPU, a team of 128 threads splits a run into so many rows, so that enough loads are under way at once.
-constexpr int rows_per_run = 16;
-
-template <class Term>
-RBFMAP_INLINE double add_up(Team &team, int count, const Term &term)
-{
-  if (team.size() == 1) {
-    return team.sum(count, term);
-  }
-  double *parts = team.scratch<double>(rows_per_run);
-  const int length = round_up(divide_up(count, rows_per_run), widest_pack);
-  team.sum_rows<1>(
-      rows_per_run, length,
-      [&](int row, int j, int) { return row * length + j < count ? term(row * length + j) : 0.0; },
-      [&](int row, int, double total) { parts[row] = total; });
-  team.barrier();
-  return team.sum(rows_per_run, [&](int row) { return parts[row]; });
-}
-
 /// A team adds up one column times one component over a run of items. Without columns, it adds up such sums.
 struct AddRun {
   Columns columns;
@@ -49,11 +30,11 @@ struct AddRun {
     const auto items = static_cast<int>(min(run, count - first));
     double total = 0;
     if (columns.points.data == nullptr) {
-      total = add_up(team, items, [&](int i) { return values[(first + i) * sums + sum]; });
+      total = team.sum(items, [&](int i) { return values[(first + i) * sums + sum]; });
     } else if (columns.are_images) {
       const Affine &affine = columns.affine;
       const Point row = sum % 3 == 0 ? affine.rows[0] : sum % 3 == 1 ? affine.rows[1] : affine.rows[2];
-      total = add_up(team, items, [&](int i) {
+      total = team.sum(items, [&](int i) {
         return affine.along_row(columns.points[first + i], row) * values[(first + i) * (sums / 3) + sum / 3];
       });
     } else {
@@ -61,8 +42,8 @@ struct AddRun {
       const Index step = sums / columns.count;
       const Index component = sum / columns.count;
       total = values == nullptr
-                  ? add_up(team, items, [&](int i) { return factors[i]; })
-                  : add_up(team, items, [&](int i) { return factors[i] * values[(first + i) * step + component]; });
+                  ? team.sum(items, [&](int i) { return factors[i]; })
+                  : team.sum(items, [&](int i) { return factors[i] * values[(first + i) * step + component]; });
     }
     team.single([&] { totals[team.index()] = total; });
   }
@@ -132,11 +113,9 @@ public:
     const Index runs = divide_up(columns.points.size, run);
     const int count = columns.count * components;
     double *parts = workspace.reserve(backend_, runs * count);
-    const ScratchSize scratch = ScratchSize{}.add<double>(rows_per_run);
-    parallel_for(exec_, "add runs", TeamRange{runs * count, scratch, 128, run},
+    parallel_for(exec_, "add runs", TeamRange{runs * count, {}, 32, run},
                  AddRun{columns, field, columns.points.size, run, count, parts});
-    parallel_for(exec_, "add up runs", TeamRange{count, scratch, 128, runs},
-                 AddRun{{}, parts, runs, runs, count, sums});
+    parallel_for(exec_, "add up runs", TeamRange{count, {}, 32, runs}, AddRun{{}, parts, runs, runs, count, sums});
   }
 
   void add_product(const Columns &columns, const double *sums, double *field, int components) override

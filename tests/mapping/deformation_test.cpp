@@ -96,8 +96,7 @@ BOOST_AUTO_TEST_CASE(other_meshes_that_lie_apart_keep_the_local_method)
   const Cloud sheet = product_of(nodes(60), nodes(60));
   const std::pair<const char *, Pair> cases[] = {
       {"gap", {sphere(3000).source, sphere(3000).target.moved(shrunk)}},
-      {"surface that ends early",
-       Pair{sheet.moved(shrunk), sheet}.moved(wavy_wall)},
+      {"surface that ends early", Pair{sheet.moved(shrunk), sheet}.moved(wavy_wall)},
       {"volume that ends early", {block.moved(shrunk), block}},
       {"hole", {holed, block}},
       {"extruded", {sheet, block}},
