@@ -32,10 +32,17 @@ struct MapArguments {
   std::vector<std::string> matrix_factors; ///< none, or the left and the right
 };
 
+struct PreciceArguments {
+  std::optional<std::string> precice_config;
+  std::optional<std::string> config;
+  std::vector<std::string> solver; ///< with its own arguments
+};
+
 /// The commands throw on failure.
 void run_map(const MapArguments &arguments);
 void run_check(const std::string &config);
 void run_import(const std::string &precice_config);
+[[noreturn]] void run_precice(const PreciceArguments &arguments);
 void run_info();
 
 } // namespace rbfmap::cli

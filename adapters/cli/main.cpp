@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <iostream>
 #include <new>
 
@@ -62,6 +63,20 @@ CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
   return map;
 }
 
+CLI::App *add_precice_command(CLI::App &app, PreciceArguments &arguments)
+{
+  CLI::App *precice = app.add_subcommand("precice", "Run an unchanged preCICE solver, and do its RBF mappings");
+  precice
+      ->add_option("--precice-config", arguments.precice_config,
+                   "The case, to check before the solver starts (default: precice-config.xml, here or one folder up)")
+      ->type_name("FILE");
+  precice->add_option("--config", arguments.config, "YAML that replaces the mappings' options; empty for the defaults")
+      ->type_name("FILE");
+  precice->footer("The solver's command line follows after --, as in: rbfmap precice -- pimpleFoam");
+  precice->allow_extras();
+  return precice;
+}
+
 int run(int argc, char **argv)
 {
   CLI::App app("Maps fields between non-matching meshes with radial basis functions.", "rbfmap");
@@ -71,6 +86,8 @@ int run(int argc, char **argv)
 
   MapArguments map_arguments;
   const CLI::App *map = add_map_command(app, map_arguments);
+  PreciceArguments precice_arguments;
+  const CLI::App *precice = add_precice_command(app, precice_arguments);
   std::string config;
   std::string folder;
   CLI::App *study = app.add_subcommand("study", "Measure error and cost over meshes, test functions and options");
@@ -84,8 +101,13 @@ int run(int argc, char **argv)
   importer->add_option("CONFIG", config, "precice-config.xml")->required()->type_name("FILE");
   const CLI::App *info = app.add_subcommand("info", "Show the version and which executors can run here");
 
+  // What follows the solver's "--" is not ours to read.
+  const int own = argc > 1 && argv[1] == std::string_view("precice")
+                      ? static_cast<int>(std::find(argv, argv + argc, std::string_view("--")) - argv)
+                      : argc;
+  precice_arguments.solver.assign(argv + std::min(own + 1, argc), argv + argc);
   try {
-    app.parse(argc, argv);
+    app.parse(own, argv);
   } catch (const CLI::Success &request) {
     return app.exit(request);
   } catch (const CLI::ParseError &error) {
@@ -94,6 +116,11 @@ int run(int argc, char **argv)
 
   if (map->parsed()) {
     run_map(map_arguments);
+  } else if (precice->parsed()) {
+    if (precice_arguments.solver.empty() || precice->remaining_size() > 0) {
+      throw UsageError("precice takes its own options, then --, then the solver, as in: rbfmap precice -- pimpleFoam");
+    }
+    run_precice(precice_arguments);
   } else if (study->parsed()) {
     return rbfmap::study::run_study(config, folder);
   } else if (check->parsed()) {

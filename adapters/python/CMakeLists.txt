@@ -62,8 +62,9 @@ set_target_properties(rbfmap_cli PROPERTIES INSTALL_RPATH $ORIGIN/..)
 # RPATH, unlike RUNPATH, comes before another librbfmap.so on LD_LIBRARY_PATH.
 target_link_options(rbfmap_python PRIVATE LINKER:--disable-new-dtags)
 target_link_options(rbfmap_cli PRIVATE LINKER:--disable-new-dtags)
+target_link_options(rbfmap_precice_session PRIVATE LINKER:--disable-new-dtags)
 
-set(shipped rbfmap_python rbfmap rbfmap_cli)
+set(shipped rbfmap_python rbfmap rbfmap_cli rbfmap_precice_session rbfmap_preload)
 if(RBFMAP_HAS_CUDA)
   list(APPEND shipped rbfmap_cuda)
   # The CUDA libraries that pip installed for PyTorch or CuPy come first, so that a process loads one set of them.

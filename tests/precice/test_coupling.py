@@ -153,6 +153,15 @@ class AgainstPrecice(CouplingTest):
         self.compare(3, "serial-explicit", tags, 2e-3, STATES)
 
 
+class Values(CouplingTest):
+    def test_consistent_options_write_values(self):
+        solid = surface(2, 20)
+        coupling = self.prepare(configuration(2), solid, surface(2, 45))
+        both = "mappings: {Solid-Mesh-to-Fluid-Mesh: {}, Fluid-Mesh-to-Solid-Mesh: {}}"
+        (coupling.folder / "mappings.yaml").write_text(both)
+        self.assert_close(self.complete(coupling).received("Heat")[1], field("Heat", solid), 1e-5)
+
+
 class Mistakes(CouplingTest):
     def setUp(self):
         self.coupling = self.prepare(configuration(2, "serial-implicit"), surface(2, 20), surface(2, 30))
@@ -172,10 +181,10 @@ class Mistakes(CouplingTest):
         self.coupling.write("Fluid.Force", [1.0] * 40)
         self.assert_fails('"Force" has 40 values. Give 2 for each of the solver\'s own 30 vertices')
 
-    def test_writing_consistently(self):
-        both = "mappings: {Solid-Mesh-to-Fluid-Mesh: {}, Fluid-Mesh-to-Solid-Mesh: {}}"
+    def test_writing_with_cells(self):
+        both = "mappings: {Solid-Mesh-to-Fluid-Mesh: {}, Fluid-Mesh-to-Solid-Mesh: {constraint: nodal-loads}}"
         (self.coupling.folder / "mappings.yaml").write_text(both)
-        self.assert_fails("writing are consistent, but must be conservative")
+        self.assert_fails("writing are nodal-loads, but must be conservative")
 
     def test_reading_conservatively(self):
         (self.coupling.folder / "mapping.yaml").write_text("constraint: conservative")

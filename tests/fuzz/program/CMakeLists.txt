@@ -13,7 +13,8 @@ set(adapters ${root}/adapters)
 file(GLOB parsers CONFIGURE_DEPENDS ${adapters}/files/*.cpp ${root}/lib/options/*.cpp ${root}/lib/text/*.cpp)
 list(FILTER parsers EXCLUDE REGEX "/(field_choice|files|mapping_input|matrix_market|temporary_file)\\.cpp$")
 
-add_executable(fuzzer ../fuzzer.cpp ${parsers} ${adapters}/cli/import_command.cpp ${adapters}/cli/precice_mapping.cpp
+add_executable(fuzzer ../fuzzer.cpp ${parsers} ${adapters}/cli/import_command.cpp
+               ${adapters}/precice/case/configuration.cpp ${adapters}/precice/case/mapping_import.cpp
                ${adapters}/study/formula.cpp ${adapters}/study/meshes.cpp ${adapters}/study/study_file.cpp)
 target_include_directories(fuzzer PRIVATE ${adapters} ${root}/include ${root}/lib)
 target_compile_definitions(fuzzer PRIVATE RBFMAP_HAS_MUPARSER)

@@ -20,7 +20,7 @@ namespace rbfmap
 {
 
 /// Maps between a solver's own vertices and a mesh that its preCICE participant receives with `api-access="true"`.
-/// It reads consistently and writes conservatively.
+/// It reads consistently, and writes conservatively unless it is given consistent options for that.
 ///
 /// Construct it before `Participant::initialize`, and use it afterwards. The participant must outlive it.
 /// Failures throw `rbfmap::Error` or `precice::Error`. The former wait for the first use, since the other participant
@@ -58,7 +58,8 @@ public:
     });
   }
 
-  /// With consistent options for reading and conservative ones for writing. One communicator serves both.
+  /// With consistent options for reading and for writing conservative ones, or consistent ones for values such as a
+  /// temperature. One communicator serves both. In parallel, writing consistently needs it.
   PreciceMapping(::precice::Participant &participant, std::string received_mesh, const Mesh &local,
                  Options read_options, Options write_options)
       : PreciceMapping(participant, std::move(received_mesh), local,
@@ -80,7 +81,7 @@ public:
     mapping.map(received_values_, values, components);
   }
 
-  /// As `Participant::writeData`, from loads at the solver's own vertices.
+  /// As `Participant::writeData`, from loads or values at the solver's own vertices.
   void write(const std::string &data, std::span<const double> loads)
   {
     Mapping &mapping = write_mapping();
@@ -252,7 +253,7 @@ private:
   void check_arguments() const
   {
     require(read_options_, Constraint::Consistent, "reading");
-    if (write_options_) {
+    if (write_options_ && write_options_->constraint != Constraint::Consistent) {
       require(*write_options_, Constraint::Conservative, "writing");
     }
     if (local_.dimensions != dimensions_) {
@@ -268,7 +269,7 @@ private:
       refuse(ErrorCode::InvalidOption,
              "the options for " + use + " are " + std::string(to_string(options.constraint)) + ", but must be " +
                  std::string(to_string(constraint)) +
-                 ". Give consistent options, and conservative ones after them if writing needs its own.");
+                 ". Give consistent options, and conservative or consistent ones after them if writing needs its own.");
     }
   }
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace rbfmap::cli
+namespace rbfmap::coupling
 {
 
 /// A `<mapping:...>` of a preCICE configuration in rbfmap's terms.
@@ -17,7 +17,10 @@ struct ImportedMapping {
   std::vector<std::string> losses;                           ///< a sentence on each thing that was not carried over
 };
 
+/// preCICE takes a fraction such as "1/3" too.
+std::optional<double> read_number(std::string_view text);
+
 /// Throws `Error` if preCICE would not accept the mapping either.
 ImportedMapping import_mapping(const io::XmlElement &mapping, std::optional<std::string_view> dimensions);
 
-} // namespace rbfmap::cli
+} // namespace rbfmap::coupling

@@ -1,4 +1,4 @@
-#include "cli/precice_mapping.hpp"
+#include "precice/case/mapping_import.hpp"
 
 #include "files/text.hpp"
 
@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-namespace rbfmap::cli
+namespace rbfmap::coupling
 {
 namespace
 {
@@ -23,19 +23,6 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 std::string_view without_prefix(std::string_view name)
 {
   return name.substr(name.find(':') + 1);
-}
-
-/// preCICE takes a fraction such as "1/3" for a number.
-std::string without_fraction(std::string_view value)
-{
-  if (const std::size_t slash = value.find('/'); slash != std::string_view::npos) {
-    const auto numerator = io::parse_number<double>(io::trim(value.substr(0, slash)));
-    const auto denominator = io::parse_number<double>(io::trim(value.substr(slash + 1)));
-    if (numerator && denominator) {
-      return fmt::format("{}", *numerator / *denominator);
-    }
-  }
-  return std::string(value);
 }
 
 /// Passes every setting through `Options`, so that the result is valid by the library's own rules.
@@ -107,7 +94,8 @@ private:
   void import_attributes(const io::XmlElement &element, std::initializer_list<std::string_view> handled)
   {
     for (const auto &[key, text] : element.attributes) {
-      const std::string value = without_fraction(io::trim(text));
+      const std::optional<double> fraction = text.find('/') != text.npos ? read_number(text) : std::nullopt;
+      const std::string value = fraction ? fmt::format("{}", *fraction) : std::string(io::trim(text));
       const bool means_unset = (key == "n-threads" && value == "0") ||
                                (element.name == "basis-function:gaussian" && io::lower_case(value) == "nan");
       if (means_unset || is_one_of(key, handled)) {
@@ -200,9 +188,17 @@ private:
 
 } // namespace
 
+std::optional<double> read_number(std::string_view text)
+{
+  const std::size_t slash = text.find('/');
+  const auto numerator = io::parse_number<double>(io::trim(text.substr(0, slash)));
+  const auto denominator = slash != text.npos ? io::parse_number<double>(io::trim(text.substr(slash + 1))) : 1;
+  return numerator && denominator ? std::optional(*numerator / *denominator) : std::nullopt;
+}
+
 ImportedMapping import_mapping(const io::XmlElement &mapping, std::optional<std::string_view> dimensions)
 {
   return Importer().run(mapping, dimensions);
 }
 
-} // namespace rbfmap::cli
+} // namespace rbfmap::coupling

@@ -1,0 +1,55 @@
+#pragma once
+
+// Which mappings rbfmap takes over. For each, the participant provides a *twin* of the mesh that it receives. rbfmap
+// maps between the solver's mesh and the twin, and preCICE only copies between the twin and the received mesh. So the
+// exchanged meshes and the acceleration stay as they are. Every participant makes the same plan from the same file.
+
+#include "precice/case/configuration.hpp"
+
+#include <rbfmap/options.hpp>
+
+namespace rbfmap::coupling
+{
+
+/// Names the YAML file of `--config` to the solver's process.
+inline constexpr const char *options_variable = "RBFMAP_PRECICE_OPTIONS";
+
+struct Takeover {
+  const ConfiguredMapping *mapping;
+  std::string participant;
+  bool is_read;
+  Constraint constraint;
+  std::string own_mesh;
+  std::string received_mesh;
+  std::string provider; ///< of the received mesh
+  std::string twin;
+  std::string folder; ///< the exchange directory of both participants
+  std::vector<std::string> data;
+
+  [[nodiscard]] bool needs_cells() const
+  {
+    return constraint == Constraint::ScaledConsistentSurface || constraint == Constraint::ScaledConsistentVolume;
+  }
+};
+
+struct Kept {
+  const ConfiguredMapping *mapping;
+  std::string reason;
+};
+
+struct Plan {
+  explicit Plan(const std::string &path);
+
+  /// From the XML, or from a YAML file that replaces them. Throws if that does not fit the configuration.
+  [[nodiscard]] Options options_of(const Takeover &takeover, const std::optional<std::string> &yaml,
+                                   std::vector<std::string> &losses) const;
+
+  Configuration configuration;
+  std::vector<Takeover> takeovers;
+  std::vector<Kept> kept;
+};
+
+/// Such as "Solid-Mesh to Fluid-Mesh".
+std::string describe(const ConfiguredMapping &mapping);
+
+} // namespace rbfmap::coupling

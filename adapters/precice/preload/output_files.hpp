@@ -1,0 +1,19 @@
+#pragma once
+
+// preCICE writes its exports and watch points within `advance`, before rbfmap can map what has arrived. So they hold
+// zeros for that data, and these functions put the values in. Each returns false if the file is not as preCICE writes
+// it.
+
+#include <span>
+#include <string>
+
+namespace rbfmap::coupling
+{
+
+/// In the last line.
+bool amend_watch_point(const std::string &path, const std::string &data, std::span<const double> value);
+
+/// A .vtk, .vtu, .vtp or .csv file.
+bool amend_export(const std::string &path, const std::string &data, std::span<const double> values, int components);
+
+} // namespace rbfmap::coupling

@@ -1,0 +1,153 @@
+#include "precice/preload/outputs.hpp"
+
+#include "precice/preload/output_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+
+namespace rbfmap::coupling
+{
+namespace
+{
+
+std::vector<double> read_coordinate(const io::XmlElement &watch_point)
+{
+  const std::string text = value_of(watch_point, "coordinate") + ";";
+  std::vector<double> point;
+  for (std::size_t start = 0, end = 0; (end = text.find(';', start)) != text.npos; start = end + 1) {
+    point.push_back(read_number(text.substr(start, end - start)).value_or(0));
+  }
+  point.resize(3);
+  return point;
+}
+
+std::string kind_of(const io::XmlElement &exporter)
+{
+  return exporter.name.substr(exporter.name.find(':') + 1);
+}
+
+/// Up to the index.
+std::string stem_of(const io::XmlElement &exporter, const std::string &mesh, const std::string &participant)
+{
+  return std::filesystem::path(value_of(exporter, "directory")) / fmt::format("{}-{}.", mesh, participant);
+}
+
+} // namespace
+
+bool Outputs::watches(const Takeover &takeover) const
+{
+  return takeover.is_read && std::ranges::any_of(children_of(configured_, "watch-point"), [&](const auto *point) {
+           return value_of(*point, "mesh") == takeover.own_mesh;
+         });
+}
+
+void Outputs::find_watch_points(Link &link, const std::vector<SolverMesh> &parts)
+{
+  const bool uses_cells = participant_.precice.needs_cells(participant_.self, name_of(link.takeover.own_mesh));
+  for (const io::XmlElement *point : children_of(configured_, "watch-point")) {
+    if (value_of(*point, "mesh") != link.takeover.own_mesh) {
+      continue;
+    }
+    std::vector<SolverMesh::Location> found(parts.size());
+    std::ranges::transform(parts, found.begin(),
+                           [&](const SolverMesh &part) { return part.locate(read_coordinate(*point), uses_cells); });
+    // The first of the nearest ranks writes the file.
+    if (std::ranges::min_element(found, {}, &SolverMesh::Location::distance) - found.begin() == identity_.rank) {
+      watch_points_.push_back({&link,
+                               fmt::format("precice-{}-watchpoint-{}.log", identity_.name, value_of(*point, "name")),
+                               found[identity_.rank]});
+    }
+  }
+}
+
+void Outputs::amend()
+{
+  const bool is_first = ++advances_ == 0;
+  const bool is_complete = is_first || participant_.precice.is_window_complete(participant_.self);
+  if (is_complete) {
+    ++windows_;
+    for (const WatchPoint &point : watch_points_) {
+      amend(point);
+    }
+  }
+  for (const io::XmlElement *exporter : children_of(configured_, "export:")) {
+    const auto every = static_cast<long>(read_number(value_of(*exporter, "every-n-time-windows")).value_or(1));
+    if (!is_first && is_on(*exporter, "every-iteration")) {
+      amend(*exporter, fmt::format("it{}", advances_));
+    } else if (is_complete && every > 0 && windows_ % every == 0) {
+      amend(*exporter, is_first ? "init" : fmt::format("dt{}", windows_));
+    }
+  }
+}
+
+void Outputs::amend(const WatchPoint &point)
+{
+  for (const std::string &data : point.link->takeover.data) {
+    const std::vector<double> &values = point.link->read(data, 0);
+    std::vector<double> value(components(*point.link, data));
+    for (const auto &[vertex, weight] : point.location.weights) {
+      for (std::size_t c = 0; c < value.size(); ++c) {
+        value[c] += weight * values[vertex * value.size() + c];
+      }
+    }
+    check(amend_watch_point(point.path, data, value), point.path, data);
+  }
+}
+
+void Outputs::amend(const io::XmlElement &exporter, const std::string &index)
+{
+  const std::string kind = kind_of(exporter);
+  const std::string ending = identity_.size == 1 ? fmt::format("{}.{}", index, kind)
+                             : kind == "csv"     ? fmt::format("{}_{}.csv", identity_.rank, index)
+                                                 : fmt::format("{}_{}.{}", index, identity_.rank, kind);
+  const Precice &precice = participant_.precice;
+  for (Link &link : links_) {
+    const std::string twin = stem_of(exporter, link.takeover.twin, identity_.name);
+    std::remove((twin + ending).c_str());
+    if (identity_.rank == 0) {
+      std::remove(fmt::format("{}{}.p{}", twin, index, kind).c_str());
+    }
+    // A rank without vertices has no file, nor has a step within a window.
+    const std::string path = stem_of(exporter, link.takeover.own_mesh, identity_.name) + ending;
+    const bool is_missing = !std::filesystem::exists(path);
+    for (const std::string &data : link.takeover.is_read ? link.takeover.data : std::vector<std::string>()) {
+      if (is_missing && is_on(exporter, "every-iteration")) {
+        break;
+      }
+      // An export has the latest values that have arrived.
+      const std::vector<double> &values =
+          link.read(data, precice.is_ongoing(participant_.self) ? precice.longest_step(participant_.self) : 0);
+      check(values.empty() || (!is_missing && amend_export(path, data, values, components(link, data))), path, data);
+    }
+  }
+}
+
+void Outputs::remove_series() const
+{
+  for (const io::XmlElement *exporter : children_of(configured_, "export:")) {
+    for (const Link &link : links_) {
+      const std::string twin = stem_of(*exporter, link.takeover.twin, identity_.name);
+      std::remove(fmt::format("{}{}{}.series", twin, identity_.size > 1 ? "p" : "", kind_of(*exporter)).c_str());
+    }
+  }
+}
+
+int Outputs::components(const Link &link, const std::string &data) const
+{
+  return participant_.precice.data_dimensions(participant_.self, name_of(link.takeover.own_mesh), name_of(data));
+}
+
+void Outputs::check(bool is_amended, const std::string &path, const std::string &data)
+{
+  if (!is_amended && !std::exchange(has_warned_, true)) {
+    say(fmt::format(
+        "warning: {} is not as rbfmap knows it from preCICE, so \"{}\" is 0 in such files. The solver gets the "
+        "right values.",
+        path, data));
+  }
+}
+
+} // namespace rbfmap::coupling

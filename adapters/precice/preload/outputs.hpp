@@ -1,0 +1,54 @@
+#pragma once
+
+#include "precice/preload/link.hpp"
+
+#include <deque>
+
+namespace rbfmap::coupling
+{
+
+/// Keeps a participant's exports and watch points as they are without rbfmap.
+class Outputs
+{
+public:
+  Outputs(const io::XmlElement &configured, const Identity &identity, const Participant &participant,
+          std::deque<Link> &links)
+      : configured_(configured), identity_(identity), participant_(participant), links_(links)
+  {
+  }
+
+  /// Whether a watch point shows what a link reads.
+  [[nodiscard]] bool watches(const Takeover &takeover) const;
+
+  /// Given the parts of the link's mesh on all ranks.
+  void find_watch_points(Link &link, const std::vector<SolverMesh> &parts);
+
+  /// After `initialize`, and after each `advance`.
+  void amend();
+
+  /// Of the twins, after `finalize`.
+  void remove_series() const;
+
+private:
+  struct WatchPoint {
+    Link *link;
+    std::string path;
+    SolverMesh::Location location;
+  };
+
+  void amend(const WatchPoint &point);
+  void amend(const io::XmlElement &exporter, const std::string &index);
+  [[nodiscard]] int components(const Link &link, const std::string &data) const;
+  void check(bool is_amended, const std::string &path, const std::string &data);
+
+  const io::XmlElement &configured_;
+  const Identity &identity_;
+  const Participant &participant_;
+  std::deque<Link> &links_;
+  std::vector<WatchPoint> watch_points_; ///< those that this rank writes
+  long advances_ = -1;
+  long windows_ = -1;
+  bool has_warned_ = false;
+};
+
+} // namespace rbfmap::coupling

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "precice/preload/members.hpp"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rbfmap::coupling
+{
+
+/// preCICE's own functions.
+struct Precice : Members {
+  RBFMAP_QUERIES(RBFMAP_POINTER)
+  void *library;
+};
+
+inline Name name_of(std::string_view text)
+{
+  return {text.data(), text.size()};
+}
+
+inline std::string_view text_of(Name name)
+{
+  return {name.data, name.size};
+}
+
+/// What the solver has given the constructor, but for the file.
+struct Identity {
+  std::string name;
+  int rank;
+  int size;
+  std::optional<void *> communicator;
+};
+
+/// An object of preCICE's class.
+struct Participant {
+  const Precice &precice;
+  void *self;
+
+  void construct(const Identity &identity, const std::string &path) const;
+
+  /// From a configuration that lasts only for this call.
+  void construct_from(const Identity &identity, const std::string &xml) const;
+
+  /// Returns their IDs.
+  [[nodiscard]] std::vector<int> set_vertices(const std::string &mesh, std::span<const double> coordinates) const;
+};
+
+/// Prints a line, of which the solver's other ranks may print theirs at the same time.
+void say(std::string_view line);
+
+/// Prints the message, as preCICE does, and throws what solvers catch.
+[[noreturn]] void fail(const std::string &message);
+
+} // namespace rbfmap::coupling

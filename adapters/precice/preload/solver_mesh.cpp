@@ -1,0 +1,144 @@
+#include "precice/preload/solver_mesh.hpp"
+
+#include <rbfmap/basis/views.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace rbfmap::coupling
+{
+namespace
+{
+
+Point point_at(std::span<const double> coordinates, std::int64_t vertex, int dimensions)
+{
+  const double *p = &coordinates[vertex * dimensions];
+  return {p[0], p[1], dimensions == 3 ? p[2] : 0};
+}
+
+void check(std::span<const int> ids, std::size_t vertices)
+{
+  for (const int id : ids) {
+    if (id < 0 || static_cast<std::size_t>(id) >= vertices) {
+      throw std::runtime_error(
+          fmt::format("a cell has the vertex ID {}, but its mesh has {} vertices. Use the IDs from setMeshVertices.",
+                      id, vertices));
+    }
+  }
+}
+
+/// Makes the foot of a point on the span of some vertices the best, if it lies between them and is nearer.
+void try_simplex(const SolverMesh &mesh, Point point, std::span<const std::int64_t> corners, SolverMesh::Location &best)
+{
+  // Gram-Schmidt. Each direction keeps the weights of the corners that make it up.
+  const Point origin = point_at(mesh.coordinates, corners[0], mesh.dimensions);
+  Point rest = point - origin;
+  std::array<double, 4> weights{1};
+  std::array<Point, 4> directions;
+  std::array<std::array<double, 4>, 4> parts{};
+  for (std::size_t k = 1; k < corners.size(); ++k) {
+    const Point edge = directions[k] = point_at(mesh.coordinates, corners[k], mesh.dimensions) - origin;
+    parts[k][0] = -1;
+    parts[k][k] = 1;
+    for (std::size_t j = 1; j < k; ++j) {
+      const double factor = dot(edge, directions[j]) / dot(directions[j], directions[j]);
+      directions[k] = directions[k] - factor * directions[j];
+      std::ranges::transform(parts[k], parts[j], parts[k].begin(), [&](double a, double b) { return a - factor * b; });
+    }
+    if (dot(directions[k], directions[k]) <= 1e-20 * dot(edge, edge)) {
+      return;
+    }
+    const double factor = dot(rest, directions[k]) / dot(directions[k], directions[k]);
+    rest = rest - factor * directions[k];
+    std::ranges::transform(weights, parts[k], weights.begin(), [&](double a, double b) { return a + factor * b; });
+  }
+  if (const double distance = std::sqrt(dot(rest, rest)); distance < best.distance && std::ranges::min(weights) >= 0) {
+    best = {distance, {}};
+    for (std::size_t k = 0; k < corners.size(); ++k) {
+      best.weights.emplace_back(corners[k], weights[k]);
+    }
+  }
+}
+
+} // namespace
+
+void SolverMesh::add_simplices(int corners, std::span<const int> ids)
+{
+  check(ids, size());
+  simplices[corners - 2].insert(simplices[corners - 2].end(), ids.begin(), ids.end() - std::ssize(ids) % corners);
+}
+
+void SolverMesh::add_quads(std::span<const int> ids)
+{
+  check(ids, size());
+  const auto way = [&](int from, int to) {
+    return point_at(coordinates, to, dimensions) - point_at(coordinates, from, dimensions);
+  };
+  for (std::size_t k = 0; k + 4 <= ids.size(); k += 4) {
+    // Of the three ways to pair the corners, the diagonals span the most area.
+    const auto area = [&](const std::array<int, 4> &c) {
+      const Point normal = cross(way(c[0], c[1]), way(c[2], c[3]));
+      return dot(normal, normal);
+    };
+    const int *q = &ids[k];
+    const std::array<int, 4> pairings[] = {
+        {q[0], q[2], q[1], q[3]}, {q[0], q[1], q[2], q[3]}, {q[0], q[3], q[1], q[2]}};
+    const auto [a, c, b, d] = *std::ranges::max_element(pairings, {}, area);
+    add_simplices(3, dot(way(a, c), way(a, c)) <= dot(way(b, d), way(b, d)) ? std::array{a, b, c, a, c, d}
+                                                                            : std::array{a, b, d, b, c, d});
+  }
+}
+
+void SolverMesh::append(const SolverMesh &other)
+{
+  const auto first = static_cast<std::int64_t>(size());
+  coordinates.insert(coordinates.end(), other.coordinates.begin(), other.coordinates.end());
+  for (std::size_t k = 0; k < simplices.size(); ++k) {
+    std::ranges::transform(other.simplices[k], std::back_inserter(simplices[k]), [&](auto id) { return first + id; });
+  }
+}
+
+std::vector<std::int64_t> SolverMesh::distinct(int corners) const
+{
+  const std::vector<std::int64_t> &all = simplices[corners - 2];
+  std::vector<std::array<std::int64_t, 4>> cells(all.size() / corners);
+  for (std::size_t k = 0; k < cells.size(); ++k) {
+    std::copy_n(&all[k * corners], corners, cells[k].begin());
+    std::ranges::sort(cells[k], std::greater());
+  }
+  std::ranges::sort(cells);
+  cells.erase(std::ranges::unique(cells).begin(), cells.end());
+  std::vector<std::int64_t> result;
+  for (const auto &cell : cells) {
+    result.insert(result.end(), cell.begin(), cell.begin() + corners);
+  }
+  return result;
+}
+
+SolverMesh::Location SolverMesh::locate(std::span<const double> point, bool uses_cells) const
+{
+  const Point wanted = point_at(point, 0, dimensions);
+  Location best{HUGE_VAL, {}};
+  for (std::int64_t vertex = 0; vertex < static_cast<std::int64_t>(size()); ++vertex) {
+    try_simplex(*this, wanted, {&vertex, 1}, best);
+  }
+  std::vector<std::int64_t> side;
+  for (int corners = 2; corners <= 4 && uses_cells; ++corners) {
+    const std::vector<std::int64_t> &all = simplices[corners - 2];
+    for (std::size_t first = 0; first < all.size(); first += corners) {
+      for (int chosen = 3; chosen < 1 << corners; ++chosen) {
+        side.clear();
+        for (int k = 0; k < corners; ++k) {
+          (chosen >> k & 1) != 0 ? side.push_back(all[first + k]) : void();
+        }
+        try_simplex(*this, wanted, side, best);
+      }
+    }
+  }
+  return best;
+}
+
+} // namespace rbfmap::coupling

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace rbfmap::coupling
+{
+
+/// What a solver has given preCICE of a mesh, on one rank or on all.
+struct SolverMesh {
+  int dimensions = 0;
+  std::vector<double> coordinates{};
+  /// Edges, triangles and tetrahedra, by their corners less two.
+  std::array<std::vector<std::int64_t>, 3> simplices{};
+
+  [[nodiscard]] std::size_t size() const { return coordinates.size() / dimensions; }
+
+  /// Throws at a vertex that does not exist.
+  void add_simplices(int corners, std::span<const int> ids);
+  /// As preCICE does: the corners are in any order, and the shorter diagonal cuts each into two triangles.
+  void add_quads(std::span<const int> ids);
+  void append(const SolverMesh &other);
+
+  /// Each only once, however often it was given.
+  [[nodiscard]] std::vector<std::int64_t> distinct(int corners) const;
+
+  struct Location {
+    double distance;
+    std::vector<std::pair<std::int64_t, double>> weights;
+  };
+
+  /// The point of the mesh that is nearest to another.
+  [[nodiscard]] Location locate(std::span<const double> point, bool uses_cells) const;
+};
+
+} // namespace rbfmap::coupling

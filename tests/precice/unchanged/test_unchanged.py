@@ -1,0 +1,258 @@
+"""`rbfmap precice` against preCICE's own mappings, with solvers that know nothing of rbfmap."""
+
+import os
+import re
+import subprocess
+import unittest
+from dataclasses import replace
+
+from cases import CLUSTERS, Case, CaseTest, curve, fluid_mappings, mapping, scheme, sheet, two_solvers
+
+NEAREST = ("nearest-neighbor", "", "")
+IMPLICIT = two_solvers("parallel-implicit", attributes='initialize="true"')
+BOTH_READ = {"fluid": mapping("read", "S", "F", "consistent"), "solid": mapping("read", "F", "S", "consistent")}
+
+
+class Languages(CaseTest):
+    def check(self, variable, *arguments, before=(), config=IMPLICIT):
+        if not os.environ.get(variable):
+            self.skipTest(f"{variable} is not available")
+        program = [*before, os.environ[variable], *arguments]
+        case = Case(config, {"F": [curve(17)], "S": [curve(17)[::-1]]}, programs={"Fluid": program, "Solid": program})
+        case.meshes["F"] = [[(0.02 + 0.96 * x * x, 0.2 * x) for x, _ in curve(17)]]
+        ours, _ = self.compare(case)
+
+        # A repeated vertex makes preCICE's matrix singular. Without it, the other vertices read the same.
+        once = replace(case, meshes={"F": case.meshes["F"], "S": [[*curve(16), curve(16)[5]]]})
+        self.assertTrue(any(self.launch(once, (), grace=0).statuses.values()))
+        for step in self.complete(once).readings()["F", "Shift"]:
+            self.assertLess(max(map(abs, step)), 2 * max(map(abs, sum(ours.readings()["F", "Shift"], []))))
+
+    def test_cpp(self):
+        self.check("SOLVER_CPP")
+
+    def test_c(self):
+        self.check("SOLVER_C")
+
+    def test_fortran(self):
+        self.check("SOLVER_FORTRAN", config=two_solvers())
+
+    def test_python(self):
+        # NumPy and mpi4py must take the libstdc++ and the MPI that preCICE has.
+        before = ["env", "LD_LIBRARY_PATH=" + os.environ["PRECICE_LIB"]]
+        self.check("PYPRECICE_PYTHON", os.path.abspath("solver.py"), before=before)
+
+    def test_a_repeated_vertex_changes_nothing_for_the_others(self):
+        config = two_solvers("serial-explicit", **BOTH_READ, attributes='initialize="true"')
+        repeated = Case(config, {"F": [curve(23)], "S": [[*curve(17), curve(17)[5]]]})
+        ours, native = (
+            run.readings()["F", "Shift"] for run in (self.complete(repeated), self.complete(Case(config), ()))
+        )
+        self.assert_close(sum(ours, []), sum(native, []), 1e-7)
+
+
+class Schemes(CaseTest):
+    def test_every_scheme_with_and_without_initial_data(self):
+        for kind in ("serial-explicit", "parallel-explicit", "serial-implicit", "parallel-implicit"):
+            for attributes in ("", 'initialize="true"'):
+                with self.subTest(kind + attributes):
+                    self.compare(Case(two_solvers(kind, attributes=attributes)))
+
+    def test_substeps_and_waveforms(self):
+        config = two_solvers("serial-implicit", **BOTH_READ, attributes='initialize="true" substeps="true"')
+        solvers = {"Fluid": "4 F Shift Force", "Solid": "2 S Force Shift"}
+        self.compare(
+            Case(config.replace('vector name="Shift"', 'vector name="Shift" waveform-degree="2"'), solvers=solvers)
+        )
+        self.compare(Case(two_solvers("parallel-explicit", attributes='substeps="true"'), solvers=solvers))
+
+    def test_every_constraint_in_both_directions(self):
+        for read, write in (("conservative", "consistent"), ("scaled-consistent-surface",) * 2):
+            for dimensions, meshes in ((2, Case("").meshes), (3, {"F": [sheet(7)], "S": [sheet(5)]})):
+                with self.subTest(f"{read} in {dimensions}D"):
+                    self.compare(
+                        Case(two_solvers(fluid=fluid_mappings(read=read, write=write), dimensions=dimensions), meshes)
+                    )
+
+    def test_three_participants_and_several_meshes(self):
+        uses = '<use-data name="Shift"/><use-data name="Force"/>'
+        third = f"""<mesh name="G" dimensions="2">{uses}</mesh><mesh name="T" dimensions="2">{uses}</mesh>
+            <participant name="Third"><provide-mesh name="T"/><read-data name="Force" mesh="T"/>
+            <write-data name="Shift" mesh="T"/></participant>"""
+        second = f"""<provide-mesh name="G"/><receive-mesh name="T" from="Third"/><read-data name="Shift" mesh="G"/>
+            <write-data name="Force" mesh="G"/>{fluid_mappings(solid="T", fluid="G")}"""
+        exchanges = [("Force", "T", "Fluid", "Third"), ("Shift", "T", "Third", "Fluid")]
+        link = '<m2n:sockets acceptor="Third" connector="Fluid"/>' + scheme(
+            "parallel-explicit", exchanges, ("Fluid", "Third")
+        )
+        config = two_solvers("parallel-implicit", fluid_mappings() + second)
+        config = config.replace('<participant name="Fluid">', third + '<participant name="Fluid">')
+        case = Case(config.replace("</precice-configuration>", link + "</precice-configuration>"))
+        case.meshes |= {"G": [curve(12)], "T": [curve(9)]}
+        case.solvers |= {"Fluid": "1 F Shift Force G Shift Force", "Third": "1 T Force Shift"}
+        self.compare(case)
+
+
+class Outputs(CaseTest):
+    def assert_same_files(self, ours, native, least):
+        names = [
+            sorted(
+                str(path.relative_to(run.folder))
+                for pattern in ("out/*", "*watchpoint*")
+                for path in run.folder.glob(pattern)
+            )
+            for run in (ours, native)
+        ]
+        self.assertEqual(*names)
+        self.assertGreaterEqual(len(names[0]), least)
+        number = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
+        for name in names[0]:
+            with self.subTest(name):
+                texts = [(run.folder / name).read_text() for run in (ours, native)]
+                self.assertEqual(*(number.sub("", text).split() for text in texts))
+                for a, b in zip(*(number.findall(text) for text in texts), strict=True):
+                    self.assertAlmostEqual(float(a), float(b), delta=1e-5 * (1 + abs(float(b))))
+
+    def test_watch_points_and_exports_hold_what_is_read(self):
+        tags = '<watch-point name="p" mesh="{}" coordinate="0.33;1/5"/>' + "".join(
+            f'<export:{kind} directory="out" {more}/>'
+            for kind, more in (
+                ("vtk", ""),
+                ("vtu", 'every-n-time-windows="2"'),
+                ("vtp", 'every-iteration="1"'),
+                ("csv", ""),
+            )
+        )
+        for kind in ("serial-explicit", "parallel-implicit"):
+            sides = {"fluid": BOTH_READ["fluid"] + tags.format("F"), "solid": BOTH_READ["solid"] + tags.format("S")}
+            self.assert_same_files(*self.compare(Case(two_solvers(kind, **sides, attributes='initialize="true"'))), 60)
+
+    def test_a_watch_point_lies_between_vertices_where_precice_has_cells(self):
+        fluid = BOTH_READ["fluid"] + '<watch-point name="p" mesh="F" coordinate="0.33;0.2"/>'
+        solid = mapping("read", "F", "S", "consistent", ("nearest-projection", "", ""))
+        ours, native = self.compare(Case(two_solvers(fluid=fluid, solid=solid)))
+        self.assert_same_files(ours, native, 1)
+        self.assertIn("F to S: stays with preCICE, since it is nearest-projection", ours.log("Solid"))
+
+    def test_in_parallel(self):
+        tags = '<watch-point name="p" mesh="F" coordinate="0.8;0.1"/><export:vtu directory="out"/><export:csv directory="out"/>'
+        case = Case(
+            two_solvers(fluid=fluid_mappings() + tags), {"F": [curve(23)[:12], curve(23)[12:]], "S": [curve(17)]}
+        )
+        ours, native = self.compare(case)
+        for path in [*ours.folder.glob("out/S-*"), *native.folder.glob("out/S-*")]:
+            path.unlink()  # which rank holds which received vertex is preCICE's own matter
+        self.assert_same_files(ours, native, 20)
+
+
+class Parallel(CaseTest):
+    def test_seams_and_an_empty_rank_give_the_serial_result(self):
+        config = two_solvers("parallel-explicit", **BOTH_READ, attributes='initialize="true"')
+        fluid, solid = curve(23), curve(17)
+        ours = self.complete(Case(config, {"F": [[], fluid[:12], fluid[11:]], "S": [solid[:9], solid[8:]]})).readings()
+        for key, steps in self.complete(Case(config), ()).readings().items():
+            seam = 2 * (12 if key[0] == "F" else 9)
+            self.assert_close(sum(ours[key], []), sum((step[:seam] + step[seam - 2 :] for step in steps), []), 1e-7)
+
+    def test_quasi_newton_with_loads(self):
+        self.compare(Case(IMPLICIT, {"F": [curve(23)[:8], [], curve(23)[8:]], "S": [curve(17)[:5], curve(17)[5:]]}))
+
+    def test_ranks_take_only_their_part_of_a_large_mesh(self):
+        fluid = sheet(60)
+        case = Case(
+            two_solvers(fluid=fluid_mappings(CLUSTERS), dimensions=3), {"F": [fluid], "S": [sheet(130)]}, options=""
+        )
+        ours = self.complete(replace(case, meshes=case.meshes | {"F": [fluid[:300], fluid[300:]]}))
+        self.assertLess(int(re.search(r"S to F.* (\d+) to 300 vertices on rank 0", ours.log("Fluid"))[1]), 9000)
+        self.assertNotIn("warning", ours.log("Fluid"))
+        split, whole = ours.readings(), self.complete(case).readings()
+        self.assert_close(split["F", "Shift"][1], whole["F", "Shift"][1], 0.02)  # it follows the loads' small steps
+        self.assert_close([sum(split["S", "Force"][0])], [sum(whole["S", "Force"][0])], 1e-12)
+
+    def test_writing_consistently_is_refused_as_by_precice(self):
+        case = Case(
+            two_solvers(fluid=fluid_mappings(write="consistent")), {"F": [curve(9), curve(8)], "S": [curve(17)]}
+        )
+        self.assertIn("only", self.launch(case, case.solvers, grace=0).log("Fluid"))
+
+
+class Options(CaseTest):
+    def test_the_file_or_the_yaml_chooses_them(self):
+        case = Case(two_solvers(fluid=fluid_mappings(CLUSTERS)))
+        self.assertRegex(self.complete(case).log("Fluid"), "S to F: rbf-pum-direct, consistent, cpu; 17 to 23 vertices")
+        log = self.complete(replace(case, options="mappings: {F-to-S: {method: rbf-local}}")).log("Fluid")
+        self.assertRegex(log, "S to F: rbf-pum-direct, consistent.*\n.*F to S: rbf-local, conservative")
+        for options in ("", "# all defaults\n"):
+            self.assertNotIn("warning", self.complete(replace(case, options=options)).log("Fluid"))
+
+    def test_a_warning_is_printed_at_the_start(self):
+        case = Case(two_solvers(), {"F": [[(1000 * x, 1000 * y) for x, y in curve(23)]], "S": [curve(17)]})
+        self.assertRegex(self.complete(case).log("Fluid"), "warning: S to F: .* same unit")
+
+    def test_what_needs_precice_stays_with_it_and_needs_no_partner(self):
+        integral = '<watch-integral name="i" mesh="F" scale-with-connectivity="false"/>'
+        cases = {
+            "it is nearest-neighbor": two_solvers(fluid=fluid_mappings(NEAREST)),
+            "the case allows remeshing": two_solvers("parallel-explicit", root='experimental="1" allow-remeshing="1"'),
+            "an exchange, an action or a watch integral": two_solvers(
+                fluid=BOTH_READ["fluid"] + mapping("write", "F", "S", "conservative", NEAREST) + integral
+            ),
+        }
+        for reason, config in cases.items():
+            run = self.complete(Case(config), through=["Fluid"])
+            self.assertIn("S to F: stays with preCICE, since " + reason, run.log("Fluid"))
+
+
+class Mistakes(CaseTest):
+    def test_a_partner_without_rbfmap_is_named_and_both_end(self):
+        for name in ("Fluid", "Solid"):
+            run = self.launch(Case(two_solvers()), through=[name])
+            self.assertEqual(run.statuses, {"Fluid": 3, "Solid": 3})
+            self.assertIn('Start every participant with "rbfmap precice --"', run.log(name))
+
+    def test_a_failed_set_up_ends_both(self):
+        case = Case(
+            two_solvers("serial-implicit"),
+            options="{basis-function: gaussian, shape-parameter: 1e-9, method: rbf-global-direct}",
+        )
+        run = self.launch(case, case.solvers)
+        self.assertRegex(run.log("Fluid"), "Caught: rbfmap: .*singular")
+        self.assertNotIn(run.statuses["Solid"], (0, None))
+
+    def test_the_files_of_a_killed_run_do_no_harm(self):
+        folder = self.prepare(Case(IMPLICIT))
+        for name in ("precice-rbfmap-1-S.0", "precice-rbfmap-2-S.1"):
+            (folder / name).write_text("stale")
+        self.complete(Case(IMPLICIT), folder=folder)
+
+    def test_what_cannot_run_is_refused_before_the_solver_starts(self):
+        cases = {
+            "precice-config.xml": Case("<precice-configuration>"),
+            "preCICE 2": Case("<precice-configuration><solver-interface/></precice-configuration>"),
+            "Use one of these names: S-to-F, F-to-S": Case(IMPLICIT, options="mappings: {S-to-T: {}}"),
+            "Remove constraint": Case(IMPLICIT, options="constraint: conservative"),
+            "Did you mean": Case(IMPLICIT, options="metod: rbf"),
+        }
+        for message, case in cases.items():
+            run = self.launch(replace(case, programs=dict.fromkeys(case.solvers, ["touch", "started"])), case.solvers)
+            self.assertIn(message, run.log("Fluid"))
+            self.assertFalse((run.folder / "started").exists())
+
+    def test_the_command_line(self):
+        def call(*arguments):
+            command = [os.environ["RBFMAP"], "precice", *arguments]
+            return subprocess.run(
+                command, cwd=self.prepare(Case(IMPLICIT)), capture_output=True, text=True, check=False
+            )
+
+        self.assertEqual(
+            call("--", "sh", "-c", 'echo "$@"; exit 7', "sh", "--config", "--", "a b").stdout, "--config -- a b\n"
+        )
+        self.assertEqual(call("--", "sh", "-c", "exit 7").returncode, 7)
+        self.assertEqual([call().returncode, call("solver").returncode], [2, 2])
+        self.assertIn("cannot start no-such-solver", call("--", "no-such-solver").stderr)
+        self.assertNotIn("libstdc++", call("--", "cat", "/proc/self/maps").stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()
