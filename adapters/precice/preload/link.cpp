@@ -78,7 +78,16 @@ Link::Link(const Plan &plan, const Takeover &taken, const Identity &identity, co
   }
 }
 
-void Link::set_up(const SolverMesh &own, const SolverMesh &received)
+SolverMesh Link::place_twin(const SolverMesh &own, SolverMesh received)
+{
+  if (identity_.size > 1) {
+    received = {own.dimensions, own.size() > 0 ? narrow(own, received, options_) : std::vector<double>()};
+  }
+  twin_ids_ = participant_.set_vertices(takeover.twin, received.coordinates);
+  return received;
+}
+
+void Link::set_up(const SolverMesh &own, const SolverMesh &twin)
 {
   vertices_ = own.size();
   const bool is_part = identity_.size > 1;
@@ -89,15 +98,13 @@ void Link::set_up(const SolverMesh &own, const SolverMesh &received)
     }
     return;
   }
-  const std::vector<double> twin = is_part ? narrow(own, received, options_) : received.coordinates;
-  twin_ids_ = participant_.set_vertices(takeover.twin, twin);
   std::array<std::vector<std::int64_t>, 2> cells;
   if (takeover.needs_cells()) {
     const int corners = own.dimensions + (takeover.constraint == Constraint::ScaledConsistentVolume ? 1 : 0);
-    cells = {own.distinct(corners), received.distinct(corners)};
+    cells = {own.distinct(corners), twin.distinct(corners)};
   }
   const Mesh here{own.coordinates, own.dimensions, cells[0], takeover.own_mesh};
-  const Mesh there{twin, received.dimensions, cells[1], takeover.received_mesh};
+  const Mesh there{twin.coordinates, twin.dimensions, cells[1], takeover.received_mesh};
   std::vector<std::string> warnings = identity_.rank == 0 ? losses_ : std::vector<std::string>();
   options_.log = [this](const LogEvent &event) {
     if (event.level == LogLevel::Warning && mapping_) {

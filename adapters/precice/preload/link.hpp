@@ -22,8 +22,9 @@ public:
   /// Throws if the options do not fit.
   Link(const Plan &plan, const Takeover &takeover, const Identity &identity, const Participant &participant);
 
-  /// Gives preCICE the twin, and sets the mapping up. The solver's mesh must outlive this.
-  void set_up(const SolverMesh &own, const SolverMesh &received);
+  /// Gives preCICE the twin, and returns it.
+  SolverMesh place_twin(const SolverMesh &own, SolverMesh received);
+  void set_up(const SolverMesh &own, const SolverMesh &twin);
 
   [[nodiscard]] bool carries(std::string_view mesh, std::string_view data) const;
 

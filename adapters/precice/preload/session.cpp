@@ -120,6 +120,8 @@ bool Session::needs_cells(std::string_view mesh) const
 
 void Session::set_up_links()
 {
+  // All twins come first, since preCICE cannot even connect with an empty one.
+  std::vector<SolverMesh> twins;
   for (Link &link : links_) {
     const SolverMesh &own = meshes_.at(link.takeover.own_mesh);
     SolverMesh received{own.dimensions};
@@ -129,8 +131,15 @@ void Session::set_up_links()
     if (outputs_->watches(link.takeover)) {
       outputs_->find_watch_points(link, watched_post(link.takeover).receive());
     }
-    link.set_up(own, received);
-    link.flush();
+    twins.push_back(link.place_twin(own, std::move(received)));
+  }
+  try {
+    for (std::size_t k = 0; k < twins.size(); ++k) {
+      links_[k].set_up(meshes_.at(links_[k].takeover.own_mesh), twins[k]);
+      links_[k].flush();
+    }
+  } catch (const Error &error) {
+    fail(error.what());
   }
 }
 
@@ -146,7 +155,7 @@ void Session::initialize()
   std::exception_ptr failure;
   try {
     set_up_links();
-  } catch (const Error &) {
+  } catch (const std::runtime_error &) {
     failure = std::current_exception();
   }
   try {

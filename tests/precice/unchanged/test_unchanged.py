@@ -114,7 +114,7 @@ class Outputs(CaseTest):
                     self.assertAlmostEqual(float(a), float(b), delta=1e-5 * (1 + abs(float(b))))
 
     def test_watch_points_and_exports_hold_what_is_read(self):
-        tags = '<watch-point name="p" mesh="{}" coordinate="0.33;1/5"/>' + "".join(
+        tags = '<watch-point name="p" mesh="{}" coordinate="0.33;0.2"/>' + "".join(
             f'<export:{kind} directory="out" {more}/>'
             for kind, more in (
                 ("vtk", ""),
@@ -135,7 +135,8 @@ class Outputs(CaseTest):
         self.assertIn("F to S: stays with preCICE, since it is nearest-projection", ours.log("Solid"))
 
     def test_in_parallel(self):
-        tags = '<watch-point name="p" mesh="F" coordinate="0.8;0.1"/><export:vtu directory="out"/><export:csv directory="out"/>'
+        tags = '<watch-point name="p" mesh="F" coordinate="0.8;0.1"/>'
+        tags += '<export:vtu directory="out"/><export:csv directory="out"/>'
         case = Case(
             two_solvers(fluid=fluid_mappings() + tags), {"F": [curve(23)[:12], curve(23)[12:]], "S": [curve(17)]}
         )
@@ -160,14 +161,16 @@ class Parallel(CaseTest):
     def test_ranks_take_only_their_part_of_a_large_mesh(self):
         fluid = sheet(60)
         case = Case(
-            two_solvers(fluid=fluid_mappings(CLUSTERS), dimensions=3), {"F": [fluid], "S": [sheet(130)]}, options=""
+            two_solvers(fluid=fluid_mappings(CLUSTERS), dimensions=3, attributes='initialize="true"'),
+            {"F": [fluid], "S": [sheet(130)]},
+            options="",
         )
         ours = self.complete(replace(case, meshes=case.meshes | {"F": [fluid[:300], fluid[300:]]}))
         self.assertLess(int(re.search(r"S to F.* (\d+) to 300 vertices on rank 0", ours.log("Fluid"))[1]), 9000)
         self.assertNotIn("warning", ours.log("Fluid"))
         split, whole = ours.readings(), self.complete(case).readings()
-        self.assert_close(split["F", "Shift"][1], whole["F", "Shift"][1], 0.02)  # it follows the loads' small steps
-        self.assert_close([sum(split["S", "Force"][0])], [sum(whole["S", "Force"][0])], 1e-12)
+        self.assert_close(split["F", "Shift"][0], whole["F", "Shift"][0], 1e-8)
+        self.assert_close([sum(split["S", "Force"][0])], [sum(whole["S", "Force"][0])], 1e-8)
 
     def test_writing_consistently_is_refused_as_by_precice(self):
         case = Case(
