@@ -13,7 +13,7 @@ class Audited final : public Step
 public:
   Audited(const MeshInputs &inputs, std::unique_ptr<MeshOperator> inner, Accounts accounts)
       : Step(inputs, std::move(inner)), accounts_(std::move(accounts)),
-        has_source_(is_conservative_ || !accounts_.source.empty())
+        has_source_(is_conservative_ || !accounts_.source.empty()), loses_some_(inputs.report.source_coverage != 1)
   {
   }
 
@@ -73,8 +73,8 @@ private:
     const int step = are_forces() ? 6 : 3;
     if (const Index rows = source_.size(); !accounts_.source.empty()) {
       const Points first{accounts_.source.data() + (is_pressure() ? 3 * rows : 0), rows, rows};
-      backend_.gaps().multiply_transposed({.points = first, .count = is_pressure() ? 9 : step}, input, inputs_,
-                                          sums + 6 * components_, workspace_);
+      backend_.gaps().multiply_transposed({.points = first, .count = is_pressure() && loses_some_ ? 9 : step}, input,
+                                          inputs_, sums + 6 * components_, workspace_);
     }
     map_inner(input, output, components);
     if (const Index rows = target_.size(); !accounts_.target.empty()) {
@@ -87,6 +87,7 @@ private:
 
   Accounts accounts_;
   bool has_source_;
+  bool loses_some_;
   bool is_news_ = false;
   int inputs_ = 0; ///< the components of the latest map
   int results_ = 0;

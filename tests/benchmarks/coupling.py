@@ -1,6 +1,6 @@
-"""The time of a coupling step, natively and through rbfmap: coupling.py RBFMAP [VERTICES]. It needs pyprecice."""
+"""The time of a coupling step, natively and through rbfmap: coupling.py RBFMAP LIBPRECICE [VERTICES]"""
 
-import importlib
+import ctypes
 import statistics
 import subprocess
 import sys
@@ -33,21 +33,24 @@ CONFIGURATION = """<precice-configuration><log enabled="false"/><profiling mode=
 </precice-configuration>""".format('<basis-function:compact-polynomial-c6 support-radius="0.5"/>')
 
 
-def take_part(name: str, count: int) -> None:
-    """A solver that takes no time."""
+def take_part(name: str, library: str, count: int) -> None:
+    """A solver that takes no time, on preCICE's C bindings."""
     points = np.roll(sphere(count), name == "Fluid", axis=1)
     field = np.repeat(franke(points)[:, None], 3, axis=1)
-    read, write = ("Shift", "Force") if name == "Fluid" else ("Force", "Shift")
-    participant = importlib.import_module("precice").Participant(name, "precice-config.xml", 0, 1)
-    ids = participant.set_mesh_vertices(name, points)
+    values, ids = np.empty_like(field), np.empty(count, np.intc)
+    mesh, step = name.encode(), ctypes.c_double(1)
+    read, write = (b"Shift", b"Force") if name == "Fluid" else (b"Force", b"Shift")
+    precice = ctypes.CDLL(library)
+    precice.precicec_createParticipant(mesh, b"precice-config.xml", 0, 1)
+    precice.precicec_setMeshVertices(mesh, count, points.ctypes, ids.ctypes)
     times = [time.perf_counter()]
-    participant.initialize()
-    while participant.is_coupling_ongoing():
-        values = participant.read_data(name, read, ids, 1)
-        participant.write_data(name, write, ids, field)
-        participant.advance(1)
+    precice.precicec_initialize()
+    while precice.precicec_isCouplingOngoing():
+        precice.precicec_readData(mesh, read, count, ids.ctypes, step, values.ctypes)
+        precice.precicec_writeData(mesh, write, count, ids.ctypes, field.ctypes)
+        precice.precicec_advance(step)
         times.append(time.perf_counter())
-    participant.finalize()
+    precice.precicec_finalize()
     if name == "Fluid":
         steps, error = np.diff(times), np.sqrt(np.mean((values - field) ** 2))
         print(f"start and first step {steps[0]:.2f} s, step {1e3 * statistics.median(steps):.0f} ms, error {error:.1e}")
@@ -55,16 +58,18 @@ def take_part(name: str, count: int) -> None:
 
 def main() -> None:
     through = [str(Path(sys.argv[1]).resolve()), "precice"]
-    count = sys.argv[2] if len(sys.argv) > 2 else "100000"
+    count = sys.argv[3] if len(sys.argv) > 3 else "100000"
     ways = {"preCICE": [], "rbfmap": [*through, "--"], "rbfmap's defaults": [*through, "--config", "/dev/null", "--"]}
     for way, launcher in ways.items():
         print(f"{way}:", flush=True)
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "precice-config.xml").write_text(CONFIGURATION)
             command = [*launcher, sys.executable, str(Path(__file__).resolve())]
-            for solver in [subprocess.Popen([*command, name, count], cwd=folder) for name in ("Fluid", "Solid")]:
+            for solver in [
+                subprocess.Popen([*command, name, sys.argv[2], count], cwd=folder) for name in ("Fluid", "Solid")
+            ]:
                 solver.wait()
 
 
 if __name__ == "__main__":
-    take_part(sys.argv[1], int(sys.argv[2])) if sys.argv[1] in ("Fluid", "Solid") else main()
+    take_part(sys.argv[1], sys.argv[2], int(sys.argv[3])) if sys.argv[1] in ("Fluid", "Solid") else main()

@@ -42,7 +42,7 @@ class ManualTest(unittest.TestCase):
         self.assertEqual({*MANUAL, *(page.parent for page in TUTORIALS)} - listed, set())
 
     def test_troubleshooting_quotes_real_messages(self):
-        patterns = ("lib/**/*", "adapters/mpi/*", "adapters/cli/*")
+        patterns = ("lib/**/*", "adapters/mpi/*", "adapters/cli/*", "adapters/precice/**/*")
         files = [path for pattern in patterns for path in ROOT.glob(pattern) if path.is_file()]
         text = "".join(path.read_text(encoding="utf-8", errors="replace") for path in files)
         text = re.sub(r'"\s*\n\s*"', "", text).replace('\\"', '"')  # as the compiler joins string literals
