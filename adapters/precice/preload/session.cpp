@@ -24,6 +24,14 @@ MeshPost watched_post(const Takeover &takeover)
   return {takeover.folder, takeover.twin + "-watched"};
 }
 
+/// The function that preCICE calls: the program's own, or else that of the MPI which preCICE has brought.
+template <class Function>
+Function *find_mpi(const Precice &precice, const char *name)
+{
+  void *found = dlsym(RTLD_DEFAULT, name);
+  return reinterpret_cast<Function *>(found != nullptr ? found : dlsym(precice.library, name));
+}
+
 } // namespace
 
 Session::Session(const Precice &precice, void *self, Identity identity, const std::string &path)
@@ -72,10 +80,9 @@ Session::Session(const Precice &precice, void *self, Identity identity, const st
 /// If the solver has not, preCICE would, and the greeting would then end MPI for good.
 void Session::start_mpi()
 {
-  void *library = participant_.precice.library;
-  const auto is_started = reinterpret_cast<int (*)(int *)>(dlsym(library, "MPI_Initialized"));
+  const auto is_started = find_mpi<int(int *)>(participant_.precice, "MPI_Initialized");
   if (int flag = 0; is_started != nullptr && is_started(&flag) == 0 && flag == 0) {
-    owns_mpi_ = reinterpret_cast<int (*)(int *, char ***)>(dlsym(library, "MPI_Init"))(nullptr, nullptr) == 0;
+    owns_mpi_ = find_mpi<int(int *, char ***)>(participant_.precice, "MPI_Init")(nullptr, nullptr) == 0;
   }
 }
 
@@ -231,7 +238,7 @@ void Session::finish() noexcept
   }
   links_.clear();
   if (std::exchange(owns_mpi_, false)) {
-    reinterpret_cast<int (*)()>(dlsym(participant_.precice.library, "MPI_Finalize"))();
+    find_mpi<int()>(participant_.precice, "MPI_Finalize")();
   }
 }
 
