@@ -31,6 +31,8 @@ run_step() {
       "${sanitizer[@]}" $bin/rbfmap_nvcc_tests --run_test='!parallel/indices_have_64_bits' &&
         "${sanitizer[@]}" $bin/rbfmap_tests --run_test='!parallel' --log_level=test_suite
     else # the other tools are far slower
+      # racecheck also reports writes within cuSPARSE's own product, which are not ours to judge.
+      [[ $value == racecheck ]] && sanitizer+=(--kernel-name-exclude kns=cusparse)
       "${sanitizer[@]}" $bin/rbfmap_tests --run_test=kernel_tour --log_level=test_suite
     fi
     ;;

@@ -91,6 +91,7 @@ private:
       backend_.copy(all.values.data() + count, part.values.data(), part.keys.size() * sizeof(double));
       count += part.keys.size();
     }
+    parts.clear(); // before the sum is sorted
     return all;
   }
 };

@@ -9,6 +9,7 @@ namespace
 {
 
 const std::string iterative = "method: rbf-global-iterative, ";
+const std::string matern = "basis-library: \"" RBFMAP_MATERN "\"";
 const std::string splines = "basis-function: volume-splines, polynomial: on, ";
 
 /// On a curve, a few hundred points already have grids.
@@ -88,7 +89,7 @@ BOOST_AUTO_TEST_CASE(every_function_is_served)
                                         "basis-function: cubic",
                                         "basis-function: quintic, degree: 2",
                                         "basis-function: volume-splines, smoothing: 0.01",
-                                        "basis-library: \"" RBFMAP_MATERN "\", shape-parameter: 0.03"};
+                                        matern + ", shape-parameter: 0.03"};
   for_each_of(functions, [&](const std::string &function) {
     BOOST_TEST(misfit(meshes, options(iterative + "polynomial: on, " + function), meshes.source.sample(franke), 1e-5) <
                2);

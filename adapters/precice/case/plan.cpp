@@ -60,6 +60,8 @@ std::string examine(const io::XmlElement &root, Takeover &takeover)
   takeover.is_read = value_of(element, "direction") == "read";
   takeover.own_mesh = value_of(element, takeover.is_read ? "to" : "from");
   takeover.received_mesh = value_of(element, takeover.is_read ? "from" : "to");
+  takeover.is_shown =
+      !children_of(participant, "export:").empty() || has_on_mesh(participant, "watch-point", takeover.own_mesh);
   if (!element.name.starts_with("mapping:rbf") || takeover.mapping->name.empty()) {
     return fmt::format("it is {}", element.name.substr(element.name.find(':') + 1));
   }

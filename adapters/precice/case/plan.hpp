@@ -18,6 +18,7 @@ struct Takeover {
   const ConfiguredMapping *mapping;
   std::string participant;
   bool is_read;
+  bool is_shown; ///< whether an export or a watch point has the solver's mesh
   Constraint constraint;
   std::string own_mesh;
   std::string received_mesh;

@@ -25,7 +25,7 @@ std::string print(const Element &element)
   }
   text += ">\n";
   for (const Element &child : element.children) {
-    text += print(child);
+    text += child.name.empty() ? "" : print(child);
   }
   return text + "</" + element.name + ">\n";
 }
@@ -52,11 +52,14 @@ void take_over(const Takeover &takeover, Element &participant)
   participant.children[&mapping - takeover.mapping->participant->children.data()] =
       takeover.is_read ? copying(true, takeover.received_mesh, takeover.twin, takeover.constraint)
                        : copying(false, takeover.twin, takeover.received_mesh, takeover.constraint);
-  // The solver's mesh gets zeros for what is read, so that exports and watch points have a place for it.
+  // Exports and watch points need a place for what is read. They get the nearest values, until rbfmap amends them.
+  if (takeover.is_read && takeover.is_shown) {
+    participant.children.push_back(copying(true, takeover.received_mesh, takeover.own_mesh, takeover.constraint));
+  }
   for (Element &use : participant.children) {
-    if (takeover.is_read && use.name == "read-data" && value_of(use, "mesh") == takeover.own_mesh &&
-        std::ranges::count(takeover.data, value_of(use, "name")) > 0) {
-      use.name = "write-data";
+    if (takeover.is_read && !takeover.is_shown && use.name == "read-data" &&
+        value_of(use, "mesh") == takeover.own_mesh && std::ranges::count(takeover.data, value_of(use, "name")) > 0) {
+      use.name.clear(); // erasing it would move the mappings that follow
     }
   }
   participant.children.push_back(make("provide-mesh", {{"name", takeover.twin}}));

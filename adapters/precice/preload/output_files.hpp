@@ -1,8 +1,8 @@
 #pragma once
 
 // preCICE writes its exports and watch points within `advance`, before rbfmap can map what has arrived. So they hold
-// zeros for that data, and these functions put the values in. Each returns false if the file is not as preCICE writes
-// it.
+// the nearest vertex's values, and these functions put the mapped ones in. Each returns false if it cannot find their
+// place.
 
 #include <span>
 #include <string>

@@ -144,8 +144,8 @@ void Outputs::check(bool is_amended, const std::string &path, const std::string 
 {
   if (!is_amended && !std::exchange(has_warned_, true)) {
     say(fmt::format(
-        "warning: {} is not as rbfmap knows it from preCICE, so \"{}\" is 0 in such files. The solver gets the "
-        "right values.",
+        "warning: {} is not as rbfmap knows it from preCICE, so such files show the nearest vertex's \"{}\". "
+        "The solver gets the mapped values.",
         path, data));
   }
 }

@@ -196,10 +196,6 @@ void Session::write(Name mesh, Name data, Ids ids, Numbers values)
 {
   participant_.precice.write(self(), mesh, data, ids, values);
   for (Link &link : links_) {
-    if (link.carries(text_of(mesh), text_of(data)) && link.takeover.is_read) {
-      fail(fmt::format("{} reads \"{}\" on {}, and cannot write it. Check the data's name.", identity_.name,
-                       text_of(data), text_of(mesh)));
-    }
     if (link.carries(text_of(mesh), text_of(data))) {
       link.write(std::string(text_of(data)), {ids.data, ids.size}, {values.data, values.size},
                  meshes_.at(link.takeover.own_mesh).size());

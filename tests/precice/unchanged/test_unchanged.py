@@ -74,6 +74,12 @@ class Schemes(CaseTest):
                         Case(two_solvers(fluid=fluid_mappings(read=read, write=write), dimensions=dimensions), meshes)
                     )
 
+    def test_a_mapping_that_stays_carries_only_its_own_data(self):
+        write = mapping("write", "F", "S", "conservative", NEAREST)
+        read = mapping("read", "S", "F", "consistent")
+        for fluid in (write + read, write + read + '<export:vtu directory="out"/>'):
+            self.compare(Case(two_solvers("parallel-implicit", fluid)))
+
     def test_three_participants_and_several_meshes(self):
         uses = '<use-data name="Shift"/><use-data name="Force"/>'
         third = f"""<mesh name="G" dimensions="2">{uses}</mesh><mesh name="T" dimensions="2">{uses}</mesh>
