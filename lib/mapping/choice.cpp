@@ -1,6 +1,7 @@
 // A sample of sites decides. Those that lie deeper than a local interpolant reaches each look at their nearest centre.
 // That is on a boundary if sites fill the space in front of it, and nothing lies behind it. A second surface across a
-// gap fails the first test. The rows of a stretched mesh, a hole and a mesh that ends early fail the second.
+// gap fails the first test. The rows of a stretched mesh, a hole and a mesh that ends early fail the second. A thin
+// wing has sites behind it, as a row has, so it counts if the space around it is far wider than that between rows.
 
 #include "mapping/choice.hpp"
 
@@ -22,6 +23,8 @@ constexpr Index most_samples = 256;
 constexpr double deep = 2;
 /// A far field may be a thousand times as far away as a wing is thick. Probes halve their distance so often.
 constexpr int scales = 12;
+/// The part of the sites' width that the deepest lies from the centres, if five rows of those cross them, is an eighth.
+constexpr double wide = 0.15;
 /// Up to here the matrix takes 512 MiB, and a map costs less than one step of an iteration.
 constexpr Index most_direct = 8192;
 
@@ -143,7 +146,7 @@ void add_probes(Point site, Point depth, Point axes, std::vector<Point> &probes)
 {
   const Point flat = Point{1, 1, 1} - axes;
   const Point across = dot(flat, flat) > 0 ? flat : std::abs(depth.x) < 0.5 * length(depth) ? Point{1} : Point{0, 1};
-  const Point first = 0.6 * length(depth) * unit_vector(cross(depth, across));
+  const Point first = length(depth) * unit_vector(cross(depth, across));
   const Point second = dot(flat, flat) > 0 ? first : cross(unit_vector(depth), first);
   for (int k = 0; k <= scales; ++k) {
     for (const Point way : {depth, -1 * depth, depth + first, depth + second}) {
@@ -152,21 +155,35 @@ void add_probes(Point site, Point depth, Point axes, std::vector<Point> &probes)
   }
 }
 
-/// Two scales in a row must agree, which the rows of a coarse mesh cannot do by chance.
-bool is_boundary(const Nearby *sites, const Nearby *centres, double depth)
-{
-  const auto is_filled = [&](int k, int probe) { return sites[4 * k + probe].distance < std::ldexp(depth, -k) / 3; };
-  const auto is_one_sided = [&](int k) {
-    return is_filled(k, 0) && min(sites[4 * k + 1].distance, centres[4 * k + 1].distance) > 0.8 * std::ldexp(depth, -k);
-  };
-  // In a boundary layer, the two show at different scales.
-  bool ends = false;
-  bool has_volume = false;
-  for (int k = 0; k < scales; ++k) {
-    ends = ends || (is_one_sided(k) && is_one_sided(k + 1));
-    has_volume = has_volume || (is_filled(k, 0) && is_filled(k + 1, 0) && is_filled(k, 2) && is_filled(k, 3));
+/// What the probes of one site have found.
+struct Findings {
+  bool has_volume = false; ///< sites fill the space in front of the foot
+  bool ends = false;       ///< nothing lies behind it
+  bool is_sheet = false;   ///< no centres lie just behind it
+
+  Findings(const Nearby *sites, const Nearby *centres, double depth, double spacing)
+  {
+    const auto way = [&](int k) { return std::ldexp(depth, -k); };
+    const auto is_filled = [&](int k, int probe) { return sites[4 * k + probe].distance < 0.5 * way(k); };
+    const auto is_clear = [&](const Nearby *of, int k, double part) {
+      return min(of[4 * k + 1].distance, 2 * of[4 * k + 5].distance) > part * way(k);
+    };
+    // Two scales in a row must agree, which the rows of a coarse mesh seldom do by chance. In a boundary layer, the
+    // findings show at different scales.
+    for (int k = 0; k < scales; ++k) {
+      const bool has_front = is_filled(k, 0) && is_filled(k + 1, 0);
+      has_volume = has_volume || (has_front && is_filled(k, 2) && is_filled(k, 3));
+      ends = ends || (has_front && is_clear(centres, k, 0.8) && is_clear(sites, k, 0.8));
+      is_sheet = way(k + 1) > spacing ? is_clear(centres, k, 0.5) : is_sheet; // a sheet's edge is seen at a slant
+    }
   }
-  return ends && has_volume;
+};
+
+/// Of some points along a unit vector.
+double width_of(const std::vector<Point> &points, Point direction)
+{
+  const auto [low, high] = std::ranges::minmax(points, {}, [&](Point point) { return dot(point, direction); });
+  return dot(high - low, direction);
 }
 
 } // namespace
@@ -181,28 +198,38 @@ bool fills_volume(const MeshInputs &inputs, const Tree &centres, Points sites)
   }
   const std::optional<Point> axes = find_live_axes(samples, feet);
   std::vector<Point> probes;
-  std::vector<double> depths;
-  std::set<std::array<double, 3>> seen; // a corner is nearest to many sites, and has one vote
+  std::vector<std::pair<Point, double>> depths; // with the spacing at the foot
+  std::set<std::array<double, 3>> seen;         // a corner is nearest to many sites, and has one vote
   for (std::size_t k = 0; k < samples.size() && axes; ++k) {
     const Point foot = feet[k].at;
     const Point depth = times(*axes, samples[k] - foot);
     if (length(depth) > deep * feet[k].spacing && seen.insert({foot.x, foot.y, foot.z}).second) {
-      depths.push_back(length(depth));
+      depths.emplace_back(depth, feet[k].spacing);
       add_probes(samples[k], depth, *axes, probes);
     }
   }
-  if (depths.size() * 50 < samples.size()) {
+  // Parallel sheets are the layers of an extruded mesh, and bound nothing.
+  const auto is_parallel = [&](const auto &depth) {
+    return std::abs(dot(unit_vector(depth.first), unit_vector(depths[0].first))) > 0.7;
+  };
+  if (depths.size() * 50 < samples.size() || std::ranges::all_of(depths, is_parallel)) {
     return false;
   }
   const std::vector<Nearby> to_centres = prober.survey(centres, probes);
   const std::vector<Nearby> to_sites =
       prober.survey(sites.size > 0 ? inputs.backend.trees().build(sites) : Tree{}, probes);
-  std::size_t votes = 0;
+  std::size_t boundaries = 0;
+  std::size_t walls = 0; // which may have sites on both sides
+  bool is_wide = false;
   for (std::size_t k = 0; k < depths.size(); ++k) {
-    votes += is_boundary(&to_sites[k * 4 * (scales + 1)], &to_centres[k * 4 * (scales + 1)], depths[k]) ? 1 : 0;
+    const auto &[depth, spacing] = depths[k];
+    const Findings found(&to_sites[k * 4 * (scales + 1)], &to_centres[k * 4 * (scales + 1)], length(depth), spacing);
+    boundaries += found.has_volume && found.ends ? 1 : 0;
+    walls += found.has_volume && (found.ends || found.is_sheet) ? 1 : 0;
+    is_wide = is_wide || (found.has_volume && length(depth) > wide * width_of(samples, unit_vector(depth)));
   }
-  // Sharp edges and thin walls take up to half of the votes.
-  return 3 * votes >= depths.size();
+  // Sharp edges and coarse cells take up to two thirds of the votes. Rows get a sixth by chance, but are not wide.
+  return is_wide ? 5 * walls >= depths.size() : 3 * boundaries >= depths.size();
 }
 
 void choose_method(const MeshInputs &inputs, const Tree &centres, Points sites)

@@ -67,14 +67,27 @@ BOOST_AUTO_TEST_CASE(every_kind_of_filled_volume_is_recognised)
                     const double r = 2 * std::hypot(p[0] - 0.5, p[1] - 0.5, p[2] - 0.5);
                     return r < 1 ? p : Position{0.5 + (p[0] - 0.5) / r, 0.5 + (p[1] - 0.5) / r, 0.5 + (p[2] - 0.5) / r};
                   })};
-  const std::pair<const char *, Pair> cases[] = {{"square", hollow_box(30, 20)},
-                                                 {"cube", hollow_box(14, 14, 14)},
-                                                 {"tilted cube", tilted(hollow_box(14, 16, 18))},
-                                                 {"ball", ball},
-                                                 {"one cell thick", around_wing(120, 40, 2)},
-                                                 {"wing between walls", around_wing(60, 32, 20)},
-                                                 {"wing without walls", around_wing(60, 32, 20, false)},
-                                                 {"wing alone", wing_alone}};
+  // As a mesher makes it: a finely meshed plate without thickness, in a box whose own cells are coarse.
+  Pair plate{hollow_box(5, 5, 5).source, cube(4000).target};
+  const Cloud face = product_of(nodes(30), nodes(30)).moved([](Position p) {
+    return Position{0.4 + p[0] / 5, 0.4 + p[1] / 5, 0.5};
+  });
+  const Cloud around = cube(8000).source.moved([](Position p) {
+    return Position{0.35 + 0.3 * p[0], 0.35 + 0.3 * p[1], 0.4 + p[2] / 5};
+  });
+  std::ranges::copy(face.coordinates, std::back_inserter(plate.source.coordinates));
+  std::ranges::copy(around.coordinates, std::back_inserter(plate.target.coordinates));
+  const std::pair<const char *, Pair> cases[] = {
+      {"thin plate", plate},
+      {"scattered and coarse", {hollow_box(9, 9, 9).source, cube(500).target}},
+      {"square", hollow_box(30, 20)},
+      {"cube", hollow_box(14, 14, 14)},
+      {"tilted cube", tilted(hollow_box(14, 16, 18))},
+      {"ball", ball},
+      {"one cell thick", around_wing(120, 40, 2)},
+      {"wing between walls", around_wing(60, 32, 20)},
+      {"wing without walls", around_wing(60, 32, 20, false)},
+      {"wing alone", wing_alone}};
   for (const auto &[name, meshes] : cases) {
     BOOST_TEST_CONTEXT(name)
     {
@@ -102,8 +115,13 @@ BOOST_AUTO_TEST_CASE(other_meshes_that_lie_apart_keep_the_local_method)
       {"extruded", {sheet, block}},
       {"extruded and tilted", tilted({sheet, block})},
       {"two sheets", {product_of(nodes(60), nodes(60), {0, 1}), block}},
+      {"three tilted sheets", tilted({product_of(nodes(40), nodes(40), nodes(3)), block})},
       {"rows in a plane", {product_of(nodes(400), nodes(12)), product_of(nodes(150), nodes(150))}},
       {"rows on a surface", Pair{product_of(nodes(400), nodes(3)), sheet}.moved(wavy_wall)},
+      {"long cells in a duct",
+       Pair{product_of(nodes(30), nodes(30), nodes(12)), cube(40000).target}.moved([](Position p) {
+         return Position{p[0], p[1], 6 * p[2]};
+       })},
       {"sheets in a volume", {product_of(nodes(60), nodes(60), nodes(7)), cube(60000).target}}};
   for (const auto &[name, meshes] : cases) {
     const rbfmap::Report report = mapping_of(meshes).report();
