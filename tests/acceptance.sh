@@ -14,8 +14,7 @@ cells
 shells
 ranges
 deformation
-tables --only keeps_
-tables --only source_survives
+tables
 blade --only direct
 blade --only default_fine_to_coarse
 blade --only default_unit_loads

@@ -21,7 +21,8 @@ constexpr int exit_wrong_call = 2;
 CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
 {
   CLI::App *map = app.add_subcommand("map", "Map fields from one mesh file to another");
-  map->add_option("SOURCE", arguments.source, "The mesh that has the fields (.vtk .vtu .vtp .pvtu .pvtp .csv .npy)")
+  map->add_option("SOURCE", arguments.source,
+                  "The mesh that has the fields (.vtk .vtu .vtp .pvtu .pvtp .csv .txt .dat .raw .xy .npy)")
       ->required()
       ->type_name("FILE");
   map->add_option("TARGET", arguments.target, "The mesh that gets them")->required()->type_name("FILE");

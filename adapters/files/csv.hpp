@@ -12,6 +12,9 @@ namespace rbfmap::io
 /// Reads a header such as `x,y[,z],...` and a row per point, in the dialects that docs/tables.md lists.
 MeshData read_csv(std::string bytes, const std::string &file_name);
 
+/// Reads a solver's export: Tecplot's layout, or else what `read_csv` reads.
+MeshData read_export(std::string bytes, const std::string &file_name);
+
 /// Writes the points and the point fields: CSV has no place for the rest.
 void write_csv(const MeshData &mesh, std::ostream &stream);
 

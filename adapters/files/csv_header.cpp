@@ -21,10 +21,31 @@ constexpr std::size_t most_title_lines = 1000;
 std::optional<std::string_view> comment_of(std::string_view line)
 {
   line = trim(line);
-  if (line.starts_with('#') || lower_case(line.substr(0, 4)) == "% x ") {
-    return trim(line.substr(1));
+  const std::string_view rest = trim(line.substr(line.empty() ? 0 : 1));
+  // A column's name may start with % too.
+  const bool starts_with_x = rest.find_first_of("xX") == 0 && rest.find_first_of(",;\t ") == 1;
+  if (line.starts_with('#') || (line.starts_with('%') && starts_with_x)) {
+    return rest;
   }
   return std::nullopt;
+}
+
+/// Joins the words of a header that spaces separate into names such as `T (K) @ t=1, p=2`.
+std::vector<std::string> join_units(const std::vector<std::string> &words)
+{
+  std::vector<std::string> names;
+  std::ptrdiff_t open = 0;
+  for (const std::string &word : words) {
+    if (!names.empty() &&
+        (open > 0 || word.find_first_of("([@") == 0 || names.back().ends_with('@') || names.back().ends_with(','))) {
+      names.back() += ' ' + word;
+    } else {
+      names.push_back(word);
+    }
+    open += std::ranges::count(word, '(') + std::ranges::count(word, '[') - std::ranges::count(word, ')') -
+            std::ranges::count(word, ']');
+  }
+  return names;
 }
 
 std::string column_name(std::string_view entry)
@@ -73,6 +94,11 @@ public:
     if (titles_.empty()) {
       lines.fail("the file is empty. Start it with a header such as x,y,z.");
     }
+    // Where tabs separate, the words of a name are no columns, unless the rows show that they are.
+    std::erase_if(candidates_, [](const Candidate &candidate) {
+      return candidate.is_spaced && !candidate.fits &&
+             trim(candidate.header.line.text()).find('\t') != std::string_view::npos;
+    });
     if (candidates_.empty()) {
       const auto plain = std::ranges::find_if(titles_, [](const Lines &line) { return !comment_of(line.text()); });
       refuse_as_header(plain == titles_.end() ? titles_.back() : *plain);
@@ -131,8 +157,15 @@ private:
         const std::string_view entry = row_.entries[i];
         names.push_back(column_name(i == 0 && !comment && entry.starts_with('#') ? trim(entry.substr(1)) : entry));
       }
-      if (names_axes(names)) {
-        candidates_.push_back({{line, std::move(names), separator}, row_.fault, comment.has_value(), separator == ' '});
+      const auto add = [&](std::vector<std::string> columns) {
+        if (!axis_columns(columns).empty()) {
+          candidates_.push_back(
+              {{line, std::move(columns), separator}, row_.fault, comment.has_value(), separator == ' '});
+        }
+      };
+      add(names);
+      if (separator == ' ') {
+        add(join_units(names));
       }
     }
   }

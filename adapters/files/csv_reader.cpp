@@ -1,12 +1,15 @@
 #include "files/csv.hpp"
 #include "files/csv_header.hpp"
 #include "files/table.hpp"
+#include "files/tecplot.hpp"
 #include "files/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <regex>
 
 namespace rbfmap::io
 {
@@ -69,6 +72,35 @@ bool is_code(std::string_view entry)
          digits.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+/// Whether the text is a number such as 1,234.5, 1.234,5, 1'234 or 1 234, with any of the spaces that locales use.
+bool groups_thousands(std::string_view text)
+{
+  constexpr std::size_t longest = 64; // beyond any double; std::regex recurses for each character
+  static const std::regex grouped("[-+]?[0-9]{1,3}([,.' ]|\u00a0|\u202f|\u2019)[0-9]{3}(\\1[0-9]{3})*([.,][0-9]+)?");
+  return text.size() <= longest && std::regex_match(text.begin(), text.end(), grouped);
+}
+
+/// A column that repeats a coordinate, as in Fluent's exports.
+struct Repeat {
+  std::size_t column;
+  std::size_t axis;
+};
+
+/// Takes the names from such columns, so that they are no fields.
+std::vector<Repeat> take_repeats(std::vector<std::string> &names)
+{
+  std::vector<Repeat> repeats;
+  for (const std::size_t axis : axis_columns(names)) {
+    for (std::size_t column = axis + 1; column < names.size(); ++column) {
+      if (names[column] == names[axis]) {
+        repeats.push_back({column, axis});
+        names[column].clear();
+      }
+    }
+  }
+  return repeats;
+}
+
 struct Column {
   std::vector<std::int64_t> integers; ///< until the first number that is not written as one
   std::vector<double> reals;          ///< from then on, all of them
@@ -122,8 +154,8 @@ class TableReader
 {
 public:
   explicit TableReader(csv::Header header)
-      : header_(std::move(header)), layout_(lay_out(header_.names, header_.line.place())),
-        columns_(header_.names.size())
+      : header_(std::move(header)), repeats_(take_repeats(header_.names)),
+        layout_(lay_out(header_.names, header_.line.place())), columns_(header_.names.size())
   {
   }
 
@@ -199,11 +231,31 @@ private:
         require_numbers(i);
       }
     }
+    for (const Repeat &repeat : repeats_) {
+      check_repeat(repeat, line);
+      columns_[repeat.column].is_blank = true;
+    }
+  }
+
+  /// One of the two may have been rounded to single precision.
+  void check_repeat(const Repeat &repeat, const csv::Lines &line) const
+  {
+    const auto first = csv::parse_real(trim(row_.entries[repeat.axis]));
+    const auto second = csv::parse_real(trim(row_.entries[repeat.column]));
+    if (first && (!second || std::abs(*first - *second) > std::numeric_limits<float>::epsilon() * std::abs(*first))) {
+      line.fail(fmt::format("there are two columns {}, and they differ here. Rename or remove one.",
+                            excerpt(header_.names[repeat.axis])));
+    }
   }
 
   void require_numbers(std::size_t column) const
   {
     if (const auto &text = columns_[column].text) {
+      if (groups_thousands(text->entry)) {
+        text->line.fail(
+            fmt::format("{} in column {} groups thousands, so it is not a number. Save it without grouping.",
+                        excerpt(text->entry), excerpt(header_.names[column])));
+      }
       text->line.fail(fmt::format("{} in column {} is not a number. Write it as in -1.5e3, or remove the {}.",
                                   excerpt(text->entry), excerpt(header_.names[column]),
                                   columns_[column].has_numbers() ? "row or the column" : "row"));
@@ -237,6 +289,9 @@ private:
       }
       for (const std::size_t i : field.columns) {
         Column &column = columns_[i];
+        if (std::ranges::all_of(column.texts, [](const std::string &text) { return groups_thousands(trim(text)); })) {
+          require_numbers(i);
+        }
         const std::string content =
             column.is_blank
                 ? "nothing"
@@ -248,6 +303,7 @@ private:
   }
 
   csv::Header header_;
+  std::vector<Repeat> repeats_;
   TableLayout layout_;
   std::vector<Column> columns_;
   csv::Row row_;
@@ -260,6 +316,12 @@ MeshData read_csv(std::string bytes, const std::string &file_name)
 {
   const std::string text = normalize_text(std::move(bytes), file_name);
   return TableReader(csv::find_header({text, file_name})).read();
+}
+
+MeshData read_export(std::string bytes, const std::string &file_name)
+{
+  const std::string text = normalize_text(std::move(bytes), file_name);
+  return is_tecplot(text) ? read_tecplot(text, file_name) : TableReader(csv::find_header({text, file_name})).read();
 }
 
 } // namespace rbfmap::io

@@ -17,7 +17,8 @@ namespace rbfmap::io
 namespace
 {
 
-constexpr std::string_view only_read = "poly data and parallel files can be read, but not written. Write a .vtu file.";
+constexpr std::string_view only_read =
+    "files with this extension can be read, but not written. Write a .vtu or .csv file.";
 
 void refuse_to_write(const MeshData & /*mesh*/, std::ostream & /*stream*/)
 {
@@ -28,7 +29,9 @@ constexpr std::array formats{
     Format{".csv", false, read_csv, write_csv},           Format{".vtk", true, read_vtk, write_vtk},
     Format{".vtu", true, read_vtk_xml, write_vtu},        Format{".vtp", true, read_vtk_xml, refuse_to_write},
     Format{".pvtu", true, read_vtk_xml, refuse_to_write}, Format{".pvtp", true, read_vtk_xml, refuse_to_write},
-    Format{".npy", false, read_npy, write_npy},
+    Format{".npy", false, read_npy, write_npy},           Format{".txt", false, read_export, refuse_to_write},
+    Format{".dat", false, read_export, refuse_to_write},  Format{".raw", false, read_export, refuse_to_write},
+    Format{".xy", false, read_export, refuse_to_write},
 };
 
 } // namespace

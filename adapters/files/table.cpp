@@ -19,36 +19,51 @@ using Columns = std::vector<std::size_t>;
 using Index = std::map<std::string, std::size_t>;
 using AxisNames = std::array<std::string_view, 3>;
 
-/// Ours, ParaView's two, Fluent's and Tecplot's, in lower case. The first that a table has counts.
+/// Ours, ParaView's two, Fluent's, Tecplot's, SU2's, Ansys Mechanical's two and STAR-CCM+'s two, in lower case. The
+/// first that a table has counts.
 constexpr auto axis_spellings = std::to_array<AxisNames>({
     {"x", "y", "z"},
     {"points:0", "points:1", "points:2"},
     {"points_0", "points_1", "points_2"},
     {"x-coordinate", "y-coordinate", "z-coordinate"},
     {"coordinatex", "coordinatey", "coordinatez"},
+    {"x_coord", "y_coord", "z_coord"},
+    {"x location", "y location", "z location"},
+    {"x coordinate", "y coordinate", "z coordinate"},
+    {"position[x]", "position[y]", "position[z]"},
+    {"centroid[x]", "centroid[y]", "centroid[z]"},
 });
 
 struct Axes {
   Columns columns;
-  std::string z;         ///< what the third is or would be called
-  char numbering = '\0'; ///< what ParaView has put before the numbers of components
+  std::string z;           ///< what the third is or would be called
+  char numbering = '\0';   ///< what ParaView has put before the numbers of components
+  std::string_view bare_z; ///< without the unit
 };
+
+/// Whether the name is that of the axis, and then a unit in brackets.
+bool has_unit(std::string_view name, std::string_view axis)
+{
+  return name.starts_with(axis) && trim(name.substr(axis.size())).find_first_of("([") == 0;
+}
 
 Axes find_axes(const std::vector<std::string> &names)
 {
   Index index;
-  std::vector<std::string> units{""};
+  std::vector<std::string> lower;
   for (std::size_t column = 0; column < names.size(); ++column) {
-    const std::string name = lower_case(names[column]);
-    index.emplace(name, column);
-    const std::string_view rest = trim(std::string_view(name).substr(name.empty() ? 0 : 1));
-    if (name.starts_with('x') && (rest.starts_with('(') || rest.starts_with('['))) {
-      units.push_back(name.substr(1));
-    }
+    index.emplace(lower.emplace_back(lower_case(names[column])), column);
   }
   for (const AxisNames &spelling : axis_spellings) {
+    std::vector<std::string> units{""};
+    for (const std::string &name : lower) {
+      if (has_unit(name, spelling[0])) {
+        units.push_back(name.substr(spelling[0].size()));
+      }
+    }
     for (const std::string &unit : units) {
-      Axes axes{{}, std::string(spelling[2]) + unit, spelling[0].starts_with("points") ? spelling[0][6] : '\0'};
+      Axes axes{
+          {}, std::string(spelling[2]) + unit, spelling[0].starts_with("points") ? spelling[0][6] : '\0', spelling[2]};
       for (const std::string_view axis : spelling) {
         const auto found = index.find(std::string(axis) + unit);
         if (found == index.end()) {
@@ -86,7 +101,8 @@ void check_axes(const Axes &axes, const std::vector<std::string> &names, const s
     if (spellings.contains(lower_case(name)) && std::ranges::count(axes.columns, column) == 0) {
       throw FileError(fmt::format("{}: there are two columns {}. Rename or remove one.", place, excerpt(name)));
     }
-    if (axes.columns.size() == 2 && resembles_z(name)) {
+    const std::string lower = lower_case(name);
+    if (axes.columns.size() == 2 && (resembles_z(name) || lower == axes.bare_z || has_unit(lower, axes.bare_z))) {
       throw FileError(fmt::format("{0}: the column {1} may be a coordinate or a field. Call it {2} if it is the "
                                   "coordinate, or else add a column {2}.",
                                   place, excerpt(name), excerpt(axes.z)));
@@ -205,9 +221,9 @@ std::string column_key(std::string name)
   return name;
 }
 
-bool names_axes(const std::vector<std::string> &names)
+std::vector<std::size_t> axis_columns(const std::vector<std::string> &names)
 {
-  return !find_axes(names).columns.empty();
+  return find_axes(names).columns;
 }
 
 TableLayout lay_out(const std::vector<std::string> &names, const std::string &place)

@@ -26,8 +26,8 @@ struct TableLayout {
   std::vector<std::string> warnings;
 };
 
-/// Whether `x` and `y` are among the names, in any of their spellings.
-bool names_axes(const std::vector<std::string> &names);
+/// Where the coordinates are, in any of their spellings. Empty without `x` and `y`.
+std::vector<std::size_t> axis_columns(const std::vector<std::string> &names);
 
 /// Columns without a name are left out. Throws for missing or doubtful axes and for a name that repeats; `place` starts
 /// the message.

@@ -84,7 +84,7 @@ inline void check_round_trip(const std::string &name, const std::string &bytes)
   check_sizes(mesh.cell_fields, mesh.cells.size());
   must_succeed([&] { io::validate_cells(mesh, name); });
 
-  const io::Format &output = format->write != nullptr ? *format : io::format_of("copy.vtu");
+  const io::Format &output = name.ends_with(".dat") ? io::format_of("copy.csv") : *format;
   std::ostringstream stream;
   output.write(mesh, stream); // may refuse a name
   io::MeshData copy;

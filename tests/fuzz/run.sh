@@ -9,7 +9,7 @@ seconds=${1:-}
 # Optimising takes longer than the short run does, but pays in a long one.
 build=$root/build/fuzz${seconds:+-long}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(csv npy vtk vtu configuration import formula study)
+((${#targets[@]})) || targets=(csv dat npy vtk vtu configuration import formula study)
 
 mkdir -p "$build"
 {

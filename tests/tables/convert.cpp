@@ -1,9 +1,7 @@
-// Converts between CSV and NPY as a host that has adopted the user's locale would. Warnings go to standard error.
+// Converts between tables as a host that has adopted the user's locale would. Warnings go to standard error.
 
-#include "files/csv.hpp"
 #include "files/file_error.hpp"
-#include "files/files.hpp"
-#include "files/npy.hpp"
+#include "files/formats.hpp"
 
 #include <fstream>
 #include <iostream>
@@ -21,7 +19,7 @@ int main(int count, char **arguments)
   const std::string input = arguments[1];
   const std::string output = arguments[2];
   try {
-    const MeshData mesh = (input.ends_with(".npy") ? read_npy : read_csv)(read_file(input), input);
+    const MeshData mesh = read_mesh(input);
     for (const std::string &warning : mesh.warnings) {
       std::cerr << warning << '\n';
     }
@@ -29,7 +27,7 @@ int main(int count, char **arguments)
       std::cerr << column.warning << '\n';
     }
     std::ofstream stream(output, std::ios::binary);
-    (output.ends_with(".npy") ? write_npy : write_csv)(mesh, stream);
+    output_format_of(output).write(mesh, stream);
   } catch (const FileError &error) {
     std::cerr << error.what() << '\n';
     return 1;
