@@ -18,7 +18,7 @@ namespace
 {
 
 constexpr std::string_view only_read =
-    "files with this extension can be read, but not written. Write a .vtu or .csv file.";
+    "files with this extension can be read, but not written. Write a .vtu file, or a .csv file.";
 
 void refuse_to_write(const MeshData & /*mesh*/, std::ostream & /*stream*/)
 {
