@@ -6,7 +6,7 @@ find_package(ZLIB REQUIRED)
 find_path(LZ4_INCLUDE_DIR lz4.h REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(rbfmap_files STATIC ${sources})
 target_include_directories(rbfmap_files PUBLIC ${PROJECT_SOURCE_DIR}/adapters)
 target_include_directories(rbfmap_files SYSTEM PRIVATE ${LZ4_INCLUDE_DIR})

@@ -1,11 +1,11 @@
 #include "files/formats.hpp"
 
-#include "files/csv.hpp"
 #include "files/file_error.hpp"
 #include "files/files.hpp"
-#include "files/npy.hpp"
+#include "files/tables/csv.hpp"
+#include "files/tables/npy.hpp"
 #include "files/text.hpp"
-#include "files/vtk.hpp"
+#include "files/vtk/vtk.hpp"
 
 #include <fmt/core.h>
 

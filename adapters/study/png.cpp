@@ -1,6 +1,6 @@
 #include "study/png.hpp"
 
-#include "files/base64.hpp"
+#include "files/vtk/base64.hpp"
 
 #ifdef RBFMAP_HAS_PNG
 #include <png.h>

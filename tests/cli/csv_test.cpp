@@ -1,5 +1,5 @@
 #include "checks.hpp"
-#include "files/csv.hpp"
+#include "files/tables/csv.hpp"
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 #include "checks.hpp"
-#include "files/vtk.hpp"
+#include "files/vtk/vtk.hpp"
 
 #include <locale>
 

@@ -1,4 +1,4 @@
-#include "files/base64.hpp"
+#include "files/vtk/base64.hpp"
 
 #include "files/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "files/npy_literal.hpp"
+#include "files/tables/npy_literal.hpp"
 
 #include "files/file_error.hpp"
 #include "files/text.hpp"

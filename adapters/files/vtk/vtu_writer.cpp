@@ -1,7 +1,7 @@
-#include "files/base64.hpp"
 #include "files/binary.hpp"
-#include "files/vtk.hpp"
-#include "files/vtk_types.hpp"
+#include "files/vtk/base64.hpp"
+#include "files/vtk/vtk.hpp"
+#include "files/vtk/vtk_types.hpp"
 #include "files/xml.hpp"
 
 #include <fmt/core.h>

@@ -1,10 +1,10 @@
-#include "files/vtk_xml_file.hpp"
+#include "files/vtk/vtk_xml_file.hpp"
 
-#include "files/base64.hpp"
 #include "files/binary.hpp"
 #include "files/file_error.hpp"
-#include "files/vtk_rules.hpp"
-#include "files/vtk_types.hpp"
+#include "files/vtk/base64.hpp"
+#include "files/vtk/vtk_rules.hpp"
+#include "files/vtk/vtk_types.hpp"
 
 #include <fmt/core.h>
 

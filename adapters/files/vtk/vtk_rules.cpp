@@ -1,4 +1,4 @@
-#include "files/vtk_rules.hpp"
+#include "files/vtk/vtk_rules.hpp"
 
 #include <fmt/core.h>
 

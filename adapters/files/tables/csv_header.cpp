@@ -1,6 +1,6 @@
-#include "files/csv_header.hpp"
+#include "files/tables/csv_header.hpp"
 
-#include "files/table.hpp"
+#include "files/tables/table.hpp"
 #include "files/text.hpp"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "files/csv_syntax.hpp"
+#include "files/tables/csv_syntax.hpp"
 
 namespace rbfmap::io::csv
 {

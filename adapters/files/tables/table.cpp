@@ -1,4 +1,4 @@
-#include "files/table.hpp"
+#include "files/tables/table.hpp"
 
 #include "files/file_error.hpp"
 #include "files/text.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "files/compression.hpp"
 #include "files/mesh_data.hpp"
+#include "files/vtk/compression.hpp"
 #include "files/xml.hpp"
 
 #include <bit>

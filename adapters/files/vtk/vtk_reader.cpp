@@ -1,8 +1,8 @@
 #include "files/binary.hpp"
-#include "files/vtk.hpp"
-#include "files/vtk_rules.hpp"
-#include "files/vtk_scanner.hpp"
-#include "files/vtk_types.hpp"
+#include "files/vtk/vtk.hpp"
+#include "files/vtk/vtk_rules.hpp"
+#include "files/vtk/vtk_scanner.hpp"
+#include "files/vtk/vtk_types.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include "files/binary.hpp"
-#include "files/npy.hpp"
-#include "files/npy_literal.hpp"
-#include "files/npy_types.hpp"
-#include "files/table.hpp"
+#include "files/tables/npy.hpp"
+#include "files/tables/npy_literal.hpp"
+#include "files/tables/npy_types.hpp"
+#include "files/tables/table.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "files/csv_syntax.hpp"
 #include "files/mesh_data.hpp"
+#include "files/tables/csv_syntax.hpp"
 #include "files/text.hpp"
 
 #include <array>

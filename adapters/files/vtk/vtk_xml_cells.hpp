@@ -1,6 +1,6 @@
 #pragma once
 
-#include "files/vtk_xml_file.hpp"
+#include "files/vtk/vtk_xml_file.hpp"
 
 namespace rbfmap::io
 {

@@ -1,7 +1,7 @@
 #include "files/file_error.hpp"
 #include "files/text.hpp"
-#include "files/vtk.hpp"
-#include "files/vtk_types.hpp"
+#include "files/vtk/vtk.hpp"
+#include "files/vtk/vtk_types.hpp"
 
 #include <fmt/core.h>
 

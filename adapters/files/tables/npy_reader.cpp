@@ -1,9 +1,9 @@
 #include "files/binary.hpp"
 #include "files/file_error.hpp"
-#include "files/npy.hpp"
-#include "files/npy_literal.hpp"
-#include "files/npy_types.hpp"
-#include "files/table.hpp"
+#include "files/tables/npy.hpp"
+#include "files/tables/npy_literal.hpp"
+#include "files/tables/npy_types.hpp"
+#include "files/tables/table.hpp"
 #include "files/text.hpp"
 
 #include <fmt/core.h>

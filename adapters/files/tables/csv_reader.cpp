@@ -1,7 +1,7 @@
-#include "files/csv.hpp"
-#include "files/csv_header.hpp"
-#include "files/table.hpp"
-#include "files/tecplot.hpp"
+#include "files/tables/csv.hpp"
+#include "files/tables/csv_header.hpp"
+#include "files/tables/table.hpp"
+#include "files/tables/tecplot.hpp"
 #include "files/text.hpp"
 
 #include <fmt/core.h>

@@ -2,10 +2,10 @@
 #include "files/files.hpp"
 #include "files/pieces.hpp"
 #include "files/text.hpp"
-#include "files/vtk.hpp"
-#include "files/vtk_rules.hpp"
-#include "files/vtk_types.hpp"
-#include "files/vtk_xml_cells.hpp"
+#include "files/vtk/vtk.hpp"
+#include "files/vtk/vtk_rules.hpp"
+#include "files/vtk/vtk_types.hpp"
+#include "files/vtk/vtk_xml_cells.hpp"
 
 #include <fmt/core.h>
 

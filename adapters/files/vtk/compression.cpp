@@ -1,4 +1,4 @@
-#include "files/compression.hpp"
+#include "files/vtk/compression.hpp"
 
 #include <lz4.h>
 #include <zlib.h>

@@ -1,6 +1,6 @@
-#include "files/vtk_xml_cells.hpp"
+#include "files/vtk/vtk_xml_cells.hpp"
 
-#include "files/vtk_rules.hpp"
+#include "files/vtk/vtk_rules.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
-#include "files/csv.hpp"
-#include "files/csv_syntax.hpp"
 #include "files/file_error.hpp"
-#include "files/table.hpp"
+#include "files/tables/csv.hpp"
+#include "files/tables/csv_syntax.hpp"
+#include "files/tables/table.hpp"
 #include "files/text.hpp"
 
 #include <fmt/core.h>

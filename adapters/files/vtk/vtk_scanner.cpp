@@ -1,9 +1,9 @@
-#include "files/vtk_scanner.hpp"
+#include "files/vtk/vtk_scanner.hpp"
 
 #include "files/binary.hpp"
 #include "files/file_error.hpp"
-#include "files/vtk_rules.hpp"
-#include "files/vtk_types.hpp"
+#include "files/vtk/vtk_rules.hpp"
+#include "files/vtk/vtk_types.hpp"
 #include "text/encoding.hpp"
 
 #include <fmt/core.h>
