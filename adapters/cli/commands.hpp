@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -21,7 +22,12 @@ struct MapArguments {
   std::string output;
   std::optional<std::string> config;
   std::string mapping;
-  std::vector<std::string> fields;   ///< all if empty
+  std::vector<std::string> fields;         ///< all if empty
+  std::vector<std::string> field_mappings; ///< FIELD=MAPPING
+  std::vector<std::string> source_parts;
+  std::vector<std::string> target_parts;
+  std::optional<std::size_t> step;
+  std::int64_t load_set = 1;
   std::vector<std::string> settings; ///< KEY=VALUE
   std::optional<std::string> constraint;
   std::vector<double> missing;
@@ -44,5 +50,6 @@ void run_check(const std::string &config);
 void run_import(const std::string &precice_config);
 [[noreturn]] void run_precice(const PreciceArguments &arguments);
 void run_info();
+void run_file_info(const std::string &path, std::optional<std::size_t> step);
 
 } // namespace rbfmap::cli

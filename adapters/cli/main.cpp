@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <climits>
 #include <iostream>
 #include <new>
 
@@ -18,16 +19,23 @@ constexpr int exit_done = 0;
 constexpr int exit_failed = 1;
 constexpr int exit_wrong_call = 2;
 
+CLI::Option *add_step_option(CLI::App &command, std::optional<std::size_t> &step, const char *meaning)
+{
+  return command.add_option("--step", step, meaning)->check(CLI::Range(0, INT_MAX).description(""))->type_name("N");
+}
+
 CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
 {
   CLI::App *map = app.add_subcommand("map", "Map fields from one mesh file to another");
-  map->add_option("SOURCE", arguments.source,
-                  "The mesh that has the fields (.vtk .vtu .vtp .pvtu .pvtp .csv .txt .dat .raw .xy .npy)")
+  map->add_option(
+         "SOURCE", arguments.source,
+         "The mesh that has the fields: a VTK file or series, a table, or a file of Abaqus, CalculiX, Nastran, "
+         "Gmsh, SU2, STL, Exodus or CGNS")
       ->required()
       ->type_name("FILE");
   map->add_option("TARGET", arguments.target, "The mesh that gets them")->required()->type_name("FILE");
   map->add_option("-o,--output", arguments.output,
-                  "Where to write the target mesh with the mapped fields (.vtk .vtu .csv .npy)")
+                  "The target with the mapped fields (.vtk .vtu .csv .npy), a series (.pvd) or load cards (.inp .bdf)")
       ->required()
       ->type_name("FILE");
   CLI::Option *config =
@@ -37,9 +45,24 @@ CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
       ->needs(config)
       ->type_name("NAME");
   map->add_option("--field", arguments.fields,
-                  "A point or cell field to map; may be repeated (default: all point fields, but no identifiers)")
+                  "A point or cell field to map; may be repeated (default: all point fields, or else all cell fields)")
       ->allow_extra_args(false)
       ->type_name("NAME");
+  map->add_option("--field-mapping", arguments.field_mappings,
+                  "A field to map its own way: by a mapping of the configuration, or by a constraint; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("FIELD=MAPPING");
+  map->add_option("--source-part", arguments.source_parts,
+                  "A block, group, set or surface to map from; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  map->add_option("--target-part", arguments.target_parts, "One to map to; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  add_step_option(*map, arguments.step, "One step of a series, from 0 (default: all, into a .pvd)");
+  map->add_option("--load-set", arguments.load_set, "The number of Nastran's load cards (default: 1)")
+      ->check(CLI::Range(1, 99999999).description(""))
+      ->type_name("N");
   map->add_option("--set", arguments.settings, "An option of the configuration, which it overrides; may be repeated")
       ->allow_extra_args(false)
       ->type_name("KEY=VALUE");
@@ -100,7 +123,11 @@ int run(int argc, char **argv)
   check->add_option("CONFIG", config, "YAML configuration")->required()->type_name("FILE");
   CLI::App *importer = app.add_subcommand("import", "Print the mappings of a preCICE configuration as YAML");
   importer->add_option("CONFIG", config, "precice-config.xml")->required()->type_name("FILE");
-  const CLI::App *info = app.add_subcommand("info", "Show the version and which executors can run here");
+  CLI::App *info = app.add_subcommand("info", "Show what a mesh file holds; or else which executors can run here");
+  std::optional<std::string> file;
+  std::optional<std::size_t> step;
+  CLI::Option *described = info->add_option("FILE", file, "A mesh file")->type_name("FILE");
+  add_step_option(*info, step, "The step of a series to describe (default: 0)")->needs(described);
 
   // What follows the solver's "--" is not ours to read.
   const int own = argc > 1 && argv[1] == std::string_view("precice")
@@ -129,7 +156,7 @@ int run(int argc, char **argv)
   } else if (importer->parsed()) {
     run_import(config);
   } else if (info->parsed()) {
-    run_info();
+    file ? run_file_info(*file, step) : run_info();
   } else {
     std::cerr << app.help();
     return exit_wrong_call;

@@ -83,14 +83,20 @@ void estimate_errors(Mapping &mapping, const io::FieldBundle &fields, MapReport 
   }
 }
 
-std::string to_json(const std::vector<MapReport> &reports)
+std::string to_json(const std::vector<MapReport> &reports, const SeriesReport *series)
 {
   Json object = json_object(reports.front());
   for (auto other = reports.begin() + 1; other != reports.end(); ++other) {
-    if (other->on_cells && !other[-1].on_cells) {
+    if (other->on_cells && !other[-1].on_cells && !object.contains("cell_mapping")) {
       object["cell_mapping"] = json_object(*other);
     } else {
       object["further_mappings"].push_back(json_object(*other));
+    }
+  }
+  if (series != nullptr) {
+    object["series"] = {{"steps", series->steps}, {"setups", series->setups}, {"warnings", Json::array()}};
+    for (const auto &[text, step] : series->warnings) {
+      object["series"]["warnings"].push_back({{"step", step}, {"text", text}});
     }
   }
   return object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; // a name from a file may be any bytes

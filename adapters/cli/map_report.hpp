@@ -5,6 +5,7 @@
 
 #include <rbfmap/mapping.hpp>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,7 +34,13 @@ struct MapReport {
 /// Adds the leave-one-out errors where the method has them, or a warning if they cannot be computed.
 void estimate_errors(Mapping &mapping, const io::FieldBundle &fields, MapReport &result);
 
-/// A JSON object for the first mapping, with the others as members.
-std::string to_json(const std::vector<MapReport> &reports);
+struct SeriesReport {
+  std::size_t steps = 0;
+  std::size_t setups = 0;
+  std::map<std::string, std::size_t> warnings; ///< with the first step that has each
+};
+
+/// A JSON object for the first mapping, with the others as members, and the series if there is one.
+std::string to_json(const std::vector<MapReport> &reports, const SeriesReport *series);
 
 } // namespace rbfmap::cli

@@ -28,6 +28,32 @@ bool has_fractions(const io::Field &field)
 
 } // namespace
 
+void MapRun::start_step(bool is_last)
+{
+  is_last_ = is_last;
+  earlier_ = std::exchange(kept_, {});
+  reports.clear();
+}
+
+MapRun::SetUp MapRun::set_up(SetUp wanted)
+{
+  const auto old = std::ranges::find_if(earlier_, [&](const SetUp &other) {
+    return wanted.source.is_like(other.source) && wanted.target.is_like(other.target);
+  });
+  if (old == earlier_.end()) {
+    wanted.mapping.emplace(wanted.source.view(), wanted.target.view(), options_);
+    ++setups;
+    return wanted;
+  }
+  wanted.mapping = std::move(old->mapping);
+  if (!wanted.source.lies_as(old->source) || !wanted.target.lies_as(old->target)) {
+    wanted.mapping->update(wanted.source.view(), wanted.target.view());
+    ++setups;
+  }
+  earlier_.erase(old);
+  return wanted;
+}
+
 void MapRun::map_points(io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target)
 {
   using Group = std::pair<std::vector<io::Mark>, std::vector<std::string>>;
@@ -95,8 +121,8 @@ void MapRun::map_together(const io::MeshFile &source, const std::vector<std::str
   const io::FieldBundle fields(source, names, options_.constraint);
   const int dimensions =
       io::choose_dimensions(source, target, options_, names.empty() ? 3 : fields.fields()[0]->components);
-  Mapping mapping(io::Geometry(source, dimensions, options_).view(), io::Geometry(target, dimensions, options_).view(),
-                  options_);
+  SetUp current = set_up({{source, dimensions, options_}, {target, dimensions, options_}});
+  Mapping &mapping = *current.mapping;
   MapReport &result = reports.emplace_back(MapReport{.on_cells = source.cells_of != nullptr});
   // First, since asking for the matrix may change the method.
   if (!arguments_.matrix_factors.empty()) {
@@ -132,7 +158,9 @@ void MapRun::map_together(const io::MeshFile &source, const std::vector<std::str
   }
   result.report = mapping.report();
   add_warnings(source, fields, target, result.report);
-  if (arguments_.report) {
+  if (!is_last_) {
+    kept_.push_back(std::move(current));
+  } else if (arguments_.report) {
     estimate_errors(mapping, fields, result);
   }
 }

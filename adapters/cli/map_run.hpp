@@ -4,15 +4,19 @@
 #include "cli/map_report.hpp"
 
 #include <array>
+#include <list>
 
 namespace rbfmap::cli
 {
 
-/// Maps the fields of one call, and keeps what the further outputs need.
+/// Maps the fields that have one set of options, step by step, and keeps what the further outputs need.
 class MapRun
 {
 public:
   MapRun(const MapArguments &arguments, const Options &options) : arguments_(arguments), options_(options) {}
+
+  /// Unless it is the last step, its mappings are kept for the next.
+  void start_step(bool is_last);
 
   /// Fields that miss the same values share a mapping. The source is as it was afterwards.
   void map_points(io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target);
@@ -26,14 +30,25 @@ public:
 
   std::vector<MapReport> reports;
   std::array<SparseMatrix, 3> matrices; ///< the sparse one, then its factors
+  std::size_t setups = 0;
 
 private:
+  struct SetUp {
+    io::Geometry source;
+    io::Geometry target;
+    std::optional<Mapping> mapping{};
+  };
+
+  SetUp set_up(SetUp wanted);
   void map_together(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target);
   void add_warnings(const io::MeshFile &source, const io::FieldBundle &fields, const io::MeshFile &target,
                     Report &report) const;
 
   const MapArguments &arguments_;
   const Options &options_;
+  bool is_last_ = true;
+  std::list<SetUp> earlier_; ///< those of the step before that this one has not taken
+  std::list<SetUp> kept_;
 };
 
 } // namespace rbfmap::cli

@@ -37,7 +37,15 @@ bool is_named(const Field &field, const std::regex &pattern)
   return field.name.size() <= longest && std::regex_match(field.name, pattern);
 }
 
-/// By its role, or by a usual name together with whole numbers: a current may be called Id too.
+/// Whether mapping a field would replace something that only the target can know.
+bool is_reserved(const MeshFile &target, const std::string &name)
+{
+  const Field *own = find_field(target.data.point_fields, name);
+  return own != nullptr && (is_identifier(*own) || has_any_role(*own, {"Normals", "Tangents", "TCoords"}));
+}
+
+} // namespace
+
 bool is_identifier(const Field &field)
 {
   static const std::regex last_word_is_id("(.*[^A-Za-z])?(id|Id|ID)s?|.*[a-z]I[dD]s?|vtk[A-Z].*|gmsh:.*");
@@ -47,15 +55,6 @@ bool is_identifier(const Field &field)
   return has_any_role(field, {"GlobalIds", "PedigreeIds", "ProcessIds", "EdgeFlag", "RationalWeights"}) ||
          ((is_named(field, last_word_is_id) || is_named(field, number)) && is_whole(field));
 }
-
-/// Whether mapping a field would replace something that only the target can know.
-bool is_reserved(const MeshFile &target, const std::string &name)
-{
-  const Field *own = find_field(target.data.point_fields, name);
-  return own != nullptr && (is_identifier(*own) || has_any_role(*own, {"Normals", "Tangents", "TCoords"}));
-}
-
-} // namespace
 
 bool holds_categories(const Field &field, bool has_types)
 {
@@ -73,6 +72,11 @@ FieldChoice choose_fields(const MeshFile &source, const MeshFile &target, const 
     for (const Field &field : mesh.point_fields) {
       (is_identifier(field) || is_reserved(target, field.name) ? choice.skipped : choice.on_points)
           .push_back(field.name);
+    }
+    for (const Field &field : mesh.cell_fields) {
+      if (choice.on_points.empty() && !is_identifier(field)) {
+        choice.on_cells.push_back(field.name);
+      }
     }
   }
   for (const std::string &name : names) {

@@ -15,10 +15,14 @@ struct FieldChoice {
   std::vector<std::string> skipped; ///< point arrays that are no fields
 };
 
-/// Without a name, all point arrays but identifiers, marks and what describes the mesh itself.
+/// Without a name, all point arrays but identifiers, marks and what describes the mesh itself; or the cell
+/// fields, if that leaves none.
 /// A name means a point field, or else a cell field; "cell:NAME" means the cell field
 /// where there are both. Throws at an unknown name.
 FieldChoice choose_fields(const MeshFile &source, const MeshFile &target, const std::vector<std::string> &names);
+
+/// By its role, or by a usual name together with whole numbers: a current may be called Id too.
+bool is_identifier(const Field &field);
 
 /// Whether an array holds whole numbers that stand for something, such as a material, and so has no values in between.
 bool holds_categories(const Field &field, bool has_types);

@@ -2,9 +2,11 @@
 
 #include "files/file_error.hpp"
 #include "files/files.hpp"
+#include "files/meshes/readers.hpp"
 #include "files/tables/csv.hpp"
 #include "files/tables/npy.hpp"
 #include "files/text.hpp"
+#include "files/vtk/collections.hpp"
 #include "files/vtk/vtk.hpp"
 
 #include <fmt/core.h>
@@ -17,28 +19,50 @@ namespace rbfmap::io
 namespace
 {
 
-constexpr std::string_view only_read =
-    "files with this extension can be read, but not written. Write a .vtu file, or a .csv file.";
-
-void refuse_to_write(const MeshData & /*mesh*/, std::ostream & /*stream*/)
-{
-  throw FileError(std::string(only_read));
-}
-
-constexpr std::array formats{
-    Format{".csv", false, read_csv, write_csv},           Format{".vtk", true, read_vtk, write_vtk},
-    Format{".vtu", true, read_vtk_xml, write_vtu},        Format{".vtp", true, read_vtk_xml, refuse_to_write},
-    Format{".pvtu", true, read_vtk_xml, refuse_to_write}, Format{".pvtp", true, read_vtk_xml, refuse_to_write},
-    Format{".npy", false, read_npy, write_npy},           Format{".txt", false, read_export, refuse_to_write},
-    Format{".dat", false, read_export, refuse_to_write},  Format{".raw", false, read_export, refuse_to_write},
-    Format{".xy", false, read_export, refuse_to_write},
-};
+constexpr auto formats = std::to_array<Format>({
+    {".csv", false, read_csv, write_csv},
+    {".vtk", true, read_vtk, write_vtk},
+    {".vtu", true, read_vtk_xml, write_vtu},
+    {".vtp", true, read_vtk_xml},
+    {".pvtu", true, read_vtk_xml},
+    {".pvtp", true, read_vtk_xml},
+    {".npy", false, read_npy, write_npy},
+    {".txt", false, read_export},
+    {".dat", false, read_export},
+    {".raw", false, read_export},
+    {".xy", false, read_export},
+    {".vti", true, read_vtk_xml},
+    {".vtr", true, read_vtk_xml},
+    {".vts", true, read_vtk_xml},
+    {".pvti", true, read_vtk_xml},
+    {".pvtr", true, read_vtk_xml},
+    {".pvts", true, read_vtk_xml},
+    {".vtm", true, nullptr, nullptr, open_vtm},
+    {".pvd", true, nullptr, nullptr, open_pvd},
+    {".inp", true, read_abaqus},
+    {".bdf", true, read_nastran},
+    {".nas", true, read_nastran},
+    {".msh", true, read_gmsh},
+    {".su2", true, read_su2},
+    {".stl", true, read_stl},
+    {".frd", true, nullptr, nullptr, open_frd},
+    {".exo", true, nullptr, nullptr, open_exodus},
+    {".ex2", true, nullptr, nullptr, open_exodus},
+    {".e", true, nullptr, nullptr, open_exodus},
+    {".g", true, nullptr, nullptr, open_exodus},
+    {".cgns", true, nullptr, nullptr, open_cgns},
+});
 
 } // namespace
 
+std::string extension_of(const std::string &path)
+{
+  return lower_case(std::filesystem::path(path).extension().string());
+}
+
 const Format &format_of(const std::string &path)
 {
-  const std::string extension = lower_case(std::filesystem::path(path).extension().string());
+  const std::string extension = extension_of(path);
   std::string known;
   for (const Format &format : formats) {
     if (format.extension == extension) {
@@ -46,16 +70,17 @@ const Format &format_of(const std::string &path)
     }
     known += fmt::format("{}{}", known.empty() ? "" : ", ", format.extension);
   }
-  throw FileError(fmt::format("{}: the extension \"{}\" is not a supported mesh format. Use one of {}; ParaView and "
-                              "meshio convert other formats.",
+  throw FileError(fmt::format("{}: the extension \"{}\" is not a supported mesh format. Use one of {}; ParaView "
+                              "converts other formats.",
                               path, extension, known));
 }
 
 const Format &output_format_of(const std::string &path)
 {
   const Format &format = format_of(path);
-  if (format.write == refuse_to_write) {
-    throw FileError(fmt::format("{}: {}", path, only_read));
+  if (format.write == nullptr) {
+    throw FileError(path +
+                    ": files with this extension can be read, but not written. Write one of .csv, .vtk, .vtu or .npy.");
   }
   return format;
 }
@@ -79,10 +104,30 @@ std::vector<std::string> losses_in(const Format &format, const MeshData &mesh)
   return losses;
 }
 
-MeshData read_mesh(const std::string &path)
+MeshReader open_mesh(const std::string &path)
 {
   const Format &format = format_of(path);
-  return format.read(read_file(path), path);
+  if (format.open != nullptr) {
+    return format.open(path);
+  }
+  return {[&format, path](std::size_t, const Names &parts) {
+    return extract_parts(format.read(read_file(path), path), parts, path);
+  }};
+}
+
+MeshData read_step(const MeshReader &reader, const std::string &path, std::optional<std::size_t> step,
+                   const Names &parts)
+{
+  if (step ? *step >= reader.steps() : reader.steps() > 1) {
+    throw FileError(fmt::format("{} has {} step{}. Pick one, from 0 to {}.", path, reader.steps(),
+                                reader.steps() == 1 ? "" : "s", reader.steps() - 1));
+  }
+  return reader.read(step.value_or(0), parts);
+}
+
+MeshData read_mesh(const std::string &path)
+{
+  return read_step(open_mesh(path), path, std::nullopt, {});
 }
 
 } // namespace rbfmap::io

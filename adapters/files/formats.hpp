@@ -1,6 +1,6 @@
 #pragma once
 
-#include "files/mesh_data.hpp"
+#include "files/mesh_reader.hpp"
 
 #include <iosfwd>
 #include <string>
@@ -13,18 +13,29 @@ struct Format {
   std::string_view extension;
   bool holds_cells; ///< and cell fields
   MeshData (*read)(std::string bytes, const std::string &file_name);
-  void (*write)(const MeshData &mesh, std::ostream &stream);
+  void (*write)(const MeshData &mesh, std::ostream &stream) = nullptr;
+  MeshReader (*open)(const std::string &path) = nullptr; ///< in place of `read`, where a file has steps or blocks
 };
 
 /// The format that a file's extension stands for, in either case. Throws if there is none.
 const Format &format_of(const std::string &path);
 
-/// The same for a file to write. Throws if the format is only read, as its `write` would.
+/// The same for a file to write. Throws if a mesh cannot be written in the format.
 const Format &output_format_of(const std::string &path);
 
 /// A warning for each part of a mesh that the format cannot hold as it is, but for cells and cell fields.
 std::vector<std::string> losses_in(const Format &format, const MeshData &mesh);
 
+/// In lower case, with its dot.
+std::string extension_of(const std::string &path);
+
+MeshReader open_mesh(const std::string &path);
+
+/// A step of an open file. Throws if it has no such step, or has several and none is given.
+MeshData read_step(const MeshReader &reader, const std::string &path, std::optional<std::size_t> step,
+                   const Names &parts);
+
+/// A file with one step.
 MeshData read_mesh(const std::string &path);
 
 } // namespace rbfmap::io

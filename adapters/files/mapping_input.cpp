@@ -131,6 +131,15 @@ Geometry::Geometry(const MeshFile &file, int dimensions, const Options &options)
   }
 }
 
+bool Geometry::is_like(const Geometry &other) const
+{
+  const auto form = [](const MeshCopy &mesh) {
+    return std::tie(mesh.dimensions, mesh.on_cells, mesh.name, mesh.subset, mesh.cell_types, mesh.cell_offsets,
+                    mesh.connectivity);
+  };
+  return mesh_.coordinates.size() == other.mesh_.coordinates.size() && form(mesh_) == form(other.mesh_);
+}
+
 /// A cell that takes no part is left empty, so that the others keep their numbers.
 void Geometry::add_cells(const MeshFile &file, const Options &options)
 {
@@ -160,7 +169,7 @@ void Geometry::add_cells(const MeshFile &file, const Options &options)
   if (is_scaled && !has_dimension && data.point_count() > 0) {
     constexpr std::array kinds{"lines", "surface cells", "volume cells"};
     throw Error(ErrorCode::InvalidInput,
-                fmt::format("{} has no {}, which {} integrates over in {}D. Give a VTK file that has them{}.",
+                fmt::format("{} has no {}, which {} integrates over in {}D. Give a file that has them{}.",
                             file.with_cells().path, kinds[dimension - 1], to_string(options.constraint),
                             mesh_.dimensions, dimension == 1 ? ", or set \"dimensions: 3\" for a flat surface" : ""));
   }

@@ -53,6 +53,10 @@ public:
   /// Valid as long as this object.
   [[nodiscard]] Mesh view() const { return mesh_.view(); }
 
+  /// Whether the two differ in their coordinates at most, and whether not even in those.
+  [[nodiscard]] bool is_like(const Geometry &other) const;
+  [[nodiscard]] bool lies_as(const Geometry &other) const { return mesh_.coordinates == other.mesh_.coordinates; }
+
 private:
   void add_cells(const MeshFile &file, const Options &options);
 

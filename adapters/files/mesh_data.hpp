@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -42,7 +43,7 @@ struct TextColumn {
   std::string warning; ///< for when it is left out
 };
 
-/// VTK's numbers of the linear cells. Cells of other types are carried along under their number.
+/// VTK's numbers of the usual cells. Cells of other types are carried along under their number.
 enum class CellType : std::uint8_t {
   Empty = 0,
   Vertex = 1,
@@ -61,6 +62,16 @@ enum class CellType : std::uint8_t {
   Pyramid = 14,
   PentagonalPrism = 15,
   HexagonalPrism = 16,
+  QuadraticLine = 21,
+  QuadraticTriangle = 22,
+  QuadraticQuad = 23,
+  QuadraticTetrahedron = 24,
+  QuadraticHexahedron = 25,
+  QuadraticWedge = 26,
+  QuadraticPyramid = 27,
+  BiquadraticQuad = 28,
+  TriquadraticHexahedron = 29,
+  BiquadraticWedge = 32,
   Polyhedron = 42, ///< lists the number of faces, then each face as its size and its points
 };
 
@@ -82,6 +93,39 @@ struct Cells {
   [[nodiscard]] bool has_higher_order_hexahedra() const;
 };
 
+/// A face of a solid or an edge of a flat cell, as topology.hpp numbers them; or a cell itself.
+struct Side {
+  static constexpr int whole = -1;
+  static constexpr int reversed = -2; ///< a shell seen from its back
+
+  std::int64_t cell;
+  int number;
+
+  auto operator<=>(const Side &) const = default;
+};
+
+/// What a file calls by one name: a set of points, a set of cells, a surface, or several of these.
+struct Part {
+  std::string name;
+  std::vector<std::int64_t> points{};
+  std::vector<std::int64_t> cells{};
+  std::vector<Side> sides{};
+  std::string fault{}; ///< why it cannot be used, if so
+};
+
+// The arrays in which readers give a file's own numbers.
+inline constexpr const char *node_labels = "node_id";
+inline constexpr const char *cell_labels = "element_id";
+inline constexpr const char *instance_numbers = "instance_id";   ///< from 1 into `MeshData::instances`; 0 for none
+inline constexpr const char *transform_numbers = "transform_id"; ///< not 0 where a node's loads have axes of their own
+
+/// The most points, or entries of sets, that a file may generate without spelling them out: a grid of 512³.
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+inline constexpr std::size_t most_generated = 1 << 14;
+#else
+inline constexpr std::size_t most_generated = 1 << 27;
+#endif
+
 /// The content of a mesh file, whatever its format.
 struct MeshData {
   std::vector<double> points{}; ///< x0 y0 z0 x1 ...
@@ -93,9 +137,11 @@ struct MeshData {
   std::vector<TextColumn> text_columns{};
   std::vector<std::string> warnings{};    ///< what the reader left out
   std::size_t pieces = 1;                 ///< the parts that the mesh was joined from, which may repeat points
-  std::vector<std::string> piece_files{}; ///< where a parallel file has them
+  std::vector<std::string> piece_files{}; ///< the other files that it was read from
   bool old_hexahedron_order = false;      ///< it has higher-order hexahedra in the order of VTK 8
   bool has_types = true;                  ///< false if only the look of its numbers makes a field an integer one
+  std::vector<Part> parts{};
+  std::vector<std::string> instances{}; ///< of an Abaqus assembly, in each of which the labels start anew
 
   [[nodiscard]] std::size_t point_count() const { return points.size() / 3; }
 };
@@ -111,6 +157,22 @@ void set_field(std::vector<Field> &fields, Field field);
 
 /// The distinct points among a polyhedron's entries. Empty unless these are a list of faces.
 std::optional<std::vector<std::int64_t>> polyhedron_points(std::span<const std::int64_t> entries);
+
+/// Calls `call` with each entry of a valid cell that is a point.
+template <typename Entry, typename Call>
+void for_each_point(CellType type, std::span<Entry> entries, const Call &call)
+{
+  if (type != CellType::Polyhedron) {
+    std::ranges::for_each(entries, call);
+    return;
+  }
+  for (std::size_t face = 1; face < entries.size(); face += 1 + entries[face]) {
+    std::ranges::for_each(entries.subspan(face + 1, entries[face]), call);
+  }
+}
+
+/// Makes one vector of each run of scalars whose names differ only in a last letter of x, y and maybe z.
+void join_vectors(std::vector<Field> &fields);
 
 /// Throws unless every cell has as many points as its type asks for, and all of them exist.
 void validate_cells(const MeshData &mesh, const std::string &file_name);

@@ -18,19 +18,28 @@ void append_cells(Cells &all, const Cells &cells, std::int64_t first_point)
 {
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
     all.add(cells.types[cell], cells[cell]);
-    const auto entries = std::span(all.connectivity).last(cells[cell].size());
-    const auto shift = [first_point](std::span<std::int64_t> points) {
-      for (std::int64_t &point : points) {
-        point += first_point;
-      }
-    };
-    if (cells.types[cell] != CellType::Polyhedron) {
-      shift(entries);
-      continue;
+    for_each_point(cells.types[cell], std::span(all.connectivity).last(cells[cell].size()),
+                   [&](std::int64_t &point) { point += first_point; });
+  }
+}
+
+/// For a piece whose points and cells come next. Parts of one name become one.
+void append_parts(MeshData &mesh, std::vector<Part> parts, std::map<std::string, std::size_t> &numbers)
+{
+  const auto first_cell = static_cast<std::int64_t>(mesh.cells.size());
+  for (Part &part : parts) {
+    const auto [entry, is_new] = numbers.emplace(part.name, mesh.parts.size());
+    Part &all = is_new ? mesh.parts.emplace_back(Part{part.name}) : mesh.parts[entry->second];
+    for (const std::int64_t point : part.points) {
+      all.points.push_back(point + static_cast<std::int64_t>(mesh.point_count()));
     }
-    for (std::size_t face = 1; face < entries.size(); face += 1 + entries[face]) {
-      shift(entries.subspan(face + 1, entries[face]));
+    for (const std::int64_t cell : part.cells) {
+      all.cells.push_back(cell + first_cell);
     }
+    for (const Side side : part.sides) {
+      all.sides.push_back({side.cell + first_cell, side.number});
+    }
+    all.fault = all.fault.empty() ? std::move(part.fault) : all.fault;
   }
 }
 
@@ -78,6 +87,14 @@ std::vector<Field> join_fields(const std::vector<std::vector<Field> *> &lists, s
 
 } // namespace
 
+bool have_two_orders(const std::vector<MeshData> &pieces)
+{
+  const auto has_new_order = [](const MeshData &piece) {
+    return !piece.old_hexahedron_order && piece.cells.has_higher_order_hexahedra();
+  };
+  return std::ranges::any_of(pieces, &MeshData::old_hexahedron_order) && std::ranges::any_of(pieces, has_new_order);
+}
+
 MeshData join_pieces(std::vector<MeshData> pieces)
 {
   if (pieces.size() <= 1) {
@@ -85,10 +102,12 @@ MeshData join_pieces(std::vector<MeshData> pieces)
   }
   MeshData mesh;
   mesh.pieces = 0;
+  mesh.has_z = std::ranges::any_of(pieces, &MeshData::has_z);
   mesh.global_fields = std::move(pieces.front().global_fields);
   std::vector<std::vector<Field> *> point_fields;
   std::vector<std::vector<Field> *> cell_fields;
   std::set<std::string> warned;
+  std::map<std::string, std::size_t> part_numbers;
   for (MeshData &piece : pieces) {
     mesh.old_hexahedron_order = mesh.old_hexahedron_order || piece.old_hexahedron_order;
     mesh.piece_files.insert(mesh.piece_files.end(), piece.piece_files.begin(), piece.piece_files.end());
@@ -99,6 +118,7 @@ MeshData join_pieces(std::vector<MeshData> pieces)
     if (piece.cells.size() > 0) {
       cell_fields.push_back(&piece.cell_fields);
     }
+    append_parts(mesh, std::move(piece.parts), part_numbers);
     append_cells(mesh.cells, std::exchange(piece.cells, {}), static_cast<std::int64_t>(mesh.point_count()));
     const std::vector<double> points = std::move(piece.points);
     mesh.points.insert(mesh.points.end(), points.begin(), points.end());

@@ -11,4 +11,9 @@ namespace rbfmap::io
 /// field that the pieces do not have alike is left out with a warning, and global fields are those of the first piece.
 MeshData join_pieces(std::vector<MeshData> pieces);
 
+/// Whether the pieces cannot be joined, for this reason.
+bool have_two_orders(const std::vector<MeshData> &pieces);
+inline constexpr const char *two_orders = "the pieces order the points of higher-order hexahedra differently, as VTK 8 "
+                                          "and VTK 9 do. Save them all with one version.";
+
 } // namespace rbfmap::io

@@ -13,30 +13,50 @@
 
 namespace rbfmap::io
 {
+
+/// A signal handler may run on any thread at any time, so it reads only memory that is never freed.
+struct TemporaryFile::Slot {
+  std::atomic<bool> taken = true;
+  std::atomic<bool> used = false;
+  std::array<char, PATH_MAX> path{};
+  Slot *next = nullptr;
+};
+
 namespace
 {
 
-/// A signal handler may run on any thread at any time, so it reads only memory that is never freed.
-struct Slot {
-  std::atomic<bool> used;
-  std::array<char, PATH_MAX> path;
-};
+using Slot = TemporaryFile::Slot;
 
-std::array<Slot, 8> slots; // a command writes at most five files at a time
+std::atomic<Slot *> slots;
+
+Slot *take_slot()
+{
+  for (Slot *slot = slots; slot != nullptr; slot = slot->next) {
+    if (!slot->taken.exchange(true)) {
+      return slot;
+    }
+  }
+  auto *slot = new Slot;
+  while (!slots.compare_exchange_weak(slot->next, slot)) {
+  }
+  return slot;
+}
 
 void remove_all_and_end(int signal)
 {
-  for (const Slot &slot : slots) {
-    if (slot.used) {
-      ::unlink(slot.path.data());
+  for (const Slot *slot = slots; slot != nullptr; slot = slot->next) {
+    if (slot->used) {
+      ::unlink(slot->path.data());
     }
   }
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
 
+} // namespace
+
 /// A signal that is ignored, as under nohup, stays so.
-void watch_signals()
+void TemporaryFile::remove_on_signals()
 {
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ}) {
     struct sigaction action = {};
@@ -46,25 +66,20 @@ void watch_signals()
   }
 }
 
-} // namespace
-
 TemporaryFile::TemporaryFile(const std::filesystem::path &folder)
 {
-  watch_signals();
-  while (slots.at(slot_).used) {
-    ++slot_;
-  }
   std::random_device random;
   const std::string name = folder / fmt::format(".rbfmap-{:08x}{:08x}", random(), random());
-  Slot &slot = slots[slot_];
-  if (name.size() >= slot.path.size()) {
+  if (name.size() >= PATH_MAX) {
     throw std::system_error(ENAMETOOLONG, std::generic_category());
   }
-  slot.path[name.copy(slot.path.data(), name.size())] = '\0';
-  slot.used = true;
+  slot_ = take_slot();
+  slot_->path[name.copy(slot_->path.data(), name.size())] = '\0';
+  slot_->used = true;
   const int descriptor = ::open(path(), O_WRONLY | O_CREAT | O_EXCL, 0666);
   if (descriptor < 0) {
-    slot.used = false;
+    slot_->used = false;
+    slot_->taken = false;
     throw std::system_error(errno, std::generic_category());
   }
   ::close(descriptor);
@@ -73,12 +88,13 @@ TemporaryFile::TemporaryFile(const std::filesystem::path &folder)
 TemporaryFile::~TemporaryFile()
 {
   ::unlink(path());
-  slots[slot_].used = false;
+  slot_->used = false;
+  slot_->taken = false;
 }
 
 const char *TemporaryFile::path() const
 {
-  return slots[slot_].path.data();
+  return slot_->path.data();
 }
 
 } // namespace rbfmap::io

@@ -5,7 +5,7 @@
 namespace rbfmap::io
 {
 
-/// A new, hidden file. It goes with this object, or with the process if a signal such as Ctrl-C's ends that.
+/// A new, hidden file. It goes with this object.
 class TemporaryFile
 {
 public:
@@ -17,8 +17,13 @@ public:
 
   [[nodiscard]] const char *path() const;
 
+  /// Makes such files go too if a signal, such as Ctrl-C's, ends the process. A program calls this, not a library.
+  static void remove_on_signals();
+
+  struct Slot;
+
 private:
-  int slot_ = 0;
+  Slot *slot_ = nullptr;
 };
 
 } // namespace rbfmap::io

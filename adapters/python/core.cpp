@@ -1,10 +1,11 @@
 // rbfmap._core: the C++ API on flat arrays. The Python layer converts and checks arrays, and serialises the calls.
 
+#include "bindings.hpp"
+#include "files/file_error.hpp"
+
 #include <rbfmap/communicator.hpp>
 #include <rbfmap/rbfmap.hpp>
 
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
@@ -13,8 +14,6 @@
 #include <nanobind/stl/vector.h>
 
 #include <unistd.h>
-
-namespace nb = nanobind;
 
 namespace rbfmap
 {
@@ -37,20 +36,6 @@ std::span<typename Array::Scalar> span(const Array &array)
 Stream stream_at(std::uintptr_t address)
 {
   return {reinterpret_cast<void *>(address)}; // NOLINT(performance-no-int-to-ptr): Python names a stream so
-}
-
-/// Messages quote files, which need not be UTF-8.
-nb::object text(std::string_view message)
-{
-  return nb::bytes(message.data(), message.size()).attr("decode")("utf-8", "replace");
-}
-
-template <class Value>
-nb::object to_numpy(std::vector<Value> &&values)
-{
-  auto *owned = new std::vector<Value>(std::move(values));
-  const nb::capsule owner(owned, [](void *pointer) noexcept { delete static_cast<std::vector<Value> *>(pointer); });
-  return nb::cast(nb::ndarray<nb::numpy, Value>(owned->data(), {owned->size()}, owner));
 }
 
 /// Keeps alive what a `Mesh` views.
@@ -123,6 +108,8 @@ void translate(const std::exception_ptr &thrown, void * /*payload*/)
   } catch (const Error &error) {
     const nb::object type = nb::module_::import_("rbfmap._errors").attr("error_type")(static_cast<int>(error.code()));
     PyErr_SetObject(type.ptr(), text(error.what()).ptr());
+  } catch (const io::FileError &error) {
+    PyErr_SetObject(nb::module_::import_("rbfmap._errors").attr("FileError").ptr(), text(error.what()).ptr());
   }
 }
 
@@ -338,4 +325,5 @@ NB_MODULE(_core, module) // NOLINT(performance-unnecessary-value-param,bugprone-
   // A daemon thread may hold a mapping when the interpreter ends, which is no leak to report.
   nb::set_leak_warnings(false);
   rbfmap::bind(module);
+  rbfmap::bind_files(module);
 }

@@ -267,6 +267,7 @@ void Folder::write(const std::string &name, std::string_view content) const
 
 void Folder::write_with(const std::string &name, const std::function<void(std::ostream &)> &writer) const
 {
+  io::TemporaryFile::remove_on_signals();
   io::OutputFile file(path_of(name));
   file.write(writer);
   file.commit();

@@ -36,7 +36,7 @@ std::optional<std::string> decode_text(std::string bytes)
 {
   const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   auto text = is_utf16 ? convert(bytes, "UTF-16", "UTF-8", 2) : std::optional(std::move(bytes));
-  if (text) {
+  if (text && (text->starts_with("\xEF\xBB\xBF") || text->find('\r') != std::string::npos)) {
     std::string &letters = *text;
     std::size_t size = 0;
     for (std::size_t i = letters.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < letters.size(); ++i) {

@@ -18,7 +18,7 @@ namespace
 
 /// An entry and where it stands, for a message that may never be needed.
 struct Sample {
-  csv::Lines line;
+  Lines line;
   std::string_view entry;
 };
 
@@ -26,7 +26,7 @@ struct Sample {
 class DecimalMarks
 {
 public:
-  void note(std::string_view number, const csv::Lines &line)
+  void note(std::string_view number, const Lines &line)
   {
     if (!point_ && number.find('.') != std::string_view::npos) {
       point_ = {line, number};
@@ -124,7 +124,7 @@ struct Column {
         return true;
       }
     }
-    const auto real = csv::parse_real(entry);
+    const auto real = parse_real(entry);
     if (real) {
       if (reals.empty()) {
         reals.assign(integers.begin(), integers.end());
@@ -165,7 +165,7 @@ public:
       layout_.warnings.push_back(fmt::format("there is no header, so the columns from line {} on are taken as {}.",
                                              header_.line.number(), columns_.size() == 2 ? "x and y" : "x, y and z"));
     }
-    for (csv::Lines line = header_.line; line.next();) {
+    for (Lines line = header_.line; line.next();) {
       row_.split(line.text(), header_.separator);
       if (!is_comment(line.text())) {
         read_row(line);
@@ -192,16 +192,16 @@ private:
     if (!trim(line).starts_with('#')) {
       return false;
     }
-    const auto is_number = [&](std::size_t column) { return csv::parse_real(trim(row_.entries[column])).has_value(); };
+    const auto is_number = [&](std::size_t column) { return parse_real(trim(row_.entries[column])).has_value(); };
     if (!row_.has_size(columns_.size()) ||
         !std::ranges::all_of(layout_.axes, [&](std::size_t axis) { return axis == 0 || is_number(axis); })) {
       return true;
     }
     const std::string_view first = row_.entries[0];
-    return std::ranges::count(layout_.axes, 0) == 1 && first.starts_with('#') && csv::parse_real(trim(first.substr(1)));
+    return std::ranges::count(layout_.axes, 0) == 1 && first.starts_with('#') && parse_real(trim(first.substr(1)));
   }
 
-  void read_row(const csv::Lines &line)
+  void read_row(const Lines &line)
   {
     if (!row_.fault.empty()) {
       line.fail(std::string(row_.fault));
@@ -238,10 +238,10 @@ private:
   }
 
   /// One of the two may have been rounded to single precision.
-  void check_repeat(const Repeat &repeat, const csv::Lines &line) const
+  void check_repeat(const Repeat &repeat, const Lines &line) const
   {
-    const auto first = csv::parse_real(trim(row_.entries[repeat.axis]));
-    const auto second = csv::parse_real(trim(row_.entries[repeat.column]));
+    const auto first = parse_real(trim(row_.entries[repeat.axis]));
+    const auto second = parse_real(trim(row_.entries[repeat.column]));
     if (first && (!second || std::abs(*first - *second) > std::numeric_limits<float>::epsilon() * std::abs(*first))) {
       line.fail(fmt::format("there are two columns {}, and they differ here. Rename or remove one.",
                             excerpt(header_.names[repeat.axis])));

@@ -1,6 +1,6 @@
 #include "files/tables/tecplot.hpp"
 
-#include "files/tables/csv_syntax.hpp"
+#include "files/lines.hpp"
 #include "files/tables/table.hpp"
 #include "files/text.hpp"
 
@@ -19,10 +19,10 @@ namespace
 class Tokens
 {
 public:
-  explicit Tokens(csv::Lines lines) : line_(lines) { advance(); }
+  explicit Tokens(Lines lines) : line_(lines) { advance(); }
 
   [[nodiscard]] std::string_view peek() const { return token_; } ///< empty at the end
-  [[nodiscard]] const csv::Lines &line() const { return line_; }
+  [[nodiscard]] const Lines &line() const { return line_; }
   [[nodiscard]] bool starts_line() const { return starts_line_; }
 
   std::string_view take()
@@ -74,7 +74,7 @@ private:
     rest_.remove_prefix(size);
   }
 
-  csv::Lines line_;
+  Lines line_;
   std::string_view rest_;
   std::string_view token_;
   bool starts_line_ = false;
@@ -82,7 +82,7 @@ private:
 
 /// The `KEY = value` pairs of a zone, in lower case.
 struct Zone {
-  csv::Lines line;
+  Lines line;
   std::map<std::string, std::string> settings;
 
   /// Most keys have an older spelling.
@@ -107,15 +107,15 @@ struct Zone {
 class TecplotReader
 {
 public:
-  explicit TecplotReader(csv::Lines lines) : tokens_(lines) {}
+  explicit TecplotReader(Lines lines) : tokens_(lines) {}
 
   MeshData read()
   {
     while (!tokens_.peek().empty()) {
-      const csv::Lines line = tokens_.line();
+      const Lines line = tokens_.line();
       if (columns_.empty() && tokens_.skip("variables")) {
         read_names(line);
-      } else if (!columns_.empty() && (tokens_.skip("zone") || (!time_ && csv::parse_real(tokens_.peek())))) {
+      } else if (!columns_.empty() && (tokens_.skip("zone") || (!time_ && parse_real(tokens_.peek())))) {
         read_zone({line, read_settings()});
       } else if (tokens_.skip("datasetauxdata") || tokens_.is_key()) {
         read_setting();
@@ -139,7 +139,7 @@ public:
   }
 
 private:
-  void read_names(const csv::Lines &line)
+  void read_names(const Lines &line)
   {
     tokens_.skip("=");
     std::vector<std::string> names;
@@ -224,7 +224,7 @@ private:
     if (points == 0 && (zone.count("elements", "e") > 0 || zone.get("datapacking", "f").ends_with("block"))) {
       zone.line.fail("the zone does not count its points. Add NODES or I.");
     }
-    for (std::size_t point = 0; points > 0 ? point < points : csv::parse_real(tokens_.peek()).has_value(); ++point) {
+    for (std::size_t point = 0; points > 0 ? point < points : parse_real(tokens_.peek()).has_value(); ++point) {
       for (std::size_t i = 0; i < columns_.size(); ++i) {
         // A zone that states both may wrap its rows. In any other, only the lines show where a row ends.
         if ((!is_stated || points == 0) && !tokens_.peek().empty() && tokens_.starts_line() != (i == 0)) {
@@ -245,7 +245,7 @@ private:
 
   double read_number()
   {
-    const auto number = csv::parse_real(tokens_.peek());
+    const auto number = parse_real(tokens_.peek());
     if (!number) {
       tokens_.line().fail(fmt::format("a number is due, but there is {}. Check the zone's counts against its numbers.",
                                       tokens_.peek().empty() ? "the end of the file" : excerpt(tokens_.peek())));

@@ -8,10 +8,10 @@
 namespace rbfmap::io
 {
 
-/// Reads a legacy unstructured grid or poly data, ASCII or binary, in the layout of version 4.2 or 5.1.
+/// Reads a legacy grid of any kind or poly data, ASCII or binary, in the layout of version 4.2 or 5.1.
 MeshData read_vtk(std::string bytes, const std::string &file_name);
 
-/// Reads an unstructured grid or poly data from XML in any encoding. The pieces of a parallel file are read from the
+/// Reads a grid of any kind or poly data from XML in any encoding. The pieces of a parallel file are read from the
 /// folder of `file_name`.
 MeshData read_vtk_xml(std::string bytes, const std::string &file_name);
 

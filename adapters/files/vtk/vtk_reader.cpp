@@ -1,4 +1,5 @@
 #include "files/binary.hpp"
+#include "files/vtk/structured.hpp"
 #include "files/vtk/vtk.hpp"
 #include "files/vtk/vtk_rules.hpp"
 #include "files/vtk/vtk_scanner.hpp"
@@ -38,7 +39,7 @@ public:
     if (!word.empty() && lower_case(word) != "point_data" && lower_case(word) != "cell_data") {
       fail_unexpected(word);
     }
-    finish_geometry();
+    is_structured_ ? finish_grid() : finish_geometry();
     for (; !word.empty(); word = scanner_.word()) {
       if (!read_data(lower_case(word))) {
         fail_unexpected(word);
@@ -66,11 +67,14 @@ private:
     scanner_.line(); // the title
     scanner_.expect(scanner_.is_binary() ? "BINARY" : "ASCII");
     scanner_.expect("DATASET");
-    poly_data_ = scanner_.accept("POLYDATA");
-    if (!poly_data_ && !scanner_.accept("UNSTRUCTURED_GRID")) {
+    const std::string_view word = scanner_.word();
+    kind_ = lower_case(word);
+    poly_data_ = kind_ == "polydata";
+    is_structured_ = kind_ == "structured_points" || kind_ == "structured_grid" || kind_ == "rectilinear_grid";
+    if (!poly_data_ && !is_structured_ && kind_ != "unstructured_grid") {
       scanner_.fail(fmt::format("the data set {} is not supported. Convert it to UNSTRUCTURED_GRID (in ParaView: "
                                 "Append Datasets) or POLYDATA.",
-                                excerpt(scanner_.word())));
+                                excerpt(word)));
     }
   }
 
@@ -86,6 +90,8 @@ private:
     const auto poly_section = std::find(poly_sections.begin(), poly_sections.end(), keyword);
     if (keyword == "points") {
       mesh_.points = scanner_.typed_numbers<double>(scanner_.count("POINTS"), 3, "POINTS");
+    } else if (is_structured_) {
+      return read_grid(keyword);
     } else if (poly_data_ && poly_section != poly_sections.end()) {
       poly_cells_[poly_section - poly_sections.begin()] = read_cells();
     } else if (!poly_data_ && keyword == "cells") {
@@ -96,6 +102,46 @@ private:
       return false;
     }
     return true;
+  }
+
+  bool read_grid(const std::string &keyword)
+  {
+    if (keyword == "dimensions") {
+      std::ranges::generate(size_, [&] { return scanner_.count("DIMENSIONS"); });
+      if (const auto objection = objection_to_grid(size_)) {
+        scanner_.fail(*objection);
+      }
+    } else if (keyword == "origin" || keyword == "spacing" || keyword == "aspect_ratio") {
+      std::ranges::generate(keyword == "origin" ? origin_ : spacing_, [&] {
+        const auto number = parse_value<double>(scanner_.word());
+        if (!number) {
+          scanner_.fail("ORIGIN and SPACING take three numbers each. Correct them.");
+        }
+        return *number;
+      });
+    } else if (keyword == "x_coordinates" || keyword == "y_coordinates" || keyword == "z_coordinates") {
+      axes_[keyword[0] - 'x'] = scanner_.typed_numbers<double>(scanner_.count("the coordinates"), 1, "the coordinates");
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void finish_grid()
+  {
+    for (std::size_t axis = 0; axis < 3 && kind_ == "structured_points"; ++axis) {
+      axes_[axis].resize(size_[axis]);
+      for (std::size_t i = 0; i < size_[axis]; ++i) {
+        axes_[axis][i] = origin_[axis] + static_cast<double>(i) * spacing_[axis];
+      }
+    }
+    if (kind_ != "structured_grid" && size_ == GridSize{axes_[0].size(), axes_[1].size(), axes_[2].size()}) {
+      mesh_.points = grid_points(axes_);
+    }
+    if (!seen_.contains("dimensions") || mesh_.point_count() != point_count(size_)) {
+      scanner_.fail("the grid needs DIMENSIONS, and as many coordinates as they call for. Correct one of them.");
+    }
+    add_grid_cells(mesh_, size_);
   }
 
   /// Leaves the types empty.
@@ -290,7 +336,13 @@ private:
   VtkScanner scanner_;
   MeshData mesh_;
   std::optional<double> version_;
+  std::string kind_;
   bool poly_data_ = false;
+  bool is_structured_ = false;
+  GridSize size_{};
+  std::array<double, 3> origin_{};
+  std::array<double, 3> spacing_{1, 1, 1};
+  std::array<std::vector<double>, 3> axes_;
   std::set<std::string> seen_; ///< the geometry sections so far, none of which may come twice
   std::vector<CellType> cell_types_;
   std::array<Cells, poly_sections.size()> poly_cells_;

@@ -1,19 +1,16 @@
 #include "files/binary.hpp"
 #include "files/files.hpp"
+#include "files/listed_files.hpp"
 #include "files/pieces.hpp"
 #include "files/text.hpp"
+#include "files/vtk/structured.hpp"
 #include "files/vtk/vtk.hpp"
 #include "files/vtk/vtk_rules.hpp"
 #include "files/vtk/vtk_types.hpp"
 #include "files/vtk/vtk_xml_cells.hpp"
+#include "files/vtk/vtk_xml_grids.hpp"
 
 #include <fmt/core.h>
-
-#include <sys/stat.h>
-
-#include <cerrno>
-#include <cstring>
-#include <set>
 
 namespace rbfmap::io
 {
@@ -66,26 +63,16 @@ std::vector<Field> read_fields(VtkXmlFile &file, const XmlElement &parent, std::
   return fields;
 }
 
-std::vector<double> read_points(VtkXmlFile &file, const XmlElement &piece)
-{
-  const std::size_t count = file.count(piece, "NumberOfPoints");
-  const XmlElement *points = piece.child("Points");
-  const XmlElement *array = points == nullptr ? nullptr : points->child("DataArray");
-  if (array == nullptr && count == 0) {
-    return {};
-  }
-  if (array == nullptr || (count > 0 && file.count(*array, "NumberOfComponents", 1) != 3)) {
-    file.fail(piece, "the piece has no <Points> with a <DataArray> of 3 components. Give x, y and z for each point.");
-  }
-  return file.numbers<double>(*array, count, 3);
-}
-
-MeshData read_piece(VtkXmlFile &file, const XmlElement &piece, bool poly_data)
+MeshData read_piece(VtkXmlFile &file, const XmlElement &data_set, const XmlElement &piece)
 {
   MeshData mesh;
-  mesh.points = read_points(file, piece);
-  if (piece.attribute("PlaceholderCells") != "1" || piece.child("CellData") != nullptr) { // see `write_vtu`
-    mesh.cells = poly_data ? read_poly_cells(file, piece) : read_grid_cells(file, piece);
+  if (data_set.name != "UnstructuredGrid" && data_set.name != "PolyData") {
+    mesh = read_structured_piece(file, data_set, piece);
+  } else {
+    mesh.points = read_points(file, piece, file.count(piece, "NumberOfPoints"));
+    if (piece.attribute("PlaceholderCells") != "1" || piece.child("CellData") != nullptr) { // see `write_vtu`
+      mesh.cells = data_set.name == "PolyData" ? read_poly_cells(file, piece) : read_grid_cells(file, piece);
+    }
   }
   validate_cells(mesh, fmt::format("{}:{}", file.name(), piece.line));
   mesh.point_fields = read_fields(file, piece, "PointData", mesh.point_count(), mesh.warnings);
@@ -95,24 +82,19 @@ MeshData read_piece(VtkXmlFile &file, const XmlElement &piece, bool poly_data)
   return mesh;
 }
 
-/// Reads the files that a parallel file lists. None may list others or come twice, so the work is that of their size.
-class PieceFiles
+MeshData read_listed_piece(const VtkXmlFile &list, const XmlElement &piece, ListedFiles &files);
+
+bool is_serial(std::string_view type)
 {
-public:
-  explicit PieceFiles(const VtkXmlFile &list) : list_(list) {}
-
-  MeshData read(const XmlElement &piece);
-
-private:
-  const VtkXmlFile &list_;
-  std::set<std::pair<dev_t, ino_t>> seen_;
-};
+  return type == "UnstructuredGrid" || type == "PolyData" || type == "ImageData" || type == "RectilinearGrid" ||
+         type == "StructuredGrid";
+}
 
 MeshData read_data_set(VtkXmlFile &file, bool is_piece)
 {
   const std::string_view type = file.root().attribute("type").value_or("");
-  const bool parallel = type == "PUnstructuredGrid" || type == "PPolyData";
-  if (!parallel && type != "UnstructuredGrid" && type != "PolyData") {
+  const bool parallel = type.starts_with('P') && is_serial(type.substr(1));
+  if (!parallel && !is_serial(type)) {
     file.fail(file.root(), fmt::format("the data set {} is not supported. Convert it to an UnstructuredGrid (in "
                                        "ParaView: Append Datasets) or PolyData.",
                                        excerpt(type)));
@@ -127,20 +109,20 @@ MeshData read_data_set(VtkXmlFile &file, bool is_piece)
   if (data_set->attribute("TimeValues")) {
     file.fail(*data_set, "the file holds several time steps. Save the one to map in a file of its own.");
   }
-  PieceFiles piece_files(file);
+  ListedFiles piece_files;
+  std::size_t points = 0;
   std::vector<MeshData> pieces;
   for (const XmlElement &piece : data_set->children) {
     if (piece.name == "Piece") {
-      pieces.push_back(parallel ? piece_files.read(piece) : read_piece(file, piece, type == "PolyData"));
+      pieces.push_back(parallel ? read_listed_piece(file, piece, piece_files) : read_piece(file, *data_set, piece));
+      points += pieces.back().point_count();
+      if (const auto objection = piece.attribute("Extent") ? objection_to_grid({points, 1, 1}) : std::nullopt) {
+        file.fail(piece, *objection);
+      }
     }
   }
-  const auto has_new_order = [](const MeshData &piece) {
-    return !piece.old_hexahedron_order && piece.cells.has_higher_order_hexahedra();
-  };
-  if (std::any_of(pieces.begin(), pieces.end(), has_new_order) &&
-      std::any_of(pieces.begin(), pieces.end(), std::mem_fn(&MeshData::old_hexahedron_order))) {
-    file.fail(*data_set, "the pieces order the points of higher-order hexahedra differently, as VTK 8 and VTK 9 do. "
-                         "Save them all with one version.");
+  if (have_two_orders(pieces)) {
+    file.fail(*data_set, two_orders);
   }
   MeshData mesh = join_pieces(std::move(pieces));
   if (auto fields = read_fields(file, *data_set, "FieldData", std::nullopt, mesh.warnings); !fields.empty()) {
@@ -149,26 +131,15 @@ MeshData read_data_set(VtkXmlFile &file, bool is_piece)
   return mesh;
 }
 
-MeshData PieceFiles::read(const XmlElement &piece)
+MeshData read_listed_piece(const VtkXmlFile &list, const XmlElement &piece, ListedFiles &files)
 {
   const std::string_view source = piece.attribute("Source").value_or("");
-  const std::string path = (std::filesystem::path(list_.name()).parent_path() / source).string();
+  const std::string path = beside(list.name(), source);
   if (source.empty()) {
-    list_.fail(piece, "the piece has no Source. Name its file, or remove it.");
+    list.fail(piece, "the piece has no Source. Name its file, or remove it.");
   }
-  struct stat status {
-  };
-  if (::stat(path.c_str(), &status) != 0) {
-    const std::string reason = std::strerror(errno);
-    list_.fail(piece, fmt::format("cannot read the piece {}: {}. Its path starts at this file's folder, so copy the "
-                                  "pieces along with it.",
-                                  excerpt(source), reason));
-  }
-  if (!S_ISREG(status.st_mode) || status.st_size == 0) { // a pipe or device may never end
-    list_.fail(piece, fmt::format("the piece {} is empty or no regular file. Check its Source.", excerpt(source)));
-  }
-  if (!seen_.emplace(status.st_dev, status.st_ino).second) {
-    list_.fail(piece, fmt::format("the piece {} is listed twice. Remove one.", excerpt(source)));
+  if (const auto objection = files.objection_to(path, "the piece " + excerpt(source))) {
+    list.fail(piece, *objection);
   }
   VtkXmlFile file(read_file(path), path);
   MeshData mesh = read_data_set(file, true);

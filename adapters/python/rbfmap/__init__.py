@@ -8,6 +8,7 @@ from . import _core
 from ._errors import (
     Error,
     ExecutorUnavailableError,
+    FileError,
     InternalError,
     InvalidInputError,
     InvalidOptionError,
@@ -16,6 +17,7 @@ from ._errors import (
     OutOfMemoryError,
     SingularSystemError,
 )
+from ._files import MeshFile, read, read_series, write, write_cards, write_series
 from ._mapping import Mapping
 from ._mesh import Mesh
 from ._options import ExecutorStatus, LogEvent, LogLevel, executor_status
@@ -26,6 +28,7 @@ __all__ = [
     "Error",
     "ExecutorStatus",
     "ExecutorUnavailableError",
+    "FileError",
     "InternalError",
     "InvalidInputError",
     "InvalidOptionError",
@@ -34,10 +37,16 @@ __all__ = [
     "Mapping",
     "MappingWarning",
     "Mesh",
+    "MeshFile",
     "NotConvergedError",
     "OutOfMemoryError",
     "SingularSystemError",
     "executor_status",
+    "read",
+    "read_series",
+    "write",
+    "write_cards",
+    "write_series",
 ]
 
 # Tracebacks and pickles then show the public names.

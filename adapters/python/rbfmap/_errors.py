@@ -33,6 +33,10 @@ class NotConvergedError(Error, ArithmeticError):
     """The iterative method did not reach its tolerance."""
 
 
+class FileError(Error, OSError):
+    """A mesh file cannot be read, understood or written."""
+
+
 class MappingWarning(UserWarning):
     """A result is in doubt. The same text is in the report's `warnings`."""
 

@@ -95,14 +95,14 @@ class InputMesh:
         if self._masked is not None:
             masked = np.flatnonzero(self._masked)
             subset = np.flatnonzero(~self._masked) if subset is None else subset[~np.isin(subset, masked)]
-        types, offsets, connectivity = self._typed_cells()
+        types, offsets, connectivity = self.typed_cells()
         mesh = self._mesh
         points = self.points.export()
         return _core.Mesh(
             points, self.dimensions, cells, mesh.name, subset, types, offsets, connectivity, bool(mesh.on_cells)
         )
 
-    def _typed_cells(self) -> tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.int64]]:
+    def typed_cells(self) -> tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.int64]]:
         mesh = self._mesh
         if mesh.cell_types is None and mesh.cell_offsets is None:
             return np.empty(0, np.uint8), np.empty(0, np.int64), np.empty(0, np.int64)

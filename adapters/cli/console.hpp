@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <set>
+#include <string>
+
+namespace rbfmap::cli
+{
+
+/// Standard error, with a progress bar below the messages if it is a terminal.
+class Console
+{
+public:
+  Console();
+  Console(const Console &) = delete;
+  Console &operator=(const Console &) = delete;
+  ~Console() { erase(); }
+
+  void print(const std::string &message);
+
+  /// Each text is printed once, however many steps have it.
+  void say(const std::string &message);
+  void warn(const std::string &message) { say("warning: " + message); }
+
+  void start_step(std::size_t step, std::size_t steps);
+
+  /// The fraction is that of the step.
+  void show(std::string_view stage, double fraction);
+
+  /// Brings the bar's clock up to date.
+  void tick();
+
+private:
+  void erase();
+
+  bool is_terminal_;
+  bool is_drawn_ = false;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::set<std::string> said_;
+  std::size_t step_ = 0;
+  std::size_t steps_ = 1;
+  std::string stage_;
+  double fraction_ = 0;
+};
+
+} // namespace rbfmap::cli

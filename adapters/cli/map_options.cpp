@@ -1,0 +1,102 @@
+#include "cli/map_options.hpp"
+
+#include <rbfmap/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace rbfmap::cli
+{
+namespace
+{
+
+void set(Options &options, std::string_view flag, std::string_view key, std::string_view value)
+{
+  try {
+    options.set(key, value);
+  } catch (const Error &error) {
+    throw UsageError(fmt::format("{}: {}", flag, error.what()));
+  }
+}
+
+Options with_flags(Options options, const MapArguments &arguments)
+{
+  for (const std::string_view setting : arguments.settings) {
+    const std::size_t sign = setting.find('=');
+    if (sign == setting.npos) {
+      throw UsageError(fmt::format("--set takes KEY=VALUE, such as bounds=local, and \"{}\" has no =.", setting));
+    }
+    set(options, "--set", setting.substr(0, sign), setting.substr(sign + 1));
+  }
+  if (arguments.executor) {
+    set(options, "--executor", "executor", *arguments.executor);
+  }
+  return options;
+}
+
+Options common_options(const MapArguments &arguments, bool from_file)
+{
+  Options options =
+      with_flags(from_file ? Options::from_file(*arguments.config, arguments.mapping) : Options(), arguments);
+  if (arguments.constraint) {
+    set(options, "--constraint", "constraint", *arguments.constraint);
+  }
+  return options;
+}
+
+/// A mapping of the configuration, or else the common options with that constraint.
+Options named_options(const MapArguments &arguments, const std::string &name)
+{
+  const auto mappings = arguments.config ? read_configuration(*arguments.config) : std::vector<NamedOptions>();
+  if (const auto found = std::ranges::find(mappings, name, &NamedOptions::name); found != mappings.end()) {
+    return with_flags(found->options, arguments);
+  }
+  Options options = common_options(arguments, mappings.size() == 1 || !arguments.mapping.empty());
+  set(options, fmt::format("--field-mapping: \"{}\" is no mapping of a --config, nor a constraint", name), "constraint",
+      name);
+  return options;
+}
+
+} // namespace
+
+std::vector<FieldGroup> group_fields(const MapArguments &arguments)
+{
+  common_options(arguments, false); // first, so that a wrong call is reported as one whatever the configuration holds
+  std::vector<FieldGroup> groups;
+  std::vector<std::string> names;
+  std::set<std::string> taken(arguments.fields.begin(), arguments.fields.end());
+  for (const std::string &entry : arguments.field_mappings) {
+    const std::size_t sign = entry.rfind('='); // a field's name may have one too
+    const std::string field = entry.substr(0, sign);
+    if (sign == entry.npos || sign + 1 == entry.size() || !taken.insert(field).second) {
+      throw UsageError(fmt::format("--field-mapping takes FIELD=MAPPING, such as p=pressure-loads, for a field that is "
+                                   "named nowhere else. Correct \"{}\".",
+                                   entry));
+    }
+    const std::string name = entry.substr(sign + 1);
+    const std::size_t group = std::ranges::find(names, name) - names.begin();
+    if (group == names.size()) {
+      names.push_back(name);
+      groups.push_back({named_options(arguments, name), {}});
+    }
+    groups[group].fields.push_back(field);
+    groups[group].moves = groups[group].moves || field == arguments.move;
+  }
+  const bool moves = arguments.move && std::ranges::none_of(groups, &FieldGroup::moves);
+  if (groups.empty() || !arguments.fields.empty() || moves) {
+    const bool only_moves = !groups.empty() && arguments.fields.empty();
+    groups.insert(groups.begin(), {common_options(arguments, arguments.config.has_value()),
+                                   only_moves ? std::vector{*arguments.move} : arguments.fields, moves});
+  }
+  if (groups.size() > 1 && arguments.matrix) {
+    throw UsageError("--matrix writes one matrix, but the fields have several mappings. Map them in separate runs.");
+  }
+  for (const FieldGroup &group : groups) {
+    group.options.validate();
+  }
+  return groups;
+}
+
+} // namespace rbfmap::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "files/parts.hpp"
+
+#include <iosfwd>
+
+namespace rbfmap::io
+{
+
+/// The point fields to write, by what they are. Those of one kind are added up.
+struct LoadCards {
+  Names forces{}; ///< of 2 or 3 components, or 6 with moments
+  Names fluxes{};
+  Names temperatures{};
+  std::int64_t load_set = 1; ///< Nastran's number for the cards
+};
+
+/// Whether a file of this name takes cards: `.inp` for Abaqus and CalculiX, `.bdf` or `.nas` for Nastran.
+bool takes_cards(const std::string &path);
+
+/// Throws unless the mesh has the labels that cards need.
+void require_labels(const MeshData &mesh, const std::string &path);
+
+/// Nodes without a load, or with NaN, are left out.
+void write_cards(const MeshData &mesh, const LoadCards &cards, const std::string &path, std::ostream &stream);
+
+} // namespace rbfmap::io

@@ -1,0 +1,233 @@
+#include "files/meshes/abaqus_model.hpp"
+
+#include "files/text.hpp"
+#include "files/topology.hpp"
+
+#include <fmt/core.h>
+
+namespace rbfmap::io::abaqus
+{
+namespace
+{
+
+constexpr auto middle_between = std::to_array<std::uint8_t>({0, 2, 1});
+
+/// The number that follows one of the families in a name, which may end in letters and then a digit. 0 if none does.
+int number_after(std::string_view name, std::initializer_list<std::string_view> families)
+{
+  for (const std::string_view family : families) {
+    int number = 0;
+    if (name.starts_with(family) &&
+        std::from_chars(name.data() + family.size(), name.data() + name.size(), number).ec == std::errc{}) {
+      return number;
+    }
+  }
+  return 0;
+}
+
+std::optional<CellType> with_nodes(int count, std::initializer_list<CellType> types)
+{
+  const auto *found = std::ranges::find(types, count, node_count);
+  return found == types.end() ? std::nullopt : std::optional(*found);
+}
+
+/// Shells have their two faces first in CalculiX, and their edges after them.
+std::optional<int> side_number(CellType type, bool is_shell, int face)
+{
+  const int dimension = *dimension_of(type);
+  if (dimension == 1 || (dimension == 2 && (face == positive || (is_shell && (face == 2 || face == free_faces))))) {
+    return Side::whole;
+  }
+  if (dimension == 2 && (face == negative || (is_shell && face == 1))) {
+    return Side::reversed;
+  }
+  const int number = face >= first_edge && dimension == 2 ? face - first_edge : face - (is_shell ? 3 : 1);
+  return number >= 0 && number < side_count(type) ? std::optional(number) : std::nullopt;
+}
+
+void add_surface(const Model &model, const Group &group, const MeshData &mesh, Part &part)
+{
+  std::vector<std::int64_t> exposed;
+  for (const auto &[label, face] : group.faces) {
+    const std::int64_t cell = model.mesh.element_index.find(label);
+    if (cell < 0) {
+      continue;
+    }
+    if (const auto number = side_number(mesh.cells.types[cell], model.is_shell[cell], face)) {
+      part.sides.push_back({cell, *number});
+    } else if (face == free_faces) {
+      exposed.push_back(cell);
+    } else {
+      part.fault = fmt::format("element {} has no such face", label & UINT32_MAX);
+    }
+  }
+  if (exposed.empty()) {
+    return;
+  }
+  // A free face is one that no element of the whole model shares.
+  std::ranges::sort(exposed);
+  std::vector<bool> marked(mesh.point_count());
+  for (const std::int64_t cell : exposed) {
+    std::ranges::for_each(mesh.cells[cell], [&](std::int64_t point) { marked[point] = true; });
+  }
+  std::vector<std::int64_t> solids;
+  for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
+    if (!model.is_shell[cell]) {
+      solids.push_back(static_cast<std::int64_t>(cell));
+    }
+  }
+  for (const auto &[key, side] : free_sides(mesh, solids, marked)) {
+    if (std::ranges::binary_search(exposed, side.cell)) {
+      part.sides.push_back(side);
+    }
+  }
+}
+
+/// Leaves the plain labels, and returns their instances.
+std::vector<std::int64_t> split_labels(Field &field)
+{
+  std::vector<std::int64_t> instances;
+  for (std::int64_t &label : std::get<std::vector<std::int64_t>>(field.values)) {
+    instances.push_back(label >> 32);
+    label &= UINT32_MAX;
+  }
+  return instances;
+}
+
+} // namespace
+
+std::optional<Element> element_named(const std::string &name)
+{
+  using enum CellType;
+  const auto flat = [&](std::initializer_list<std::string_view> families) {
+    return with_nodes(name == "stri65" ? 6 : number_after(name, families),
+                      {Triangle, Quad, QuadraticTriangle, QuadraticQuad, BiquadraticQuad});
+  };
+  if (const auto type = with_nodes(
+          number_after(name, {"c3d", "dc3d", "dcc3d", "ac3d", "fc3d", "ec3d", "q3d", "coh3d", "gk3d", "sc", "css"}),
+          {Tetrahedron, Pyramid, Wedge, Hexahedron, QuadraticTetrahedron, QuadraticWedge, QuadraticHexahedron});
+      type && !name.starts_with("c3d15v") && !(name.starts_with("gk3d") && name.find('l') != name.npos)) {
+    return Element{{*type}};
+  }
+  if (const auto type = flat({"s", "ds", "stri", "m3d", "sfm3d", "r3d"})) {
+    return Element{.shape = {*type}, .is_shell = true};
+  }
+  if (const auto type = flat({"cps", "cpe", "cpeg", "dc2d", "dcc2d", "ac2d", "coh2d"})) {
+    return Element{{*type}};
+  }
+  if (const auto type = flat({"cax", "cgax", "dcax", "dccax", "acax"})) {
+    return Element{.shape = {*type}, .is_axisymmetric = true};
+  }
+  const int beam = number_after(name, {"b", "pipe"}); // its space, then its order; a cubic one has two nodes
+  const int rod = number_after(name, {"t2d", "t3d", "dc1d", "r2d", "rb2d", "rb3d"});
+  if (rod == 3 || beam == 22 || beam == 32) {
+    return Element{.shape = {QuadraticLine, middle_between}, .is_beam = beam != 0};
+  }
+  if (rod == 2 || beam == 21 || beam == 31 || beam == 23 || beam == 33) {
+    return Element{.shape = {Line}, .is_beam = beam != 0};
+  }
+  for (const char *family :
+       {"spring", "dashpot", "mass", "rotaryi", "gap", "dgap", "conn", "dcoup", "heatcap", "joint"}) {
+    if (name.starts_with(family)) {
+      return Element{};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<int> face_named(std::string_view name)
+{
+  if (name.size() == 2 && name[1] >= '1' && name[1] <= '6' && (name[0] == 's' || name[0] == 'e')) {
+    return name[1] - '1' + (name[0] == 's' ? 1 : first_edge);
+  }
+  if (name == "spos" || name == "sp" || name == "sneg" || name == "sn") {
+    return name[1] == 'p' ? positive : negative;
+  }
+  return name.empty() ? std::optional<int>(free_faces) : std::nullopt;
+}
+
+Group &Model::group(std::string_view name)
+{
+  return groups.try_emplace(lower_case(name), Group{std::string(name)}).first->second;
+}
+
+std::size_t Model::size() const
+{
+  std::size_t entries = 1 + mesh.nodes.size() + mesh.elements.size() + turned.size();
+  for (const auto &[key, group] : groups) {
+    entries += group.size();
+  }
+  return entries;
+}
+
+void Model::place(const Model &part, const std::string &instance, const Placement &placement)
+{
+  instances.push_back(instance);
+  const auto append = [number = std::ssize(instances)](std::vector<std::int64_t> &all,
+                                                       const std::vector<std::int64_t> &labels) {
+    std::ranges::transform(labels, std::back_inserter(all),
+                           [&](std::int64_t label) { return in_instance(label, number); });
+  };
+  const Vector axis = unit(plus(placement.to, -1, placement.from));
+  const double sine = std::sin(placement.degrees * degree);
+  const double cosine = std::cos(placement.degrees * degree);
+  for (auto local = part.mesh.points.begin(); local != part.mesh.points.end(); local += 3) {
+    Vector point = plus({local[0], local[1], local[2]}, 1, placement.shift);
+    if (placement.degrees != 0) {
+      const Vector across = cross(axis, plus(point, -1, placement.from));
+      point = plus(plus(point, sine, across), 1 - cosine, cross(axis, across));
+    }
+    mesh.points.insert(mesh.points.end(), point.begin(), point.end());
+  }
+  append(mesh.nodes, part.mesh.nodes);
+  append(mesh.elements, part.mesh.elements);
+  append(turned, part.turned);
+  for (std::size_t cell = 1; cell <= part.mesh.cells.size(); ++cell) {
+    mesh.cells.offsets.push_back(std::ssize(mesh.cells.connectivity) + part.mesh.cells.offsets[cell]);
+  }
+  append(mesh.cells.connectivity, part.mesh.cells.connectivity);
+  std::ranges::copy(part.mesh.cells.types, std::back_inserter(mesh.cells.types));
+  is_shell.insert(is_shell.end(), part.is_shell.begin(), part.is_shell.end());
+  append(group(instance).elements, part.mesh.elements);
+  append(group(instance).nodes, part.mesh.elements.empty() ? part.mesh.nodes : std::vector<std::int64_t>());
+  for (const auto &[key, own] : part.groups) {
+    Group &copy = group(instance + '.' + own.name);
+    append(copy.nodes, own.nodes);
+    append(copy.elements, own.elements);
+    for (const auto &[label, face] : own.faces) {
+      copy.faces.push_back({in_instance(label, std::ssize(instances)), face});
+    }
+    copy.fault = own.fault;
+  }
+}
+
+MeshData Model::finish(const std::string &file_name)
+{
+  mesh.resolve(file_name);
+  MeshData result = mesh.take();
+  for (const auto &[key, group] : groups) {
+    Part part{group.name,
+              mesh.node_index.find_all(group.nodes),
+              mesh.element_index.find_all(group.elements),
+              {},
+              group.fault};
+    add_surface(*this, group, result, part);
+    result.parts.push_back(std::move(part));
+  }
+  if (!instances.empty()) {
+    for (std::vector<Field> *fields : {&result.point_fields, &result.cell_fields}) {
+      if (!fields->empty()) {
+        fields->push_back({instance_numbers, 1, NumberType::Int32, split_labels(fields->front())});
+      }
+    }
+    result.instances = std::move(instances);
+  }
+  if (!turned.empty()) {
+    std::vector<std::int64_t> flags(result.point_count());
+    std::ranges::for_each(mesh.node_index.find_all(turned), [&](std::int64_t point) { flags[point] = 1; });
+    result.point_fields.push_back({transform_numbers, 1, NumberType::Int32, std::move(flags)});
+  }
+  return result;
+}
+
+} // namespace rbfmap::io::abaqus

@@ -1,0 +1,72 @@
+#pragma once
+
+// What an Abaqus or CalculiX deck defines, apart from how it is spelt.
+
+#include "files/meshes/labelled.hpp"
+#include "files/meshes/vectors.hpp"
+
+#include <map>
+
+namespace rbfmap::io::abaqus
+{
+
+struct Element {
+  ElementType shape;     ///< empty for a spring, a mass or the like, which is left out
+  bool is_shell = false; ///< as opposed to a plane element, whose sides have other names
+  bool is_axisymmetric = false;
+  bool is_beam = false; ///< which may name one more node, for its orientation
+};
+
+/// Takes a name in lower case. Empty if it is not supported.
+std::optional<Element> element_named(const std::string &name);
+
+/// The face that a surface takes of an element: S1 to S6 as 1 to 6, or one of these.
+enum FaceName : int { free_faces = 0, positive = 7, negative = 8, first_edge = 9 };
+
+/// Takes a name in lower case.
+std::optional<int> face_named(std::string_view name);
+
+/// The sets and the surface of one name, as labels. A label of an instance has that one's number in its upper half.
+struct Group {
+  std::string name;
+  std::vector<std::int64_t> nodes{};
+  std::vector<std::int64_t> elements{};
+  std::vector<Side> faces{}; ///< a label and a `FaceName` each
+  std::string fault{};
+
+  [[nodiscard]] std::size_t size() const { return 1 + nodes.size() + elements.size() + faces.size(); }
+};
+
+constexpr std::int64_t in_instance(std::int64_t label, std::int64_t instance)
+{
+  return instance << 32 | label;
+}
+
+/// A translation, and then a rotation about the line from `from` to `to`.
+struct Placement {
+  Vector shift{};
+  Vector from{};
+  Vector to{};
+  double degrees = 0;
+};
+
+/// A part, or the whole model.
+struct Model {
+  LabelledMesh mesh;
+  std::vector<bool> is_shell;          ///< for each element
+  std::map<std::string, Group> groups; ///< by their names in lower case
+  std::vector<std::int64_t> turned;    ///< the nodes of any *TRANSFORM
+  std::vector<std::string> instances;
+
+  Group &group(std::string_view name);
+
+  /// How many entries a copy takes.
+  [[nodiscard]] std::size_t size() const;
+
+  /// Adds a copy of a part, whose groups are called INSTANCE.GROUP.
+  void place(const Model &part, const std::string &instance, const Placement &placement);
+
+  MeshData finish(const std::string &file_name);
+};
+
+} // namespace rbfmap::io::abaqus

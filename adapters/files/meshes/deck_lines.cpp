@@ -1,0 +1,52 @@
+#include "files/meshes/deck_lines.hpp"
+
+#include "files/file_error.hpp"
+#include "files/files.hpp"
+#include "files/text.hpp"
+
+#include <algorithm>
+
+namespace rbfmap::io
+{
+
+DeckLines::DeckLines(std::string bytes, const std::string &file_name)
+{
+  std::ignore = listed_.objection_to(file_name, "");
+  open(std::move(bytes), file_name);
+}
+
+bool DeckLines::next()
+{
+  while (!open_.back().first.next()) {
+    if (open_.size() == 1) {
+      return false;
+    }
+    open_.pop_back();
+  }
+  return true;
+}
+
+void DeckLines::include(std::string_view name)
+{
+  std::string relative(name);
+  std::ranges::replace(relative, '\\', '/'); // as a deck from Windows has it
+  std::error_code missing;
+  const bool is_beside_deck = std::filesystem::exists(beside(this->name(), relative), missing);
+  const std::string path = beside(is_beside_deck ? this->name() : present_file(), relative);
+  if (const auto objection = listed_.objection_to(path, "the included file " + excerpt(name))) {
+    (*this)->fail(*objection +
+                  (std::filesystem::exists(path, missing) ? "" : " If it is yet to be written, create it empty."));
+  }
+  open(read_file(path), path);
+}
+
+void DeckLines::open(std::string bytes, const std::string &path)
+{
+  const auto &[name, text] = files_.emplace_back(path, normalize_text(std::move(bytes), path));
+  if (text.find('\0') != std::string::npos) {
+    throw FileError(path + ": the file is not text. Save it as UTF-8.");
+  }
+  open_.emplace_back(Lines(text, name), &name);
+}
+
+} // namespace rbfmap::io

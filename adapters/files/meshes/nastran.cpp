@@ -1,0 +1,229 @@
+#include "files/file_error.hpp"
+#include "files/meshes/labelled.hpp"
+#include "files/meshes/nastran_cards.hpp"
+#include "files/meshes/readers.hpp"
+#include "files/meshes/vectors.hpp"
+#include "files/text.hpp"
+#include "files/topology.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+namespace rbfmap::io
+{
+namespace
+{
+
+struct ElementCard {
+  std::string_view name;
+  ElementType linear;
+  ElementType quadratic{}; ///< if it names any middle node
+};
+
+constexpr auto element_cards = std::to_array<ElementCard>({
+    {"ctetra", {CellType::Tetrahedron}, {CellType::QuadraticTetrahedron}},
+    {"chexa", {CellType::Hexahedron}, {CellType::QuadraticHexahedron, uprights_first_20}},
+    {"cpenta", {CellType::Wedge}, {CellType::QuadraticWedge, uprights_first_15}},
+    {"cpyram", {CellType::Pyramid}, {CellType::QuadraticPyramid}},
+    {"cpyra", {CellType::Pyramid}, {CellType::QuadraticPyramid}},
+    {"cquad4", {CellType::Quad}},
+    {"cquadr", {CellType::Quad}},
+    {"cshear", {CellType::Quad}},
+    {"cquad8", {CellType::Quad}, {CellType::QuadraticQuad}},
+    {"ctria3", {CellType::Triangle}},
+    {"ctriar", {CellType::Triangle}},
+    {"ctria6", {CellType::Triangle}, {CellType::QuadraticTriangle}},
+    {"cbar", {CellType::Line}},
+    {"cbeam", {CellType::Line}},
+    {"crod", {CellType::Line}},
+    {"ctube", {CellType::Line}},
+    {"conrod", {CellType::Line}},
+});
+
+/// How the names start of other cards that make or move a part of the mesh.
+constexpr auto unsupported = std::to_array<std::string_view>(
+    {"=",      "ctria",  "cquad",   "chex",  "ctet", "cpent", "cpyr",   "cplst",   "ctra", "cbeam3",
+     "cbend",  "cifhex", "cifpent", "cifq",  "crac", "caxi",  "cfluid", "ccone",   "cqax", "ctax",
+     "cqpstn", "ctpstn", "cwedge",  "cihex", "cgen", "gridg", "egrid",  "instnce", "reloc"});
+
+/// A CORD2R, CORD2C or CORD2S.
+struct System {
+  char kind = 'r';
+  std::int64_t parent = 0;
+  std::array<Vector, 3> points{}; ///< the origin, a point on the z axis and one in the xz plane; in the parent's terms
+  std::optional<std::array<Vector, 4>> frame{}; ///< the origin and the axes, in basic coordinates
+};
+
+class NastranReader
+{
+public:
+  NastranReader(std::string bytes, const std::string &file_name)
+      : cards_(std::move(bytes), file_name), file_name_(file_name)
+  {
+  }
+
+  MeshData read()
+  {
+    while (cards_.next()) {
+      read_card(cards_.name());
+    }
+    if (mesh_.nodes.empty()) {
+      throw FileError(file_name_ + ": the deck has no GRID cards. Give the file with the bulk data.");
+    }
+    for (std::size_t node = 0; node < systems_of_.size(); ++node) {
+      double *point = &mesh_.points[3 * node];
+      const std::int64_t system = systems_of_[node].value_or(default_system_);
+      std::ranges::copy(to_basic(system, {point[0], point[1], point[2]}, 0), point);
+    }
+    mesh_.resolve(file_name_);
+    MeshData mesh = mesh_.take();
+    for (auto &[property, cells] : properties_) {
+      mesh.parts.push_back({.name = std::to_string(property), .cells = std::move(cells)});
+    }
+    for (Part &set : sets_) {
+      set.points = mesh_.node_index.find_all(set.points);
+      set.cells = mesh_.element_index.find_all(set.cells);
+      mesh.parts.push_back(std::move(set));
+    }
+    files_.erase(file_name_);
+    mesh.piece_files.assign(files_.begin(), files_.end());
+    return mesh;
+  }
+
+private:
+  void read_card(const std::string &name)
+  {
+    if (name == "grid") {
+      mesh_.add_node(cards_.integer(0), vector(2));
+      systems_of_.push_back(cards_[1].empty() ? std::nullopt : std::optional(cards_.integer(1)));
+      files_.insert(cards_.file());
+      // Decimal commas would shift the fields.
+      if (cards_.size() > 8 || cards_[5].find('.') != std::string_view::npos) {
+        cards_.fail("the GRID has too many fields. Write decimals with a point.");
+      }
+    } else if (const auto *card = std::ranges::find(element_cards, name, &ElementCard::name);
+               card != element_cards.end()) {
+      read_element(*card);
+    } else if (name == "grdset") {
+      default_system_ = cards_.integer(1, 0);
+    } else if (name == "cord2r" || name == "cord2c" || name == "cord2s") {
+      systems_[cards_.integer(0)] = {name.back(), cards_.integer(1, 0), {vector(2), vector(5), vector(8)}};
+    } else if (name == "set1" || name == "set3") {
+      read_set(name == "set3");
+    } else if (name.find_first_of(" ;\t") != std::string::npos && (name.starts_with("grid") || name.starts_with('c'))) {
+      cards_.fail("the card's fields are not in columns of 8 or 16. Put commas between them.");
+    } else if (std::ranges::any_of(unsupported, [&](std::string_view start) { return name.starts_with(start); })) {
+      cards_.fail(
+          fmt::format("the card {} is not supported. Export the deck with plain elements, each on a card of its "
+                      "own, or leave these out of a copy.",
+                      excerpt(name)));
+    }
+  }
+
+  [[nodiscard]] Vector vector(std::size_t field) const
+  {
+    return {cards_.real(field), cards_.real(field + 1), cards_.real(field + 2)};
+  }
+
+  void read_element(const ElementCard &card)
+  {
+    const std::size_t first = card.name == "conrod" ? 1 : 2; // which has no property
+    const int corners = node_count(card.linear.type);
+    nodes_.resize(std::max(corners, node_count(card.quadratic.type)));
+    for (int k = 0; k < std::ssize(nodes_); ++k) {
+      nodes_[k] = k < corners ? cards_.integer(first + k) : cards_.integer(first + k, 0);
+    }
+    const bool has_middles = std::any_of(nodes_.begin() + corners, nodes_.end(), [](auto node) { return node != 0; });
+    const std::int64_t label = cards_.integer(0);
+    if (first == 2) {
+      properties_[cards_.integer(1, label)].push_back(static_cast<std::int64_t>(mesh_.cells.size()));
+    }
+    mesh_.add_element(label, has_middles ? card.quadratic : card.linear, nodes_);
+    files_.insert(cards_.file());
+  }
+
+  /// A SET1 does not say what it lists, and is taken for grids.
+  void read_set(bool has_kind)
+  {
+    const std::string kind = has_kind ? lower_case(cards_[1]) : "grid";
+    if (kind != "grid" && kind != "elem") {
+      return;
+    }
+    Part &set = sets_.emplace_back(Part{fmt::format("SET{}-{}", has_kind ? 3 : 1, cards_.integer(0))});
+    std::vector<std::int64_t> &labels = kind == "grid" ? set.points : set.cells;
+    for (std::size_t field = has_kind ? 2 : 1; field < cards_.size(); ++field) {
+      if (const auto label = parse_number<std::int32_t>(cards_[field])) {
+        labels.push_back(*label);
+      } else if (lower_case(cards_[field]) == "thru" && !labels.empty()) {
+        for (const std::int64_t last = cards_.integer(++field); labels.back() < last;) {
+          if (last - labels.back() + generated_++ > most_generated || last > INT32_MAX) {
+            cards_.fail(fmt::format("the sets' ranges have more than {} entries, which is the limit. Shorten them.",
+                                    most_generated));
+          }
+          labels.push_back(labels.back() + 1);
+        }
+      } else if (!cards_[field].empty()) {
+        set.fault = fmt::format("its entry {} is not supported", excerpt(cards_[field]));
+      }
+    }
+  }
+
+  Vector to_basic(std::int64_t number, Vector point, int depth)
+  {
+    if (number == 0) {
+      return point;
+    }
+    constexpr int deepest = 100;
+    const auto found = systems_.find(number);
+    if (found == systems_.end() || depth > deepest) {
+      throw FileError(
+          fmt::format("{}: the coordinate system {} is not supported, or not defined. Give it by CORD2R, "
+                      "CORD2C or CORD2S, at most {} deep in others, or export the grids in the basic system.",
+                      file_name_, number, deepest));
+    }
+    System &system = found->second;
+    if (!system.frame) {
+      const auto at = [&](int k) { return to_basic(system.parent, system.points[k], depth + 1); };
+      const Vector origin = at(0);
+      const Vector z = unit(plus(at(1), -1, origin));
+      const Vector y = unit(cross(z, plus(at(2), -1, origin)));
+      if (!std::isfinite(dot(y, y))) {
+        throw FileError(fmt::format("{}: the three points of the coordinate system {} lie in a line. Correct them.",
+                                    file_name_, number));
+      }
+      system.frame = {origin, cross(y, z), y, z};
+    }
+    const auto [a, b, c] = point;
+    if (system.kind == 'c') {
+      point = {a * std::cos(b * degree), a * std::sin(b * degree), c};
+    } else if (system.kind == 's') {
+      const double radius = a * std::sin(b * degree);
+      point = {radius * std::cos(c * degree), radius * std::sin(c * degree), a * std::cos(b * degree)};
+    }
+    const auto &[origin, x, y, z] = *system.frame;
+    return plus(plus(plus(origin, point[0], x), point[1], y), point[2], z);
+  }
+
+  NastranCards cards_;
+  const std::string &file_name_;
+  LabelledMesh mesh_;
+  std::vector<std::int64_t> nodes_;                     ///< of the latest element
+  std::vector<std::optional<std::int64_t>> systems_of_; ///< each node's
+  std::int64_t default_system_ = 0;
+  std::map<std::int64_t, System> systems_;
+  std::map<std::int64_t, std::vector<std::int64_t>> properties_;
+  std::vector<Part> sets_; ///< of labels
+  std::size_t generated_ = 0;
+  std::set<std::string> files_; ///< those with nodes or elements
+};
+
+} // namespace
+
+MeshData read_nastran(std::string bytes, const std::string &file_name)
+{
+  return NastranReader(std::move(bytes), file_name).read();
+}
+
+} // namespace rbfmap::io

@@ -1,0 +1,184 @@
+#include "files/meshes/nastran_cards.hpp"
+
+#include "files/text.hpp"
+
+#include <fmt/core.h>
+
+#include <climits>
+
+namespace rbfmap::io
+{
+namespace
+{
+
+constexpr std::size_t small = 8; ///< the width of a small field, and the number of them in a line
+constexpr std::size_t mark_column = 72;
+
+bool starts_as(std::string_view line, std::string_view word)
+{
+  return !line.empty() && (line[0] | 0x20) == word[0] && lower_case(line.substr(0, word.size())) == word;
+}
+
+bool is_continuation(std::string_view head)
+{
+  return head.empty() || head[0] == '+' || head[0] == '*';
+}
+
+/// The first character of a mark is no part of its name.
+std::string_view name_of(std::string_view mark)
+{
+  return trim(mark.substr(!mark.empty() && is_continuation(mark) ? 1 : 0));
+}
+
+} // namespace
+
+NastranCards::NastranCards(std::string bytes, const std::string &file_name) : lines_(std::move(bytes), file_name)
+{
+  // A file of bulk data alone has no such line.
+  for (Lines ahead = *lines_; ahead.next() && !starts_as(ahead.text(), "grid ") && !starts_as(ahead.text(), "grid,") &&
+                              !starts_as(ahead.text(), "grid*");) {
+    const std::string_view line = trim(ahead.text().substr(0, ahead.text().find('$')));
+    if (starts_as(line, "begin") && lower_case(trim(line.substr(5))) == "bulk") {
+      *lines_ = ahead;
+      break;
+    }
+  }
+  next_line();
+}
+
+bool NastranCards::next_line()
+{
+  while (lines_.next()) {
+    line_ = lines_->text();
+    if (starts_as(trim(line_), "include")) {
+      include(trim(trim(line_).substr(7)));
+      continue;
+    }
+    line_ = line_.substr(0, line_.find('$'));
+    if (trim(line_).empty()) {
+      continue;
+    }
+    const std::size_t comma = line_.substr(0, mark_column).find(',');
+    if (comma == std::string_view::npos && line_.find('\t') != std::string_view::npos) {
+      line_ = expand_tabs(line_);
+    }
+    head_ = trim(line_.substr(0, comma == std::string_view::npos ? small : comma));
+    return true;
+  }
+  line_ = {};
+  return false;
+}
+
+/// A name in quotes may run over several lines.
+void NastranCards::include(std::string_view rest)
+{
+  std::string name(rest);
+  if (rest.starts_with('\'') || rest.starts_with('"')) {
+    while (name.find(rest[0], 1) == std::string::npos && name.size() < PATH_MAX && lines_->next()) {
+      name += trim(lines_->text());
+    }
+    name = name.substr(1, name.find(rest[0], 1) - 1);
+  }
+  lines_.include(name);
+}
+
+std::string_view NastranCards::expand_tabs(std::string_view line)
+{
+  std::string &text = expanded_.emplace_back();
+  for (const char character : line) {
+    text.append(character == '\t' ? small - text.size() % small : 1, character == '\t' ? ' ' : character);
+  }
+  return text;
+}
+
+bool NastranCards::next()
+{
+  if (line_.empty() || starts_as(trim(line_), "enddata")) {
+    return false;
+  }
+  expanded_.erase(expanded_.begin(), expanded_.end() - (expanded_.empty() ? 0 : 1));
+  place_ = *lines_;
+  file_ = &lines_.present_file();
+  name_ = lower_case(head_.substr(0, head_.find('*')));
+  if (starts_as(trim(line_), "begin")) {
+    fail(fmt::format("{} is not supported. Export the model as one section of bulk data.", excerpt(trim(line_))));
+  }
+  fields_.clear();
+  is_broken_ = false;
+  add_fields();
+  while (next_line() && is_continuation(head_)) {
+    is_broken_ =
+        is_broken_ || (!mark_.empty() && !name_of(head_).empty() && lower_case(mark_) != lower_case(name_of(head_)));
+    add_fields();
+  }
+  is_broken_ = is_broken_ || (!mark_.empty() && !parse_number<std::int64_t>(mark_));
+  while (!fields_.empty() && fields_.back().empty()) {
+    fields_.pop_back();
+  }
+  return true;
+}
+
+void NastranCards::add_fields()
+{
+  const bool is_large = head_.starts_with('*') || head_.ends_with('*');
+  const std::size_t count = is_large ? small / 2 : small;
+  const std::size_t first = (fields_.size() + count - 1) / count * count;
+  fields_.resize(first);
+  std::size_t comma = line_.substr(0, mark_column).find(',');
+  if (comma == std::string_view::npos) {
+    const std::size_t width = is_large ? 2 * small : small;
+    for (std::size_t column = small; column < mark_column; column += width) {
+      fields_.push_back(columns_of(line_, column, width));
+    }
+    mark_ = name_of(columns_of(line_, mark_column, small));
+    return;
+  }
+  while (comma != std::string_view::npos) {
+    const std::size_t start = comma + 1;
+    comma = line_.find(',', start);
+    fields_.push_back(trim(line_.substr(start, comma - start)));
+  }
+  // A longer line has no marks, and goes on with data.
+  mark_ = {};
+  if (fields_.size() == first + count + 1 && (is_continuation(fields_.back()) || !parse_fortran(fields_.back()))) {
+    mark_ = name_of(fields_.back());
+    fields_.pop_back();
+  }
+}
+
+std::size_t NastranCards::size() const
+{
+  if (is_broken_) {
+    fail("the card's continuation does not follow it. Sort the bulk data, or export it again.");
+  }
+  return fields_.size();
+}
+
+std::string_view NastranCards::operator[](std::size_t field) const
+{
+  return field < size() ? fields_[field] : std::string_view();
+}
+
+std::int64_t NastranCards::integer(std::size_t field, std::optional<std::int64_t> if_blank) const
+{
+  const auto number = (*this)[field].empty() ? if_blank : parse_number<std::int64_t>((*this)[field]);
+  if (number.value_or(-1) < 0) {
+    fail(fmt::format("a whole number is due in the card's field {}, but there is {}. Keep each field in its columns, "
+                     "or put commas between them.",
+                     field + 2, excerpt((*this)[field])));
+  }
+  return *number;
+}
+
+double NastranCards::real(std::size_t field) const
+{
+  const auto number = (*this)[field].empty() ? 0 : parse_fortran((*this)[field]);
+  if (!number) {
+    fail(fmt::format("a number is due in the card's field {}, but there is {}. Keep each field in its columns, or put "
+                     "commas between them.",
+                     field + 2, excerpt((*this)[field])));
+  }
+  return *number;
+}
+
+} // namespace rbfmap::io

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "files/meshes/deck_lines.hpp"
+
+#include <cstdint>
+
+namespace rbfmap::io
+{
+
+/// The cards of Nastran's bulk data, in small, large or free fields, with their continuations and included files.
+class NastranCards
+{
+public:
+  NastranCards(std::string bytes, const std::string &file_name);
+
+  /// False at ENDDATA or the end.
+  bool next();
+
+  /// In lower case, without a star.
+  [[nodiscard]] const std::string &name() const { return name_; }
+
+  /// The fields after the name, from 0, up to the last that is not blank. Throws if a continuation is not in its place.
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] std::string_view operator[](std::size_t field) const;
+  [[nodiscard]] std::int64_t integer(std::size_t field, std::optional<std::int64_t> if_blank = std::nullopt) const;
+  [[nodiscard]] double real(std::size_t field) const; ///< 0 if blank
+
+  [[nodiscard]] const std::string &file() const { return *file_; }
+  [[noreturn]] void fail(const std::string &message) const { place_.fail(message); }
+
+private:
+  bool next_line();
+  void include(std::string_view rest);
+  std::string_view expand_tabs(std::string_view line);
+  void add_fields();
+
+  DeckLines lines_;
+  std::string_view line_; ///< the one after the card, without its comment
+  std::string_view head_; ///< its first field
+  std::deque<std::string> expanded_;
+  Lines place_ = *lines_;
+  const std::string *file_ = nullptr;
+  std::string name_;
+  std::vector<std::string_view> fields_;
+  std::string_view mark_; ///< the name of the continuation that the last line asks for
+  bool is_broken_ = false;
+};
+
+} // namespace rbfmap::io

@@ -1,0 +1,22 @@
+#pragma once
+
+// The formats of meshers and solvers. docs/meshes.md has their rules and limits.
+
+#include "files/mesh_reader.hpp"
+
+namespace rbfmap::io
+{
+
+MeshData read_abaqus(std::string bytes, const std::string &file_name);
+MeshData read_nastran(std::string bytes, const std::string &file_name);
+MeshData read_gmsh(std::string bytes, const std::string &file_name);
+MeshData read_su2(std::string bytes, const std::string &file_name);
+MeshData read_stl(std::string bytes, const std::string &file_name);
+
+MeshReader open_frd(const std::string &path);
+
+/// These throw if their library is not there.
+MeshReader open_exodus(const std::string &path);
+MeshReader open_cgns(const std::string &path);
+
+} // namespace rbfmap::io

@@ -1,0 +1,237 @@
+#include "files/parts.hpp"
+
+#include "files/file_error.hpp"
+#include "files/text.hpp"
+#include "files/topology.hpp"
+#include "text/spelling.hpp"
+
+#include <fmt/core.h>
+
+namespace rbfmap::io
+{
+namespace
+{
+
+using FreeSides = std::vector<std::pair<Face::Key, Side>>;
+
+const Part &find_part(const MeshData &mesh, const std::string &name, const std::string &file_name)
+{
+  Names names;
+  std::ranges::transform(mesh.parts, std::back_inserter(names), &Part::name);
+  const std::size_t found = find_name(names, name);
+  if (found == names.size()) {
+    constexpr std::size_t most_listed = 40;
+    const std::vector<std::string_view> choices(names.begin(), names.end());
+    throw FileError(fmt::format("{} has no part {}. {}", file_name, excerpt(name),
+                                names.empty()                ? "It names none, so take the whole file."
+                                : names.size() > most_listed ? "\"rbfmap info\" lists its parts."
+                                                             : suggest(name, choices)));
+  }
+  const Part &part = mesh.parts[found];
+  if (!part.fault.empty() || part.points.size() + part.cells.size() + part.sides.size() == 0) {
+    throw FileError(fmt::format("{}: the part {} cannot be used: {}. Name another, or define it as a list of nodes.",
+                                file_name, excerpt(name), part.fault.empty() ? "it is empty" : part.fault));
+  }
+  return part;
+}
+
+const Side *find_side(const FreeSides &sides, const Face::Key &key)
+{
+  const auto found = std::ranges::lower_bound(sides, key, {}, &FreeSides::value_type::first);
+  return found != sides.end() && found->first == key ? &found->second : nullptr;
+}
+
+Field take_rows(const Field &field, const std::vector<std::int64_t> &rows)
+{
+  const auto take = [&]<typename Numbers>(const Numbers &all) -> Values {
+    Numbers numbers;
+    numbers.reserve(rows.size() * field.components);
+    for (const std::int64_t row : rows) {
+      std::copy_n(&all[row * field.components], field.components, std::back_inserter(numbers));
+    }
+    return numbers;
+  };
+  return {field.name, field.components, field.type, std::visit(take, field.values), field.roles};
+}
+
+class Selection
+{
+public:
+  explicit Selection(const MeshData &mesh) : mesh_(mesh), marked_(mesh.point_count())
+  {
+    const int dimension = mesh.cells.dimension();
+    for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
+      (dimension_of(mesh.cells.types[cell]) == dimension ? bodies_ : others_)
+          .push_back(static_cast<std::int64_t>(cell));
+    }
+  }
+
+  /// Where one name stands for several things, a surface counts first. Cells count unless the points are others.
+  void add(const Part &part)
+  {
+    std::vector<bool> listed(mesh_.point_count());
+    for (const std::int64_t point : part.points) {
+      listed[point] = true;
+    }
+    if (!part.sides.empty()) {
+      sides_.insert(sides_.end(), part.sides.begin(), part.sides.end());
+    } else if (part.points.empty() || listed == points_of(whole(part.cells))) {
+      std::ranges::copy(whole(part.cells), std::back_inserter(sides_));
+    } else {
+      add_spanned(listed);
+      for (const std::int64_t point : part.points) {
+        marked_[point] = true;
+      }
+    }
+  }
+
+  MeshData extract()
+  {
+    const std::vector<bool> of_sides = points_of(sides_);
+    turn_outward(of_sides);
+    std::ranges::sort(sides_);
+    sides_.erase(std::unique(sides_.begin(), sides_.end()), sides_.end());
+
+    MeshData result;
+    std::vector<std::int64_t> kept;
+    std::vector<std::int64_t> numbers(mesh_.point_count());
+    for (std::size_t point = 0; point < numbers.size(); ++point) {
+      if (marked_[point] || of_sides[point]) {
+        numbers[point] = std::ssize(kept);
+        kept.push_back(static_cast<std::int64_t>(point));
+        result.points.insert(result.points.end(), &mesh_.points[3 * point], &mesh_.points[3 * point] + 3);
+      }
+    }
+    std::vector<std::int64_t> owners;
+    for (const Side side : sides_) {
+      with_nodes(side, [&](CellType type, std::span<const std::int64_t> nodes) {
+        result.cells.add(type, nodes);
+        for_each_point(type, std::span(result.cells.connectivity).last(nodes.size()),
+                       [&](std::int64_t &point) { point = numbers[point]; });
+      });
+      owners.push_back(side.cell);
+    }
+    for (const Field &field : mesh_.point_fields) {
+      result.point_fields.push_back(take_rows(field, kept));
+    }
+    for (const Field &field : owners.empty() ? std::span<const Field>() : std::span(mesh_.cell_fields)) {
+      result.cell_fields.push_back(take_rows(field, owners));
+    }
+    return result;
+  }
+
+private:
+  static std::vector<Side> whole(const std::vector<std::int64_t> &cells)
+  {
+    std::vector<Side> sides(cells.size());
+    std::ranges::transform(cells, sides.begin(), [](std::int64_t cell) { return Side{cell, Side::whole}; });
+    return sides;
+  }
+
+  template <typename Call>
+  void with_nodes(Side side, const Call &call) const
+  {
+    if (side.number == Side::whole) {
+      call(mesh_.cells.types[side.cell], mesh_.cells[side.cell]);
+    } else {
+      const Face face = face_of(mesh_, side);
+      call(face.type, face.points());
+    }
+  }
+
+  [[nodiscard]] std::vector<bool> points_of(const std::vector<Side> &sides) const
+  {
+    std::vector<bool> points(mesh_.point_count());
+    for (const Side side : sides) {
+      with_nodes(side, [&](CellType type, std::span<const std::int64_t> nodes) {
+        for_each_point(type, nodes, [&](std::int64_t point) { points[point] = true; });
+      });
+    }
+    return points;
+  }
+
+  [[nodiscard]] std::vector<Side> within(const std::vector<std::int64_t> &cells, const std::vector<bool> &listed) const
+  {
+    std::vector<Side> inside;
+    for (const std::int64_t cell : cells) {
+      bool is_inside = true;
+      for_each_point(mesh_.cells.types[cell], mesh_.cells[cell],
+                     [&](std::int64_t point) { is_inside = is_inside && listed[point]; });
+      if (is_inside) {
+        inside.push_back({cell, Side::whole});
+      }
+    }
+    return inside;
+  }
+
+  /// The cells within a set of points; or the boundary's faces, if they reach more of the points.
+  void add_spanned(const std::vector<bool> &listed)
+  {
+    const FreeSides free = free_sides(mesh_, bodies_, listed);
+    std::vector<Side> faces;
+    std::ranges::transform(free, std::back_inserter(faces), &FreeSides::value_type::second);
+    const std::vector<Side> bodies = within(bodies_, listed);
+    const bool is_skin = std::ranges::count(points_of(faces), true) > std::ranges::count(points_of(bodies), true);
+    std::ranges::copy(is_skin ? faces : bodies, std::back_inserter(sides_));
+    for (const Side side : within(others_, listed)) {
+      if (!is_skin || find_side(free, face_of(mesh_, side).key()) == nullptr) {
+        sides_.push_back(side);
+      }
+    }
+  }
+
+  /// A mesher gives a solid's boundary cells the direction of their patch, which may be inward.
+  void turn_outward(const std::vector<bool> &marked)
+  {
+    const auto is_skin = [&](Side side) {
+      return side.number == Side::whole && std::ranges::binary_search(others_, side.cell);
+    };
+    const FreeSides free = std::ranges::any_of(sides_, is_skin) ? free_sides(mesh_, bodies_, marked) : FreeSides();
+    for (Side &side : sides_) {
+      const Face face = is_skin(side) ? face_of(mesh_, side) : Face();
+      if (const Side *twin = find_side(free, face.key())) {
+        const Face outward = face_of(mesh_, *twin);
+        bool agrees = false;
+        for (int k = 0; k < (outward.corners == 2 ? 1 : outward.corners); ++k) {
+          agrees = agrees ||
+                   (outward.nodes[k] == face.nodes[0] && outward.nodes[(k + 1) % outward.corners] == face.nodes[1]);
+        }
+        side.number = agrees ? Side::whole : Side::reversed;
+      }
+    }
+  }
+
+  const MeshData &mesh_;
+  std::vector<std::int64_t> bodies_; ///< the cells of the highest dimension
+  std::vector<std::int64_t> others_;
+  std::vector<bool> marked_;
+  std::vector<Side> sides_;
+};
+
+} // namespace
+
+std::size_t find_name(const Names &names, const std::string &name)
+{
+  const auto exact = std::ranges::find(names, name);
+  return (exact != names.end() ? exact : std::ranges::find(names, lower_case(name), lower_case)) - names.begin();
+}
+
+MeshData extract_parts(MeshData mesh, const Names &names, const std::string &file_name)
+{
+  if (names.empty()) {
+    return mesh;
+  }
+  Selection selection(mesh);
+  for (const std::string &name : names) {
+    selection.add(find_part(mesh, name, file_name));
+  }
+  MeshData part = selection.extract();
+  mesh.points = std::move(part.points);
+  mesh.cells = std::move(part.cells);
+  mesh.point_fields = std::move(part.point_fields);
+  mesh.cell_fields = std::move(part.cell_fields);
+  mesh.parts.clear();
+  return mesh;
+}
+
+} // namespace rbfmap::io

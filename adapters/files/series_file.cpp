@@ -1,0 +1,37 @@
+#include "files/series_file.hpp"
+
+#include "files/file_error.hpp"
+#include "files/vtk/collections.hpp"
+#include "files/vtk/vtk.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace rbfmap::io
+{
+
+std::string SeriesFile::path_of(std::size_t step) const
+{
+  return fmt::format("{}_{}.vtu", std::filesystem::path(path_).replace_extension().string(), step);
+}
+
+void SeriesFile::add(double time, const MeshData &mesh)
+{
+  if (!std::isfinite(time) || (!steps_.empty() && time <= steps_.back().first)) {
+    throw FileError(fmt::format("{}: the time {} is not finite, or not later than the one before. Give rising times.",
+                                path_, time));
+  }
+  const std::string path = path_of(steps_.size());
+  files_.emplace_back(path).write([&](std::ostream &stream) { write_vtu(mesh, stream); });
+  steps_.emplace_back(time, std::filesystem::path(path).filename());
+}
+
+void SeriesFile::commit()
+{
+  list_.write([&](std::ostream &stream) { write_pvd(steps_, stream); });
+  std::ranges::for_each(files_, &OutputFile::commit);
+  list_.commit();
+}
+
+} // namespace rbfmap::io
