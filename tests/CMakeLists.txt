@@ -141,6 +141,6 @@ set(rbfmap_mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFI
     OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
     OPENBLAS_NUM_THREADS=1)
 
-foreach(folder cli fortran fuzz install mpi precice python reliability study tables tutorials)
+foreach(folder cli fortran fuzz install mpi precice python meshes reliability study tables tutorials)
   add_subdirectory(${folder})
 endforeach()

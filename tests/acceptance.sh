@@ -15,6 +15,7 @@ shells
 ranges
 deformation
 tables
+formats
 blade --only direct
 blade --only default_fine_to_coarse
 blade --only default_unit_loads

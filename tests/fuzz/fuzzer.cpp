@@ -21,10 +21,10 @@ namespace
 using namespace rbfmap;
 
 /// For the parsers that take a path.
-std::string saved(const std::string &bytes)
+std::string saved(const std::string &bytes, const std::string &name = "input")
 {
-  std::ofstream("input", std::ios::binary) << bytes;
-  return "input";
+  std::ofstream(name, std::ios::binary) << bytes;
+  return name;
 }
 
 void fuzz_configuration(const std::string &bytes)
@@ -59,7 +59,7 @@ void run(std::string_view target, const std::string &bytes)
   } else if (target == "study") {
     static_cast<void>(study::read_study(saved(bytes)).runs_per_variant());
   } else {
-    fuzz::check_round_trip("input." + std::string(target), bytes);
+    fuzz::check_file(saved(bytes, "input." + std::string(target)));
   }
 }
 

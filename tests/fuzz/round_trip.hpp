@@ -73,18 +73,16 @@ inline void check_sizes(const std::vector<io::Field> &fields, std::size_t rows)
   }
 }
 
-/// Reads the bytes in the format of `name`. What that accepts must be consistent, and survive writing and reading.
-inline void check_round_trip(const std::string &name, const std::string &bytes)
+/// What was read from a file of this name must be consistent, and survive writing and reading.
+inline void check_round_trip(const io::MeshData &mesh, const std::string &name)
 {
-  const io::Format *format = nullptr;
-  must_succeed([&] { format = &io::format_of(name); });
-  const io::MeshData mesh = format->read(bytes, name);
   require(mesh.points.size() % 3 == 0 && mesh.cells.types.size() == mesh.cells.size(), "the mesh is inconsistent");
   check_sizes(mesh.point_fields, mesh.point_count());
   check_sizes(mesh.cell_fields, mesh.cells.size());
   must_succeed([&] { io::validate_cells(mesh, name); });
 
-  const io::Format &output = name.ends_with(".dat") ? io::format_of("copy.csv") : *format;
+  const io::Format &format = io::format_of(name);
+  const io::Format &output = format.write != nullptr ? format : io::format_of(format.holds_cells ? "a.vtu" : "a.csv");
   std::ostringstream stream;
   output.write(mesh, stream); // may refuse a name
   io::MeshData copy;
@@ -98,6 +96,19 @@ inline void check_round_trip(const std::string &name, const std::string &bytes)
           "the cells changed");
   for (const auto fields : {&io::MeshData::point_fields, &io::MeshData::cell_fields, &io::MeshData::global_fields}) {
     require(std::ranges::equal(mesh.*fields, copy.*fields, same_field), "a field changed");
+  }
+}
+
+/// Reads a file's last step, as a whole and by its first and last parts.
+inline void check_file(const std::string &name)
+{
+  must_succeed([&] { io::format_of(name); });
+  const io::MeshReader reader = io::open_mesh(name);
+  const io::MeshData mesh = reader.read(reader.steps() - 1, {});
+  check_round_trip(mesh, name);
+  if (!mesh.parts.empty()) {
+    check_round_trip(reader.read(0, {mesh.parts.back().name}), name);
+    check_round_trip(reader.read(0, {mesh.parts.front().name, mesh.parts.back().name}), name);
   }
 }
 

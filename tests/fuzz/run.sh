@@ -9,7 +9,7 @@ seconds=${1:-}
 # Optimising takes longer than the short run does, but pays in a long one.
 build=$root/build/fuzz${seconds:+-long}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(csv dat npy vtk vtu configuration import formula study)
+((${#targets[@]})) || targets=(csv dat npy vtk vtu vti vtm pvd inp bdf msh su2 stl frd configuration import formula study)
 
 mkdir -p "$build"
 {
@@ -32,6 +32,8 @@ fuzz() {
   case $target in
   vtk) cp -f "$root"/tests/cli/encodings/*.vtk corpus ;;
   vtu) cp -f "$root"/tests/cli/encodings/*.{vtu,vtp,pvtu} corpus && cp -f corpus/pieces_*.vtu . ;;
+  vti | vtm | pvd | inp | bdf | msh | su2 | stl | frd)
+    cp -f "$root"/tests/meshes/samples/*."$target" corpus && cp -f "$root"/tests/meshes/samples/grid.vti . ;;
   configuration) cp -f "$root"/config/example.yaml "$root"/config/examples/*.yaml corpus ;;
   import) cp -f "$root"/tutorials/precice/precice-config.xml corpus ;;
   esac

@@ -11,7 +11,7 @@ pkg_check_modules(LZMA IMPORTED_TARGET liblzma)
 get_filename_component(root ../../.. ABSOLUTE)
 set(adapters ${root}/adapters)
 file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${adapters}/files/*.cpp ${root}/lib/options/*.cpp ${root}/lib/text/*.cpp)
-list(FILTER parsers EXCLUDE REGEX "/(field_choice|files|mapping_input|matrix_market|temporary_file)\\.cpp$")
+list(FILTER parsers EXCLUDE REGEX "/(field_choice|files|mapping_input|load_cards|matrix_market|series_file|temporary_file)\\.cpp$")
 
 add_executable(fuzzer ../fuzzer.cpp ${parsers} ${adapters}/cli/import_command.cpp
                ${adapters}/precice/case/configuration.cpp ${adapters}/precice/case/mapping_import.cpp

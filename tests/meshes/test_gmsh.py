@@ -1,0 +1,86 @@
+"""Gmsh writes one mesh in all its formats, and each must read as its VTK file does."""
+
+from harness import main, require, skip
+from mesh_case import MeshCase, areas, shapes
+
+import rbfmap
+
+try:
+    gmsh = require("gmsh")
+except OSError as error:
+    skip(error)
+
+
+def make_mesh(kind, order):
+    """The unit cube, with its top as a group."""
+    gmsh.clear()
+    geometry = gmsh.model.occ
+    geometry.addRectangle(0, 0, 0, 1, 1)
+    layers = {} if kind == "tetrahedra" else {"numElements": [2], "recombine": True}
+    top, body, *_ = geometry.extrude([(2, 1)], 0, 0, 1, **layers)
+    geometry.synchronize()
+    gmsh.model.addPhysicalGroup(3, [body[1]], 1, "body")
+    gmsh.model.addPhysicalGroup(2, [top[1]], 2, "top")
+    options = {"MeshSizeMin": 0.5, "RecombineAll": kind == "bricks", "ElementOrder": order, "SecondOrderIncomplete": 1}
+    for name, value in options.items():
+        gmsh.option.setNumber(f"Mesh.{name}", value)
+    gmsh.model.mesh.generate(3)
+
+
+class Formats(MeshCase):
+    def write(self, name, **options):
+        for key, value in ({"Binary": 0, "MshFileVersion": 4.1, "SaveAll": 0} | options).items():
+            gmsh.option.setNumber(f"Mesh.{key}", value)
+        gmsh.write(str(self.folder / name))
+        return self.folder / name
+
+    def assert_same(self, path, expected):
+        volumes = [cell for cell in shapes(rbfmap.read(path), 3) if cell[0] not in (5, 9, 22, 23)]
+        self.assertEqual(volumes, expected)
+
+    def each_mesh(self):
+        for kind in "tetrahedra", "wedges", "bricks":
+            for order in 1, 2:
+                make_mesh(kind, order)
+                cells = shapes(rbfmap.read(self.write("a.vtk")), 3)
+                yield f"{kind} {order}", [cell for cell in cells if cell[0] not in (5, 9, 22, 23)]
+
+    def test_cells_and_groups(self):
+        for label, expected in self.each_mesh():
+            files = [("a.msh", {"MshFileVersion": v, "Binary": b}) for v in (2.2, 4.1) for b in (0, 1)]
+            files += [("a.bdf", {"BdfFieldFormat": f}) for f in (0, 1, 2)] + [("a.inp", {})]
+            files += [("a.su2", {})] * label.endswith("1")
+            for name, options in files:
+                with self.subTest((label, name, options)):
+                    path = self.write(name, **options)
+                    self.assert_same(path, expected)
+                    if name != "a.bdf":
+                        self.assert_close(areas(rbfmap.read(path, parts="top")).sum(axis=0), [0, 0, 1])
+
+    def test_stl(self):
+        make_mesh("tetrahedra", 1)
+        for binary in 0, 1:
+            skin = rbfmap.read(self.write("a.stl", Binary=binary, SaveAll=1))
+            self.assertEqual(len(skin.points), len(skin.cell_types) / 2 + 2)  # Euler's formula
+            self.assert_close(abs(areas(skin)).sum(), 6, 1e-6)
+
+    def test_cgns(self):
+        for label, expected in self.each_mesh():
+            try:
+                self.assert_same(self.write("a.cgns"), expected)
+            except rbfmap.FileError as error:
+                if "libcgns-dev" not in str(error):
+                    raise
+                self.skipTest(f"{label}: {error}")
+            self.assert_close(areas(rbfmap.read(self.folder / "a.cgns", parts="top")).sum(axis=0), [0, 0, 1])
+
+    def test_refuses_cubic_elements(self):
+        make_mesh("tetrahedra", 3)
+        with self.assertRaisesRegex(rbfmap.FileError, "not supported"):
+            rbfmap.read(self.write("a.msh"))
+
+
+if __name__ == "__main__":
+    gmsh.initialize(readConfigFiles=False)
+    gmsh.option.setNumber("General.Terminal", 0)
+    main()
