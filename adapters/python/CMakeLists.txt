@@ -68,7 +68,10 @@ set(shipped rbfmap_python rbfmap rbfmap_cli rbfmap_precice_session rbfmap_preloa
 if(RBFMAP_HAS_CUDA)
   list(APPEND shipped rbfmap_cuda)
   # The CUDA libraries that pip installed for PyTorch or CuPy come first, so that a process loads one set of them.
-  set_target_properties(rbfmap_cuda PROPERTIES INSTALL_RPATH $ORIGIN/../nvidia/cu${CUDAToolkit_VERSION_MAJOR}/lib)
+  # Before CUDA 13, each had a folder of its own.
+  foreach(folder cu${CUDAToolkit_VERSION_MAJOR} cublas cusolver cusparse)
+    set_property(TARGET rbfmap_cuda APPEND PROPERTY INSTALL_RPATH $ORIGIN/../nvidia/${folder}/lib)
+  endforeach()
 endif()
 if(TARGET rbfmap_mpi)
   list(APPEND shipped rbfmap_mpi)

@@ -36,8 +36,11 @@ check() {
 
 git clone --quiet "$root" source
 python3 -m venv from-wheel
-from-wheel/bin/pip wheel --no-deps --wheel-dir dist ./source
+python3 -m venv tools
+tools/bin/pip install auditwheel patchelf
+PATH=$work/tools/bin:$PATH source/adapters/python/build-wheel.sh dist
 rm -rf source
+"$root/tests/python/bare_root.sh" dist/rbfmap-*.whl
 from-wheel/bin/pip install dist/rbfmap-*.whl
 mv from-wheel moved
 check moved

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 
+#include <cstdlib>
 #include <string>
 
 namespace rbfmap
@@ -15,8 +16,14 @@ namespace rbfmap
 /// Null if it does not load.
 inline void *find_vendor_function(const char *library, int major, const char *name)
 {
-  void *handle =
-      dlopen((std::string("lib") + library + ".so." + std::to_string(major)).c_str(), RTLD_LAZY | RTLD_LOCAL);
+  const std::string file = std::string("lib") + library + ".so." + std::to_string(major);
+  void *handle = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (handle == nullptr) {
+    // A wheel that has travelled knows no toolkit's path.
+    const char *home = std::getenv("CUDA_HOME");
+    const std::string toolkit = home != nullptr ? home : "/usr/local/cuda";
+    handle = dlopen((toolkit + "/lib64/" + file).c_str(), RTLD_LAZY | RTLD_LOCAL);
+  }
   return handle != nullptr ? dlsym(handle, name) : nullptr;
 }
 
@@ -26,7 +33,7 @@ inline void *vendor_function(const char *library, int major, const char *name)
   if (function == nullptr) {
     throw Error(ErrorCode::ExecutorUnavailable, std::string("This method needs a CUDA library that does not load: ") +
                                                     dlerror() +
-                                                    ". Put the CUDA toolkit's libraries on LD_LIBRARY_PATH.");
+                                                    ". Put the CUDA toolkit's libraries on LD_LIBRARY_PATH, set CUDA_HOME, or pip install 'rbfmap[cuda]'.");
   }
   return function;
 }
