@@ -15,7 +15,7 @@ import rbfmap
 
 Array = NDArray[Any]
 
-QUAD, QUADRATIC_HEXAHEDRON = 9, 25  # VTK's numbers. CalculiX's C3D20R has the same order of nodes.
+QUAD = 9  # VTK's number
 RADIUS, THICKNESS, SPAN, ANGLE = 0.3, 0.01, 0.6, 1.2  # in metres and radians
 BRICKS = (7, 9, 1)  # around, along and through the panel
 FACES = (83, 101)  # of the CFD wall
@@ -23,6 +23,11 @@ FACES = (83, 101)  # of the CFD wall
 NODES = "000 200 220 020 002 202 222 022 100 210 120 010 102 212 122 012 001 201 221 021"
 BRICK = np.array([[int(digit) for digit in node] for node in NODES.split()])
 OUTER_FACE = BRICK[:, 2] == 2
+TRANSFERS = {
+    "faces": ("wall.vtu", "p", "pressure-loads"),
+    "points": ("wall.csv", "p", "pressure-loads"),
+    "forces": ("wall.csv", "force", "conservative"),
+}
 
 
 def position(around: Array, along: Array, through: Array | float = 1.0) -> Array:
@@ -71,19 +76,34 @@ def exact_loads(nodes: Array, bricks: Array) -> Array:
     return loads
 
 
-def solve(folder: Path, name: str, nodes: Array, bricks: Array, loads: Array) -> Array:
-    """The stresses at the integration points, with the panel clamped at y = 0."""
+def write_panel(path: Path, nodes: Array, bricks: Array) -> None:
+    """The structural model, clamped at y = 0, with its outside as the surface WETTED."""
     lines = ["*NODE", *(f"{i + 1}, {x:.12e}, {y:.12e}, {z:.12e}" for i, (x, y, z) in enumerate(nodes))]
     lines.append("*ELEMENT, TYPE=C3D20R, ELSET=PANEL")
     for i, brick in enumerate(bricks + 1):
         lines += [f"{i + 1}, {', '.join(map(str, brick[:10]))},", ", ".join(map(str, brick[10:]))]
+    lines += ["*SURFACE, NAME=WETTED", "PANEL, S2"]
     lines += ["*MATERIAL, NAME=STEEL", "*ELASTIC", "210e9, 0.3", "*SOLID SECTION, ELSET=PANEL, MATERIAL=STEEL"]
-    lines += ["*BOUNDARY", *(f"{i + 1}, 1, 3" for i in np.flatnonzero(nodes[:, 1] == 0)), "*STEP", "*STATIC", "*CLOAD"]
-    lines += [f"{i + 1}, {axis + 1}, {loads[i, axis]:.10e}" for i, axis in np.argwhere(loads)]
-    lines += ["*EL PRINT, ELSET=PANEL", "S", "*END STEP"]
-    (folder / f"{name}.inp").write_text("\n".join(lines) + "\n")
-    subprocess.run(["ccx", name], cwd=folder, check=True, capture_output=True)
-    rows = [line.split() for line in (folder / f"{name}.dat").read_text().splitlines()]
+    lines += ["*BOUNDARY", *(f"{i + 1}, 1, 3" for i in np.flatnonzero(nodes[:, 1] == 0))]
+    path.write_text("\n".join(lines) + "\n")
+
+
+def write_flow(folder: Path) -> None:
+    """The CFD result: as faces with pressures, and as a table of their centres with pressures and forces."""
+    corners, faces = make_wall()
+    centres = corners[faces].mean(axis=1)
+    p = pressure(centres)
+    areas = np.cross(corners[faces[:, 2]] - corners[faces[:, 0]], corners[faces[:, 3]] - corners[faces[:, 1]]) / 2
+    rbfmap.write(folder / "wall.vtu", rbfmap.MeshFile(corners, faces, cell_types=QUAD, cell_fields={"p": p}))
+    rbfmap.write(folder / "wall.csv", rbfmap.MeshFile(centres, point_fields={"p": p, "force": -p[:, None] * areas}))
+
+
+def solve(folder: Path, name: str) -> Array:
+    """The stresses at the integration points, under the cards of NAME.inp."""
+    lines = ["*INCLUDE, INPUT=panel.inp", "*STEP", "*STATIC", f"*INCLUDE, INPUT={name}.inp"]
+    (folder / "job.inp").write_text("\n".join([*lines, "*EL PRINT, ELSET=PANEL", "S", "*END STEP", ""]))
+    subprocess.run(["ccx", "job"], cwd=folder, check=True, capture_output=True)
+    rows = [line.split() for line in (folder / "job.dat").read_text().splitlines()]
     return np.array([row[2:] for row in rows if len(row) == 8 and row[0].isdigit()], float)
 
 
@@ -97,25 +117,17 @@ def main() -> int:
     folder.mkdir(parents=True, exist_ok=True)
 
     nodes, bricks = make_panel()
-    corners, faces = make_wall()
-    centres = corners[faces].mean(axis=1)
-    on_faces = pressure(centres)
-    panel = rbfmap.Mesh(nodes, bricks, cell_types=QUADRATIC_HEXAHEDRON)
-    wall = rbfmap.Mesh(corners, faces, cell_types=QUAD, on_cells=True)
-    areas = np.cross(corners[faces[:, 2]] - corners[faces[:, 0]], corners[faces[:, 3]] - corners[faces[:, 1]]) / 2
-    wetted = rbfmap.Mesh(nodes, subset=np.unique(bricks[:, OUTER_FACE]))
-    loads = {
-        "faces": rbfmap.Mapping(wall, panel, constraint="pressure-loads").map(on_faces),
-        "points": rbfmap.Mapping(centres, panel, constraint="pressure-loads").map(on_faces),
-        "forces": rbfmap.Mapping(centres, wetted, constraint="conservative").map(-on_faces[:, None] * areas),
-    }
-
-    exact = solve(folder, "exact", nodes, bricks, exact_loads(nodes, bricks))
+    write_panel(folder / "panel.inp", nodes, bricks)
+    write_flow(folder)
+    rbfmap.write_cards(folder / "exact.inp", rbfmap.read(folder / "panel.inp"), forces=exact_loads(nodes, bricks))
+    exact = solve(folder, "exact")
     print(f"The peak stress is {abs(exact).max() / 1e6:.1f} MPa.")
-    errors = {
-        name: abs(solve(folder, name, nodes, bricks, load) - exact).max() / abs(exact).max()
-        for name, load in loads.items()
-    }
+
+    errors = {}
+    for name, (source, field, constraint) in TRANSFERS.items():
+        command = f"rbfmap map {source} panel.inp -o {name}.inp --field {field} --constraint {constraint}"
+        subprocess.run([sys.executable, "-m", *command.split(), "--target-part", "WETTED"], cwd=folder, check=True)
+        errors[name] = abs(solve(folder, name) - exact).max() / abs(exact).max()
     for name, error in errors.items():
         print(f"From {name}, the largest error is {error:.3%} of that.")
     return 0 if max(errors["faces"], errors["points"]) < 0.002 else 1
