@@ -157,6 +157,10 @@ void MapOutput::keep_inputs() const
     return;
   }
   const auto replaced = std::ranges::find_if(inputs_, [&](const std::string &path) { return file_->replaces(path); });
+  if (replaced != inputs_.end() && io::takes_cards(arguments_.output)) {
+    throw UsageError(fmt::format(
+        "the load cards would replace {}. Give them a file of their own, and include that in the deck.", *replaced));
+  }
   if (replaced != inputs_.end()) {
     console_.warn(fmt::format("the output replaces {}. The old file is kept as {}.", *replaced, file_->keep_old()));
   }

@@ -3,6 +3,8 @@
 #include "files/file_error.hpp"
 #include "text/encoding.hpp"
 
+#include <locale>
+
 namespace rbfmap::io
 {
 
@@ -13,6 +15,13 @@ std::string normalize_text(std::string bytes, const std::string &file_name)
     throw FileError(file_name + ": the text starts as UTF-16, but does not go on so. Save it as UTF-8.");
   }
   return std::move(*text);
+}
+
+std::string upper_case(std::string_view text)
+{
+  std::string result(text);
+  std::use_facet<std::ctype<char>>(std::locale::classic()).toupper(result.data(), result.data() + result.size());
+  return result;
 }
 
 std::string lower_case(std::string_view text)

@@ -38,6 +38,7 @@ constexpr std::string_view columns_of(std::string_view line, std::size_t first, 
 
 /// Changes ASCII letters only, whatever the locale.
 std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 
 /// Quotes a piece of a file for a message: shortened, and without control characters.
 std::string excerpt(std::string_view text);

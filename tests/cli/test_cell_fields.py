@@ -38,10 +38,11 @@ class CellFields(CommandTest):
         table = self.read_table("out.csv")
         self.assert_close(table["p"], [linear(x, y)[0] for x, y in zip(table["x"], table["y"], strict=True)])
 
-    def test_are_mapped_only_by_name(self):
+    def test_are_mapped_by_name_or_where_there_are_no_others(self):
         mesh = self.map_to_cells()
         self.assertEqual((list(mesh["PointData"]), list(mesh["CellData"])), (["f"], ["exact"]))
-        self.assertIn('with --field: "exact"', self.map(source="coarse.vtu").stderr)
+        self.map(source="coarse.vtu")
+        self.assertIn("exact", self.read_table("out.csv"))
 
     def test_a_conservative_mapping_keeps_the_sum(self):
         mesh = self.map_to_cells("--field", "p", config="constraint: conservative")

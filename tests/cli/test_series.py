@@ -33,7 +33,7 @@ class Series(CommandTest):
 
     def test_one_file_takes_one_step(self):
         self.write_series([0, 0])
-        self.assertIn("--step", self.map(source="s.pvd", status=1).stderr)
+        self.assertIn("--step", self.map(source="s.pvd", status=2).stderr)
         self.map("--step", "1", source="s.pvd")
         self.assert_close(self.read_table("out.csv")["T"], [1 + x + 2 * y for x, y in SITES])
 
@@ -65,7 +65,7 @@ class Decks(CommandTest):
 
     def test_cards_never_replace_the_deck(self):
         deck = self.read("block.inp")
-        self.map(source="wall.csv", target="block.inp", output="block.inp", status=1)
+        self.map(source="wall.csv", target="block.inp", output="block.inp", status=2)
         self.assertEqual(self.read("block.inp"), deck)
 
     def test_cards_need_labels(self):

@@ -87,7 +87,7 @@ class Limits(CommandTest):
             (">1 2 3<", ">1\n2,5 3<", 'in.vtu:8: expected a number as value 2 of the array "f", but found "2,5"'),
             ('ascii">1 2 3<', 'binary">GAAAAAAA!AAA' + "A" * 40 + "<", "damaged"),
             ("</PointData>", vtu.array("f", [1, 2, 3]) + "</PointData>", 'two arrays "f"'),
-            ('"UnstructuredGrid"', '"ImageData"', '"ImageData" is not supported'),
+            ('"UnstructuredGrid"', '"HyperTreeGrid"', '"HyperTreeGrid" is not supported'),
             ("<VTKFile", '<VTKFile byte_order="Middle"', "Make it LittleEndian or BigEndian"),
         ]:
             with self.subTest(part):

@@ -171,7 +171,7 @@ BOOST_AUTO_TEST_CASE(refuses_other_kinds_of_file)
   check_vtk_refused("", "a.vtk:1: the file does not start with");
   check_vtk_refused("<?xml version=\"1.0\"?>\n", "a.vtk:1: the file does not start with");
   check_vtk_refused("# vtk DataFile Version 4.2\n\nBINARY\n", "a.vtk: at byte 35: expected DATASET");
-  check_vtk_refused(preamble + "DATASET STRUCTURED_POINTS\n", "\"STRUCTURED_POINTS\" is not supported");
+  check_vtk_refused(preamble + "DATASET TABLE\n", "\"TABLE\" is not supported");
 }
 
 BOOST_AUTO_TEST_CASE(refuses_counts_that_the_file_cannot_hold)

@@ -1,7 +1,8 @@
 """Gmsh writes one mesh in all its formats, and each must read as its VTK file does."""
 
+import numpy as np
 from harness import main, require, skip
-from mesh_case import MeshCase, areas, shapes
+from mesh_case import MeshCase, areas, cells_of
 
 import rbfmap
 
@@ -9,6 +10,17 @@ try:
     gmsh = require("gmsh")
 except OSError as error:
     skip(error)
+
+
+WEDGE = 13
+
+
+def solids(file, points):
+    """The solid cells, with each node named by the nearest of these points. Nastran's small fields keep 6 digits."""
+    distances = np.linalg.norm(file.points[:, None] - points, axis=2)
+    names = np.where(distances.min(axis=1) < 1e-5, distances.argmin(axis=1), -1)
+    cells = zip(file.cell_types.tolist(), cells_of(file), strict=True)
+    return sorted((kind, names[cell].tolist()) for kind, cell in cells if kind not in (5, 9, 22, 23))
 
 
 def make_mesh(kind, order):
@@ -35,15 +47,19 @@ class Formats(MeshCase):
         return self.folder / name
 
     def assert_same(self, path, expected):
-        volumes = [cell for cell in shapes(rbfmap.read(path), 3) if cell[0] not in (5, 9, 22, 23)]
-        self.assertEqual(volumes, expected)
+        self.assertEqual(solids(rbfmap.read(path), expected[0]), expected[1])
 
     def each_mesh(self):
         for kind in "tetrahedra", "wedges", "bricks":
             for order in 1, 2:
                 make_mesh(kind, order)
-                cells = shapes(rbfmap.read(self.write("a.vtk")), 3)
-                yield f"{kind} {order}", [cell for cell in cells if cell[0] not in (5, 9, 22, 23)]
+                file = rbfmap.read(self.write("a.vtk"))
+                # Gmsh mirrors linear wedges, as VTK described them before its version 9.7.
+                mirror = {WEDGE: [0, 2, 1, 3, 5, 4]}
+                cells = [
+                    (t, [cell[i] for i in mirror.get(t, range(len(cell)))]) for t, cell in solids(file, file.points)
+                ]
+                yield f"{kind} {order}", (file.points, sorted(cells))
 
     def test_cells_and_groups(self):
         for label, expected in self.each_mesh():

@@ -17,7 +17,7 @@ class Samples(MeshCase):
             with self.subTest(path.name):
                 file = rbfmap.read(path)
                 self.assert_close(file.points[:, :2], SQUARE)
-                self.assertEqual([cell.tolist() for cell in cells_of(file)], [[0, 1, 2], [0, 2, 3]])
+                self.assertEqual([cell.tolist() for cell in cells_of(file) if len(cell) > 2], [[0, 1, 2], [0, 2, 3]])
                 wall = [SQUARE[i] for i in ((0, 2, 3) if path.suffix == ".stl" else (1, 2))]
                 self.assert_close(rbfmap.read(path, parts="wall").points[:, :2], wall)
 

@@ -87,7 +87,7 @@ class Sets(MeshCase):
             source.SetCellType(kind)
             source.Update()
             grid = with_field(source.GetOutput())
-            path = self.write(vtk.vtkExodusIIWriter(), grid, f"{kind}.exo")
+            path = self.write(vtk.vtkIOSSWriter(), grid, f"{kind}.exo")
             try:
                 file = rbfmap.read(path)
             except rbfmap.FileError as error:
@@ -96,7 +96,9 @@ class Sets(MeshCase):
                 self.skipTest(str(error))
             with self.subTest(kind):
                 self.assert_same(file, grid)
-                self.assertEqual(file.cells.tolist(), arrays.vtk_to_numpy(grid.GetCells().GetConnectivityArray()).tolist())
+                self.assertEqual(
+                    file.cells.tolist(), arrays.vtk_to_numpy(grid.GetCells().GetConnectivityArray()).tolist()
+                )
 
 
 if __name__ == "__main__":

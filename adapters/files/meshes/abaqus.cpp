@@ -175,7 +175,7 @@ private:
     } else if (name == "ngen" || name == "nfill" || name == "ncopy" || name == "nmap" || name == "elgen" ||
                name == "elcopy" || name == "import" || name == "symmetricmodelgeneration" ||
                (name == "system" && next_row())) {
-      refuse("*" + name);
+      refuse("*" + upper_case(name));
     } else if (name.find(';') != name.npos) {
       place_.fail("the keyword's parameters must be separated by commas. Correct the line.");
     }

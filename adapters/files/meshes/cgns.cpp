@@ -265,6 +265,28 @@ private:
     return numbers;
   }
 
+  /// A family may belong to others, as Gmsh's surfaces do to their physical groups.
+  void add_family_names(const std::string &family, std::set<std::string> &names) const
+  {
+    names.insert(family);
+    int families = 0;
+    file_.check(RBFMAP_CGNS(cg_nfamilies)(file_.id, base_, &families));
+    for (int index = 1; index <= families; ++index) {
+      Name name{};
+      int unused = 0;
+      int parents = 0;
+      file_.check(RBFMAP_CGNS(cg_family_read)(file_.id, base_, index, name.data(), &unused, &unused));
+      if (name.data() == family) {
+        file_.check(RBFMAP_CGNS(cg_nfamily_names)(file_.id, base_, index, &parents));
+      }
+      for (int k = 1; k <= parents; ++k) {
+        Name parent{};
+        file_.check(RBFMAP_CGNS(cg_family_name_read)(file_.id, base_, index, k, name.data(), parent.data()));
+        names.insert(parent.data());
+      }
+    }
+  }
+
   /// A boundary condition is a part under its own name, and under its family's.
   void read_boundary(int condition)
   {
@@ -287,7 +309,7 @@ private:
     std::set<std::string> names{name.data()};
     if (RBFMAP_CGNS(cg_goto)(file_.id, base_, "Zone_t", zone_, "ZoneBC_t", 1, "BC_t", condition, "end") == CG_OK &&
         RBFMAP_CGNS(cg_famname_read)(name.data()) == CG_OK) {
-      names.insert(name.data());
+      add_family_names(name.data(), names);
     }
     for (const std::string &each : names) {
       Part &part = parts_[each];

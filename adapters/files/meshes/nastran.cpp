@@ -118,7 +118,7 @@ private:
       cards_.fail(
           fmt::format("the card {} is not supported. Export the deck with plain elements, each on a card of its "
                       "own, or leave these out of a copy.",
-                      excerpt(name)));
+                      excerpt(upper_case(name))));
     }
   }
 
