@@ -79,8 +79,9 @@ const Format &output_format_of(const std::string &path)
 {
   const Format &format = format_of(path);
   if (format.write == nullptr) {
-    throw FileError(path +
-                    ": files with this extension can be read, but not written. Write a .vtu file, or a .csv file.");
+    throw FileError(
+        path +
+        ": files with this extension can be read, but not written. Write a .vtu file, or a .csv, .vtk or .npy file.");
   }
   return format;
 }

@@ -15,12 +15,17 @@ except OSError as error:
 WEDGE = 13
 
 
-def solids(file, points):
+def solids(path, points):
     """The solid cells, with each node named by the nearest of these points. Nastran's small fields keep 6 digits."""
+    file = rbfmap.read(path)
     distances = np.linalg.norm(file.points[:, None] - points, axis=2)
     names = np.where(distances.min(axis=1) < 1e-5, distances.argmin(axis=1), -1)
     cells = zip(file.cell_types.tolist(), cells_of(file), strict=True)
-    return sorted((kind, names[cell].tolist()) for kind, cell in cells if kind not in (5, 9, 22, 23))
+    # In these formats Gmsh mirrors linear wedges, as VTK described them before its version 9.7.
+    orders = {WEDGE: [0, 2, 1, 3, 5, 4]} if path.suffix in (".vtk", ".su2") else {}
+    return sorted(
+        (kind, names[cell[orders.get(kind, ...)]].tolist()) for kind, cell in cells if kind not in (5, 9, 22, 23)
+    )
 
 
 def make_mesh(kind, order):
@@ -47,19 +52,15 @@ class Formats(MeshCase):
         return self.folder / name
 
     def assert_same(self, path, expected):
-        self.assertEqual(solids(rbfmap.read(path), expected[0]), expected[1])
+        self.assertEqual(solids(path, expected[0]), expected[1])
 
     def each_mesh(self):
         for kind in "tetrahedra", "wedges", "bricks":
             for order in 1, 2:
                 make_mesh(kind, order)
-                file = rbfmap.read(self.write("a.vtk"))
-                # Gmsh mirrors linear wedges, as VTK described them before its version 9.7.
-                mirror = {WEDGE: [0, 2, 1, 3, 5, 4]}
-                cells = [
-                    (t, [cell[i] for i in mirror.get(t, range(len(cell)))]) for t, cell in solids(file, file.points)
-                ]
-                yield f"{kind} {order}", (file.points, sorted(cells))
+                path = self.write("a.vtk")
+                points = rbfmap.read(path).points
+                yield f"{kind} {order}", (points, solids(path, points))
 
     def test_cells_and_groups(self):
         for label, expected in self.each_mesh():

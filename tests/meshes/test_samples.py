@@ -35,6 +35,9 @@ class Samples(MeshCase):
             if path.suffix in (".inp", ".bdf", ".su2", ".stl", ".msh", ".frd"):
                 windows = path.read_text().rstrip().replace("\n", " \r\n")
                 for encoding in "utf-8", "utf-8-sig", "utf-16":
+                    if (path.suffix, encoding) == (".frd", "utf-16"):  # its blocks may be binary
+                        self.refuse("as CalculiX wrote it", path.name, windows.encode(encoding), step=0)
+                        continue
                     with self.subTest((path.name, encoding)):
                         copy = self.read(path.name.upper(), windows.encode(encoding), step=0)
                         self.assertEqual(shapes(copy), shapes(rbfmap.read(path, step=0)))
