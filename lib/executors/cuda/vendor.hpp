@@ -31,9 +31,10 @@ inline void *vendor_function(const char *library, int major, const char *name)
 {
   void *function = find_vendor_function(library, major, name);
   if (function == nullptr) {
-    throw Error(ErrorCode::ExecutorUnavailable, std::string("This method needs a CUDA library that does not load: ") +
-                                                    dlerror() +
-                                                    ". Put the CUDA toolkit's libraries on LD_LIBRARY_PATH, set CUDA_HOME, or pip install 'rbfmap[cuda]'.");
+    throw Error(
+        ErrorCode::ExecutorUnavailable,
+        std::string("This method needs a CUDA library that does not load: ") + dlerror() +
+            ". Put the CUDA toolkit's libraries on LD_LIBRARY_PATH, set CUDA_HOME, or pip install 'rbfmap[cuda]'.");
   }
   return function;
 }
