@@ -55,6 +55,8 @@ enum class Offsets { Constant, Rigid, RigidWithRotations };
 
 enum class Summation { Auto, Exact, Fast };
 
+enum class Precision { Auto, Double, Mixed };
+
 /// What a result must stay within: the values around it, or a range whose ends may be open.
 struct Bounds {
   bool local = false;
@@ -113,6 +115,8 @@ struct RBFMAP_API RBFMAP_LAYOUT Options {
   double source_scale = 1;
   double target_scale = 1;
   Summation summation = Summation::Auto;
+  Precision precision = Precision::Auto;
+  std::optional<bool> keep_clusters{};
 
   /// Reads one mapping from a YAML file. `name` picks it from `mappings:`, and may be empty if there is only one.
   static Options from_file(const std::string &path, const std::string &name = {});
@@ -148,5 +152,6 @@ RBFMAP_API std::string_view to_string(ExecutorKind value);
 RBFMAP_API std::string_view to_string(ExecutionMode value);
 RBFMAP_API std::string_view to_string(Offsets value);
 RBFMAP_API std::string_view to_string(Summation value);
+RBFMAP_API std::string_view to_string(Precision value);
 
 } // namespace rbfmap

@@ -79,6 +79,10 @@ struct RBFMAP_API Report {
   std::optional<Summation> summation{}; ///< of the iterative method: `Fast` if it approximates any sum
   std::optional<std::string> choice{};  ///< why `method: rbf` has taken a global method, if it has
 
+  // Of the partition of unity.
+  std::optional<Precision> precision{};
+  std::optional<std::int64_t> kept_clusters{}; ///< those that the latest update moved with the mesh
+
   /// Whether `Mapping::cross_validate` serves this method and constraint.
   [[nodiscard]] bool can_cross_validate() const
   {

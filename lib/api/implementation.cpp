@@ -188,6 +188,7 @@ void Mapping::Implementation::update(const Mesh *source, const Mesh *target)
       set_up(source, target, start);
     } catch (...) {
       report = std::move(before);
+      transfer->restore();
       throw;
     }
   });

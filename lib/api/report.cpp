@@ -50,6 +50,7 @@ std::string Report::to_json() const
   RBFMAP_ADD(shape_parameter);
   RBFMAP_ADD(condition);
   RBFMAP_ADD(execution_mode);
+  RBFMAP_ADD(precision);
   RBFMAP_ADD(amplification);
   RBFMAP_ADD(noise_gain);
   RBFMAP_ADD(largest_gap);
@@ -57,6 +58,7 @@ std::string Report::to_json() const
   RBFMAP_ADD(clusters);
   RBFMAP_ADD(rough_clusters);
   RBFMAP_ADD(widened_clusters);
+  RBFMAP_ADD(kept_clusters);
   RBFMAP_ADD(far_sites);
   RBFMAP_ADD(cell_dimension);
   RBFMAP_ADD(source_coverage);

@@ -1,7 +1,7 @@
 // A map reads every block once. Up to three components share each read; further ones find the block in the cache.
 
 #include "clusters/clusters.hpp"
-#include "instructions/intrinsics.hpp"
+#include "instructions/quads.hpp"
 #include "runtime/bundles.hpp"
 
 namespace rbfmap::kernels
@@ -9,101 +9,128 @@ namespace rbfmap::kernels
 namespace
 {
 
-/// On a GPU, requests a block, so that it is on its way while the team gathers the field.
-template <class AnyTeam>
-RBFMAP_INLINE void request_block([[maybe_unused]] AnyTeam &team, [[maybe_unused]] const double *block,
-                                 [[maybe_unused]] int entries)
-{
-#ifdef RBFMAP_GPU_CODE
-  constexpr int most = 2048; // the requests of all teams at work must fit into the cache
-  team.for_each(divide_up(min(entries, most), 16), [&](int line) { prefetch(block + 16 * line); });
-#endif
-}
-
-/// Loads entries of a block. A CPU also requests those 2 KiB ahead: its own prefetcher stops at every page, and
-/// while the field is gathered.
-template <class AnyTeam>
-RBFMAP_INLINE auto stream(AnyTeam &team, const double *entries)
-{
-#ifndef RBFMAP_GPU_CODE
-  constexpr int ahead = 256;
-  prefetch(entries + ahead);
-#endif
-  return team.load(entries);
-}
-
+template <class Entry>
 struct PatchWork {
   Batch batch;
   const Patch *patches;
-  int size;
+  BlockColumns columns;
   int stride;
   int components;
 
-  [[nodiscard]] RBFMAP_KERNEL const double *block(const Patch &patch) const
+  /// On a GPU it also requests the block, so that this is on its way while the team gathers the field.
+  RBFMAP_KERNEL const Entry *block([[maybe_unused]] Team &team, const Patch &patch) const
   {
-    return batch.blocks + (patch.first_row - batch.first_row) * stride;
+    const Entry *entries = static_cast<const Entry *>(batch.blocks) + (patch.first_row - batch.first_row) * stride;
+#ifdef RBFMAP_GPU_CODE
+    constexpr int line = 128 / sizeof(Entry);
+    // The requests of all teams at work must fit into the cache.
+    const int lines = min(divide_up(patch.rows * stride, line), 2 * team.size());
+    team.for_each(lines, [&](int k) { prefetch(entries + line * k); });
+#endif
+    return entries;
   }
 };
 
-template <int Bundle>
-struct Forward : PatchWork {
-  const Vertex *centres;
+template <class Entry, int Bundle>
+struct Forward : PatchWork<Entry> {
+  using PatchWork<Entry>::stride;
+  using PatchWork<Entry>::components;
+
   const double *at_centres;
   double *at_slots;
 
-  [[nodiscard]] ScratchSize scratch() const { return ScratchSize{}.add<double>(Bundle * stride); }
+  [[nodiscard]] ScratchSize scratch(int /*threads*/) const { return ScratchSize{}.add<double>(Bundle * stride); }
 
-  template <class AnyTeam>
-  RBFMAP_KERNEL void operator()(AnyTeam &team) const
+  RBFMAP_KERNEL void operator()(Team &team) const
   {
-    const Patch patch = patches[batch.patches[team.index()]];
-    const Vertex *list = centres + Index{patch.cluster} * size;
-    const double *g = block(patch);
-    request_block(team, g, patch.rows * stride);
-    auto *values = team.template scratch<double>(Bundle * stride);
+    const Patch patch = this->patches[this->batch.patches[team.index()]];
+    const Entry *g = this->block(team, patch);
+    auto *values = team.scratch<double>(Bundle * stride);
     for_each_bundle<Bundle>(components, [&](int first) {
       if (first > 0) {
         team.barrier();
       }
       team.for_each(stride, [&](int j) {
-        const double *from = at_centres + Index{list[min(j, size - 1)]} * components + first;
+        const double *from = at_centres + Index{this->columns(patch.cluster, j)} * components + first;
         for (int c = 0; c < Bundle; ++c) {
           values[c * stride + j] = from[c];
         }
       });
       team.barrier();
-      double *to = at_slots + Index{patch.first_slot} * components + first;
-      team.template sum_rows<Bundle>(
-          patch.rows, stride,
-          [&](int row, int j, int c) {
-            return stream(team, g + row * stride + j) * team.load(values + c * stride + j);
-          },
-          [&](int row, int c, double sum) { to[Index{row} * components + c] = sum; });
+      multiply(g, patch.rows, values, at_slots + Index{patch.first_slot} * components + first);
     });
+  }
+
+  RBFMAP_KERNEL void multiply([[maybe_unused]] const Entry *g, [[maybe_unused]] int rows,
+                              [[maybe_unused]] const double *values, [[maybe_unused]] double *to) const
+  {
+#ifdef RBFMAP_GPU_CODE
+    // Four threads share a row.
+    const int lane = Team::rank() % 4;
+    for (int first = Team::rank() / 32 * 8; first < rows; first += Team::size() / 4) {
+      const int row = first + Team::rank() % 32 / 4;
+      const Entry *entries = g + min(row, rows - 1) * stride;
+      double totals[Bundle] = {};
+#pragma unroll 4
+      for (int j = 4 * lane; j < stride; j += 16) {
+        const Quad weights = stream_quad(entries + j);
+        for (int c = 0; c < Bundle; ++c) {
+          const Quad field = load_quad(values + c * stride + j);
+          totals[c] += weights[0] * field[0] + weights[1] * field[1] + weights[2] * field[2] + weights[3] * field[3];
+        }
+      }
+      for (int c = 0; c < Bundle; ++c) {
+        totals[c] += detail::gpu::swap(totals[c], 2);
+        totals[c] += detail::gpu::swap(totals[c], 1);
+        if (lane == c && row < rows) {
+          to[Index{row} * components + c] = totals[c];
+        }
+      }
+    }
+#elif !defined(RBFMAP_GPU_BUILD)
+    for (int row = 0; row < rows; ++row) {
+      Quad totals[Bundle] = {};
+      for (int j = 0; j < stride; j += 4) {
+        const Quad weights = stream_quad(g + row * stride + j);
+        for (int c = 0; c < Bundle; ++c) {
+          totals[c] += weights * load_quad(values + c * stride + j);
+        }
+      }
+      for (int c = 0; c < Bundle; ++c) {
+        to[Index{row} * components + c] = (totals[c][0] + totals[c][2]) + (totals[c][1] + totals[c][3]);
+      }
+    }
+#endif
   }
 };
 
-template <int Bundle>
-struct Backward : PatchWork {
+template <class Entry, int Bundle>
+struct Backward : PatchWork<Entry> {
+  using PatchWork<Entry>::stride;
+  using PatchWork<Entry>::components;
+
   const Vertex *slot_sites;
   const double *at_sites;
   double *parts;
 
-  [[nodiscard]] static ScratchSize scratch() { return ScratchSize{}.add<double>(Bundle * Patch::most_rows); }
+  /// A thread takes four columns, and those that are left over share the rows out among so many groups.
+  [[nodiscard]] RBFMAP_KERNEL int groups(int threads) const { return max(4 * threads / stride, 1); }
 
-  template <class AnyTeam>
-  RBFMAP_KERNEL void operator()(AnyTeam &team) const
+  [[nodiscard]] ScratchSize scratch(int threads) const
   {
-    constexpr int width = AnyTeam::width;
-    const Index number = batch.patches[team.index()];
-    const Patch patch = patches[number];
-    const double *g = block(patch);
-    request_block(team, g, patch.rows * stride);
-    auto *values = team.template scratch<double>(Bundle * Patch::most_rows);
+    return ScratchSize{}.add<double>(Bundle * Patch::most_rows).add<double>(Bundle * groups(threads) * stride);
+  }
+
+  RBFMAP_KERNEL void operator()(Team &team) const
+  {
+    const Index number = this->batch.patches[team.index()];
+    const Patch patch = this->patches[number];
+    const Entry *g = this->block(team, patch);
+    const int shares = groups(team.size());
+    const int count = this->columns.count();
+    auto *values = team.scratch<double>(Bundle * Patch::most_rows);
+    auto *sums = team.scratch<double>(Bundle * shares * stride);
     for_each_bundle<Bundle>(components, [&](int first) {
-      if (first > 0) {
-        team.barrier();
-      }
       team.for_each(patch.rows, [&](int row) {
         const double *from = at_sites + Index{slot_sites[patch.first_slot + row]} * components + first;
         for (int c = 0; c < Bundle; ++c) {
@@ -111,45 +138,74 @@ struct Backward : PatchWork {
         }
       });
       team.barrier();
-      double *to = parts + number * size * components + first;
-      team.for_each(stride / width, [&](int pack) {
-        const int j = pack * width;
-        typename AnyTeam::Pack sums[Bundle] = {};
-        RBFMAP_GPU_UNROLL(8)
-        for (int row = 0; row < patch.rows; ++row) {
-          const auto entries = stream(team, g + row * stride + j);
-          for (int c = 0; c < Bundle; ++c) {
-            sums[c] += values[row * Bundle + c] * entries;
-          }
-        }
+      multiply(g, patch.rows, values, shares, sums);
+      team.barrier();
+      team.for_each(count, [&](int j) {
         for (int c = 0; c < Bundle; ++c) {
-          double lanes[width];
-          team.store(lanes, sums[c]);
-          for (int lane = 0; lane < width && j + lane < size; ++lane) {
-            to[Index{j + lane} * components + c] = lanes[lane];
+          double total = 0;
+          for (int share = 0; share < shares; ++share) {
+            total += sums[(c * shares + share) * stride + j];
           }
+          parts[(number * count + j) * components + first + c] = total;
         }
       });
     });
   }
+
+  RBFMAP_KERNEL void multiply(const Entry *g, int rows, const double *values, [[maybe_unused]] int shares,
+                              double *sums) const
+  {
+#ifdef RBFMAP_GPU_BUILD
+    Team::for_each(shares * stride / 4, [&](int quad) {
+      const int share = 4 * quad / stride;
+      Quad totals[Bundle] = {};
+      RBFMAP_GPU_UNROLL(4)
+      for (int row = 0; row + share < rows; row += shares) {
+        const Quad weights = stream_quad(g + row * stride + 4 * quad);
+        for (int c = 0; c < Bundle; ++c) {
+          add_scaled(totals[c], values[(row + share) * Bundle + c], weights);
+        }
+      }
+      for (int c = 0; c < Bundle; ++c) {
+        reinterpret_cast<Quad *>(sums + c * shares * stride)[quad] = totals[c];
+      }
+    });
+#else
+    std::memset(sums, 0, sizeof(double) * Bundle * stride);
+    for (int row = 0; row < rows; ++row) {
+      for (int j = 0; j < stride; j += 4) {
+        const Quad weights = stream_quad(g + row * stride + j);
+        for (int c = 0; c < Bundle; ++c) {
+          store_quad(sums + c * stride + j, load_quad(sums + c * stride + j) + values[row * Bundle + c] * weights);
+        }
+      }
+    }
+#endif
+  }
 };
 
-template <template <int> class Work, class... Arrays>
+template <template <class, int> class Work, class... Arrays>
 void launch(const Executor &exec, const char *label, const ClusterSet &set, Batch batch, int components,
             Arrays... arrays)
 {
-  const PatchWork common{batch, set.patches.data(), set.size, set.stride(), components};
-  with_bundle(components, [&](auto bundle) {
-    const Work<bundle> work{common, arrays...};
-    parallel_for(exec, label, TeamRange{batch.patches.count, work.scratch(), 64, Index{set.size} * set.size / 2}, work);
-  });
+  // Where the sites are much denser than the centres, patches are few and long.
+  const int threads = set.rows > 100 * set.patches.size() ? 256 : 64;
+  const auto with_entries = [&]<class Entry>(Entry) {
+    const PatchWork<Entry> common{batch, set.patches.data(), set.columns(), set.stride(), components};
+    with_bundle(components, [&](auto bundle) {
+      const Work<Entry, bundle> work{common, arrays...};
+      const Index cost = set.rows / set.patches.size() * set.size / 2;
+      parallel_for(exec, label, TeamRange{batch.patches.count, work.scratch(threads), threads, cost}, work);
+    });
+  };
+  set.is_narrow() ? with_entries(float{}) : with_entries(double{});
 }
 
 } // namespace
 
 void Blocks::apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots, int components)
 {
-  launch<Forward>(exec_, "apply blocks", set, batch, components, set.centres.data(), at_centres, at_slots);
+  launch<Forward>(exec_, "apply blocks", set, batch, components, at_centres, at_slots);
 }
 
 void Blocks::apply_transposed(const ClusterSet &set, Batch batch, const Vertex *slot_sites, const double *at_sites,

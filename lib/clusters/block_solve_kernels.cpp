@@ -1,6 +1,7 @@
 // A team sets up one cluster's interpolant, and then computes the rows of a patch, a pack of sites at a time.
 
 #include "clusters/clusters.hpp"
+#include "clusters/corners.hpp"
 #include "clusters/higher_terms.hpp"
 #include "instructions/intrinsics.hpp"
 
@@ -47,6 +48,7 @@ struct SolvePatch {
   const Patch *patches;
   const Chart *charts;
   const Vertex *lists;
+  const Vertex *corners; ///< null unless the blocks are narrow
   Amplification *amplifications;
   int size;
   ScratchLayout given_room;
@@ -69,6 +71,13 @@ struct SolvePatch {
                                                     Centres > 0 ? Centres : round_up<int>(chart.count, widest_pack));
     std::conditional_t<is_automatic, HigherTerms<AnyTeam>, NoHigherTerms> higher(team, function, interpolant,
                                                                                  room.higher_terms);
+    const Lanes barycentric{team.template scratch<double>(4 * stride_for(room.centres)), stride_for(room.centres)};
+    if (corners != nullptr) {
+      team.for_each(interpolant.padded, [&](int j) {
+        simplex_of(inputs.centres, corners + Index{patch.cluster} * ClusterSet::corner_count)
+            .write_coordinates(inputs.centres[list[min(j, size - 1)]], barycentric[0] + j, barycentric.stride);
+      });
+    }
     auto *work = team.template scratch<double>(0);
     double *largest = is_automatic ? &record.automatic : &record.named;
     if (!interpolant.set_up(inputs.centres, list, work)) {
@@ -82,7 +91,7 @@ struct SolvePatch {
 
     const Lanes entries = Lanes{work, room.lanes()}.lane(Pack::own_lane());
     const Lanes v = entries.from(Entries);
-    const Lanes g = v.from(interpolant.padded_terms);
+    const Lanes g = v.from(max(interpolant.padded_terms, 4));
     double amplification = 0;
     Pack::for_each(0, patch.rows, [&](int first) {
       const int count = min(patch.rows - first, +Pack::width);
@@ -118,14 +127,24 @@ struct SolvePatch {
       });
       Pack::spread(count, [&](int lane) {
         amplification = max(amplification,
-                            check_faults(interpolant, inputs.limit(chart.base == 3), entries.lane(lane), g.lane(lane)));
+                            settle_row(interpolant, inputs.limit(chart.base == 3), entries.lane(lane), g.lane(lane)));
       });
-      if (batch.blocks != nullptr) {
-        const int stride = room.centres;
-        double *block = batch.blocks + (patch.first_row + first - batch.first_row) * stride;
-        Pack::transpose(count, stride, [&](int lane, int j) {
-          block[lane * stride + j] = j < interpolant.size ? entries[Weight][lane] * g[j][lane] : 0;
+      const Index row = patch.first_row + first - batch.first_row;
+      const auto entry = [&](int lane, int j) { return j < interpolant.size ? entries[Weight][lane] * g[j][lane] : 0; };
+      if (batch.blocks != nullptr && corners == nullptr) {
+        double *block = static_cast<double *>(batch.blocks) + row * room.centres;
+        Pack::transpose(count, room.centres, [&](int lane, int j) { block[lane * room.centres + j] = entry(lane, j); });
+      } else if (batch.blocks != nullptr) {
+        const int stride = ClusterSet::corner_count + room.centres;
+        float *block = static_cast<float *>(batch.blocks) + row * stride;
+        Pack::transpose(count, room.centres, [&](int lane, int j) {
+          block[lane * stride + ClusterSet::corner_count + j] = static_cast<float>(entry(lane, j));
         });
+        Pack::entries(interpolant.padded,
+                      [&](int lane, int j) { g[j][lane] = entry(lane, j) - static_cast<float>(entry(lane, j)); });
+        Pack::entries(4, [&](int lane, int k) { v[k][lane] = 0; });
+        Pack::add_product(v, 4, 1, as_matrix(barycentric).transposed(), g, interpolant.padded);
+        Pack::transpose(count, 4, [&](int lane, int k) { block[lane * stride + k] = static_cast<float>(v[k][lane]); });
       }
     });
     if (amplification > 0) {
@@ -166,7 +185,7 @@ private:
 
   /// Gives a site's row its final form, and returns its amplification before any limit.
   template <class Interpolant>
-  RBFMAP_KERNEL double check_faults(const Interpolant &interpolant, double limit, Lanes entries, Lanes row) const
+  RBFMAP_KERNEL double settle_row(const Interpolant &interpolant, double limit, Lanes entries, Lanes row) const
   {
     const int own = own_of(entries);
     const int count = interpolant.size;
@@ -179,7 +198,7 @@ private:
     }
     const int excluded = inputs.leave_out ? own : -1;
     if (inputs.leave_out) {
-      // The row over its diagonal entry gives the others' weights; see mapping/global_leave_one_out.cpp.
+      // The row over its diagonal entry gives the others' weights; see methods/global/leave_one_out.cpp.
       const bool is_needed = interpolant.leverage(own) > 1 - 1e-8;
       const double factor = is_needed ? 0 : -1 / *row[own];
       sum = sum * std::fabs(factor) - 1;
@@ -234,12 +253,13 @@ void launch(const Executor &exec, const char *label, const ClusterSet &set, cons
   if (is_automatic) {
     scratch = HigherTerms<Team>::add_scratch(scratch, set.size, room.higher_terms);
   }
-  const int rows = Entries + round_up(terms, 4) + room.centres + room.higher_terms;
-  scratch = scratch.add<double>(max(work, rows * room.lanes()));
+  const int rows = Entries + max(round_up(terms, 4), 4) + room.centres + room.higher_terms;
+  scratch = scratch.add<double>(4 * stride_for(room.centres)).add<double>(max(work, rows * room.lanes()));
   const TeamRange teams{batch.patches.count, scratch, max(32 * room.packs, 64), 8 * Index{set.size} * set.size};
   parallel_for(exec, label, teams,
                SolvePatch<Function, Centres, TeamPacks>{inputs, batch, set.patches.data(), set.charts.data(),
-                                                        set.centres.data(), set.amplifications.data(), set.size, room});
+                                                        set.centres.data(), set.corners.data(),
+                                                        set.amplifications.data(), set.size, room});
 }
 
 } // namespace

@@ -106,7 +106,7 @@ struct Chart {
       const Point u = clamp(foot, 1.5); // the heights mean nothing far from the centres
       Point pull;
       Point stiffness;
-      const auto check_faults = [&](const Height &height, double wanted, double unit) {
+      const auto pull_into = [&](const Height &height, double wanted, double unit) {
         const double level = height.at(base, u);
         const double nearest = clamp(wanted, level + height.low, level + height.high);
         if (nearest != wanted) {
@@ -118,8 +118,8 @@ struct Chart {
         }
         return nearest;
       };
-      foot.z = check_faults(heights[1], site.z, units.z);
-      foot.y = base == 1 ? check_faults(heights[0], site.y, units.y) : foot.y;
+      foot.z = pull_into(heights[1], site.z, units.z);
+      foot.y = base == 1 ? pull_into(heights[0], site.y, units.y) : foot.y;
       if (step == 2 || (foot.z == site.z && foot.y == site.y && step == 0)) {
         break;
       }

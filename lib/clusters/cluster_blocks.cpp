@@ -1,38 +1,77 @@
 #include "clusters/cluster_blocks.hpp"
 
+#include <cstring>
+
 namespace rbfmap
 {
 namespace
 {
 
-/// Doubles per batch: enough patches to fill a GPU several times.
-constexpr Index batch_entries = Index{8} << 20;
+/// Enough patches to fill a GPU several times.
+constexpr Index batch_bytes = Index{64} << 20;
+
+template <class Entry>
+double read_entry(const std::byte *row, int column)
+{
+  Entry entry;
+  std::memcpy(&entry, row + column * sizeof(Entry), sizeof(Entry));
+  return entry;
+}
 
 } // namespace
 
-ClusterBlocks::ClusterBlocks(Backend &backend, ClusterSet clusters, const ClusterInputs &inputs, bool stored)
-    : backend_(backend), set_(std::move(clusters)), inputs_(inputs), stored_(stored),
-      blocks_(backend, stored ? set_.rows * set_.stride() : 0)
+ClusterBlocks::ClusterBlocks(Backend &backend, ClusterSet clusters, const ClusterInputs &inputs, bool stored,
+                             const ClusterBlocks *lender)
+    : backend_(backend), set_(std::move(clusters)), inputs_(inputs), stored_(stored)
 {
-  backend.blocks().solve(set_, inputs, {{.count = set_.patches.size()}, blocks_.data()});
+  if (stored && lender != nullptr && lender->can_hold(set_)) {
+    memory_ = lender->memory_;
+  } else {
+    // The spare rows are for the sites that enter clusters as a mesh moves.
+    const Index rows = stored ? set_.rows + set_.rows / 64 : 0;
+    memory_ = std::make_shared<Memory>(Memory{{backend, rows * set_.row_bytes()}});
+  }
+  solve_whole();
   summary_ = backend.clusters().summarise(set_, inputs);
   inputs_.far = nullptr;
-  if (stored) {
-    set_.charts = {};
+}
+
+bool ClusterBlocks::can_hold(const ClusterSet &set) const
+{
+  const Index needed = set.rows * set.row_bytes();
+  return stored_ && !set_.charts.empty() && needed <= memory_->bytes.size() && 2 * needed > memory_->bytes.size();
+}
+
+void ClusterBlocks::solve_whole()
+{
+  const Index write = ++memory_->writes;
+  backend_.blocks().solve(set_, inputs_, whole());
+  own_write_ = write;
+}
+
+void ClusterBlocks::restore()
+{
+  if (own_write_ != memory_->writes) {
+    solve_whole();
   }
 }
 
 void ClusterBlocks::list_entries(const std::function<void(Vertex, Vertex, double)> &sink)
 {
   const std::vector<Patch> patches = set_.patches.read();
+  const std::vector<Vertex> corners = set_.corners.read();
   const std::vector<Vertex> centres = set_.centres.read();
+  const BlockColumns columns{corners.data(), centres.data(), set_.columns().corner_count, set_.size};
+  const auto read = set_.is_narrow() ? read_entry<float> : read_entry<double>;
   for_each_batch([&](Batch batch) {
-    const std::vector<double> values = blocks_.read();
-    for (const Patch &patch : std::span(patches).subspan(batch.patches.first, batch.patches.count)) {
+    const std::span<const Patch> own = std::span(patches).subspan(batch.patches.first, batch.patches.count);
+    std::vector<std::byte> bytes((own.back().first_row + own.back().rows - batch.first_row) * set_.row_bytes());
+    backend_.download(bytes.data(), batch.blocks, bytes.size());
+    for (const Patch &patch : own) {
       for (int row = 0; row < patch.rows; ++row) {
-        for (int j = 0; j < set_.size; ++j) {
-          sink(patch.first_slot + row, centres[Index{patch.cluster} * set_.size + j],
-               values[(patch.first_row + row - batch.first_row) * set_.stride() + j]);
+        const std::byte *entries = bytes.data() + (patch.first_row + row - batch.first_row) * set_.row_bytes();
+        for (int j = 0; j < columns.count(); ++j) {
+          sink(patch.first_slot + row, columns(patch.cluster, j), read(entries, j));
         }
       }
     }
@@ -41,13 +80,13 @@ void ClusterBlocks::list_entries(const std::function<void(Vertex, Vertex, double
 
 void ClusterBlocks::plan_batches()
 {
-  const Index rows = min(set_.rows, max<Index>(batch_entries / set_.stride(), Patch::most_rows));
-  blocks_ = Buffer<double>(backend_, rows * set_.stride());
+  const Index rows = min(set_.rows, max<Index>(batch_bytes / set_.row_bytes(), Patch::most_rows));
+  memory_->bytes = Buffer<std::byte>(backend_, rows * set_.row_bytes());
   std::vector<Batch> batches;
   Index number = 0;
   for (const Patch &patch : set_.patches.read()) {
     if (batches.empty() || patch.first_row + patch.rows > batches.back().first_row + rows) {
-      batches.push_back({{.first = number}, blocks_.data(), patch.first_row});
+      batches.push_back({{.first = number}, memory_->bytes.data(), patch.first_row});
     }
     ++batches.back().patches.count;
     ++number;

@@ -12,9 +12,19 @@ namespace rbfmap
 class ClusterBlocks
 {
 public:
-  ClusterBlocks(Backend &backend, ClusterSet clusters, const ClusterInputs &inputs, bool stored);
+  /// Stored blocks overwrite those of `lender`, if that is given and `can_hold` them.
+  ClusterBlocks(Backend &backend, ClusterSet clusters, const ClusterInputs &inputs, bool stored,
+                const ClusterBlocks *lender = nullptr);
 
-  static double bytes_to_store(const ClusterSet &set) { return 8.0 * set.stride() * static_cast<double>(set.rows); }
+  static double bytes_to_store(const ClusterSet &set) { return static_cast<double>(set.row_bytes() * set.rows); }
+
+  [[nodiscard]] bool can_hold(const ClusterSet &set) const;
+
+  /// Computes the stored blocks again, in the same place, if others have overwritten them.
+  void restore();
+
+  /// After this, the blocks can be neither lent nor restored.
+  void release_charts() { set_.charts = {}; }
 
   [[nodiscard]] const ClusterSet &set() const { return set_; }
   [[nodiscard]] const ClusterSummary &summary() const { return summary_; }
@@ -24,7 +34,7 @@ public:
   void for_each_batch(const Use &use)
   {
     if (stored_) {
-      return use(Batch{{.count = set_.patches.size()}, blocks_.data()});
+      return use(whole());
     }
     if (batches_.empty()) {
       plan_batches();
@@ -39,6 +49,13 @@ public:
   void list_entries(const std::function<void(Vertex, Vertex, double)> &sink);
 
 private:
+  struct Memory {
+    Buffer<std::byte> bytes;
+    Index writes = 0; ///< counts those of whole sets
+  };
+
+  [[nodiscard]] Batch whole() const { return {{.count = set_.patches.size()}, memory_->bytes.data()}; }
+  void solve_whole();
   void plan_batches();
 
   Backend &backend_;
@@ -46,7 +63,8 @@ private:
   ClusterSummary summary_;
   ClusterInputs inputs_;
   bool stored_;
-  Buffer<double> blocks_;
+  std::shared_ptr<Memory> memory_;
+  Index own_write_ = 0;
   std::vector<Batch> batches_;
 };
 

@@ -30,6 +30,8 @@ struct ClusterOptions {
   double overlap = 0; ///< a ball is larger by this part than the region that it is trusted to cover
   /// Leaves a cluster empty that spreads its centres thinly: between a volume's rows, or around a hole.
   bool defers_thin = false;
+  /// The part of their margins that the clusters which a cover starts from must have left around a site.
+  double start_margin = 1;
 };
 
 /// A site's anchor is its nearest centre. It takes its value from clusters that hold this, however far away it lies.
@@ -75,8 +77,26 @@ struct Amplification {
   double automatic; ///< 0 if the named function serves
 };
 
+/// The centres that the entries of a block's rows belong to: the corners, if there are any, and then the list.
+struct BlockColumns {
+  const Vertex *corners;
+  const Vertex *lists;
+  int corner_count;
+  int size;
+
+  [[nodiscard]] RBFMAP_KERNEL int count() const { return corner_count + size; }
+
+  RBFMAP_KERNEL Vertex operator()(Index cluster, int column) const
+  {
+    return column < corner_count ? corners[cluster * corner_count + column]
+                                 : lists[cluster * size + min(column - corner_count, size - 1)];
+  }
+};
+
 /// Clusters with lists of equal length. Their blocks form one row-major matrix with a row per slot.
 struct ClusterSet {
+  static constexpr int corner_count = 4;
+
   int size = 0;
   Buffer<Chart> charts;
   Buffer<Vertex> centres;
@@ -84,9 +104,17 @@ struct ClusterSet {
   Buffer<Patch> patches; ///< by rising row
   Index rows = 0;
   bool single_sites = false; ///< whether each cluster has one
+  Buffer<Vertex> corners{};  ///< only for narrow blocks, whose entries are floats; see corners.hpp
+
+  [[nodiscard]] bool is_narrow() const { return !corners.empty(); }
+  [[nodiscard]] BlockColumns columns() const
+  {
+    return {corners.data(), centres.data(), is_narrow() ? corner_count : 0, size};
+  }
 
   /// The length of a row, with zeros after the last centre.
-  [[nodiscard]] int stride() const { return round_up(size, 8); }
+  [[nodiscard]] int stride() const { return columns().corner_count + round_up(size, 8); }
+  [[nodiscard]] Index row_bytes() const { return stride() * Index{is_narrow() ? 4 : 8}; }
 };
 
 /// What the clusters' interpolants are made from.
@@ -148,7 +176,7 @@ struct Selection {
 /// Some patches of a set, and where their rows are.
 struct Batch {
   Selection patches;
-  double *blocks = nullptr;
+  void *blocks = nullptr;
   Index first_row = 0; ///< the row that `blocks` starts with
 };
 
@@ -177,6 +205,10 @@ public:
   /// The clusters of `start`, and as many more as it takes to cover the sites; or the centres, without anchors.
   virtual Cover cover(const Tree &centres, Points sites, const Anchors *anchors, ClusterOptions options,
                       const Cover &start) = 0;
+
+  /// The clusters as they are once their centres have moved, without those whose shape has changed too much.
+  virtual Cover move(const Cover &cover, Points from, Points to) = 0;
+
   virtual Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors) = 0;
 
   /// The clusters that have a site, and more than `fewest` but at most `size` centres.
@@ -184,7 +216,13 @@ public:
 
   virtual ClusterSummary summarise(const ClusterSet &set, const ClusterInputs &inputs) = 0;
 
-  /// For each patch, its centres. `centres` has room for `size` per patch.
+  /// Makes a set's blocks narrow.
+  virtual void choose_corners(ClusterSet &set, Points centres) = 0;
+
+  /// Rounds the weights to floats that still sum to 1, so that a site on a centre gets its value from narrow blocks.
+  virtual void round_weights(const Slots &slots) = 0;
+
+  /// For each patch, the centres of its block's columns.
   virtual void list_patch_centres(const ClusterSet &set, Vertex *centres) = 0;
 
   // For clusters that cover a part of the sites.

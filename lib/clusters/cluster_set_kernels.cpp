@@ -1,4 +1,5 @@
 #include "clusters/clusters.hpp"
+#include "clusters/corners.hpp"
 #include "runtime/select.hpp"
 
 namespace rbfmap::kernels
@@ -29,11 +30,11 @@ ClusterSet Clusters::form(const Cover &cover, const Slots &slots, int fewest, in
   const Vertex *first_row = row_sums.data();
   const Vertex *first_patch = patch_sums.data();
   Patch *patches = set.patches.data();
-  parallel_for(exec_, "cut patches", Range1D(count).costing(10), [=] RBFMAP_KERNEL(Index i) {
-    for (Vertex patch = first_patch[i], done = 0; patch < first_patch[i + 1]; ++patch, done += Patch::most_rows) {
-      patches[patch] = {static_cast<Vertex>(i), first[numbers[i]] + done, first_row[i] + done,
-                        min(sites_of(i) - done, +Patch::most_rows)};
-    }
+  parallel_for(exec_, "cut patches", Range1D(set.patches.size()).costing(20), [=] RBFMAP_KERNEL(Index patch) {
+    const Index i = find_owner(first_patch, count, patch);
+    const auto done = static_cast<Vertex>((patch - first_patch[i]) * Patch::most_rows);
+    patches[patch] = {static_cast<Vertex>(i), first[numbers[i]] + done, first_row[i] + done,
+                      min(sites_of(i) - done, +Patch::most_rows)};
   });
   return set;
 }
@@ -54,14 +55,25 @@ ClusterSummary Clusters::summarise(const ClusterSet &set, const ClusterInputs &i
                          Sum{});
 }
 
+void Clusters::choose_corners(ClusterSet &set, Points centres)
+{
+  set.corners = Buffer<Vertex>(backend_, set.charts.size() * ClusterSet::corner_count);
+  const Vertex *lists = set.centres.data();
+  Vertex *corners = set.corners.data();
+  const int size = set.size;
+  parallel_for(exec_, "choose corners", Range1D(set.charts.size()).costing(20 * size), [=] RBFMAP_KERNEL(Index i) {
+    find_corners(centres, lists + i * size, size, corners + i * ClusterSet::corner_count);
+  });
+}
+
 void Clusters::list_patch_centres(const ClusterSet &set, Vertex *centres)
 {
   const Patch *patches = set.patches.data();
-  const Vertex *lists = set.centres.data();
-  const Index size = set.size;
-  parallel_for(exec_, "list patch centres", Range2D(size, set.patches.size()), [=] RBFMAP_KERNEL(Index j, Index patch) {
-    centres[patch * size + j] = lists[patches[patch].cluster * size + j];
-  });
+  const BlockColumns columns = set.columns();
+  parallel_for(exec_, "list patch centres", Range2D(columns.count(), set.patches.size()),
+               [=] RBFMAP_KERNEL(Index j, Index patch) {
+                 centres[patch * columns.count() + j] = columns(patches[patch].cluster, static_cast<int>(j));
+               });
 }
 
 } // namespace rbfmap::kernels

@@ -15,15 +15,20 @@ public:
   Cover cover(const Tree &centres, Points sites, const Anchors *anchors, ClusterOptions options,
               const Cover &start) override;
 
+  // cover_motion_kernels.cpp
+  Cover move(const Cover &cover, Points from, Points to) override;
+
   // slot_kernels.cpp
   Anchors find_anchors(const Tree &centres, Points sites) override;
   Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors) override;
+  void round_weights(const Slots &slots) override;
   Cover keep_near(const Cover &cover, Points centres, Points sites, const Anchors &anchors) override;
   Buffer<Ball> find_reach(const Cover &cover, Points centres, Points sites, const Anchors &anchors) override;
 
   // cluster_set_kernels.cpp
   ClusterSet form(const Cover &cover, const Slots &slots, int fewest, int size) override;
   ClusterSummary summarise(const ClusterSet &set, const ClusterInputs &inputs) override;
+  void choose_corners(ClusterSet &set, Points centres) override;
   void list_patch_centres(const ClusterSet &set, Vertex *centres) override;
 };
 

@@ -58,7 +58,7 @@ public:
 
   Cover run(const Cover &start)
   {
-    claim(start, nullptr);
+    claim(start, nullptr, options_.start_margin);
     // One cluster may hold any number of sites. Starting with a few proposals keeps many from claiming them all.
     Index most = options_.rule == Rule::All ? 1 : anchors_ == nullptr ? sites_.size : 512;
     for (Buffer<Vertex> seeds; !(seeds = propose_seeds(most)).empty(); most = min(8 * most, sites_.size)) {
@@ -89,7 +89,7 @@ public:
   }
 
   /// Raises the claims on the points that clusters cover: to the priorities of their seeds, or else for good.
-  void claim(const Cover &cover, const Vertex *seeds)
+  void claim(const Cover &cover, const Vertex *seeds, double margin = 1)
   {
     const Visits visits(backend_, exec_, cover, centres_.points.view(), sites_, anchors_);
     const Membership membership = visits.membership;
@@ -98,7 +98,7 @@ public:
     Claim *claims = claims_.data();
     parallel_for(exec_, "claim points", visits.range, [=] RBFMAP_KERNEL(Index visit) {
       membership.visit(visit, [&](Index cluster, Vertex point, Place place) {
-        if (place.is_covered(overlap) || (seeds != nullptr && point == seeds[cluster])) {
+        if (place.is_covered(overlap, margin) || (seeds != nullptr && point == seeds[cluster])) {
           atomic_max(claims + point, seeds != nullptr ? priority(round, seeds[cluster]) : covered);
         }
       });

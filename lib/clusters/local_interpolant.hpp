@@ -1,6 +1,6 @@
 #pragma once
 
-// One cluster's interpolant, in a team's scratch memory. The algebra is that of mapping/global.hpp: with a the
+// One cluster's interpolant, in a team's scratch memory. The algebra is that of methods/global/system.hpp: with a the
 // kernel between a site and the centres, and v the polynomials there, the site's row is g + Q (v - Qᵀg), where
 // g = C⁻¹a without side conditions and g = M⁻¹(a - CQv) with them. That last step makes the row exact for the
 // polynomials, however badly conditioned the solve was.

@@ -27,9 +27,10 @@ struct Place {
 
   [[nodiscard]] RBFMAP_KERNEL bool has_weight() const { return distance < ball_radius && room > 0; }
 
-  [[nodiscard]] RBFMAP_KERNEL bool is_covered(double overlap) const
+  /// With this part of the margins that a new cluster must have.
+  [[nodiscard]] RBFMAP_KERNEL bool is_covered(double overlap, double margin) const
   {
-    return is_spanned && distance * (1 + overlap) < ball_radius && room > fade;
+    return is_spanned && distance * (1 + margin * overlap) < ball_radius && room > margin * fade;
   }
 
   [[nodiscard]] RBFMAP_KERNEL double weight() const
@@ -63,7 +64,7 @@ struct Membership {
   template <class Visitor>
   RBFMAP_KERNEL void visit(Index number, const Visitor &visitor) const
   {
-    const Index entry = entry_of(number);
+    const Index entry = first_visits != nullptr ? find_owner(first_visits, entries, number) : number;
     const Index cluster = entry / size;
     const Chart &chart = charts[cluster];
     if (entry - cluster * size >= chart.count) {
@@ -87,19 +88,6 @@ struct Membership {
       const double detour = min(chart.per_radius * length(foot - anchor), longest_detour);
       visitor(cluster, members[k], Place{distance, 1 - distance - detour, is_spanned});
     }
-  }
-
-  [[nodiscard]] RBFMAP_KERNEL Index entry_of(Index visit) const
-  {
-    if (first_visits == nullptr) {
-      return visit;
-    }
-    Index low = 0;
-    for (Index high = entries; high - low > 1;) {
-      const Index middle = (low + high) / 2;
-      (first_visits[middle] <= visit ? low : high) = middle;
-    }
-    return low;
   }
 };
 

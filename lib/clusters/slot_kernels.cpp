@@ -84,6 +84,24 @@ Slots Clusters::find_slots(const Cover &cover, Points centres, Points sites, con
   return slots;
 }
 
+void Clusters::round_weights(const Slots &slots)
+{
+  const Vertex *offsets = slots.by_site.offsets.data();
+  const Vertex *members = slots.by_site.members.data();
+  double *weights = slots.weights.data();
+  parallel_for(exec_, "round weights", Range1D(slots.by_site.size()).costing(20), [=] RBFMAP_KERNEL(Index site) {
+    // Each weight is the difference of two rounded running sums.
+    constexpr double steps = 0x1p24;
+    double sum = 0;
+    double rounded = 0;
+    for (Vertex k = offsets[site]; k < offsets[site + 1]; ++k) {
+      sum += weights[members[k]];
+      weights[members[k]] = std::rint(sum * steps) / steps - rounded;
+      rounded += weights[members[k]];
+    }
+  });
+}
+
 Cover Clusters::keep_near(const Cover &cover, Points centres, Points sites, const Anchors &anchors)
 {
   // Where both meshes are equally fine, this keeps nearly every cluster among the sites, and few beside them.
@@ -109,19 +127,20 @@ Buffer<Ball> Clusters::find_reach(const Cover &cover, Points centres, Points sit
   const Membership membership = visits.membership;
   Buffer<Ball> result(backend_, cover.charts.size());
   Ball *balls = result.data();
-  parallel_for(exec_, "find reach of clusters", Range1D(result.size()).costing(30 * cover.size),
-               [=] RBFMAP_KERNEL(Index i) {
-                 const Chart &chart = membership.charts[i];
-                 double gap = 0;
-                 for (Index visit = membership.first_visit(i); visit < membership.first_visit(i + 1); ++visit) {
-                   membership.visit(visit, [&](Index, Vertex site, Place) {
-                     const Point u = chart.local(sites[site]);
-                     gap = max(gap, chart.length_of(u - chart.foot(u)));
-                   });
-                 }
-                 balls[i] = {chart.origin + chart.global(times(chart.units, chart.middle)),
-                             chart.per_radius > 0 ? ball_radius * chart.size() / chart.per_radius + gap : infinity};
-               });
+  const auto gap_buffer = Buffer<double>::zeros(backend_, result.size());
+  double *gaps = gap_buffer.data();
+  parallel_for(exec_, "find gaps of clusters", visits.range, [=] RBFMAP_KERNEL(Index visit) {
+    membership.visit(visit, [&](Index cluster, Vertex site, Place) {
+      const Chart &chart = membership.charts[cluster];
+      const Point u = chart.local(sites[site]);
+      atomic_max(gaps + cluster, chart.length_of(u - chart.foot(u)));
+    });
+  });
+  parallel_for(exec_, "find reach of clusters", Range1D(result.size()).costing(10), [=] RBFMAP_KERNEL(Index i) {
+    const Chart &chart = membership.charts[i];
+    balls[i] = {chart.origin + chart.global(times(chart.units, chart.middle)),
+                chart.per_radius > 0 ? ball_radius * chart.size() / chart.per_radius + gaps[i] : infinity};
+  });
   return result;
 }
 

@@ -55,7 +55,7 @@ RBFMAP_INLINE double quotient_near_one(double a, double b)
 }
 
 /// Requests a line of the cache.
-RBFMAP_INLINE void prefetch(const double *address)
+RBFMAP_INLINE void prefetch(const void *address)
 {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));

@@ -27,7 +27,7 @@ FieldTransfer::FieldTransfer(Backend &backend, MakeMeshOperator &make_mesh_opera
   source_ = side(source, options.source_scale, "source mesh", &FieldTransfer::source_);
   target_ = side(target, options.target_scale, "target mesh", &FieldTransfer::target_);
   report_.method = chosen_method(options_);
-  set_up(source != nullptr, target != nullptr, before);
+  set_up(source != nullptr, target != nullptr, before, true);
 }
 
 FieldTransfer::FieldTransfer(const FieldTransfer &other, Report &report, std::span<const double> points)
@@ -39,7 +39,7 @@ FieldTransfer::FieldTransfer(const FieldTransfer &other, Report &report, std::sp
       backend_, mesh, options_, is_conservative() ? options_.source_scale : options_.target_scale, "set of points");
   // A few points cannot tell that they are part of a volume.
   report_.method = other.report_.method;
-  set_up(is_conservative(), !is_conservative(), &other);
+  set_up(is_conservative(), !is_conservative(), &other, false);
 }
 
 void FieldTransfer::check_dimensions() const
@@ -58,7 +58,7 @@ void FieldTransfer::check_dimensions() const
   }
 }
 
-void FieldTransfer::set_up(bool has_new_source, bool has_new_target, const FieldTransfer *before)
+void FieldTransfer::set_up(bool has_new_source, bool has_new_target, const FieldTransfer *before, bool is_lasting)
 {
   check_dimensions();
   report_.constraint = options_.constraint;
@@ -72,16 +72,24 @@ void FieldTransfer::set_up(bool has_new_source, bool has_new_target, const Field
   Side &centres = is_conservative() ? *target_ : *source_;
   Side &sites = is_conservative() ? *source_ : *target_;
   const auto notice = [&](Place place) { return FaultSink{faults_.data() + place, backend_.fault_flag()}; };
-  const MeshInputs inputs{{backend_, options_, report_, centres.label(), sites.label()},
-                          centres,
-                          sites,
-                          {notice(Vanished), notice(Tight), notice(TwoValued)},
-                          {make_serial_operator},
-                          is_conservative() ? has_new_target : has_new_source,
-                          is_conservative() ? has_new_source : has_new_target};
+  MeshInputs inputs{{backend_, options_, report_, centres.label(), sites.label()},
+                    centres,
+                    sites,
+                    {notice(Vanished), notice(Tight), notice(TwoValued)},
+                    {make_serial_operator},
+                    is_conservative() ? has_new_target : has_new_source,
+                    is_conservative() ? has_new_source : has_new_target};
+  inputs.is_lasting = is_lasting && !is_composite(options_) && !is_distributed();
   const Polling polling(backend_, options_);
   operator_ = make_mesh_operator_(inputs, before != nullptr ? before->operator_.get() : nullptr);
   backend_.synchronize();
+}
+
+void FieldTransfer::restore()
+{
+  if (const MeshOperator *method = operator_->reusable()) {
+    method->restore();
+  }
 }
 
 FaultSink FieldTransfer::sink(const Side &side, bool is_result) const

@@ -46,12 +46,15 @@ public:
   [[nodiscard]] const Side &source() const { return *source_; }
   [[nodiscard]] const Side &target() const { return *target_; }
 
+  /// After a set-up has failed that was to replace this one, and may have used its memory.
+  void restore();
+
 private:
   [[nodiscard]] bool is_distributed() const { return options_.communicator != nullptr; }
   [[nodiscard]] bool is_conservative() const { return options_.constraint == Constraint::Conservative; }
   void check_dimensions() const;
   void check_linear(std::string_view lack, std::string_view remedy) const;
-  void set_up(bool has_new_source, bool has_new_target, const FieldTransfer *before);
+  void set_up(bool has_new_source, bool has_new_target, const FieldTransfer *before, bool is_lasting);
   /// Checks two fields, brings the first to the executor, lets `work(input, result)` run on compact arrays, and brings
   /// the result to the second.
   template <class Work>

@@ -19,9 +19,12 @@ namespace
 class Gradient final : public MeshOperator
 {
 public:
-  Gradient(const MeshInputs &inputs, MeshOperator &before) : backend_(inputs.backend)
+  Gradient(const MeshInputs &inputs, MeshOperator &before) : backend_(inputs.backend), options_(inputs.options)
   {
-    const Options &options = inputs.options;
+    // Differences over short steps would magnify the rounding of narrow blocks.
+    options_.precision = Precision::Double;
+    options_.keep_clusters = false;
+    const Options &options = options_;
     const bool uses_feet =
         has_clusters(inputs.report.method) && Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
     const int dimensions = inputs.site_side.dimensions();
@@ -60,7 +63,12 @@ public:
       fit(*make_method(of_feet, from, to, nullptr));
     }
     probe_side_.emplace(backend_, probes.data(), differences_.probes(), inputs.site_side);
-    method_ = make_method(inputs, inputs.centre_side, *probe_side_, before.reusable());
+    const MeshInputs of_probes{{backend_, options_, inputs.report, inputs.centre_label, inputs.site_label},
+                               inputs.centre_side,
+                               inputs.site_side,
+                               {},
+                               inputs.processes};
+    method_ = make_method(of_probes, inputs.centre_side, *probe_side_, before.reusable());
     if (uses_feet) {
       fit(*method_);
     }
@@ -113,6 +121,7 @@ private:
   double *at_probes(int components) { return at_probes_.reserve(backend_, differences_.probes() * components); }
 
   Backend &backend_;
+  Options options_;
   Differences differences_;
   std::optional<Side> probe_side_;
   std::unique_ptr<MeshOperator> method_;

@@ -47,6 +47,8 @@ struct MeshInputs : SetupContext {
   MeshOperator *gradient_of = nullptr;
   /// Otherwise a local method gives each site the value at its foot, without the gap term.
   bool crosses_gap = true;
+  /// Whether what is made serves the mapping's own meshes until an update, and takes the place of `before`.
+  bool is_lasting = false;
 
   [[nodiscard]] bool is_conservative() const { return options.constraint == Constraint::Conservative; }
   [[nodiscard]] Side &source() const { return is_conservative() ? site_side : centre_side; }
@@ -92,6 +94,9 @@ public:
 
   /// The method within this, if the next set-up can build on it.
   [[nodiscard]] virtual const MeshOperator *reusable() const { return nullptr; }
+
+  /// Of such a method, after that set-up has failed.
+  virtual void restore() const {}
 };
 
 /// The method alone, for whole meshes.

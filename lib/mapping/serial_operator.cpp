@@ -24,7 +24,7 @@ public:
   SerialOperator(const MeshInputs &inputs, const SerialOperator *before)
       : backend_(inputs.backend), options_(inputs.options), centre_side_(inputs.centre_side),
         site_side_(inputs.site_side), method_(inputs.report.method), two_valued_(inputs.notices.two_valued),
-        merged_(inputs.has_new_centres ? merge_centres(inputs) : before->merged_)
+        merged_(inputs.has_new_centres ? merge_centres(inputs, before) : before->merged_)
   {
     const std::optional<Centres> &centres = merged_->centres;
     inputs.report.merged_vertices = centres ? centres->merged() : 0;
@@ -44,6 +44,11 @@ public:
       method_ = inputs.report.method;
       MethodInputs of_method{inputs, *centres, std::move(sites), merged_->cache(method_)};
       of_method.numbers = centre_side_.numbers();
+      of_method.may_be_replaced = keeps(inputs);
+      if (keeps(inputs) && before != nullptr && before->method_ == method_) {
+        of_method.replaced = before->operator_.get();
+        of_method.has_same_centres = !inputs.has_new_centres || centres->has_kept_order();
+      }
       operator_ = make_operator(of_method);
       report_far_sites(inputs);
       if (has_clusters(method_) && inputs.crosses_gap) {
@@ -131,6 +136,14 @@ public:
   }
 
   [[nodiscard]] const MeshOperator *reusable() const override { return this; }
+
+  void restore() const override
+  {
+    if (operator_) {
+      operator_->restore();
+    }
+  }
+
   [[nodiscard]] int factor_width() const override { return gap_term_ && gap_term_->is_active() ? 3 : 0; }
 
   std::vector<Entry> list_entries(MatrixPart part) override
@@ -159,13 +172,20 @@ public:
   }
 
 private:
-  static std::shared_ptr<MergedCentres> merge_centres(const MeshInputs &inputs)
+  static bool keeps(const MeshInputs &inputs)
   {
+    return inputs.is_lasting && keeps_clusters(inputs.options, inputs.centre_side.size() + inputs.site_side.size());
+  }
+
+  static std::shared_ptr<MergedCentres> merge_centres(const MeshInputs &inputs, const SerialOperator *before)
+  {
+    const bool follows = keeps(inputs) && before != nullptr && before->merged_->centres;
     auto merged = std::make_shared<MergedCentres>();
     Side &side = inputs.centre_side;
     if (side.size() > 0) {
       merged->centres.emplace(inputs.backend, side.coordinates(), side.size(), side.dimensions(),
-                              inputs.options.dead_axes, merges_copies(inputs));
+                              inputs.options.dead_axes, merges_copies(inputs),
+                              follows ? &*before->merged_->centres : nullptr);
     }
     side.release();
     return merged;

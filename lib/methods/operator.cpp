@@ -28,6 +28,13 @@ std::unique_ptr<Operator> make_operator(MethodInputs &inputs)
   return code_of(inputs.report.method).make(inputs);
 }
 
+bool keeps_clusters(const Options &options, Index vertices)
+{
+  // Smaller meshes would gain a few milliseconds on a GPU, and lose results that are independent of their past.
+  constexpr Index fewest = 100000;
+  return chosen_method(options) == Method::PumDirect && options.keep_clusters.value_or(vertices >= fewest);
+}
+
 int neighborhood(const Options &options)
 {
   return code_of(chosen_method(options)).neighborhood(options);

@@ -26,6 +26,9 @@ public:
   /// Ends the set-up of a conservative mapping.
   virtual void expect_transposes() {}
 
+  /// After a set-up has failed that was to replace this; see `MethodInputs::replaced`.
+  virtual void restore() {}
+
   /// The sites, in the order in which they were given.
   [[nodiscard]] virtual PointBuffer copy_sites() const = 0;
 
@@ -76,6 +79,10 @@ struct MethodInputs : SetupContext {
   PointBuffer feet{};
   /// The caller's numbers of the vertices that the centres were made from; empty if they count from 0.
   std::span<const Vertex> numbers{};
+  /// The same method's operator for the meshes as they were, whose memory the new one may overwrite.
+  const Operator *replaced = nullptr;
+  bool has_same_centres = false; ///< whether they have only moved since then, if at all
+  bool may_be_replaced = false;
 
   /// The caller's number of a vertex at a centre, for messages.
   [[nodiscard]] Vertex vertex_at(Index centre) const
@@ -97,6 +104,9 @@ MethodCode method_code();
 
 /// For the method that the report names.
 std::unique_ptr<Operator> make_operator(MethodInputs &inputs);
+
+/// Whether an update of meshes with so many vertices together builds on the set-up before.
+bool keeps_clusters(const Options &options, Index vertices);
 
 /// `MethodCode::neighborhood` of a local method.
 int neighborhood(const Options &options);

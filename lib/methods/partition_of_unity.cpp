@@ -6,6 +6,8 @@
 #include "methods/local_solves.hpp"
 #include "runtime/storage.hpp"
 
+#include <algorithm>
+
 namespace rbfmap
 {
 namespace
@@ -56,12 +58,45 @@ Cover find_cover(const MethodInputs &inputs, Points sites, const Anchors &anchor
                                          static_cast<CentreCover &>(*inputs.cache).cover);
 }
 
+/// The clusters of the last set-up that formed all of them anew.
+struct Formation {
+  Cover cover;
+  PointBuffer centres; ///< as they were then; empty until they first move
+};
+
+/// Nothing if too few of the clusters still serve.
+std::optional<Cover> move_cover(const MethodInputs &inputs, const Formation &formed, Points sites,
+                                const Anchors &anchors)
+{
+  ClusterKernels &kernels = inputs.backend.clusters();
+  const Cover moved = kernels.move(formed.cover, formed.centres.view(), inputs.centres.points());
+  if (4 * moved.charts.size() < 3 * formed.cover.charts.size()) {
+    return std::nullopt;
+  }
+  inputs.report.kept_clusters = moved.charts.size();
+  // Some sites were only just covered, and the slightest motion would give each of those a cluster of its own.
+  ClusterOptions options = cluster_options(inputs.options, inputs.centres.size());
+  options.start_margin = 0.5;
+  return kernels.cover(inputs.centres.tree(), sites, &anchors, options, moved);
+}
+
+/// Whether the blocks hold floats. A named function may amplify their rounding, and would lose the exactness of a
+/// higher degree.
+bool is_narrow(const Options &options, const ClusterInputs &inputs, double wide_bytes)
+{
+  // Smaller blocks stay in a GPU's cache, or a CPU's last one. The rounding also grows with the square of the spacing.
+  constexpr double cached = 50e6;
+  return options.precision == Precision::Auto ? wide_bytes > cached && !inputs.is_named() && !inputs.leave_out &&
+                                                    inputs.max_amplification <= max_amplification({})
+                                              : options.precision == Precision::Mixed;
+}
+
 class PartitionOfUnity final : public Operator
 {
 public:
   /// With `weights`, the cover is given; see `make_part_of_unity`.
   PartitionOfUnity(MethodInputs &inputs, bool leave_out, Cover cover = {}, Buffer<double> *weights = nullptr)
-      : backend_(inputs.backend), centres_(inputs.centres.size()), sites_(backend_.trees().build(inputs.sites.view())),
+      : backend_(inputs.backend), centres_(inputs.centres), sites_(sort_sites(inputs)),
         site_positions_(backend_.fields().invert(sites_.order))
   {
     inputs.sites = {};
@@ -71,8 +106,11 @@ public:
     ClusterKernels &kernels = backend_.clusters();
     progress(options, 0.25, "Forming the clusters");
     anchors_ = find_anchors(backend_, inputs.centres.tree(), sites);
+    bool is_new = false;
     if (weights == nullptr) {
-      cover = find_cover(inputs, sites, anchors_);
+      std::optional<Cover> moved = follow(inputs);
+      is_new = !moved;
+      cover = moved ? std::move(*moved) : find_cover(inputs, sites, anchors_);
     }
     slots_ = kernels.find_slots(cover, inputs.centres.points(), sites, anchors_);
     anchors_ = {std::move(anchors_.of_site), {}, std::move(anchors_.opposites)};
@@ -81,33 +119,21 @@ public:
     }
     slots_.totals = {};
     if (has_local_bounds(options)) {
-      ranges = std::make_unique<LocalRanges>(backend_,
-                                             backend_.ranges().of_clusters(cover, slots_, site_positions_, centres_));
+      ranges = std::make_unique<LocalRanges>(
+          backend_, backend_.ranges().of_clusters(cover, slots_, site_positions_, centres_.size()));
     }
-    const int size = cluster_options(options, centres_).size;
+    const int size = cluster_options(options, centres_.size()).size;
     std::array sets{kernels.form(cover, slots_, 0, size), kernels.form(cover, slots_, size, cover.size)};
+    if (is_new && inputs.may_be_replaced) {
+      formation_ = std::make_shared<Formation>(Formation{std::move(cover), {}});
+    }
     cover = {};
 
     progress(options, 0.55, "Solving the clusters");
-    LocalSolves solves(inputs, sites_, anchors_);
-    solves.cluster_inputs.leave_out = leave_out;
-    solves.cluster_inputs.slot_sites = slots_.sites.data();
-    solves.cluster_inputs.slot_weights = slots_.weights.data();
-    const double bytes = ClusterBlocks::bytes_to_store(sets[0]) + ClusterBlocks::bytes_to_store(sets[1]);
-    const bool stored = should_store(backend_, options.execution_mode, bytes, "the clusters' blocks");
-    ClusterSummary summary;
-    for (ClusterSet &set : sets) {
-      if (!set.patches.empty()) {
-        summary = summary + sets_.emplace_back(backend_, std::move(set), solves.cluster_inputs, stored).summary();
-      }
-    }
-    solves.report(summary);
-    inputs.report.execution_mode = stored ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
-    if (stored) { // only solves need these
-      slots_.weights = {};
-      anchors_ = {};
-    }
+    solve(inputs, sets, leave_out);
   }
+
+  void restore() override { std::ranges::for_each(sets_, &ClusterBlocks::restore); }
 
   void expect_transposes() override { prepare_transpose(); }
 
@@ -118,10 +144,7 @@ public:
       blocks.for_each_batch(
           [&](Batch batch) { backend_.blocks().apply(blocks.set(), batch, at_centres, at_slots, components); });
     }
-    // In the tree's order, the slots of neighbouring sites are near each other in memory.
-    double *ordered = ordered_.reserve(backend_, site_positions_.size() * components);
-    backend_.fields().sum(slots_.by_site, at_slots, ordered, components);
-    backend_.fields().gather(site_positions_, ordered, at_sites, components);
+    backend_.fields().sum(slots_.by_site, at_slots, at_sites, components, sites_.order.data());
   }
 
   void apply_transposed(const double *at_sites, double *at_centres, int components) override
@@ -162,7 +185,93 @@ public:
   }
 
 private:
-  static Index part_count(const ClusterBlocks &blocks) { return blocks.set().patches.size() * blocks.set().size; }
+  static const PartitionOfUnity *replaced(const MethodInputs &inputs)
+  {
+    return static_cast<const PartitionOfUnity *>(inputs.replaced);
+  }
+
+  static Tree sort_sites(const MethodInputs &inputs)
+  {
+    Backend &backend = inputs.backend;
+    const PartitionOfUnity *before = replaced(inputs);
+    std::optional<Tree> tree;
+    if (before != nullptr && before->sites_.size() == inputs.sites.size()) {
+      tree = backend.trees().refit(before->sites_, copy_points(backend, inputs.sites.view(), before->sites_.order));
+    }
+    return tree ? std::move(*tree) : backend.trees().build(inputs.sites.view());
+  }
+
+  /// The cover that the replaced operator's clusters lead to, if they still serve.
+  std::optional<Cover> follow(const MethodInputs &inputs)
+  {
+    const PartitionOfUnity *before = replaced(inputs);
+    if (before == nullptr || !before->formation_ || !inputs.has_same_centres) {
+      return std::nullopt;
+    }
+    Formation &formed = *before->formation_;
+    if (formed.centres.size() == 0) {
+      formed.centres = copy_points(backend_, before->centres_.points());
+    }
+    std::optional<Cover> cover = move_cover(inputs, formed, sites_.points.view(), anchors_);
+    // Each update would have to find the added clusters again, so after many of them the next one starts afresh.
+    if (cover && 10 * (cover->charts.size() - *inputs.report.kept_clusters) <= formed.cover.charts.size()) {
+      formation_ = before->formation_;
+    }
+    return cover;
+  }
+
+  void solve(const MethodInputs &inputs, std::span<ClusterSet> sets, bool leave_out)
+  {
+    LocalSolves solves(inputs, sites_, anchors_);
+    ClusterInputs &recipe = solves.cluster_inputs;
+    recipe.leave_out = leave_out;
+    recipe.slot_sites = slots_.sites.data();
+    recipe.slot_weights = slots_.weights.data();
+    const bool narrow = is_narrow(inputs.options, recipe,
+                                  ClusterBlocks::bytes_to_store(sets[0]) + ClusterBlocks::bytes_to_store(sets[1]));
+    if (narrow) {
+      backend_.clusters().round_weights(slots_);
+    }
+    double bytes = 0;
+    for (ClusterSet &set : sets) {
+      if (narrow && set.rows > 0) {
+        backend_.clusters().choose_corners(set, recipe.centres);
+      }
+      bytes += find_lender(inputs, set) != nullptr ? 0 : ClusterBlocks::bytes_to_store(set);
+    }
+    const bool stored = should_store(backend_, inputs.options.execution_mode, bytes, "the clusters' blocks");
+    ClusterSummary summary;
+    for (ClusterSet &set : sets) {
+      if (set.rows > 0) {
+        const ClusterBlocks *lender = find_lender(inputs, set);
+        summary = summary + sets_.emplace_back(backend_, std::move(set), recipe, stored, lender).summary();
+      }
+    }
+    solves.report(summary);
+    inputs.report.execution_mode = stored ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
+    inputs.report.precision = narrow ? Precision::Mixed : Precision::Double;
+    if (stored && !inputs.may_be_replaced) { // only solves need these
+      slots_.weights = {};
+      anchors_ = {};
+      std::ranges::for_each(sets_, &ClusterBlocks::release_charts);
+    }
+  }
+
+  static const ClusterBlocks *find_lender(const MethodInputs &inputs, const ClusterSet &set)
+  {
+    const PartitionOfUnity *before = replaced(inputs);
+    for (const ClusterBlocks &blocks : before != nullptr ? before->sets_ : std::span<const ClusterBlocks>()) {
+      if (blocks.set().size == set.size && blocks.can_hold(set)) {
+        return &blocks;
+      }
+    }
+    return nullptr;
+  }
+
+  static Index part_count(const ClusterBlocks &blocks)
+  {
+    return blocks.set().patches.size() * blocks.set().columns().count();
+  }
 
   /// Each centre gathers the patches' parts in a fixed order; atomic sums would differ from run to run.
   void prepare_transpose()
@@ -180,16 +289,17 @@ private:
       backend_.clusters().list_patch_centres(blocks.set(), centres.data() + count);
       count += part_count(blocks);
     }
-    parts_by_centre_ = backend_.fields().group(centres, centres_);
+    parts_by_centre_ = backend_.fields().group(centres, centres_.size());
   }
 
   Backend &backend_;
-  Index centres_;
+  const Centres &centres_;
   Tree sites_;
   Buffer<Vertex> site_positions_;
   Anchors anchors_;
   Slots slots_;
-  std::vector<ClusterBlocks> sets_; ///< those of curves and surfaces, then the larger ones of volumes
+  std::vector<ClusterBlocks> sets_;      ///< those of curves and surfaces, then the larger ones of volumes
+  std::shared_ptr<Formation> formation_; ///< null if the next update cannot build on it
   Groups parts_by_centre_;
   Buffer<double> parts_;
   Buffer<double> ordered_;

@@ -215,6 +215,11 @@ std::string_view to_string(Summation value)
   return name_of(value);
 }
 
+std::string_view to_string(Precision value)
+{
+  return name_of(value);
+}
+
 std::string_view to_string(ExecutionMode value)
 {
   return name_of(value);

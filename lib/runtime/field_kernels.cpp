@@ -1,5 +1,6 @@
 #include "runtime/field_kernels.hpp"
 #include "base/insertion_sort.hpp"
+#include "instructions/intrinsics.hpp"
 #include "runtime/select.hpp"
 
 #include <bit>
@@ -17,6 +18,82 @@ constexpr Vertex largest_small_group = 64;
 RBFMAP_INLINE bool is_finite(double value)
 {
   return std::fabs(value) < infinity;
+}
+
+/// Sums over groups, or their means. A mean adds up the differences from the first member.
+template <bool Averages>
+struct GroupSums {
+  const Vertex *offsets;
+  const Vertex *members;
+  const Vertex *crowded; ///< null if no group is left to a team
+  const Vertex *places;
+  const double *from;
+  double *to;
+  int components;
+
+  [[nodiscard]] RBFMAP_KERNEL double value(Index member, int c) const
+  {
+    return from[Index{members[member]} * components + c];
+  }
+
+  /// Of every `step`-th member, from that at `first` on.
+  [[nodiscard]] RBFMAP_KERNEL double part(Index group, int c, int first, int step) const
+  {
+    const double base = Averages ? value(offsets[group], c) : 0;
+    double total = 0;
+    RBFMAP_GPU_UNROLL(4)
+    for (Index k = offsets[group] + first; k < offsets[group + 1]; k += step) {
+      total += value(k, c) - base;
+    }
+    return total;
+  }
+
+  RBFMAP_KERNEL void finish(Index group, int c, double total) const
+  {
+    to[(places != nullptr ? places[group] : group) * components + c] =
+        Averages ? value(offsets[group], c) + total / (offsets[group + 1] - offsets[group]) : total;
+  }
+
+  RBFMAP_KERNEL void operator()(Index group) const
+  {
+    if (crowded == nullptr || offsets[group + 1] - offsets[group] <= Groups::crowd) {
+      for (int c = 0; c < components; ++c) {
+        finish(group, c, part(group, c, 0, 1));
+      }
+    }
+  }
+};
+
+template <bool Averages>
+struct CrowdSums {
+  GroupSums<Averages> sums;
+
+  RBFMAP_KERNEL void operator()(Team &team) const
+  {
+    const Index group = sums.crowded[team.index() / sums.components];
+    const auto c = static_cast<int>(team.index() % sums.components);
+    auto *parts = team.scratch<double>(team.size());
+    parts[team.rank()] = sums.part(group, c, team.rank(), team.size());
+    team.barrier();
+    const double total = team.sum(team.size(), [&](int k) { return parts[k]; });
+    team.single([&] { sums.finish(group, c, total); });
+  }
+};
+
+template <bool Averages>
+void sum_groups(const Executor &exec, const char *label, const Groups &groups, const double *from, double *to,
+                int components, const Vertex *places)
+{
+  const GroupSums<Averages> sums{
+      groups.offsets.data(), groups.members.data(), groups.crowded.data(), places, from, to, components};
+  parallel_for(exec, label, Range1D(groups.size()).costing(3 * scattered), sums);
+  if (!groups.crowded.empty()) {
+    const int threads = groups.largest > 64 * Groups::crowd ? 1024 : 64;
+    parallel_for(exec, label,
+                 TeamRange{groups.crowded.size() * components, ScratchSize{}.add<double>(threads), threads,
+                           scattered * Groups::crowd},
+                 CrowdSums<Averages>{sums});
+  }
 }
 
 class Fields final : public On<FieldKernels>
@@ -138,6 +215,9 @@ public:
     const Vertex *offsets = result.offsets.data();
     Vertex *members = result.members.data();
     result.largest = parallel_reduce(exec_, "largest group", Range1D(groups), 0, size_of, Max{});
+    if (result.largest > Groups::crowd) {
+      result.crowded = select(backend_, exec_, groups, [=] RBFMAP_KERNEL(Index g) { return sizes[g] > Groups::crowd; });
+    }
     if (result.largest > largest_small_group) {
       sort_members(group_of, groups, members);
       return result;
@@ -173,35 +253,14 @@ public:
     });
   }
 
-  void sum(const Groups &groups, const double *from, double *to, int components) override
+  void sum(const Groups &groups, const double *from, double *to, int components, const Vertex *places) override
   {
-    const Vertex *offsets = groups.offsets.data();
-    const Vertex *members = groups.members.data();
-    parallel_for(exec_, "sum groups", Range1D(groups.size()).costing(3 * scattered), [=] RBFMAP_KERNEL(Index g) {
-      for (int c = 0; c < components; ++c) {
-        double total = 0;
-        for (Vertex k = offsets[g]; k < offsets[g + 1]; ++k) {
-          total += from[Index{members[k]} * components + c];
-        }
-        to[g * components + c] = total;
-      }
-    });
+    sum_groups<false>(exec_, "sum groups", groups, from, to, components, places);
   }
 
   void average(const Groups &groups, const double *from, double *to, int components) override
   {
-    const Vertex *offsets = groups.offsets.data();
-    const Vertex *members = groups.members.data();
-    parallel_for(exec_, "average groups", Range1D(groups.size()).costing(2 * scattered), [=] RBFMAP_KERNEL(Index g) {
-      for (int c = 0; c < components; ++c) {
-        const double first = from[Index{members[offsets[g]]} * components + c];
-        double excess = 0;
-        for (Vertex k = offsets[g] + 1; k < offsets[g + 1]; ++k) {
-          excess += from[Index{members[k]} * components + c] - first;
-        }
-        to[g * components + c] = first + excess / (offsets[g + 1] - offsets[g]);
-      }
-    });
+    sum_groups<true>(exec_, "average groups", groups, from, to, components, nullptr);
   }
 
   void share(const Groups &groups, const Buffer<Vertex> &group_of, const double *from, double *to,

@@ -15,6 +15,9 @@ struct Groups {
   Buffer<Vertex> offsets;
   Buffer<Vertex> members;
   Vertex largest = 0; ///< the most members of a group
+  /// The groups with more than `crowd` members, which take a team each.
+  Buffer<Vertex> crowded{};
+  static constexpr Vertex crowd = 128;
 
   [[nodiscard]] Index size() const { return offsets.size() - 1; }
 };
@@ -97,8 +100,9 @@ public:
   /// to[i] = from[indices[i]].
   virtual void gather(const Buffer<Vertex> &indices, const double *from, double *to, int components) = 0;
 
-  /// The transpose of `gather`: each group's sum, in a fixed order.
-  virtual void sum(const Groups &groups, const double *from, double *to, int components) = 0;
+  /// The transpose of `gather`: each group's sum, in a fixed order. It goes to `places[group]`, if those are given.
+  virtual void sum(const Groups &groups, const double *from, double *to, int components,
+                   const Vertex *places = nullptr) = 0;
 
   /// Each group's mean, which is exact if its values are equal.
   virtual void average(const Groups &groups, const double *from, double *to, int components) = 0;

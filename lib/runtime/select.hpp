@@ -19,6 +19,18 @@ Buffer<T> prefix_sums(Backend &backend, const Executor &exec, Index count, Term 
   return result;
 }
 
+/// The last index below `count` whose prefix sum is at most the item's number.
+template <class T>
+RBFMAP_INLINE Index find_owner(const T *sums, Index count, Index item)
+{
+  Index low = 0;
+  for (Index high = count; high - low > 1;) {
+    const Index middle = (low + high) / 2;
+    (sums[middle] <= item ? low : high) = middle;
+  }
+  return low;
+}
+
 /// The indices below `count` that are wanted, in order.
 template <class Wanted>
 Buffer<Vertex> select(Backend &backend, const Executor &exec, Index count, Wanted wanted)

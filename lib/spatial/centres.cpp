@@ -4,13 +4,17 @@ namespace rbfmap
 {
 
 Centres::Centres(Backend &backend, const double *coordinates, Index vertices, int dimensions, std::array<bool, 3> dead,
-                 bool merges_copies)
+                 bool merges_copies, const Centres *before)
     : backend_(backend)
 {
   FieldKernels &fields = backend.fields();
   TreeKernels &trees = backend.trees();
-  tree_ = trees.build(fields.load_points(coordinates, vertices, dimensions, dead).view());
-  centre_of_ = fields.invert(tree_.order);
+  has_kept_order_ =
+      before != nullptr && before->centre_of_.size() == vertices && follow(*before, coordinates, dimensions, dead);
+  if (!has_kept_order_) {
+    tree_ = trees.build(fields.load_points(coordinates, vertices, dimensions, dead).view());
+    centre_of_ = fields.invert(tree_.order);
+  }
   const Box bounds = tree_.bounds();
   const Point sides = bounds.high - bounds.low;
   extent_ = std::hypot(sides.x, sides.y, sides.z);
@@ -25,6 +29,7 @@ Centres::Centres(Backend &backend, const double *coordinates, Index vertices, in
     }
     const Labels labels = trees.label_duplicates(tree_, closeness);
     if (labels.count < size()) {
+      has_kept_order_ = false;
       fields.look_up(labels.of_point, centre_of_);
       const Buffer<double> means(backend, labels.count * dimensions);
       fields.average(fields.group(centre_of_, labels.count), coordinates, means.data(), dimensions);
@@ -35,6 +40,26 @@ Centres::Centres(Backend &backend, const double *coordinates, Index vertices, in
   if (merged() > 0) {
     members_ = fields.group(centre_of_, size());
   }
+}
+
+bool Centres::follow(const Centres &before, const double *coordinates, int dimensions, std::array<bool, 3> dead)
+{
+  FieldKernels &fields = backend_.fields();
+  TreeKernels &trees = backend_.trees();
+  const Index vertices = before.centre_of_.size();
+  const Buffer<double> means(backend_, before.size() * dimensions);
+  before.collect(coordinates, means.data(), dimensions);
+  std::optional<Tree> tree =
+      trees.refit(before.tree_, fields.load_points(means.data(), before.size(), dimensions, dead));
+  if (!tree || (before.merged() > 0 &&
+                !trees.are_still_twins(*tree, fields.load_points(coordinates, vertices, dimensions, dead).view(),
+                                       before.centre_of_))) {
+    return false;
+  }
+  tree_ = std::move(*tree);
+  centre_of_ = Buffer<Vertex>(backend_, vertices);
+  backend_.copy(centre_of_.data(), before.centre_of_.data(), vertices * sizeof(Vertex));
+  return true;
 }
 
 Vertex Centres::vertex_at(Index centre) const

@@ -11,9 +11,13 @@ namespace rbfmap
 class Centres
 {
 public:
-  /// `coordinates` is interleaved, in the executor's memory, and has at least one vertex.
+  /// `coordinates` is interleaved, in the executor's memory, and has at least one vertex. `before` may give
+  /// the same vertices as they were, whose order is then kept if it still suits them.
   Centres(Backend &backend, const double *coordinates, Index vertices, int dimensions, std::array<bool, 3> dead,
-          bool merges_copies = false);
+          bool merges_copies = false, const Centres *before = nullptr);
+
+  /// Whether each centre has the vertices and the number that it had in `before`.
+  [[nodiscard]] bool has_kept_order() const { return has_kept_order_; }
 
   [[nodiscard]] const Tree &tree() const { return tree_; }
   [[nodiscard]] Points points() const { return tree_.points.view(); }
@@ -43,11 +47,14 @@ public:
   void spread(const double *at_centres, double *at_vertices, int components) const;
 
 private:
+  bool follow(const Centres &before, const double *coordinates, int dimensions, std::array<bool, 3> dead);
+
   Backend &backend_;
   Tree tree_;
   Buffer<Vertex> centre_of_;
   Groups members_;
   double extent_ = 0;
+  bool has_kept_order_ = false;
 };
 
 } // namespace rbfmap

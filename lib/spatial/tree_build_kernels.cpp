@@ -90,12 +90,77 @@ void split_nodes(const Executor &exec, Lists from, Lists to, int shift, const st
   parallel_scan<std::uint64_t>(exec, "tree split", Range1D(from.size).costing(5), sides, move);
 }
 
+RBFMAP_INLINE Box leaf_box(Points points, Index leaf)
+{
+  Box box;
+  for (Index i = leaf * TreeView::leaf_size; i < min((leaf + 1) * TreeView::leaf_size, points.size); ++i) {
+    box = box + Box{points[i], points[i]};
+  }
+  return box;
+}
+
+double sum_leaf_extents(const Executor &exec, Points points)
+{
+  const Range1D leaves = Range1D(divide_up<Index>(points.size, TreeView::leaf_size)).costing(3 * TreeView::leaf_size);
+  const auto extent = [=] RBFMAP_KERNEL(Index leaf) { return leaf_box(points, leaf).squared_diagonal(); };
+  return parallel_reduce(exec, "measure leaves", leaves, 0.0, extent, Sum{});
+}
+
+/// A team joins the boxes of the levels that lie above a run of one level's nodes.
+struct JoinBoxes {
+  static constexpr Index longest_run = 256;
+
+  Box *boxes;
+  Index first_node;
+  int run;
+
+  RBFMAP_KERNEL void operator()(Team &team) const
+  {
+    Index first = first_node + team.index() * run;
+    for (int count = run / 2; count > 0; count /= 2) {
+      first /= 2;
+      team.for_each(count, [&](int k) { boxes[first + k] = boxes[2 * (first + k)] + boxes[2 * (first + k) + 1]; });
+      team.barrier();
+    }
+  }
+};
+
+Index count_leaves(Index points)
+{
+  return static_cast<Index>(std::bit_ceil<std::uint64_t>(divide_up<Index>(points, TreeView::leaf_size)));
+}
+
 } // namespace
+
+std::optional<Tree> Trees::refit(const Tree &before, PointBuffer moved)
+{
+  // A search opens about as many more leaves as their boxes have grown in area.
+  constexpr double most_growth = 2;
+  const Points points = moved.view();
+  const double first = before.first_extent > 0 ? before.first_extent : sum_leaf_extents(exec_, before.points.view());
+  const double extent = sum_leaf_extents(exec_, points);
+  if (!(extent < most_growth * first && first < most_growth * extent)) {
+    return std::nullopt;
+  }
+  const Index leaves = count_leaves(points.size);
+  Tree tree{std::move(moved), {backend_, points.size}, {backend_, 2 * leaves}, first};
+  backend_.copy(tree.order.data(), before.order.data(), points.size * sizeof(Vertex));
+  Box *boxes = tree.boxes.data();
+  parallel_for(exec_, "leaf boxes", Range1D(leaves).costing(3 * TreeView::leaf_size),
+               [=] RBFMAP_KERNEL(Index leaf) { boxes[leaves + leaf] = leaf_box(points, leaf); });
+  for (Index nodes = leaves; nodes > 1;) {
+    const Index run = min(nodes, +JoinBoxes::longest_run);
+    parallel_for(exec_, "join boxes", TeamRange{nodes / run, {}, 128, 6 * run},
+                 JoinBoxes{boxes, nodes, static_cast<int>(run)});
+    nodes /= run;
+  }
+  return tree;
+}
 
 Tree Trees::build(Points points)
 {
   const Index count = points.size;
-  const auto leaves = static_cast<Index>(std::bit_ceil<std::uint64_t>(divide_up<Index>(count, TreeView::leaf_size)));
+  const Index leaves = count_leaves(count);
   Tree tree{{backend_, count}, {backend_, count}, {backend_, 2 * leaves}};
 
 #ifndef RBFMAP_GPU_BUILD

@@ -2,6 +2,8 @@
 
 #include "runtime/buffer.hpp"
 
+#include <optional>
+
 namespace rbfmap
 {
 
@@ -19,6 +21,8 @@ struct Tree {
   PointBuffer points;   ///< in the tree's order
   Buffer<Vertex> order; ///< for each of them, its number in the input
   Buffer<Box> boxes;
+  /// The sum of the leaves' squared diagonals when the order was found. 0 until `refit` has needed it.
+  double first_extent = 0;
 
   [[nodiscard]] Index size() const { return points.size(); }
   [[nodiscard]] Box bounds() const { return boxes.read(1); }
@@ -53,6 +57,12 @@ public:
   virtual ~TreeKernels() = default;
 
   virtual Tree build(Points points) = 0;
+
+  /// The tree of points that have moved, and are given in the order of `before`. Nothing, if that no longer suits them.
+  virtual std::optional<Tree> refit(const Tree &before, PointBuffer moved) = 0;
+
+  /// Whether each vertex would still count as a twin of the others at its point of the tree.
+  virtual bool are_still_twins(const Tree &tree, Points vertices, const Buffer<Vertex> &point_of) = 0;
 
   /// For each query, the position of the nearest point in the tree.
   virtual Buffer<Vertex> nearest(const Tree &tree, Points queries) = 0;

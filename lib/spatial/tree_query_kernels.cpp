@@ -147,6 +147,21 @@ bool Trees::may_have_duplicates(const Tree &tree)
   return parallel_reduce(exec_, "find close pairs", leaves.costing(2 * search_cost), 0, has_close_pair, Max{}) > 0;
 }
 
+bool Trees::are_still_twins(const Tree &tree, Points vertices, const Buffer<Vertex> &point_of)
+{
+  const TreeView view = tree.view();
+  const Vertex *points = point_of.data();
+  const auto has_left = [=] RBFMAP_KERNEL(Index i) {
+    const Point mean = view.points[points[i]];
+    const double square = 4 * squared_distance(vertices[i], mean);
+    return square > 0 && (square > twin_reach(view, points[i] / TreeView::leaf_size) ||
+                          square > twin_gap * twin_gap * find_nearest(view, mean, points[i]).squared_distance)
+               ? 1
+               : 0;
+  };
+  return parallel_reduce(exec_, "check twins", Range1D(vertices.size).costing(10), 0, has_left, Max{}) == 0;
+}
+
 bool Trees::consists_of_copies(const Tree &tree)
 {
   const TreeView view = tree.view();

@@ -19,6 +19,7 @@ public:
 
   // tree_build_kernels.cpp
   Tree build(Points points) override;
+  std::optional<Tree> refit(const Tree &before, PointBuffer moved) override;
 
   // tree_nearest_kernels.cpp
   Buffer<Vertex> nearest(const Tree &tree, Points queries) override;
@@ -27,6 +28,7 @@ public:
   // tree_query_kernels.cpp
   double spacing(const Tree &tree) override;
   bool may_have_duplicates(const Tree &tree) override;
+  bool are_still_twins(const Tree &tree, Points vertices, const Buffer<Vertex> &point_of) override;
   bool consists_of_copies(const Tree &tree) override;
   Labels label_duplicates(const Tree &tree, Closeness closeness) override;
 };
