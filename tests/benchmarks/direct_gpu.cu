@@ -70,7 +70,7 @@ void benchmark_direct()
     const auto input = workloads::noise(components * 30000);
     auto output = input;
     print_row("each further map, " + std::to_string(components) + " component(s)",
-              median_ms(11, [&] { mapping->map(input, output, components); }), "ms", "target for a scalar", 10);
+              median_ms(11, [&] { mapping->map(input, output, components); }), "ms", "target", components == 1 ? 5 : 6);
   }
 }
 

@@ -59,6 +59,21 @@ BOOST_AUTO_TEST_CASE(smoothing_weighs_every_duplicate_and_has_the_sign_that_smoo
   BOOST_TEST(max_difference(mapping.map(values), textbook(meshes, values, std::negate<>(), 0.1)) < 1e-11);
 }
 
+BOOST_AUTO_TEST_CASE(any_number_of_components_share_the_factor)
+{
+  // The sizes lie around a GPU's tiles, and the second function is not definite.
+  for (const std::size_t size : {63, 128, 321}) {
+    for (const std::string function : {"cubic", "multiquadrics, shape-parameter: 0.1"}) {
+      const Cloud mesh = cube(size).source;
+      Mapping mapping = mapping_of({mesh, mesh}, "method: rbf-global-direct, basis-function: " + function);
+      for (const int components : {1, 2, 3, 4, 5, 9, 17}) {
+        const Values field = noise(components * size);
+        BOOST_TEST(max_difference(mapping.map(field, components), field) < 1e-9);
+      }
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(an_automatic_parameter_is_accurate_and_reported)
 {
   for (const char *function : {"compact-polynomial-c6", "compact-tps-c2", "gaussian", "inverse-multiquadrics"}) {

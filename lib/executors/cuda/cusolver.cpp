@@ -2,6 +2,7 @@
 
 #include "executors/cuda/cusolver.hpp"
 
+#include "executors/cuda/substitute.hpp"
 #include "executors/cuda/vendor.hpp"
 #include "runtime/field_kernels.hpp"
 
@@ -93,7 +94,8 @@ class DeviceFactors final : public Factors
 {
 public:
   DeviceFactors(Backend &backend, const Handles &handles, Matrix a, bool definite)
-      : backend_(backend), handles_(handles), a_(a)
+      : backend_(backend), handles_(handles), a_(a), spare_(backend, a.rows, most_substituted_columns),
+        counter_(backend, 1)
   {
     const Buffer<std::int64_t> pivots(backend, definite ? 0 : a.rows);
     const auto info = Buffer<int>::zeros(backend, 1);
@@ -137,28 +139,34 @@ public:
     const bool definite = order_.empty();
     clear_padding(b, handles_.stream);
     for (Index column = 0; !definite && column < b.columns; ++column) {
-      backend_.fields().gather(order_, b.column(column).data, spare_.data(), 1);
-      backend_.copy(b.column(column).data, spare_.data(), b.rows * sizeof(double));
+      backend_.fields().gather(order_, b.column(column).data, spare_.view().data, 1);
+      backend_.copy(b.column(column).data, spare_.view().data, b.rows * sizeof(double));
     }
-    substitute(lower, CUBLAS_OP_N, definite ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT, b);
-    substitute(definite ? lower : CUBLAS_FILL_MODE_UPPER, definite ? CUBLAS_OP_T : CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT,
-               b);
+    const Triangle first{a_, false, false, !definite};
+    const Triangle second{a_, definite, true, false};
+    // cuBLAS takes about as long for any few columns as four passes over the factor do.
+    if (b.columns > 4 * most_substituted_columns) {
+      solve_many(first, b);
+      return solve_many(second, b);
+    }
+    for (Index done = 0; done < b.columns; done += most_substituted_columns) {
+      const Matrix some{b.column(done).data, b.rows, min(b.columns - done, +most_substituted_columns), b.stride};
+      const Matrix halfway{spare_.view().data, b.rows, some.columns, spare_.view().stride};
+      substitute(first, some, halfway, counter_.data(), handles_.stream);
+      substitute(second, halfway, some, counter_.data(), handles_.stream);
+    }
   }
 
 private:
-  void substitute(cublasFillMode_t triangle, cublasOperation_t operation, cublasDiagType_t diagonal, Matrix b) const
+  void solve_many(Triangle triangle, Matrix b) const
   {
     const double one = 1;
-    if (b.columns > 3) { // this takes longer for two columns than three single ones do
-      return check(CUBLAS(cublasDtrsm_64)(handles_.blas, CUBLAS_SIDE_LEFT, triangle, operation, diagonal, a_.rows,
-                                          b.columns, &one, a_.data, a_.stride, b.data, b.stride),
-                   "Dtrsm");
-    }
-    for (Index column = 0; column < b.columns; ++column) {
-      check(CUBLAS(cublasDtrsv_64)(handles_.blas, triangle, operation, diagonal, a_.rows, a_.data, a_.stride,
-                                   b.column(column).data, 1),
-            "Dtrsv");
-    }
+    check(CUBLAS(cublasDtrsm_64)(handles_.blas, CUBLAS_SIDE_LEFT,
+                                 triangle.is_upper == triangle.is_transposed ? lower : CUBLAS_FILL_MODE_UPPER,
+                                 triangle.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+                                 triangle.has_unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, a_.rows,
+                                 b.columns, &one, a_.data, a_.stride, b.data, b.stride),
+          "Dtrsm");
   }
 
   /// Turns the row exchanges, which count from 1, into one permutation.
@@ -170,14 +178,14 @@ private:
       std::swap(order[row], order[pivots[row] - 1]);
     }
     order_ = {backend_, std::span<const Vertex>(order)};
-    spare_ = {backend_, order_.size()};
   }
 
   Backend &backend_;
   const Handles &handles_;
   Matrix a_;
   Buffer<Vertex> order_; ///< empty for Cholesky
-  Buffer<double> spare_;
+  MatrixBuffer spare_;
+  Buffer<int> counter_;
   int failure_ = 0;
 };
 
