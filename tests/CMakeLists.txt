@@ -44,7 +44,9 @@ add_executable(rbfmap_tests
   mapping/iterative_test.cpp
   mapping/kernel_tour_test.cpp
   mapping/local_test.cpp
+  mapping/moving_test.cpp
   mapping/partition_test.cpp
+  mapping/precision_test.cpp
   mapping/properties_test.cpp
   mapping/ranges_test.cpp
   mapping/scaled_test.cpp
@@ -63,8 +65,8 @@ foreach(suite basis config parallel)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
 endforeach()
 foreach(suite bare_points cross_validation custom_basis deformation geometry global_direct gradient guard guest input
-        iterative_method kernel_tour large_factors local overlaps partition properties ranges scaled shapes shells
-        solver_meshes spatial subsets summation time_loop)
+        iterative_method kernel_tour large_factors local moving overlaps partition precision properties ranges scaled
+        shapes shells solver_meshes spatial subsets summation time_loop)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
   rbfmap_add_test(${suite}.cuda rbfmap_tests ${suite} cuda)
 endforeach()

@@ -13,4 +13,4 @@ endif()
 message(STATUS "rbfmap: MPI module ON")
 
 add_library(rbfmap_mpi MODULE transport.cpp)
-target_link_libraries(rbfmap_mpi PRIVATE rbfmap::rbfmap MPI::MPI_CXX)
+target_link_libraries(rbfmap_mpi PRIVATE rbfmap::rbfmap MPI::MPI_CXX ${CMAKE_DL_LIBS})

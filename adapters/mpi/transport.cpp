@@ -2,10 +2,12 @@
 
 #include <rbfmap/communicator.hpp>
 
+#include <dlfcn.h>
 #include <mpi.h>
 
 #include <algorithm>
 #include <climits>
+#include <cstdlib>
 #include <string_view>
 #include <vector>
 
@@ -60,6 +62,19 @@ void require_same_mpi()
         "This program runs on " + name +
             ", and librbfmap_mpi.so is built for another MPI. Build rbfmap with this one, by -DMPI_CXX_COMPILER.");
   }
+}
+
+bool is_cuda_aware()
+{
+  if (const char *chosen = std::getenv("RBFMAP_CUDA_AWARE_MPI"); chosen != nullptr && *chosen != '\0') {
+    return std::string_view(chosen) == "1";
+  }
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+  return false; // its query tells how it was built, and not whether that is switched on
+#else
+  const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
+  return query != nullptr && query() == 1;
+#endif
 }
 
 Communicator::Place place_in(MPI_Comm comm)
@@ -140,6 +155,8 @@ public:
     }
   }
 
+  [[nodiscard]] bool takes_device_memory() const override { return is_cuda_aware_; }
+
 private:
   /// MPI counts in ints, so a long message goes in pieces, which arrive in their order.
   template <class Call>
@@ -158,6 +175,7 @@ private:
   MPI_Comm comm_ = MPI_COMM_NULL;
   Place place_;
   Place on_node_;
+  bool is_cuda_aware_ = is_cuda_aware();
   std::vector<MPI_Request> requests_;
   std::vector<int> counts_;
 };

@@ -48,6 +48,8 @@ public:
   /// Begins to exchange messages, which `finish` waits for. That does nothing if there are none.
   virtual void start(std::span<const Message> sends, std::span<const Message> receives) = 0;
   virtual void finish() = 0;
+  /// Whether messages may lie in the memory of this rank's CUDA device.
+  [[nodiscard]] virtual bool takes_device_memory() const { return false; }
 
   /// Takes the place of a collective call of a mapping that this rank cannot make. It throws the error of the lowest
   /// rank that has one, and so does that call on the other ranks.

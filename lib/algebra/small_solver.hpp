@@ -35,15 +35,7 @@ public:
   {
     definite_ = definite;
     team_.barrier();
-    return definite ? cholesky(0, 0) : lu();
-  }
-
-  /// For a matrix that may be singular. An unknown whose pivot is at most `least` is left out: `backward` makes it 0,
-  /// and `forward` gives the residual of its equation, times `residual_factor`.
-  RBFMAP_KERNEL void factorise_part(double least, double residual_factor)
-  {
-    team_.barrier();
-    cholesky(least, residual_factor);
+    return definite ? cholesky() : lu();
   }
 
   /// Solves with the lower factor.
@@ -102,8 +94,8 @@ private:
   }
 
   /// Left-looking, a block of columns at a time. The rows of the factor are the lanes; its upper triangle is left as
-  /// junk. Returns whether no unknown was left out.
-  RBFMAP_KERNEL bool cholesky(double least, double residual_factor)
+  /// junk. Returns whether all pivots were positive.
+  RBFMAP_KERNEL bool cholesky()
   {
     const Shared factor = as_matrix(columns_);
     double *inverses = inverse_diagonals_ + size_;
@@ -112,7 +104,7 @@ private:
         Pack::add_product(columns_.from(j).lane(i), block, -1, factor.from(j, 0), columns_.lane(i), j);
       });
       team_.barrier();
-      team_.single([&] { factorise_block(j, least, residual_factor); });
+      team_.single([&] { factorise_block(j); });
       team_.barrier();
       Pack::for_each(j + block, size_,
                      [&](int i) { solve_block<1>(columns_.from(j).lane(i), factor.from(j, j), inverses + j); });
@@ -121,7 +113,7 @@ private:
     return team_.largest(size_, [&](int j) { return inverses[j] > 0 ? 0 : 1; }) == 0;
   }
 
-  RBFMAP_KERNEL void factorise_block(int j, double least, double residual_factor)
+  RBFMAP_KERNEL void factorise_block(int j)
   {
     double entries[block][block];
     RBFMAP_UNROLL
@@ -133,8 +125,8 @@ private:
     }
     RBFMAP_UNROLL
     for (int v = 0; v < block; ++v) {
-      const double inverse = entries[v][v] > least ? inverse_root(entries[v][v]) : 0;
-      inverse_diagonals_[j + v] = inverse > 0 ? inverse : residual_factor;
+      const double inverse = entries[v][v] > 0 ? inverse_root(entries[v][v]) : 0;
+      inverse_diagonals_[j + v] = inverse;
       inverse_diagonals_[size_ + j + v] = inverse;
       RBFMAP_UNROLL
       for (int u = v + 1; u < block; ++u) {

@@ -42,7 +42,7 @@ RBFMAP_INLINE double finite_log(double x)
   const std::uint64_t biased = (bits + (one - root_half)) >> 52;
   const auto m = std::bit_cast<double>(bits + one - (biased << 52));
   const double e = std::bit_cast<double>(biased | 0x4330000000000000) - (0x1p52 + 1023);
-  const double s = quotient_near_one(m - 1, m + 1);
+  const double s = plain_quotient(m - 1, m + 1);
   const double z = s * s;
   const double tail =
       z * horner(z, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11, 2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19, 2.0 / 21);

@@ -73,7 +73,7 @@ struct Forward : PatchWork<Entry> {
       double totals[Bundle] = {};
 #pragma unroll 4
       for (int j = 4 * lane; j < stride; j += 16) {
-        const Quad weights = stream_quad(entries + j);
+        const Quad weights = load_quad(entries + j);
         for (int c = 0; c < Bundle; ++c) {
           const Quad field = load_quad(values + c * stride + j);
           totals[c] += weights[0] * field[0] + weights[1] * field[1] + weights[2] * field[2] + weights[3] * field[3];
@@ -118,7 +118,7 @@ struct Backward : PatchWork<Entry> {
 
   [[nodiscard]] ScratchSize scratch(int threads) const
   {
-    return ScratchSize{}.add<double>(Bundle * Patch::most_rows).add<double>(Bundle * groups(threads) * stride);
+    return ScratchSize{}.add<double>(Bundle * Patch::most_rows).template add<double>(Bundle * groups(threads) * stride);
   }
 
   RBFMAP_KERNEL void operator()(Team &team) const

@@ -7,8 +7,8 @@ namespace rbfmap
 namespace
 {
 
-/// Enough patches to fill a GPU several times.
-constexpr Index batch_bytes = Index{64} << 20;
+/// Per batch: enough patches to fill a GPU several times.
+constexpr Index batch_entries = Index{8} << 20;
 
 template <class Entry>
 double read_entry(const std::byte *row, int column)
@@ -63,7 +63,7 @@ void ClusterBlocks::list_entries(const std::function<void(Vertex, Vertex, double
   const std::vector<Vertex> centres = set_.centres.read();
   const BlockColumns columns{corners.data(), centres.data(), set_.columns().corner_count, set_.size};
   const auto read = set_.is_narrow() ? read_entry<float> : read_entry<double>;
-  for_each_batch([&](Batch batch) {
+  for_each_batch(Stage::All, [&](Batch batch) {
     const std::span<const Patch> own = std::span(patches).subspan(batch.patches.first, batch.patches.count);
     std::vector<std::byte> bytes((own.back().first_row + own.back().rows - batch.first_row) * set_.row_bytes());
     backend_.download(bytes.data(), batch.blocks, bytes.size());
@@ -80,7 +80,7 @@ void ClusterBlocks::list_entries(const std::function<void(Vertex, Vertex, double
 
 void ClusterBlocks::plan_batches()
 {
-  const Index rows = min(set_.rows, max<Index>(batch_bytes / set_.row_bytes(), Patch::most_rows));
+  const Index rows = min(set_.rows, max<Index>(batch_entries / set_.stride(), Patch::most_rows));
   memory_->bytes = Buffer<std::byte>(backend_, rows * set_.row_bytes());
   std::vector<Batch> batches;
   Index number = 0;

@@ -7,6 +7,9 @@
 namespace rbfmap
 {
 
+/// The early patches are those whose input is there from the start.
+enum class Stage { Early, Late, All };
+
 /// The blocks of a set of clusters: stored whole, or computed again at each use in batches of bounded size.
 /// Both give the same bits.
 class ClusterBlocks
@@ -29,12 +32,22 @@ public:
   [[nodiscard]] const ClusterSet &set() const { return set_; }
   [[nodiscard]] const ClusterSummary &summary() const { return summary_; }
 
-  /// Calls `use` with batches that hold all blocks between them.
+  /// Takes the early patches and the late ones. Blocks that are not stored are all late.
+  void split(std::array<Buffer<Vertex>, 2> stages) { stages_ = std::move(stages); }
+
+  /// Calls `use` with batches that hold a stage's blocks between them.
   template <class Use>
-  void for_each_batch(const Use &use)
+  void for_each_batch(Stage stage, const Use &use)
   {
+    if (stored_ && stage != Stage::All) {
+      const Buffer<Vertex> &patches = stages_[stage == Stage::Early ? 0 : 1];
+      return use(Batch{{0, patches.size(), patches.data()}, memory_->bytes.data()});
+    }
     if (stored_) {
       return use(whole());
+    }
+    if (stage == Stage::Early) {
+      return;
     }
     if (batches_.empty()) {
       plan_batches();
@@ -65,6 +78,7 @@ private:
   bool stored_;
   std::shared_ptr<Memory> memory_;
   Index own_write_ = 0;
+  std::array<Buffer<Vertex>, 2> stages_;
   std::vector<Batch> batches_;
 };
 

@@ -199,8 +199,8 @@ class ClusterKernels
 public:
   virtual ~ClusterKernels() = default;
 
-  /// All but `by_centre`.
-  virtual Anchors find_anchors(const Tree &centres, Points sites) = 0;
+  /// All but `by_centre`. Those of the first sites may be known.
+  virtual Anchors find_anchors(const Tree &centres, Points sites, const Anchors &known) = 0;
 
   /// The clusters of `start`, and as many more as it takes to cover the sites; or the centres, without anchors.
   virtual Cover cover(const Tree &centres, Points sites, const Anchors *anchors, ClusterOptions options,
@@ -226,6 +226,10 @@ public:
   virtual void list_patch_centres(const ClusterSet &set, Vertex *centres) = 0;
 
   // For clusters that cover a part of the sites.
+
+  /// The patches that have no flagged centre or site, and then the others.
+  virtual std::array<Buffer<Vertex>, 2> split_patches(const ClusterSet &set, const Slots &slots, const Flags &centres,
+                                                      const Flags &sites) = 0;
 
   /// The clusters that have a site near their middle.
   virtual Cover keep_near(const Cover &cover, Points centres, Points sites, const Anchors &anchors) = 0;

@@ -1,6 +1,6 @@
 #include "clusters/clusters.hpp"
 #include "clusters/corners.hpp"
-#include "runtime/select.hpp"
+#include "clusters/cover_rows.hpp"
 
 namespace rbfmap::kernels
 {
@@ -17,7 +17,7 @@ ClusterSet Clusters::form(const Cover &cover, const Slots &slots, int fewest, in
     return {};
   }
   ClusterSet set{size, {backend_, count}, {backend_, count * size}, Buffer<Amplification>::zeros(backend_, count), {}};
-  copy_rows(exec_, chosen, charts, 1, set.charts.data(), 1);
+  copy_charts(exec_, chosen, charts, set.charts.data());
   copy_rows(exec_, chosen, cover.centres.data(), cover.size, set.centres.data(), size);
 
   const Vertex *numbers = chosen.data();
@@ -64,6 +64,30 @@ void Clusters::choose_corners(ClusterSet &set, Points centres)
   parallel_for(exec_, "choose corners", Range1D(set.charts.size()).costing(20 * size), [=] RBFMAP_KERNEL(Index i) {
     find_corners(centres, lists + i * size, size, corners + i * ClusterSet::corner_count);
   });
+}
+
+std::array<Buffer<Vertex>, 2> Clusters::split_patches(const ClusterSet &set, const Slots &slots, const Flags &centres,
+                                                      const Flags &sites)
+{
+  const Flags buffer(backend_, set.patches.size());
+  const Patch *patches = set.patches.data();
+  const BlockColumns columns = set.columns();
+  const Vertex *slot_sites = slots.sites.data();
+  const std::uint8_t *centre_flags = centres.data();
+  const std::uint8_t *site_flags = sites.data();
+  std::uint8_t *flags = buffer.data();
+  parallel_for(exec_, "flag patches", Range1D(buffer.size()).costing(4 * set.size), [=] RBFMAP_KERNEL(Index i) {
+    std::uint8_t flag = 0;
+    for (int j = 0; j < columns.count(); ++j) {
+      flag |= centre_flags[columns(patches[i].cluster, j)];
+    }
+    for (int row = 0; row < patches[i].rows; ++row) {
+      flag |= site_flags[slot_sites[patches[i].first_slot + row]];
+    }
+    flags[i] = flag;
+  });
+  return {select(backend_, exec_, buffer.size(), [=] RBFMAP_KERNEL(Index i) { return flags[i] == 0; }),
+          select(backend_, exec_, buffer.size(), [=] RBFMAP_KERNEL(Index i) { return flags[i] != 0; })};
 }
 
 void Clusters::list_patch_centres(const ClusterSet &set, Vertex *centres)

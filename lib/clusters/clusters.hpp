@@ -19,7 +19,7 @@ public:
   Cover move(const Cover &cover, Points from, Points to) override;
 
   // slot_kernels.cpp
-  Anchors find_anchors(const Tree &centres, Points sites) override;
+  Anchors find_anchors(const Tree &centres, Points sites, const Anchors &known) override;
   Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors) override;
   void round_weights(const Slots &slots) override;
   Cover keep_near(const Cover &cover, Points centres, Points sites, const Anchors &anchors) override;
@@ -29,6 +29,8 @@ public:
   ClusterSet form(const Cover &cover, const Slots &slots, int fewest, int size) override;
   ClusterSummary summarise(const ClusterSet &set, const ClusterInputs &inputs) override;
   void choose_corners(ClusterSet &set, Points centres) override;
+  std::array<Buffer<Vertex>, 2> split_patches(const ClusterSet &set, const Slots &slots, const Flags &centres,
+                                              const Flags &sites) override;
   void list_patch_centres(const ClusterSet &set, Vertex *centres) override;
 };
 
@@ -44,6 +46,10 @@ public:
   void apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots, int components) override;
   void apply_transposed(const ClusterSet &set, Batch batch, const Vertex *slot_sites, const double *at_sites,
                         double *parts, int components) override;
+
+private:
+  // named_solve_kernels.cpp
+  void solve_named(const ClusterSet &set, const ClusterInputs &inputs, Batch batch);
 };
 
 } // namespace rbfmap::kernels

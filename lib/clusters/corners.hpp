@@ -6,8 +6,21 @@
 
 #include "clusters/cluster_kernels.hpp"
 
+#include <cstring>
+
 namespace rbfmap::kernels
 {
+
+/// The nearest number with a float's digits. GCC 12 drops a conversion to float and back when it vectorises.
+RBFMAP_INLINE double round_to_float(double value)
+{
+  constexpr std::uint64_t last = std::uint64_t{1} << 29;
+  std::uint64_t bits = 0;
+  memcpy(&bits, &value, sizeof(bits));
+  bits = (bits + last / 2) & ~(last - 1);
+  memcpy(&value, &bits, sizeof(bits));
+  return value;
+}
 
 /// Barycentric coordinates in the simplex of a cluster's corners, which may be flat.
 class Simplex

@@ -4,9 +4,9 @@
 
 #include "base/hash.hpp"
 #include "clusters/clusters.hpp"
+#include "clusters/cover_rows.hpp"
 #include "clusters/membership.hpp"
 #include "clusters/neighborhood.hpp"
-#include "runtime/select.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -109,7 +109,8 @@ public:
   {
     const Points points = sites_;
     const Claim *claims = claims_.data();
-    const auto length = static_cast<Index>(std::bit_floor(static_cast<unsigned>(options_.size)));
+    // A cluster covers about a third as many points as it has centres. Longer runs take more rounds and more clusters.
+    const Index length = std::bit_floor(static_cast<unsigned>(options_.size)) / 2;
     const Buffer<Vertex> buffer(backend_, divide_up(points.size, length));
     Vertex *proposed = buffer.data();
     parallel_for(exec_, "propose seeds", Range1D(buffer.size()).costing(3 * length), [=] RBFMAP_KERNEL(Index run) {
@@ -158,10 +159,7 @@ public:
     });
     parallel_for(exec_, "cover seeds", Subset<Vertex>{chosen.data(), chosen.size()},
                  [=] RBFMAP_KERNEL(Index i) { claims[seeds[i]] = covered; });
-    Cover accepted = make_cover(chosen.size());
-    copy_rows(exec_, chosen, charts, 1, accepted.charts.data(), 1);
-    copy_rows(exec_, chosen, lists, accepted.size, accepted.centres.data(), accepted.size);
-    return accepted;
+    return pick_clusters(backend_, exec_, chosen, charts, lists, proposed.size);
   }
 
 private:

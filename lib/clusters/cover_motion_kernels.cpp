@@ -3,7 +3,7 @@
 
 #include "clusters/chart_fit.hpp"
 #include "clusters/clusters.hpp"
-#include "runtime/select.hpp"
+#include "clusters/cover_rows.hpp"
 
 namespace rbfmap::kernels
 {
@@ -120,10 +120,7 @@ Cover Clusters::move(const Cover &cover, Points from, Points to)
                [=] RBFMAP_KERNEL(Index i) { charts[i] = move_chart(before[i], lists + i * size, from, to); });
   const Buffer<Vertex> chosen =
       select(backend_, exec_, buffer.size(), [=] RBFMAP_KERNEL(Index i) { return charts[i].count > 0; });
-  Cover result{cover.size, {backend_, chosen.size()}, {backend_, chosen.size() * size}};
-  copy_rows(exec_, chosen, charts, 1, result.charts.data(), 1);
-  copy_rows(exec_, chosen, lists, cover.size, result.centres.data(), cover.size);
-  return result;
+  return pick_clusters(backend_, exec_, chosen, charts, lists, cover.size);
 }
 
 } // namespace rbfmap::kernels

@@ -12,11 +12,17 @@
 // those times each coordinate. It gives sites that follow an edge or a facet their accuracy, and costs others nothing.
 // docs/default-method.md derives the constants.
 
-#include "clusters/local_functions.hpp"
-#include "clusters/local_interpolant.hpp"
+#include "basis/monomials.hpp"
+#include "clusters/automatic_interpolant.hpp"
 
 namespace rbfmap::kernels
 {
+
+/// A product of powers of x, y and a third variable, which is z in a volume and the relief elsewhere.
+struct alignas(4) Term {
+  std::uint8_t powers[3];
+  std::uint8_t group; ///< 0 after the last term
+};
 
 /// The higher terms of a cluster, in groups that are taken together.
 struct TermGroups {
@@ -36,9 +42,15 @@ struct TermGroups {
   }
 
   [[nodiscard]] RBFMAP_KERNEL constexpr int monomials() const { return monomial_count(rank, degree) - 1 - rank; }
-  [[nodiscard]] RBFMAP_KERNEL constexpr int padded() const
+  [[nodiscard]] RBFMAP_KERNEL constexpr int tiles() const
   {
-    return round_up(monomials() + (rank < 3 ? 1 + rank : 0), widest_pack);
+    return max(divide_up(monomials() + (rank < 3 ? 1 + rank : 0), tile_size), 1);
+  }
+
+  /// For any cluster with at most so many centres.
+  RBFMAP_KERNEL static constexpr int most_tiles(int centres)
+  {
+    return max(TermGroups(2, centres, false).tiles(), TermGroups(3, centres, false).tiles());
   }
 
   /// Groups are numbered by their degree, and the relief's two follow.
@@ -46,9 +58,33 @@ struct TermGroups {
   [[nodiscard]] RBFMAP_KERNEL int size_of(int group) const
   {
     return group > degree ? (group == degree + 1 ? 1 : rank)
-           : rank == 1    ? 1
+           : rank < 2     ? rank
            : rank == 2    ? group + 1
                           : (group + 1) * (group + 2) / 2;
+  }
+
+  /// Within a degree, the power of x falls, and then that of y.
+  [[nodiscard]] RBFMAP_KERNEL Term term(int number) const
+  {
+    int group = 2;
+    for (; group <= last() && number >= size_of(group); ++group) {
+      number -= size_of(group);
+    }
+    const auto of = [&](int x, int y, int z) {
+      using Byte = std::uint8_t;
+      return Term{{static_cast<Byte>(x), static_cast<Byte>(y), static_cast<Byte>(z)}, static_cast<Byte>(group)};
+    };
+    if (group > degree) {
+      return group > last() ? Term{} : group == degree + 1 ? of(0, 0, 1) : of(1 - number, number, 1);
+    }
+    if (rank < 3) {
+      return of(group - number, number, 0);
+    }
+    int others = 0;
+    while (number > others) {
+      number -= ++others;
+    }
+    return of(group - others, others - number, number);
   }
 };
 
@@ -56,147 +92,173 @@ template <class AnyTeam>
 class HigherTerms
 {
   using Pack = Packs<AnyTeam>;
-  using Interpolant = LocalInterpolant<AnyTeam, AutomaticFunction>;
+  using Ops = Tiles<AnyTeam>;
+  using Value = typename Ops::Value;
+  using Tile = typename Ops::Tile;
+  using Slim = typename Ops::Slim;
+
+  static constexpr int powers = 6;
+  static constexpr int table_size = 3 * powers * widest_pack;
 
 public:
-  static ScratchSize add_scratch(ScratchSize scratch, int centres, int terms)
+  /// For a team that works on so many packs at the same time.
+  static ScratchSize add_scratch(ScratchSize scratch, int centre_tiles, int tiles, int packs)
   {
-    return SmallSolver<Team>::add_scratch(scratch, terms)
-        .add<double>((round_up(centres, widest_pack) + 4) * stride_for(terms));
+    return TileFactor<Team>::add_scratch(scratch, tiles)
+        .add<double>(tiles * centre_tiles * tile_entries)
+        .add<double>(4 * stride_for(tiles * tile_size))
+        .add<Term>(tiles * tile_size)
+        .add<double>(packs * table_size);
   }
 
-  RBFMAP_KERNEL HigherTerms(AnyTeam &team, const AutomaticFunction &function, const Interpolant &interpolant, int room)
-      : team_(team), function_(function), interpolant_(interpolant),
-        groups_(function.rank, interpolant.size, function.chart.rows > 1), padded_(groups_.padded()),
-        solver_(team, padded_, room), u_{team.template scratch<double>((interpolant.padded + 4) * stride_for(room)),
-                                         stride_for(room)},
-        linear_parts_(u_.from(interpolant.padded))
+  /// The terms are padded to so many tiles.
+  RBFMAP_KERNEL HigherTerms(AnyTeam &team, const AutomaticInterpolant<AnyTeam> &interpolant, TermGroups groups,
+                            int own_tiles, int packs)
+      : tiles(own_tiles), interpolant_(interpolant), groups_(groups), factor_(team, tiles),
+        u_(team.template scratch<double>(tiles * interpolant.tiles * tile_entries)),
+        linear_parts_{team.template scratch<double>(4 * stride_for(tiles * tile_size)), stride_for(tiles * tile_size)},
+        terms_(team.template scratch<Term>(tiles * tile_size)), table_{
+                                                                    team.template scratch<double>(packs * table_size) +
+                                                                        Pack::own_lane() / widest_pack * table_size,
+                                                                    widest_pack}
   {
+    team.for_each(tiles * tile_size, [&](int k) { terms_[k] = groups_.term(k); });
   }
 
-  /// After the interpolant's own set-up. It ends with a barrier.
-  RBFMAP_KERNEL void set_up(Points points, const Vertex *numbers)
+  /// Memory that is free until `set_up`.
+  [[nodiscard]] RBFMAP_KERNEL double *spare() const { return u_; }
+
+  /// After the interpolant's own set-up. It overwrites both rows, and ends with a barrier.
+  template <class Rows, class Steps>
+  RBFMAP_KERNEL void set_up(Rows &rows, Steps &steps) const
   {
-    const int centres = interpolant_.padded;
-    team_.for_each(centres, [&](int j) {
-      for (int k = 0; k < padded_; ++k) {
-        u_[j][k] = 0;
-      }
-      if (j < interpolant_.size) {
-        const Point local = function_.chart.local(points[numbers[j]]);
-        const double relief = function_.relief(local, local);
-        list(interpolant_.centres.lane(j), &relief, {u_[j], 1},
-             [](double *to, const double *a, const double *b) { *to = b != nullptr ? *a * *b : *a; });
-      }
+    Pack::for_each(0, interpolant_.padded(), [&](int j) {
+      list(interpolant_.centres.lane(j), steps);
+      const Value is_used = Ops::row_numbers(j) < Ops::all(interpolant_.size) ? Ops::all(1) : Value{};
+      for_each_entry(steps, [&](int, Value &entry) { entry *= is_used; });
+      for_each_tile(steps.size(), [&](int t) { Ops::store_transposed(u(t, j / tile_size), j, steps[t]); });
     });
-    team_.barrier();
-    const Shared q = as_matrix(interpolant_.q);
-    Pack::for_each(0, padded_, [&](int i) {
-      Pack::entries(4, [&](int lane, int k) { linear_parts_[k][i + lane] = 0; });
-      Pack::add_product(linear_parts_.lane(i), 4, 1, q.transposed(), u_.lane(i), centres);
-      Pack::add_product(u_.lane(i), centres, -1, q, linear_parts_.lane(i), 4);
-      interpolant_.solver.forward(u_.lane(i));
+    AnyTeam::barrier();
+    Pack::for_each(0, tiles * tile_size, [&](int k) {
+      for_each_tile(rows.size(), [&](int t) { rows.set(t, Ops::load(u(k / tile_size, t), k)); });
+      Slim linear = thin_product(rows, interpolant_.q);
+      linear.store(linear_parts_.lane(k));
+      add_thin(rows, -linear, interpolant_.q);
+      interpolant_.factor.forward(rows);
+      for_each_tile(rows.size(), [&](int t) { Ops::store(u(k / tile_size, t), k, rows[t]); });
     });
-    team_.barrier();
-    const Lanes gram = solver_.columns();
-    Pack::for_each(0, padded_, [&](int i) {
-      const int rows = round_up(i + 1, widest_pack); // the lower triangle
-      Pack::entries(padded_, [&](int lane, int k) { gram[k][i + lane] = 0; });
-      Pack::add_product(gram.lane(i), rows, 1, as_matrix(u_), u_.lane(i), centres);
-    });
+    AnyTeam::barrier();
     // A monomial that the centres cannot tell from the earlier ones is left out. Where they lie in a folded band, a
     // site at which it does differ lies off that band, and higher terms would amplify this offset.
     constexpr double least = 1e-4;
-    const Chart &chart = function_.chart;
-    solver_.factorise_part(least, chart.rows == 1 && chart.base < chart.dimensions ? 1 / std::sqrt(least) : 0);
+    const Chart &chart = interpolant_.function.chart;
+    const double residual_factor = chart.rows == 1 && chart.base < chart.dimensions ? 1 / std::sqrt(least) : 0;
+    factor_.factorise(tiles, least, residual_factor, [&](int k, int j) {
+      Tile gram{};
+      for_each_tile(rows.size(), [&](int t) {
+        Ops::add_product(gram, Ops::load(u(k / tile_size, t), k), transpose(Square{u(j, t)}));
+      });
+      return gram;
+    });
   }
 
-  /// Between the two halves of the interpolant's rows. The points have their relief as a fourth entry, and `steps` has
-  /// room for the higher terms.
-  RBFMAP_KERNEL void add_to(Lanes y, Lanes points, Lanes v, Lanes steps, const double *variances, bool leave_out) const
+  /// Gives each row the higher terms at its point.
+  template <class Steps>
+  RBFMAP_KERNEL void list(Lanes points, Steps &steps) const
   {
-    Pack::entries(padded_, [&](int lane, int k) { steps[k][lane] = 0; });
-    if (!leave_out) {
-      Pack::together([&](int lane) {
-        list(points.lane(lane), points[3] + lane, steps.lane(lane), [](double *to, const double *a, const double *b) {
-          AnyTeam::store(to, b != nullptr ? AnyTeam::load(a) * AnyTeam::load(b) : AnyTeam::load(a));
-        });
-      });
+    Ops::publish();
+    for (int axis = Ops::member(); axis < 3; axis += Ops::sharers) {
+      const Value base = Ops::load_rows(points[axis < 2 ? axis : Spare]);
+      Value power = Ops::all(1);
+      RBFMAP_UNROLL
+      for (int k = 0; k < powers; ++k) {
+        AnyTeam::store(table_[3 * k + axis] + Ops::row(), power);
+        power *= base;
+      }
     }
-    Pack::add_product(steps, padded_, -1, as_matrix(linear_parts_), v, 4);
-    Pack::add_product(steps, padded_, -1, as_matrix(u_), y, interpolant_.padded);
-    solver_.forward(steps);
-    Pack::spread(Pack::width, [&](int lane) { damp(steps.lane(lane), variances[lane], leave_out); });
-    solver_.backward(steps);
-    Pack::add_product(y, interpolant_.padded, 1, as_matrix(u_).transposed(), steps, padded_);
+    Ops::publish();
+    for_each_tile(steps.size(), [&](int t) {
+      steps.set(t, Tile::of([&](int c) {
+                  const Term term = terms_[t * tile_size + c];
+                  const auto power = [&](int axis) { return Ops::load_rows(table_[3 * term.powers[axis] + axis]); };
+                  const Value product = power(0) * power(1) * power(2);
+                  return term.group > 0 ? product : Value{};
+                }));
+    });
   }
+
+  /// Between the two halves of the interpolant's rows. `steps` starts as the higher terms at the sites.
+  template <class Rows, class Steps>
+  RBFMAP_KERNEL void add_to(Rows &y, const Slim &v, Steps &steps, Value variance, bool leave_out) const
+  {
+    add_thin(steps, -v, linear_parts_);
+    for_each_tile(steps.size(), [&](int k) {
+      Tile rest = steps[k];
+      for_each_tile(y.size(), [&](int t) { Ops::add_product(rest, -y[t], transpose(Square{u(k, t)})); });
+      steps.set(k, rest);
+    });
+    factor_.forward(steps);
+    damp(steps, variance, leave_out);
+    factor_.backward(steps);
+    for_each_tile(y.size(), [&](int t) {
+      Tile sum = y[t];
+      for_each_tile(steps.size(), [&](int k) { Ops::add_product(sum, steps[k], Square{u(k, t)}); });
+      y.set(t, sum);
+    });
+  }
+
+  const int tiles;
 
 private:
-  /// Writes the higher monomials of a point.
-  template <class Multiply>
-  RBFMAP_KERNEL void list(Lanes point, const double *relief, Lanes values, const Multiply &multiply) const
+  /// A tile of Uᵀ.
+  [[nodiscard]] RBFMAP_KERNEL double *u(int terms, int centres) const
   {
-    // In the order of `list_monomials`: x times all of the degree before, y times those without x, z times the last.
-    const int rank = function_.rank;
-    Lanes before = point;
-    for (int degree = 2; degree <= groups_.degree && rank > 0; ++degree) {
-      const Lanes own = values;
-      const int count = groups_.size_of(degree - 1);
-      for (int axis = 0; axis < rank; ++axis) {
-        RBFMAP_ROLLED
-        for (int k = axis == 0 ? 0 : axis + 1 == rank ? count - 1 : count - degree; k < count; ++k) {
-          multiply(values[0], point[axis], before[k]);
-          values = values.from(1);
-        }
-      }
-      before = own;
-    }
-    for (int k = 0; k <= rank && rank < 3; ++k) {
-      multiply(values[k], relief, k > 0 ? point[k - 1] : nullptr);
-    }
+    return u_ + (terms * interpolant_.tiles + centres) * tile_entries;
   }
 
-  RBFMAP_KERNEL void damp(Lanes steps, double own, bool leave_out) const
+  template <class Steps>
+  RBFMAP_KERNEL void damp(Steps &steps, Value own, bool leave_out) const
   {
+    const auto at_least = [](Value value, double low) { return value < low ? Ops::all(low) : value; };
     // For a centre that is left out, that figure is minus its entry on the diagonal of the inverse, and the variance
     // is the reciprocal of this entry.
-    double diagonal = leave_out ? max(-own, 1e-30) : 0;
-    own = leave_out ? 1 / diagonal : max(own, 0.0);
+    Value diagonal = at_least(-own, 1e-30);
     // A centre that is left out leaves a hole twice as wide as any that a site lies in, and would lose degrees that the
     // sites keep. The small constant keeps round-off from deciding for a site next to a centre.
-    const double affordable = (leave_out ? own : own / 3) + 1e-6 * function_.epsilon * function_.spacing;
-    double share = 1;
+    const AutomaticFunction &function = interpolant_.function;
+    const Value affordable =
+        (leave_out ? 1 / diagonal : at_least(own, 0) * (1.0 / 3)) + 1e-6 * function.epsilon * function.spacing;
+    Value share = Ops::all(1);
+    int begin = 0;
+    RBFMAP_ROLLED
     for (int group = 2; group <= groups_.last(); ++group) {
-      const int count = groups_.size_of(group);
-      double variance = 1e-100;
-      RBFMAP_ROLLED
-      for (int k = 0; k < count; ++k) {
-        variance += *steps[k] * *steps[k];
-      }
+      const int end = begin + groups_.size_of(group);
+      Value variance{};
+      for_each_entry(steps, begin, end, [&](int, Value &entry) { variance += entry * entry; });
+      variance = Ops::total(variance) + 1e-100;
       if (leave_out) {
-        const double rest = max(diagonal - variance, 1e-30);
-        variance = max(1 / rest - 1 / diagonal, 1e-100);
+        const Value rest = at_least(diagonal - variance, 1e-30);
+        variance = at_least(1 / rest - 1 / diagonal, 1e-100);
         diagonal = rest;
       }
+      const Value ratio =
+          affordable * Ops::each_row(variance, [](int, double &number) { number = plain_quotient(1, number); });
       // The sites across a gap all ask for the same step of the relief, so their loads would add up on a few centres.
-      const double ratio = affordable / variance;
-      share = min(share, group <= groups_.degree ? ratio : ratio * ratio / 16);
-      RBFMAP_ROLLED
-      for (int k = 0; k < count; ++k) {
-        *steps[k] *= share;
-      }
-      steps = steps.from(count);
+      const Value allowed = group <= groups_.degree ? ratio : ratio * ratio * (1.0 / 16);
+      share = allowed < share ? allowed : share;
+      for_each_entry(steps, begin, end, [&](int, Value &entry) { entry *= share; });
+      begin = end;
     }
+    for_each_entry(steps, [&](int k, Value &entry) { entry = factor_.is_kept(k) ? entry : Value{}; });
   }
 
-  AnyTeam &team_;
-  const AutomaticFunction &function_;
-  const Interpolant &interpolant_;
+  const AutomaticInterpolant<AnyTeam> &interpolant_;
   TermGroups groups_;
-  int padded_;
-  SmallSolver<AnyTeam> solver_;
-  Lanes u_;
+  TileFactor<AnyTeam> factor_;
+  double *u_;
   Lanes linear_parts_;
+  Term *terms_;
+  Lanes table_; ///< the powers of this pack's variables
 };
 
 } // namespace rbfmap::kernels

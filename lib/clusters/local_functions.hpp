@@ -3,6 +3,7 @@
 // The two ways in which a cluster interpolates. docs/default-method.md derives the constants.
 
 #include "clusters/cluster_kernels.hpp"
+#include "instructions/intrinsics.hpp"
 
 namespace rbfmap::kernels
 {
@@ -29,7 +30,7 @@ struct NamedFunction {
   }
 
   [[nodiscard]] RBFMAP_KERNEL Point at_centre(Point point) const { return times(factors, chart.local(point)); }
-  [[nodiscard]] RBFMAP_KERNEL Point at_site(Point local, Point /*foot*/) const { return times(factors, local); }
+  [[nodiscard]] RBFMAP_KERNEL Point at_site(Point local) const { return times(factors, local); }
 
   [[nodiscard]] RBFMAP_KERNEL double diagonal(Vertex centre) const
   {
@@ -47,20 +48,14 @@ struct NamedFunction {
 /// The function r³ - εr with a linear polynomial, in the chart's own dimensions. The part in r keeps two centres that
 /// lie close together from being read as a steep slope.
 struct AutomaticFunction {
-  static constexpr int degree = 1;
-  static constexpr bool side_conditions = true;
-  static constexpr bool definite = true;
-
   const Chart &chart;
   int rank = chart.dimensions;
   double spacing = chart.spacing(chart.base);
   double epsilon = spacing * spacing / 3;
 
-  RBFMAP_KERNEL AutomaticFunction(const ClusterInputs & /*inputs*/, const Chart &own_chart) : chart(own_chart) {}
+  RBFMAP_KERNEL explicit AutomaticFunction(const Chart &own_chart) : chart(own_chart) {}
 
-  [[nodiscard]] RBFMAP_KERNEL Point at_centre(Point point) const { return kept(chart.local(point)); }
-
-  [[nodiscard]] RBFMAP_KERNEL Point at_site(Point /*local*/, Point foot) const
+  [[nodiscard]] RBFMAP_KERNEL Point at_site(Point foot) const
   {
     // Farther out, the kernel's terms would cancel to round-off.
     return clamp(kept(foot), 1e3);
@@ -83,13 +78,9 @@ struct AutomaticFunction {
   }
 
   /// Separates centres that coincide once an axis is left out.
-  [[nodiscard]] RBFMAP_KERNEL double diagonal(Vertex /*centre*/) const { return 1e-8 * epsilon * spacing; }
+  [[nodiscard]] RBFMAP_KERNEL double diagonal() const { return 1e-8 * epsilon * spacing; }
 
-  template <class Use>
-  RBFMAP_KERNEL void with_kernel(const Use &use) const
-  {
-    use([epsilon = epsilon](double r2) { return std::sqrt(r2) * (r2 - epsilon); });
-  }
+  [[nodiscard]] RBFMAP_KERNEL double kernel(double r2) const { return plain_root(r2 + 1e-300) * (r2 - epsilon); }
 };
 
 } // namespace rbfmap::kernels

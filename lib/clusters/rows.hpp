@@ -16,17 +16,18 @@ namespace rbfmap::kernels
 /// The nearest centre within 27° of the perpendicular to some directions, or one nearly as near; or -1.
 RBFMAP_INLINE Vertex find_across(const TreeView &tree, Point from, const Directions &flat, double range)
 {
-  const auto is_across = [&](Point offset, double slack) {
-    const Point rest = flat.across(offset);
-    return 2 * length(offset - rest) - length(rest) < slack;
-  };
+  const double scale = 1 / (range * range); // so that no fourth power overflows
   const auto gap_to = [&](const Box &box) {
-    // The left side of that inequality changes by at most √5 times the distance from the box's middle.
+    // An offset is across if twice its part along the directions is less than the rest. That difference changes by at
+    // most √5 times the distance from the box's middle. This is the same test, squared twice.
+    const Point offset = 0.5 * (box.low + box.high) - from;
+    const Point parts{dot(offset, flat.axes[0]), dot(offset, flat.axes[1]), dot(offset, flat.axes[2])};
+    const double inner = scale * dot(parts, parts);
+    const double rest = scale * dot(offset, offset) - inner;
+    const double slack = scale * 1.25 * box.squared_diagonal();
+    const double excess = 4 * inner - rest - slack;
     const double gap = squared_distance(box, from);
-    return gap == 0 || (gap < infinity &&
-                        is_across(0.5 * (box.low + box.high) - from, std::sqrt(1.25 * box.squared_diagonal())))
-               ? gap
-               : infinity;
+    return gap == 0 || (gap < infinity && (excess < 0 || excess * excess < 4 * rest * slack)) ? gap : infinity;
   };
   Neighbor best{-1, range * range};
   double bound = best.squared_distance;
@@ -44,10 +45,10 @@ RBFMAP_INLINE Vertex find_across(const TreeView &tree, Point from, const Directi
 }
 
 /// The centre that a step from another leads to, if it is at least half a step ahead and more ahead than aside; or -1.
-RBFMAP_INLINE Vertex take_step(const TreeView &tree, Point from, Point step)
+RBFMAP_INLINE Vertex take_step(const TreeView &tree, Point from, Point step, double haste = 1)
 {
   const double square = dot(step, step);
-  const Vertex next = find_near(tree, from + step, square).point;
+  const Vertex next = find_near(tree, from + step, square, haste).point;
   if (next < 0) {
     return -1;
   }
@@ -62,6 +63,9 @@ struct Rows {
   static constexpr int most = 13;
   /// Meshes grow by up to 1.3 from cell to cell.
   static constexpr double unevenness = 0.4;
+  /// A step off a surface finds a great many centres about equally near. A trial may miss the nearest by a tenth, which
+  /// is far less than that unevenness.
+  static constexpr double trial_haste = 1.2;
 
   Vertex centres[most];
   int count = 0;
@@ -81,11 +85,11 @@ struct Rows {
       End moved{-1, {}};
       if (end.centre >= 0) {
         const Point from = tree.points[end.centre];
-        moved.centre = take_step(tree, from, end.step);
+        moved.centre = take_step(tree, from, end.step, strict ? trial_haste : 1);
         moved.step = tree.points[max(moved.centre, 0)] - from;
         if (strict && moved.centre >= 0 &&
             (std::fabs(dot(moved.step, end.step) / dot(end.step, end.step) - 1) > unevenness ||
-             find_near(tree, from + 0.5 * moved.step, dot(moved.step, moved.step) / 9).point >= 0)) {
+             has_point_within(tree, from + 0.5 * moved.step, dot(moved.step, moved.step) / 9))) {
           moved.centre = -1;
         }
       }

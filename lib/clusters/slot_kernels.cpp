@@ -1,21 +1,26 @@
 #include "clusters/clusters.hpp"
+#include "clusters/cover_rows.hpp"
 #include "clusters/membership.hpp"
 #include "clusters/neighborhood.hpp"
-#include "runtime/select.hpp"
 
 #include <limits>
 
 namespace rbfmap::kernels
 {
 
-Anchors Clusters::find_anchors(const Tree &centres, Points sites)
+Anchors Clusters::find_anchors(const Tree &centres, Points sites, const Anchors &known)
 {
   Anchors anchors{{backend_, sites.size}, {}, {backend_, centres.size()}};
   const TreeView tree = centres.view();
   Vertex *nearest = anchors.of_site.data();
   Vertex *opposites = anchors.opposites.data();
-  parallel_for(exec_, "clear opposites", Range1D(centres.size()), [=] RBFMAP_KERNEL(Index i) { opposites[i] = -1; });
-  parallel_for(exec_, "find anchors", Range1D(sites.size).costing(300), [=] RBFMAP_KERNEL(Index i) {
+  const Index first = known.of_site.size();
+  const Vertex *earlier = known.opposites.data();
+  backend_.copy(nearest, known.of_site.data(), first * sizeof(Vertex));
+  parallel_for(exec_, "start opposites", Range1D(centres.size()),
+               [=] RBFMAP_KERNEL(Index i) { opposites[i] = earlier != nullptr ? earlier[i] : -1; });
+  parallel_for(exec_, "find anchors", Range1D(sites.size - first).costing(300), [=] RBFMAP_KERNEL(Index k) {
+    const Index i = first + k;
     const Neighbor anchor = find_near(tree, sites[i]);
     nearest[i] = anchor.point;
     // A site within a sixth of its anchor's leaf is within about a spacing, so a cluster holds both its sides anyway.
@@ -115,10 +120,7 @@ Cover Clusters::keep_near(const Cover &cover, Points centres, Points sites, cons
         visit, [&](Index cluster, Vertex, Place place) { atomic_max(kept + cluster, place.distance < near ? 1 : 0); });
   });
   const Buffer<Vertex> chosen = select(backend_, exec_, flags.size(), [=] RBFMAP_KERNEL(Index i) { return kept[i]; });
-  Cover result{cover.size, {backend_, chosen.size()}, {backend_, chosen.size() * cover.size}};
-  copy_rows(exec_, chosen, cover.charts.data(), 1, result.charts.data(), 1);
-  copy_rows(exec_, chosen, cover.centres.data(), cover.size, result.centres.data(), cover.size);
-  return result;
+  return pick_clusters(backend_, exec_, chosen, cover.charts.data(), cover.centres.data(), cover.size);
 }
 
 Buffer<Ball> Clusters::find_reach(const Cover &cover, Points centres, Points sites, const Anchors &anchors)

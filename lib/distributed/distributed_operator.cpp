@@ -22,28 +22,15 @@ namespace rbfmap
 namespace
 {
 
-using Held = std::shared_ptr<const Items>;
+using Held = std::shared_ptr<const Buffer<Item>>;
 
 Held read_items(const MeshInputs &inputs, Side &side)
 {
-  const int dimensions = side.dimensions();
-  std::vector<double> xyz(side.size() * dimensions);
-  inputs.backend.download(xyz.data(), side.coordinates(), xyz.size() * sizeof(double));
+  const PointBuffer points =
+      inputs.backend.fields().load_points(side.coordinates(), side.size(), side.dimensions(), inputs.options.dead_axes);
   side.release();
-  const int rank = inputs.options.communicator->place().rank;
-  auto items = std::make_shared<Items>(side.size());
-  for (Vertex i = 0; i < side.size(); ++i) {
-    const auto along = [&](int axis) {
-      return axis < dimensions && !inputs.options.dead_axes[axis] ? xyz[Index{i} * dimensions + axis] : 0.0;
-    };
-    (*items)[i] = {{along(0), along(1), along(2)}, rank, i};
-  }
-  return items;
-}
-
-PointBuffer upload_points(Backend &backend, const Items &items)
-{
-  return backend.fields().load_points(upload_coordinates(backend, items).data(), std::ssize(items), 3, {});
+  return std::make_shared<Buffer<Item>>(
+      inputs.backend.halo().make_items(points.view(), inputs.options.communicator->place().rank));
 }
 
 class DistributedOperator final : public MeshOperator
@@ -59,24 +46,27 @@ public:
     report.ranks = ranks_.place().size;
     report.redistributed = false;
     const double extent = check(inputs);
-    Items centres = *held_centres_;
-    Items sites;
-    sites.reserve(held_sites_->size() * 5 / 4); // other ranks' will join them
-    sites.assign(held_sites_->begin(), held_sites_->end());
-    const bool has_sites = sum_over(ranks_, std::ssize(sites)) > 0;
+    Buffer<Item> centres = join(backend_, {held_centres_.get()});
+    Buffer<Item> sites = join(backend_, {held_sites_.get()});
+    const bool has_sites = sum_over(ranks_, sites.size()) > 0;
     if (!is_global(report.method)) {
       merge(centres);
-      choose_method(inputs, centres_ ? centres_->tree() : no_tree_, upload_points(backend_, sites).view());
+      choose_method(inputs, centres_ ? centres_->tree() : no_tree_, points_of(sites).view());
     }
     if (!is_global(report.method)) {
       set_up_local(inputs, centres, sites, extent);
     } else if (has_sites) {
       centres_.reset();
-      global_ = make_shared_global(inputs, centres, upload_points(backend_, sites));
+      global_ = make_shared_global(inputs, centres.read(), points_of(sites));
       return;
     }
-    centre_route_.emplace(backend_, ranks_, std::ssize(*held_centres_), centres);
-    site_route_.emplace(backend_, ranks_, std::ssize(*held_sites_), sites);
+    centre_route_.emplace(backend_, ranks_, held_centres_->size(), centres);
+    site_route_.emplace(backend_, ranks_, held_sites_->size(), sites);
+    late_centres_ = join(backend_, {&centre_route_->remote_items()});
+    if (operator_) {
+      backend_.fields().look_up(centres_->centre_of(), late_centres_);
+      operator_->expect_late(late_centres_, site_route_->remote_items());
+    }
     if (report.method == Method::PumDirect) {
       find_shares();
     }
@@ -84,9 +74,9 @@ public:
       return_far_sites(inputs);
     }
     if (has_clusters(report.method) && has_sites && inputs.crosses_gap) {
-      own_centres_ = upload_points(backend_, *held_centres_);
+      own_centres_ = points_of(*held_centres_);
       gap_term_.emplace(
-          inputs, bounds_, own_centres_.view(), upload_points(backend_, *held_sites_),
+          inputs, bounds_, own_centres_.view(), points_of(*held_sites_),
           [&](const double *from, double *to) { apply(from, to, 1); },
           [this](std::span<const double> own) {
             return gather(ranks_, own.data(), std::vector<std::int64_t>(ranks_.place().size, std::ssize(own)));
@@ -110,17 +100,32 @@ public:
     if (gap_term_) {
       gap_term_->read(at_vertices, components, false);
     }
-    const double *values = centre_route_->fetch(at_vertices, components);
-    if (operator_) {
-      centres_->collect(values, at_centres(components), components);
-      if (centres_->merged() > 0 && two_valued_.fault != nullptr) {
-        backend_.limits().compare_merged(centres_->centre_of(), values, at_centres(components), components, workspace_,
-                                         two_valued_);
+    const auto interpolate = [&](const double *values) {
+      if (!operator_) {
+        return centre_route_->arrive(components, nullptr);
       }
-      operator_->apply(at_centres(components), site_route_->values(components), components);
-      backend_.halo().weigh(shares_, site_route_->values(components), components);
-    }
-    site_route_->send_back(at_sites, components);
+      // A merged centre may have vertices on several ranks.
+      const bool is_merged = centres_->merged() > 0;
+      if (is_merged) {
+        centre_route_->arrive(components, nullptr);
+      }
+      double *collected = at_centres(components);
+      centres_->collect(values, collected, components);
+      const auto arrive = [&] {
+        if (!is_merged) {
+          centre_route_->arrive(components, nullptr);
+          backend_.fields().ship({late_centres_.size(), centre_route_->remote_items().data(), late_centres_.data()},
+                                 values, collected, components);
+        }
+      };
+      double *results = site_route_->values(components);
+      operator_->apply_around(std::cref(arrive), collected, results, components);
+      if (is_merged && two_valued_.fault != nullptr) {
+        backend_.limits().compare_merged(centres_->centre_of(), values, collected, components, workspace_, two_valued_);
+      }
+      weigh(results, components);
+    };
+    centre_route_->relay(at_vertices, components, nullptr, *site_route_, at_sites, components, interpolate);
     if (gap_term_) {
       gap_term_->add(at_sites, components, false);
     }
@@ -134,16 +139,18 @@ public:
     if (gap_term_) {
       gap_term_->read(at_sites, components, true);
     }
-    double *loads = site_route_->fetch(at_sites, components);
-    double *result = centre_route_->values(components);
-    if (operator_) {
-      backend_.halo().weigh(shares_, loads, components);
-      operator_->apply_transposed(loads, at_centres(components), components);
-      centres_->distribute(at_centres(components), result, components);
-    } else {
-      backend_.zero(result, centre_route_->size() * components * sizeof(double));
-    }
-    centre_route_->send_back(at_vertices, components);
+    const auto arrive = [&] { site_route_->arrive(components, shares_.data()); };
+    const auto spread_loads = [&](const double *loads) {
+      double *result = centre_route_->values(components);
+      if (operator_) {
+        operator_->apply_transposed_around(std::cref(arrive), loads, at_centres(components), components);
+        centres_->distribute(at_centres(components), result, components);
+      } else {
+        arrive();
+        backend_.zero(result, centre_route_->size() * components * sizeof(double));
+      }
+    };
+    site_route_->relay(at_sites, components, shares_.data(), *centre_route_, at_vertices, components, spread_loads);
     if (gap_term_) {
       gap_term_->add(at_vertices, components, true);
     }
@@ -158,33 +165,38 @@ public:
     if (!operator_) {
       backend_.zero(result, 2 * to.size() * components * sizeof(double));
     } else if (of_loads_) {
-      backend_.halo().weigh(shares_, values, components);
+      weigh(values, components);
       operator_->ranges->find_for_loads(values, at_centres(2 * components), components);
       centres_->distribute(at_centres(2 * components), result, 2 * components);
     } else {
       centres_->collect(values, at_centres(components), components);
       operator_->ranges->find(at_centres(components), result, components);
-      backend_.halo().weigh(shares_, result, 2 * components);
+      weigh(result, 2 * components);
     }
     to.send_back(ranges, 2 * components);
   }
 
+  /// Ranks that share a GPU pay for each wait with a change of its context.
+  bool take_check(const std::function<void()> &check) override
+  {
+    if (!global_) {
+      centre_route_->check = site_route_->check = check;
+    }
+    return !global_;
+  }
+
   [[nodiscard]] std::array<PointBuffer, 2> copy_meshes() const override
   {
-    return {upload_points(backend_, *held_centres_), upload_points(backend_, *held_sites_)};
+    return {points_of(*held_centres_), points_of(*held_sites_)};
   }
 
   [[nodiscard]] const MeshOperator *reusable() const override { return this; }
 
 private:
   /// Over all ranks.
-  Box bounds_of(const Items &items)
+  Box bounds_of(const Buffer<Item> &items)
   {
-    Box own;
-    for (const Item &item : items) {
-      own = own + Box{item.at, item.at};
-    }
-    const std::vector<Box> boxes = gather_one(ranks_, own);
+    const std::vector<Box> boxes = gather_one(ranks_, backend_.fields().find_bounds(points_of(items).view()));
     return std::accumulate(boxes.begin(), boxes.end(), Box{});
   }
 
@@ -202,99 +214,87 @@ private:
     return extent;
   }
 
-  void merge(const Items &items)
+  [[nodiscard]] PointBuffer points_of(const Buffer<Item> &items) const { return backend_.halo().points_of(items); }
+
+  void weigh(double *values, int components)
+  {
+    backend_.fields().ship({.count = shares_.size(), .weights = shares_.data()}, values, values, components);
+  }
+
+  void merge(const Buffer<Item> &items)
   {
     centres_.reset();
     if (!items.empty()) {
-      centres_.emplace(backend_, upload_coordinates(backend_, items).data(), std::ssize(items), 3,
-                       std::array<bool, 3>{}, merges_copies_);
+      centres_.emplace(backend_, backend_.halo().coordinates_of(items).data(), items.size(), 3, std::array<bool, 3>{},
+                       merges_copies_);
     }
   }
 
-  MethodInputs method_inputs(const MeshInputs &inputs, const Items &sites, double extent)
-  {
-    return {inputs, *centres_, upload_points(backend_, sites), cache_, extent};
-  }
-
   /// Replaces the items by those that this rank works with. The centres have been merged.
-  void set_up_local(const MeshInputs &inputs, Items &centres, Items &sites, double extent)
+  void set_up_local(const MeshInputs &inputs, Buffer<Item> &centres, Buffer<Item> &sites, double extent)
   {
     const bool blends = inputs.report.method == Method::PumDirect;
-    Tree site_tree;
+    Part part;
     for (bool may_refuse = ranks_.place().size > 1;; may_refuse = false) {
-      site_tree = sites.empty() ? Tree{} : backend_.trees().build(upload_points(backend_, sites).view());
+      part.sites = sites.empty() ? Tree{} : backend_.trees().build(points_of(sites).view());
+      const Buffer<Vertex> none;
       const SpreadMesh spread(backend_, ranks_, centres, centres_ ? centres_->tree() : no_tree_,
-                              centres_ ? centres_->centre_of().read() : std::vector<Vertex>());
+                              centres_ ? centres_->centre_of() : none);
       progress(inputs.options, 0.1, "Finding the halo");
-      if (auto found = collect_centres(backend_, ranks_, spread, site_tree, neighborhood(inputs.options), may_refuse)) {
+      if (auto found =
+              collect_centres(backend_, ranks_, spread, part.sites, neighborhood(inputs.options), may_refuse)) {
         centres = std::move(*found);
         break;
       }
-      redistribute(ranks_, centres, sites);
+      redistribute(backend_, ranks_, centres, sites);
       merge(centres);
       inputs.report.redistributed = true;
     }
     merge(centres);
 
-    Cover cover;
     if (blends) {
-      std::vector<Ball> reach;
-      if (!sites.empty()) {
-        cover = cover_part(backend_, inputs.options, centres_->tree(), site_tree.points.view(), reach);
-      }
-      const SpreadMesh spread(backend_, ranks_, sites, site_tree, backend_.fields().invert(site_tree.order).read());
-      const Items foreign = collect_sites(ranks_, spread, reach);
-      sites.insert(sites.end(), foreign.begin(), foreign.end());
+      const Buffer<Ball> reach =
+          sites.empty() ? Buffer<Ball>() : cover_part(backend_, inputs.options, centres_->tree(), part);
+      const Buffer<Vertex> positions = backend_.fields().invert(part.sites.order);
+      const Buffer<Item> foreign =
+          collect_sites(backend_, ranks_, SpreadMesh(backend_, ranks_, sites, part.sites, positions), reach);
+      sites = join(backend_, {&sites, &foreign});
+    } else {
+      part = {};
     }
-    site_tree = {};
     if (!sites.empty()) {
-      MethodInputs method = method_inputs(inputs, sites, extent);
-      operator_ = blends ? make_part_of_unity(method, std::move(cover), shares_) : make_operator(method);
-      drop_unused(centres);
-    }
-  }
-
-  /// Spares the maps the centres that no site has taken.
-  void drop_unused(Items &centres)
-  {
-    const auto flags = Flags::zeros(backend_, centres_->size());
-    operator_->mark_used(flags);
-    const std::vector<std::uint8_t> used = flags.read();
-    const std::vector<Vertex> centre_of = centres_->centre_of().read();
-    for (std::size_t i = 0; i < centres.size(); ++i) {
-      if (used[centre_of[i]] == 0) {
-        centres[i].rank = -1;
-      }
+      MethodInputs method{inputs, *centres_, points_of(sites), cache_, extent};
+      operator_ = blends ? make_part_of_unity(method, std::move(part), shares_) : make_operator(method);
+      // The maps are spared the centres that no site has taken.
+      const auto used = Flags::zeros(backend_, centres_->size());
+      operator_->mark_used(used);
+      backend_.halo().drop_unused(centres, centres_->centre_of(), used);
     }
   }
 
   /// Sums a value per item over the ranks that work with it, at the rank that holds the site.
-  Buffer<double> sum_at_sites(const std::vector<double> &values)
+  Buffer<double> sum_at_sites(const Buffer<double> &values)
   {
-    Buffer<double> sums(backend_, std::ssize(*held_sites_));
-    backend_.upload(site_route_->values(1), values.data(), values.size() * sizeof(double));
+    Buffer<double> sums(backend_, held_sites_->size());
+    backend_.copy(site_route_->values(1), values.data(), values.size() * sizeof(double));
     site_route_->send_back(sums.data(), 1);
     return sums;
   }
 
   /// Turns the sums of this rank's weights at each site into their part of all ranks'.
-  void find_shares()
-  {
-    std::vector<double> own = shares_.read();
-    std::vector<double> all(own.size());
-    const Buffer<double> sums = sum_at_sites(own);
-    backend_.download(all.data(), site_route_->fetch(sums.data(), 1), all.size() * sizeof(double));
-    std::ranges::transform(own, all, own.begin(), std::divides());
-    backend_.upload(shares_.data(), own.data(), own.size() * sizeof(double));
-  }
+  void find_shares() { backend_.halo().divide(shares_, site_route_->fetch(sum_at_sites(shares_).data(), 1)); }
 
   void return_far_sites(const MeshInputs &inputs)
   {
-    std::vector<double> flags(site_route_->size());
-    for (const std::int64_t site : inputs.report.far_sites.value_or(std::vector<std::int64_t>())) {
-      flags[site] = 1;
+    const std::vector<std::int64_t> items = inputs.report.far_sites.value_or(std::vector<std::int64_t>());
+    std::vector<double> flags;
+    if (sum_over(ranks_, std::ssize(items)) > 0) {
+      flags.resize(site_route_->size());
+      for (const std::int64_t item : items) {
+        flags[item] = 1;
+      }
+      flags = sum_at_sites({backend_, std::span<const double>(flags)}).read();
     }
-    flags = sum_at_sites(flags).read();
     auto &far = inputs.report.far_sites.emplace();
     for (Index site = 0; site < std::ssize(flags); ++site) {
       if (flags[site] > 0) {
@@ -334,6 +334,7 @@ private:
   std::unique_ptr<Operator> operator_; ///< null if this rank works with no site
   Buffer<double> shares_;              ///< of this rank in each site's value; empty if all are 1
   Buffer<double> at_centres_;
+  Buffer<Vertex> late_centres_; ///< of the items that other ranks hold
   std::optional<Route> centre_route_;
   std::optional<Route> site_route_;
   PointBuffer own_centres_; ///< for the gap term

@@ -112,7 +112,7 @@ GatheredMesh::GatheredMesh(Backend &backend, const Options &options, const Side 
     numbers.resize(cells.size());
     std::iota(numbers.begin(), numbers.end(), 0);
   }
-  route_.emplace(backend, ranks, own.size(), on_cells ? cells : nodes);
+  route_.emplace(backend, ranks, own.size(), upload(backend, on_cells ? cells : nodes));
   if (ranks.place().rank == 0) {
     whole_ = std::make_unique<Side>(backend, mesh.view(), options, 1, own.label() + " (all ranks' parts in a row)");
     value_of_item_ = {backend, std::span<const Vertex>(numbers)};

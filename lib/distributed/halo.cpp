@@ -32,7 +32,7 @@ public:
   std::vector<Group> form_groups(const Tree &sites)
   {
     std::vector<Group> groups;
-    for (const Box &box : read_level(sites, sites.boxes.size() / 2 / leaves_per_group)) {
+    for (const Box &box : read_level(backend_, sites, sites.boxes.size() / 2 / leaves_per_group)) {
       groups.push_back({0.5 * (box.low + box.high), std::sqrt(box.squared_diagonal()) / 2});
     }
     // A group that is much wider than a site's neighbourhood would fetch all that lies between its sites.
@@ -59,22 +59,19 @@ public:
     return result;
   }
 
-  /// Whether any rank's groups touch so many ranks each that asking them would cost more than the set-up.
-  bool is_scattered(const std::vector<Group> &groups)
+  std::vector<Contact> find_contacts(const std::vector<Group> &groups)
   {
-    Index requests = 0;
-    for (const Group &group : groups) {
-      centres_.visit_ranks({group.middle, group.radius}, [&](int) { ++requests; });
-    }
-    return sum_over(ranks_, requests > 12 * std::ssize(groups) + 1000 ? 1 : 0) > 0;
+    std::vector<Ball> balls(groups.size());
+    std::ranges::transform(groups, balls.begin(), [](const Group &group) { return Ball{group.middle, group.radius}; });
+    return centres_.find_contacts({backend_, std::span<const Ball>(balls)});
   }
 
-  /// For each rank, the centres that it needs of this one.
-  PerRank<Item> answer(const std::vector<Group> &groups)
+  /// For each rank, the balls in which it needs this one's centres.
+  PerRank<Ball> ask(const std::vector<Group> &groups, const std::vector<Contact> &contacts)
   {
     PerRank<Group> requests(size_);
-    for (const Group &group : groups) {
-      centres_.visit_ranks({group.middle, group.radius}, [&](int rank) { requests[rank].push_back(group); });
+    for (const Contact &contact : contacts) {
+      requests[contact.rank].push_back(groups[contact.ball]);
     }
     requests = exchange(ranks_, std::move(requests));
     PerRank<Ball> balls(size_);
@@ -87,7 +84,7 @@ public:
         balls[rank].push_back({group.middle, known ? group.radius : min(group.radius, radius_for(group, reaches[i]))});
       }
     }
-    return centres_.within(balls);
+    return balls;
   }
 
 private:
@@ -98,10 +95,16 @@ private:
            1e-15 * std::sqrt(dot(group.middle, group.middle));
   }
 
-  std::vector<Reach> measure(const std::vector<Group> &groups)
+  static std::vector<Point> middles_of(const std::vector<Group> &groups)
   {
     std::vector<Point> middles(groups.size());
     std::ranges::transform(groups, middles.begin(), &Group::middle);
+    return middles;
+  }
+
+  std::vector<Reach> measure(const std::vector<Group> &groups)
+  {
+    const std::vector<Point> middles = middles_of(groups);
     return groups.empty()
                ? std::vector<Reach>()
                : backend_.halo()
@@ -113,9 +116,8 @@ private:
   std::vector<Reach> bound(std::vector<Group> &groups)
   {
     PerRank<Group> questions(size_);
-    std::vector<int> asked(groups.size());
+    const std::vector<Vertex> asked = centres_.nearest_ranks(middles_of(groups));
     for (std::size_t i = 0; i < groups.size(); ++i) {
-      asked[i] = centres_.nearest_rank(groups[i].middle);
       questions[asked[i]].push_back(groups[i]);
     }
     questions = exchange(ranks_, std::move(questions));
@@ -146,41 +148,46 @@ private:
 
 } // namespace
 
-std::optional<Items> collect_centres(Backend &backend, Communicator &ranks, const SpreadMesh &centres,
-                                     const Tree &sites, int neighbors, bool may_refuse)
+std::optional<Buffer<Item>> collect_centres(Backend &backend, Communicator &ranks, const SpreadMesh &centres,
+                                            const Tree &sites, int neighbors, bool may_refuse)
 {
+  const auto [self, size] = ranks.place();
   Search search(backend, ranks, centres, neighbors);
   const std::vector<Group> groups = search.form_groups(sites);
-  if (may_refuse && search.is_scattered(groups)) {
+  const std::vector<Contact> contacts = search.find_contacts(groups);
+  // Asking so many ranks for each group would cost more than the set-up.
+  if (may_refuse && sum_over(ranks, contacts.size() > 12 * groups.size() + 1000 ? 1 : 0) > 0) {
     return std::nullopt;
   }
-  PerRank<Item> answers = search.answer(groups);
+  const PerRank<Ball> balls = search.ask(groups, contacts);
+  const Buffer<Item> own = centres.within(balls[self]);
+  PerRank<Item> answers = centres.answer_others(balls);
   if (may_refuse) {
     const std::vector<std::int64_t> lengths = exchange_lengths(ranks, answers);
-    const auto needed = static_cast<double>(std::reduce(lengths.begin(), lengths.end()));
-    const double most = min(3.0 / ranks.place().size, 0.8) * static_cast<double>(centres.points());
+    const auto needed = static_cast<double>(std::reduce(lengths.begin(), lengths.end(), own.size()));
+    const double most = min(3.0 / size, 0.8) * static_cast<double>(centres.points());
     if (sum_over(ranks, needed > most ? 1 : 0) > 0) {
       return std::nullopt;
     }
   }
-  return join(exchange(ranks, std::move(answers)));
+  answers = exchange(ranks, std::move(answers));
+  const Buffer<Item> before = join(backend, std::span(answers).first(self));
+  const Buffer<Item> after = join(backend, std::span(answers).subspan(self));
+  return join(backend, {&before, &own, &after});
 }
 
-Items collect_sites(Communicator &ranks, const SpreadMesh &sites, const std::vector<Ball> &balls)
+Buffer<Item> collect_sites(Backend &backend, Communicator &ranks, const SpreadMesh &sites, const Buffer<Ball> &balls)
 {
   const auto [self, size] = ranks.place();
+  const std::vector<Ball> all = balls.read();
   PerRank<Ball> requests(size);
-  for (const Ball &ball : balls) {
+  for (const Contact &contact : sites.find_contacts(balls, self)) {
     // The one cluster of a tiny mesh is the same on every rank, so there is nothing to blend.
-    if (ball.radius < infinity) {
-      sites.visit_ranks(ball, [&, self = self](int rank) {
-        if (rank != self) {
-          requests[rank].push_back(ball);
-        }
-      });
+    if (all[contact.ball].radius < infinity) {
+      requests[contact.rank].push_back(all[contact.ball]);
     }
   }
-  return join(exchange(ranks, sites.within(exchange(ranks, std::move(requests)))));
+  return join(backend, exchange(ranks, sites.answer_others(exchange(ranks, std::move(requests)))));
 }
 
 } // namespace rbfmap

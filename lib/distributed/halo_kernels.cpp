@@ -1,5 +1,5 @@
 #include "distributed/halo_kernels.hpp"
-#include "runtime/kernels.hpp"
+#include "runtime/select.hpp"
 #include "spatial/tree_search.hpp"
 
 namespace rbfmap::kernels
@@ -7,10 +7,122 @@ namespace rbfmap::kernels
 namespace
 {
 
+RBFMAP_INLINE double squared_gap(const Region &region, Point point)
+{
+  double least = infinity;
+  for (const Box &part : region.parts) {
+    least = min(least, squared_distance(part, point));
+  }
+  return least;
+}
+
+RBFMAP_INLINE bool touches(const Region &region, const Ball &ball)
+{
+  const double bound = ball.radius * ball.radius;
+  return region.points > 0 && squared_distance(region.whole, ball.seed) <= bound &&
+         squared_gap(region, ball.seed) <= bound;
+}
+
+RBFMAP_INLINE double squared_farthest(const Box &box, Point point)
+{
+  const Point below = point - box.low;
+  const Point above = box.high - point;
+  const Point most{max(below.x, above.x), max(below.y, above.y), max(below.z, above.z)};
+  return dot(most, most);
+}
+
 class Halo final : public On<HaloKernels>
 {
 public:
   using On::On;
+
+  Buffer<Item> make_items(Points points, int rank) override
+  {
+    Buffer<Item> result(backend_, points.size);
+    Item *items = result.data();
+    parallel_for(exec_, "make items", Range1D(points.size).costing(4), [=] RBFMAP_KERNEL(Index i) {
+      items[i] = {points[i], rank, static_cast<Vertex>(i)};
+    });
+    return result;
+  }
+
+  PointBuffer points_of(const Buffer<Item> &items) override
+  {
+    PointBuffer result(backend_, items.size());
+    const MutablePoints points = result.mutable_view();
+    const Item *all = items.data();
+    parallel_for(exec_, "points of items", Range1D(points.size).costing(4),
+                 [=] RBFMAP_KERNEL(Index i) { points.set(i, all[i].at); });
+    return result;
+  }
+
+  Buffer<double> coordinates_of(const Buffer<Item> &items) override
+  {
+    Buffer<double> result(backend_, 3 * items.size());
+    double *coordinates = result.data();
+    const Item *all = items.data();
+    parallel_for(exec_, "coordinates of items", Range1D(items.size()).costing(4),
+                 [=] RBFMAP_KERNEL(Index i) { write_point(coordinates, i, 3, all[i].at); });
+    return result;
+  }
+
+  Buffer<Item> pick(const Buffer<Item> &items, const Buffer<Vertex> &chosen) override
+  {
+    Buffer<Item> result(backend_, chosen.size());
+    copy_rows(exec_, chosen, items.data(), 1, result.data(), 1);
+    return result;
+  }
+
+  Buffer<Vertex> find_within(const Tree &tree, const Buffer<Vertex> &position_of, const Buffer<Ball> &balls) override
+  {
+    // The marks of the points, and then those of whole leaves.
+    const auto marks = Buffer<Vertex>::zeros(backend_, tree.size() + tree.boxes.size() / 2);
+    const TreeView view = tree.view();
+    const Ball *all = balls.data();
+    Vertex *points = marks.data();
+    Vertex *leaves = points + tree.size();
+    // Neighbouring balls overlap widely, so the leaves that any holds whole are found first.
+    for (const bool is_whole : {true, false}) {
+      parallel_for(exec_, "mark within", Range1D(balls.size()).costing(3000), [=] RBFMAP_KERNEL(Index i) {
+        const Point seed = all[i].seed;
+        const double bound = max(all[i].radius * all[i].radius, 0x1p-1022);
+        const auto near = [&](const Box &box) { return squared_distance(box, seed) < bound; };
+        visit_in_order(view, near, false, [&](Vertex begin, Vertex end) {
+          const Vertex leaf = begin / TreeView::leaf_size;
+          if (is_whole && squared_farthest(view.boxes[view.first_leaf + leaf], seed) < bound) {
+            atomic_max(leaves + leaf, 1);
+          } else if (!is_whole && leaves[leaf] == 0) {
+            visit_points(view, seed, begin, end, bound, [&](Vertex point, double) { atomic_max(points + point, 1); });
+          }
+        });
+      });
+    }
+    const Vertex *positions = position_of.data();
+    return select(backend_, exec_, position_of.size(), [=] RBFMAP_KERNEL(Index i) {
+      return leaves[positions[i] / TreeView::leaf_size] != 0 || points[positions[i]] != 0;
+    });
+  }
+
+  void drop_unused(const Buffer<Item> &items, const Buffer<Vertex> &centre_of, const Flags &used) override
+  {
+    Item *all = items.data();
+    const Vertex *centres = centre_of.data();
+    const std::uint8_t *flags = used.data();
+    parallel_for(exec_, "drop unused", Range1D(items.size()).costing(4),
+                 [=] RBFMAP_KERNEL(Index i) { all[i].rank = flags[centres[i]] != 0 ? all[i].rank : -1; });
+  }
+
+  ItemSources find_sources(const Buffer<Item> &items, int rank) override
+  {
+    const Item *all = items.data();
+    Buffer<Vertex> places(backend_, items.size());
+    Vertex *own = places.data();
+    parallel_for(exec_, "find sources", Range1D(items.size()).costing(4),
+                 [=] RBFMAP_KERNEL(Index i) { own[i] = all[i].rank == rank ? all[i].index : -1; });
+    return {
+        std::move(places), select(backend_, exec_, items.size(), [=] RBFMAP_KERNEL(Index i) { return own[i] >= 0; }),
+        select(backend_, exec_, items.size(), [=] RBFMAP_KERNEL(Index i) { return own[i] < 0 && all[i].rank >= 0; })};
+  }
 
   Buffer<Reach> reach(const Tree &tree, const Buffer<Point> &queries, int neighbors, int leaves) override
   {
@@ -37,31 +149,61 @@ public:
     return result;
   }
 
-  Flags mark_within(const Tree &tree, const Buffer<Ball> &balls) override
+  Buffer<Vertex> nearest_ranks(const Buffer<Region> &regions, int own, const Buffer<Point> &points) override
   {
-    const auto claims = Buffer<Vertex>::zeros(backend_, tree.size());
-    Flags result(backend_, tree.size());
-    const TreeView view = tree.view();
-    const Ball *all = balls.data();
-    Vertex *claimed = claims.data();
-    std::uint8_t *flags = result.data();
-    parallel_for(exec_, "mark within", Range1D(balls.size()).costing(2000), [=] RBFMAP_KERNEL(Index i) {
-      visit_within(view, all[i].seed, max(all[i].radius * all[i].radius, 0x1p-1022),
-                   [&](Vertex point, double) { atomic_max(claimed + point, 1); });
+    Buffer<Vertex> result(backend_, points.size());
+    const Region *all = regions.data();
+    const Point *queries = points.data();
+    const auto ranks = static_cast<int>(regions.size());
+    Vertex *nearest = result.data();
+    parallel_for(exec_, "nearest ranks", Range1D(points.size()).costing(300), [=] RBFMAP_KERNEL(Index i) {
+      nearest[i] = own;
+      double least = squared_gap(all[own], queries[i]);
+      for (int rank = 0; rank < ranks && least > 0; ++rank) {
+        const bool is_near = squared_distance(all[rank].whole, queries[i]) < least;
+        if (const double gap = is_near ? squared_gap(all[rank], queries[i]) : infinity; gap < least) {
+          nearest[i] = rank;
+          least = gap;
+        }
+      }
     });
-    parallel_for(exec_, "narrow marks", Range1D(tree.size()),
-                 [=] RBFMAP_KERNEL(Index i) { flags[i] = static_cast<std::uint8_t>(claimed[i]); });
     return result;
   }
 
-  void weigh(const Buffer<double> &weights, double *field, int components) override
+  Buffer<Contact> find_contacts(const Buffer<Region> &regions, int excluded, const Buffer<Ball> &balls) override
   {
-    const double *factors = weights.data();
-    parallel_for(exec_, "weigh", Range1D(weights.size()).costing(components), [=] RBFMAP_KERNEL(Index i) {
-      for (int c = 0; c < components; ++c) {
-        field[i * components + c] *= factors[i];
+    const Region *all = regions.data();
+    const Ball *queries = balls.data();
+    const auto ranks = static_cast<int>(regions.size());
+    const Range1D range = Range1D(balls.size()).costing(300);
+    const Buffer<Vertex> count_buffer(backend_, balls.size());
+    Vertex *counts = count_buffer.data();
+    parallel_for(exec_, "count contacts", range, [=] RBFMAP_KERNEL(Index i) {
+      counts[i] = 0;
+      for (int rank = 0; rank < ranks; ++rank) {
+        counts[i] += rank != excluded && touches(all[rank], queries[i]) ? 1 : 0;
       }
     });
+    const Buffer<Index> sums =
+        prefix_sums<Index>(backend_, exec_, balls.size(), [=] RBFMAP_KERNEL(Index i) { return counts[i]; });
+    Buffer<Contact> result(backend_, sums.read(balls.size()));
+    const Index *before = sums.data();
+    Contact *contacts = result.data();
+    parallel_for(exec_, "list contacts", range, [=] RBFMAP_KERNEL(Index i) {
+      Index next = before[i];
+      for (int rank = 0; rank < ranks && next < before[i + 1]; ++rank) {
+        if (rank != excluded && touches(all[rank], queries[i])) {
+          contacts[next++] = {static_cast<Vertex>(i), rank};
+        }
+      }
+    });
+    return result;
+  }
+
+  void divide(const Buffer<double> &values, const double *totals) override
+  {
+    double *all = values.data();
+    parallel_for(exec_, "divide", Range1D(values.size()), [=] RBFMAP_KERNEL(Index i) { all[i] /= totals[i]; });
   }
 };
 

@@ -1,47 +1,46 @@
 #pragma once
 
+#include "distributed/halo_kernels.hpp"
 #include "distributed/ranks.hpp"
-#include "runtime/buffer.hpp"
-
-#include <functional>
 
 namespace rbfmap
 {
 
-/// A vertex on the rank that works with it.
-struct Item {
-  Point at;
-  /// Where its values are: the rank that holds it, and its place in that rank's compact arrays.
-  std::int32_t rank;
-  Vertex index;
-};
-
+/// On the host.
 using Items = std::vector<Item>;
 
-inline Items join(const PerRank<Item> &lists)
+inline Buffer<Item> upload(Backend &backend, const Items &items)
 {
-  Items all;
-  all.reserve(
-      std::transform_reduce(lists.begin(), lists.end(), std::size_t{0}, std::plus(), std::mem_fn(&Items::size)));
-  for (const Items &list : lists) {
-    all.insert(all.end(), list.begin(), list.end());
+  return {backend, std::span(items)};
+}
+
+/// One list after the other.
+template <class T>
+Buffer<T> join(Backend &backend, std::initializer_list<const Buffer<T> *> lists)
+{
+  Index count = 0;
+  for (const Buffer<T> *list : lists) {
+    count += list->size();
+  }
+  Buffer<T> all(backend, count);
+  count = 0;
+  for (const Buffer<T> *list : lists) {
+    backend.copy(all.data() + count, list->data(), list->size() * sizeof(T));
+    count += list->size();
   }
   return all;
 }
 
-/// Three interleaved coordinates each, on the executor.
-inline Buffer<double> upload_coordinates(Backend &backend, const Items &items)
+inline Buffer<Item> join(Backend &backend, std::span<const Items> lists)
 {
-  std::vector<double> xyz(3 * items.size());
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    xyz[3 * i] = items[i].at.x;
-    xyz[3 * i + 1] = items[i].at.y;
-    xyz[3 * i + 2] = items[i].at.z;
+  Items all;
+  for (const Items &list : lists) {
+    all.insert(all.end(), list.begin(), list.end());
   }
-  return {backend, std::span<const double>(xyz)};
+  return upload(backend, all);
 }
 
 /// Deals both meshes out anew by recursive bisection, so that each rank has a compact part of equal size.
-void redistribute(Communicator &ranks, Items &centres, Items &sites);
+void redistribute(Backend &backend, Communicator &ranks, Buffer<Item> &centres, Buffer<Item> &sites);
 
 } // namespace rbfmap

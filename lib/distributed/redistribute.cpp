@@ -57,8 +57,10 @@ private:
 
 } // namespace
 
-void redistribute(Communicator &ranks, Items &centres, Items &sites)
+void redistribute(Backend &backend, Communicator &ranks, Buffer<Item> &own_centres, Buffer<Item> &own_sites)
 {
+  Items centres = own_centres.read();
+  Items sites = own_sites.read();
   const int size = ranks.place().size;
   const Index own = std::ssize(centres) + std::ssize(sites);
   const Index total = max<Index>(sum_over(ranks, own), 1);
@@ -68,13 +70,15 @@ void redistribute(Communicator &ranks, Items &centres, Items &sites)
     samples[i] = (chosen < std::ssize(centres) ? centres[chosen] : sites[chosen - std::ssize(centres)]).at;
   }
   const Bisection bisection(gather_lists(ranks, samples), size);
-  for (Items *items : {&centres, &sites}) {
+  const auto deal = [&](Items &items) {
     PerRank<Item> lists(size);
-    for (const Item &item : std::exchange(*items, {})) {
+    for (const Item &item : std::exchange(items, {})) {
       lists[bisection.rank_of(item.at)].push_back(item);
     }
-    *items = join(exchange(ranks, std::move(lists)));
-  }
+    return join(backend, exchange(ranks, std::move(lists)));
+  };
+  own_centres = deal(centres);
+  own_sites = deal(sites);
 }
 
 } // namespace rbfmap

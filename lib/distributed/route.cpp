@@ -2,75 +2,45 @@
 
 namespace rbfmap
 {
-namespace
-{
 
-Buffer<Vertex> upload(Backend &backend, const std::vector<Vertex> &values)
-{
-  return {backend, std::span(values)};
-}
-
-/// Groups the positions by their labels, leaving out the negative ones.
-Groups group_by(Backend &backend, const std::vector<Vertex> &labels, Index groups)
-{
-  std::vector<Vertex> offsets(groups + 2);
-  for (const Vertex label : labels) {
-    offsets[label + 2] += label >= 0 ? 1 : 0;
-  }
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  std::vector<Vertex> members(offsets.back());
-  for (Vertex position = 0; position < std::ssize(labels); ++position) {
-    if (labels[position] >= 0) {
-      members[offsets[labels[position] + 1]++] = position;
-    }
-  }
-  offsets.pop_back();
-  return {upload(backend, offsets), upload(backend, members)};
-}
-
-} // namespace
-
-Route::Route(Backend &backend, Communicator &ranks, Index held, const Items &items)
-    : backend_(backend), ranks_(ranks), held_(held)
+Route::Route(Backend &backend, Communicator &ranks, Index held, const Buffer<Item> &items)
+    : backend_(backend), ranks_(ranks)
 {
   const auto [self, size] = ranks.place();
+  ItemSources sources = backend.halo().find_sources(items, self);
+  const std::vector<Vertex> numbers = sources.remote.read();
+  const Items foreign = backend.halo().pick(items, sources.remote).read();
   PerRank<Vertex> wanted(size);
   PerRank<Vertex> wanted_for(size);
-  std::vector<Vertex> labels(items.size(), -1);
-  for (Vertex i = 0; i < std::ssize(items); ++i) {
-    if (items[i].rank == self) {
-      labels[i] = items[i].index;
-    } else if (items[i].rank >= 0) {
-      wanted[items[i].rank].push_back(items[i].index);
-      wanted_for[items[i].rank].push_back(i);
-    }
+  for (std::size_t k = 0; k < foreign.size(); ++k) {
+    wanted[foreign[k].rank].push_back(foreign[k].index);
+    wanted_for[foreign[k].rank].push_back(numbers[k]);
   }
   const PerRank<Vertex> asked = exchange(ranks, std::move(wanted));
 
-  std::vector<Vertex> remote;
-  std::vector<Vertex> lent;
-  for (int rank = 0; rank < size; ++rank) {
-    if (!wanted_for[rank].empty()) {
-      holders_.push_back({rank, std::ssize(wanted_for[rank])});
-      remote.insert(remote.end(), wanted_for[rank].begin(), wanted_for[rank].end());
+  const auto line_up = [&](const PerRank<Vertex> &lists, std::vector<Partner> &partners) {
+    std::vector<Vertex> all;
+    for (int rank = 0; rank < std::ssize(lists); ++rank) {
+      if (!lists[rank].empty()) {
+        partners.push_back({rank, std::ssize(lists[rank])});
+        all.insert(all.end(), lists[rank].begin(), lists[rank].end());
+      }
     }
-    if (!asked[rank].empty()) {
-      workers_.push_back({rank, std::ssize(asked[rank])});
-      lent.insert(lent.end(), asked[rank].begin(), asked[rank].end());
-    }
-  }
-  std::vector<Vertex> sources(items.size());
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    sources[i] = labels[i] >= 0 ? labels[i] : static_cast<Vertex>(held + std::ssize(remote));
-  }
-  for (Index k = 0; k < std::ssize(remote); ++k) {
-    sources[remote[k]] = static_cast<Vertex>(held + k);
-  }
-  labels.insert(labels.end(), lent.begin(), lent.end());
-  remote_items_ = upload(backend, remote);
-  lent_ = upload(backend, lent);
-  sources_ = upload(backend, sources);
-  terms_ = group_by(backend, labels, held);
+    return Buffer<Vertex>(backend, std::span<const Vertex>(all));
+  };
+  remote_items_ = line_up(wanted_for, holders_);
+  lent_ = line_up(asked, workers_);
+  sources_ = std::move(sources.own);
+  to_holders_.resize(holders_.size());
+  to_workers_.resize(workers_.size());
+
+  std::vector<Vertex> returned(lent_.size());
+  std::iota(returned.begin(), returned.end(), static_cast<Vertex>(items.size()));
+  const Buffer<Vertex> after_items(backend, std::span<const Vertex>(returned));
+  const Buffer<Vertex> places = join(backend, {&sources.local, &after_items});
+  backend.fields().look_up(sources_, sources.local);
+  terms_ = backend.fields().group(join(backend, {&sources.local, &lent_}), held);
+  backend.fields().look_up(places, terms_.members);
 }
 
 std::vector<int> Route::partners() const
@@ -89,43 +59,78 @@ double *Route::values(int components)
   return values_.reserve(backend_, (size() + lent_.size()) * components);
 }
 
-void Route::swap_values(const Buffer<Vertex> &indices, const double *from, const std::vector<Partner> &receivers,
-                        const std::vector<Partner> &senders, Index expected, double *to, int components)
+void Route::reserve(int components)
 {
-  outgoing_.resize(indices.size() * components);
-  incoming_.resize(expected * components);
-  backend_.fields().gather(indices, from, packed_.reserve(backend_, std::ssize(outgoing_)), components);
-  backend_.download(outgoing_.data(), packed_.data(), outgoing_.size() * sizeof(double));
+  values(components);
+  if (const Index needed = (lent_.size() + remote()) * components; needed > mailbox_size_) {
+    mailbox_ = backend_.make_mailbox(needed, ranks_.takes_device_memory());
+    mailbox_size_ = needed;
+  }
+}
+
+void Route::post(bool is_fetch, int components)
+{
   const auto address = [&](const std::vector<Partner> &partners, double *next, auto &messages) {
-    messages.clear();
-    for (const Partner &partner : partners) {
-      messages.push_back({partner.rank, next, partner.count * components * sizeof(double)});
-      next += partner.count * components;
+    for (std::size_t k = 0; k < partners.size(); ++k) {
+      messages[k] = {partners[k].rank, next, partners[k].count * components * sizeof(double)};
+      next += partners[k].count * components;
     }
   };
-  address(receivers, outgoing_.data(), sends_);
-  address(senders, incoming_.data(), receives_);
+  address(workers_, lent_mail(), to_workers_);
+  address(holders_, remote_mail(components), to_holders_);
+  is_fetch ? ranks_.start(to_workers_, to_holders_) : ranks_.start(to_holders_, to_workers_);
+}
+
+double *Route::start_fetch(const double *field, int components, const double *weights)
+{
+  reserve(components);
+  backend_.fields().ship({lent_.size(), lent_.data()}, field, lent_mail(), components);
+  backend_.fields().ship({size(), sources_.data(), nullptr, weights}, field, values_.data(), components);
+  check ? check() : backend_.synchronize();
   ranks_.agree();
-  ranks_.start(sends_, receives_);
+  post(true, components);
+  return values_.data();
+}
+
+void Route::arrive(int components, const double *weights)
+{
   ranks_.finish();
-  backend_.upload(to, incoming_.data(), incoming_.size() * sizeof(double));
+  backend_.fields().ship({remote(), nullptr, remote_items_.data(), weights}, remote_mail(components), values_.data(),
+                         components);
 }
 
 double *Route::fetch(const double *field, int components)
 {
-  double *pool = pool_.reserve(backend_, (held_ + remote() + 1) * components);
-  backend_.copy(pool, field, held_ * components * sizeof(double));
-  backend_.zero(pool + (held_ + remote()) * components, components * sizeof(double));
-  swap_values(lent_, field, workers_, holders_, remote(), pool + held_ * components, components);
-  backend_.fields().gather(sources_, pool, values(components), components);
-  return values_.data();
+  double *fetched = start_fetch(field, components, nullptr);
+  arrive(components, nullptr);
+  return fetched;
+}
+
+void Route::pack_results(int components)
+{
+  backend_.fields().ship({remote(), remote_items_.data()}, values_.data(), remote_mail(components), components);
+  backend_.synchronize();
+}
+
+void Route::exchange_results(int components)
+{
+  post(false, components);
+  ranks_.finish();
+}
+
+void Route::add_results(double *field, int components)
+{
+  backend_.fields().ship({lent_.size()}, lent_mail(), values_.data() + size() * components, components);
+  backend_.fields().sum(terms_, values_.data(), field, components);
 }
 
 void Route::send_back(double *field, int components)
 {
-  double *own = values(components);
-  swap_values(remote_items_, own, holders_, workers_, lent_.size(), own + size() * components, components);
-  backend_.fields().sum(terms_, own, field, components);
+  reserve(components);
+  pack_results(components);
+  ranks_.agree();
+  exchange_results(components);
+  add_results(field, components);
 }
 
 } // namespace rbfmap

@@ -19,9 +19,10 @@ public:
     Communicator &ranks = *inputs.options.communicator;
     const bool solves = ranks.place().rank == 0;
     const Items all = gather_lists(ranks, own);
-    const Centres &centres = centres_.emplace(backend_, upload_coordinates(backend_, all).data(), std::ssize(all), 3,
-                                              std::array<bool, 3>{}, merges_copies(inputs));
-    to_first_.emplace(backend_, ranks, std::ssize(own), solves ? all : Items());
+    Buffer<Item> uploaded = upload(backend_, all);
+    const Centres &centres = centres_.emplace(backend_, backend_.halo().coordinates_of(uploaded).data(),
+                                              std::ssize(all), 3, std::array<bool, 3>{}, merges_copies(inputs));
+    to_first_.emplace(backend_, ranks, std::ssize(own), solves ? std::move(uploaded) : Buffer<Item>());
     std::shared_ptr<CentreCache> cache;
     MethodInputs method{inputs, centres, std::move(sites), cache};
 
@@ -46,7 +47,7 @@ public:
     for (Vertex row = 0; row < std::ssize(wanted); ++row) {
       wanted[row] = {{}, 0, row};
     }
-    from_first_.emplace(backend_, ranks, solves ? rows : 0, wanted);
+    from_first_.emplace(backend_, ranks, solves ? rows : 0, upload(backend_, wanted));
 
     std::vector<int> partners = to_first_->partners();
     std::ranges::copy(from_first_->partners(), std::back_inserter(partners));

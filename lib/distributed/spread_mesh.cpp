@@ -6,33 +6,24 @@
 namespace rbfmap
 {
 
-std::vector<Box> read_level(const Tree &tree, Index most)
+std::vector<Box> read_level(Backend &backend, const Tree &tree, Index most)
 {
-  std::vector<Box> boxes = tree.boxes.read();
-  const auto nodes = static_cast<Index>(std::bit_floor<std::uint64_t>(min(std::ssize(boxes) / 2, max<Index>(most, 1))));
-  boxes = {boxes.begin() + nodes, boxes.begin() + 2 * nodes};
+  std::vector<Box> boxes(std::bit_floor<std::uint64_t>(min(tree.boxes.size() / 2, max<Index>(most, 1))));
+  backend.download(boxes.data(), tree.boxes.data() + boxes.size(), boxes.size() * sizeof(Box));
   std::erase_if(boxes, [](const Box &box) { return box.low.x > box.high.x; });
   return boxes;
 }
 
-SpreadMesh::SpreadMesh(Backend &backend, Communicator &ranks, const Items &items, const Tree &tree,
-                       std::vector<Vertex> position_of)
-    : backend_(backend), rank_(ranks.place().rank), items_(items), tree_(tree), position_of_(std::move(position_of))
+SpreadMesh::SpreadMesh(Backend &backend, Communicator &ranks, const Buffer<Item> &items, const Tree &tree,
+                       const Buffer<Vertex> &position_of)
+    : backend_(backend), rank_(ranks.place().rank), items_(items), tree_(tree), position_of_(position_of)
 {
   Region own{{}, {}, tree.size()};
-  const std::vector<Box> parts = read_level(tree, std::ssize(own.parts));
-  std::copy(parts.begin(), parts.end(), own.parts.begin());
+  const std::vector<Box> parts = read_level(backend, tree, Region::most_parts);
+  std::ranges::copy(parts, std::begin(own.parts));
   own.whole = std::accumulate(parts.begin(), parts.end(), Box{});
   regions_ = gather_one(ranks, own);
-}
-
-double SpreadMesh::Region::squared_gap(Point point) const
-{
-  double least = infinity;
-  for (const Box &part : parts) {
-    least = min(least, squared_distance(part, point));
-  }
-  return least;
+  searchable_ = {backend, std::span<const Region>(regions_)};
 }
 
 Index SpreadMesh::points() const
@@ -41,19 +32,9 @@ Index SpreadMesh::points() const
                          [](Index sum, const Region &region) { return sum + region.points; });
 }
 
-int SpreadMesh::nearest_rank(Point point) const
+std::vector<Vertex> SpreadMesh::nearest_ranks(std::span<const Point> points) const
 {
-  int nearest = rank_;
-  double least = regions_[rank_].squared_gap(point);
-  for (int rank = 0; rank < std::ssize(regions_) && least > 0; ++rank) {
-    const Region &region = regions_[rank];
-    const double gap = squared_distance(region.whole, point) < least ? region.squared_gap(point) : infinity;
-    if (gap < least) {
-      nearest = rank;
-      least = gap;
-    }
-  }
-  return nearest;
+  return backend_.halo().nearest_ranks(searchable_, rank_, {backend_, points}).read();
 }
 
 double SpreadMesh::enclosing(Point point, Index count) const
@@ -77,19 +58,23 @@ double SpreadMesh::enclosing(Point point, Index count) const
   return infinity;
 }
 
-PerRank<Item> SpreadMesh::within(const PerRank<Ball> &balls) const
+std::vector<Contact> SpreadMesh::find_contacts(const Buffer<Ball> &balls, int excluded) const
+{
+  return backend_.halo().find_contacts(searchable_, excluded, balls).read();
+}
+
+Buffer<Item> SpreadMesh::within(std::span<const Ball> balls) const
+{
+  HaloKernels &kernels = backend_.halo();
+  return balls.empty() ? Buffer<Item>()
+                       : kernels.pick(items_, kernels.find_within(tree_, position_of_, {backend_, balls}));
+}
+
+PerRank<Item> SpreadMesh::answer_others(const PerRank<Ball> &balls) const
 {
   PerRank<Item> result(balls.size());
-  for (std::size_t rank = 0; rank < balls.size(); ++rank) {
-    if (!balls[rank].empty()) {
-      const auto flags = backend_.halo().mark_within(tree_, {backend_, std::span(balls[rank])}).read();
-      result[rank].reserve(std::ranges::count(flags, 1));
-      for (std::size_t i = 0; i < items_.size(); ++i) {
-        if (flags[position_of_[i]] != 0) {
-          result[rank].push_back(items_[i]);
-        }
-      }
-    }
+  for (int rank = 0; rank < std::ssize(balls); ++rank) {
+    result[rank] = rank != rank_ ? within(balls[rank]).read() : Items();
   }
   return result;
 }

@@ -40,8 +40,23 @@ RBFMAP_INLINE double inverse_root(double value)
 #endif
 }
 
-/// a / b for b near 1. A GPU's own division also pays for the extremes of the range.
-RBFMAP_INLINE double quotient_near_one(double a, double b)
+/// For a value between 1e-300 and 1e300.
+RBFMAP_INLINE double plain_root(double value)
+{
+#ifdef __CUDA_ARCH__
+  double inverse = 0; // good to 20 bits; each step adds as many
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(value));
+  const double half = 0.5 * inverse;
+  double root = value * inverse;
+  root = fma(fma(-root, root, value), half, root);
+  return fma(fma(-root, root, value), half, root);
+#else
+  return std::sqrt(value);
+#endif
+}
+
+/// The same for the magnitude of b. A GPU's own division also pays for the extremes of the range.
+RBFMAP_INLINE double plain_quotient(double a, double b)
 {
 #ifdef __CUDA_ARCH__
   double inverse = 0; // good to 20 bits; the cubic step triples them

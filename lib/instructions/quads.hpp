@@ -33,7 +33,7 @@ RBFMAP_INLINE Quad load_quad(const Entry *from)
   return {{stored.entries[0], stored.entries[1], stored.entries[2], stored.entries[3]}};
 }
 
-/// For entries that are read once, and should not push the fields out of the cache.
+/// For whole sectors that are read once, and should not push the fields out of the cache.
 RBFMAP_INLINE Quad stream_quad(const float *from)
 {
 #ifdef __CUDA_ARCH__

@@ -82,6 +82,7 @@ void FieldTransfer::set_up(bool has_new_source, bool has_new_target, const Field
   inputs.is_lasting = is_lasting && !is_composite(options_) && !is_distributed();
   const Polling polling(backend_, options_);
   operator_ = make_mesh_operator_(inputs, before != nullptr ? before->operator_.get() : nullptr);
+  maps_check_input_ = operator_->take_check([this] { check_faults(); });
   backend_.synchronize();
 }
 
@@ -99,7 +100,7 @@ FaultSink FieldTransfer::sink(const Side &side, bool is_result) const
 
 template <class Work>
 void FieldTransfer::pass(Side &from, std::span<const double> input, Side &to, std::span<double> output, int components,
-                         int results, bool queued, const Work &work)
+                         int results, bool queued, const Work &work, bool work_checks)
 {
   from.check_field(input.size(), components);
   to.check_field(output.size(), results);
@@ -125,7 +126,7 @@ void FieldTransfer::pass(Side &from, std::span<const double> input, Side &to, st
   fields.inspect(values, from.size(), components, bad_input);
   const bool checked =
       !backend_.traits().is_asynchronous || report_.method == Method::GlobalIterative || is_distributed();
-  if (checked) {
+  if (checked && !work_checks) {
     check_faults();
   }
   const bool overlaps =
@@ -173,9 +174,10 @@ void FieldTransfer::map(Direction direction, std::span<const double> input, std:
   if (!forward) {
     check_linear("transpose", "Use a consistent mapping for map_transposed.");
   }
-  pass(forward ? *source_ : *target_, input, forward ? *target_ : *source_, output, components,
-       result_components(direction, components), queued,
-       [&](const double *values, double *result) { run(direction, values, result, components); });
+  pass(
+      forward ? *source_ : *target_, input, forward ? *target_ : *source_, output, components,
+      result_components(direction, components), queued,
+      [&](const double *values, double *result) { run(direction, values, result, components); }, maps_check_input_);
 }
 
 int FieldTransfer::result_components(Direction direction, int components) const

@@ -59,7 +59,7 @@ private:
   /// the result to the second.
   template <class Work>
   void pass(Side &from, std::span<const double> input, Side &to, std::span<double> output, int components, int results,
-            bool queued, const Work &work);
+            bool queued, const Work &work, bool work_checks = false);
   void run(Direction direction, const double *input, double *output, int components);
   void warn_of_notices(const std::vector<Fault> &faults);
   [[nodiscard]] FaultSink sink(const Side &side, bool is_result) const;
@@ -70,6 +70,7 @@ private:
   Report &report_;
   std::shared_ptr<Side> source_;
   std::shared_ptr<Side> target_;
+  bool maps_check_input_ = false;
   std::unique_ptr<MeshOperator> operator_;
   Report gradient_report_; ///< of the probes, which are no news of the meshes
   std::unique_ptr<MeshOperator> gradient_;

@@ -77,6 +77,10 @@ public:
   /// Of a method with local bounds: the range of each result from source to target; see `LocalRanges`.
   virtual void find_ranges(const double * /*input*/, double * /*ranges*/, int /*components*/) {}
 
+  /// Offers a check of the input, which waits for the executor and may throw. Returns whether each map will call it
+  /// before it writes a result or reaches another rank.
+  virtual bool take_check(const std::function<void()> & /*check*/) { return false; }
+
   // The caller asks for these only where they exist.
   virtual void cross_validate(const double * /*at_vertices*/, double * /*errors*/, int /*components*/) {}
   virtual std::vector<Entry> list_entries(MatrixPart /*part*/) { return {}; }

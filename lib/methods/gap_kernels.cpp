@@ -1,5 +1,6 @@
 #include "methods/gap_kernels.hpp"
 #include "base/hash.hpp"
+#include "instructions/intrinsics.hpp"
 #include "runtime/kernels.hpp"
 
 #include <cstring>
@@ -31,12 +32,6 @@ struct AddRun {
     double total = 0;
     if (columns.points.data == nullptr) {
       total = team.sum(items, [&](int i) { return values[(first + i) * sums + sum]; });
-    } else if (columns.are_images) {
-      const Affine &affine = columns.affine;
-      const Point row = sum % 3 == 0 ? affine.rows[0] : sum % 3 == 1 ? affine.rows[1] : affine.rows[2];
-      total = team.sum(items, [&](int i) {
-        return affine.along_row(columns.points[first + i], row) * values[(first + i) * (sums / 3) + sum / 3];
-      });
     } else {
       const double *factors = columns.points.axis(static_cast<int>(sum % columns.count)) + first;
       const Index step = sums / columns.count;
@@ -46,6 +41,35 @@ struct AddRun {
                   : team.sum(items, [&](int i) { return factors[i] * values[(first + i) * step + component]; });
     }
     team.single([&] { totals[team.index()] = total; });
+  }
+};
+
+/// The same for the three columns of images together, so that the points are read once.
+struct AddImageRun {
+  static constexpr int threads = 256;
+
+  Columns columns;
+  const double *values;
+  Index run;
+  int components;
+  double *totals;
+
+  RBFMAP_KERNEL void operator()(Team &team) const
+  {
+    const Index first = team.index() / components * run;
+    const Index end = min(first + run, columns.points.size);
+    Point sum;
+    RBFMAP_GPU_UNROLL(4)
+    for (Index i = first + team.rank(); i < end; i += team.size()) {
+      sum = sum + values[i * components + team.index() % components] * columns.affine(columns.points[i]);
+    }
+    auto *parts = team.scratch<Point>(threads);
+    parts[team.rank()] = sum;
+    team.barrier();
+    for (int axis = 0; axis < 3 && team.rank() < 32; ++axis) {
+      const double total = team.sum(team.size(), [&](int k) { return along(parts[k], axis); });
+      team.single([&] { totals[3 * team.index() + axis] = total; });
+    }
   }
 };
 
@@ -113,8 +137,14 @@ public:
     const Index runs = divide_up(columns.points.size, run);
     const int count = columns.count * components;
     double *parts = workspace.reserve(backend_, runs * count);
-    parallel_for(exec_, "add runs", TeamRange{runs * count, {}, 32, run},
-                 AddRun{columns, field, columns.points.size, run, count, parts});
+    if (columns.are_images) {
+      constexpr int threads = AddImageRun::threads;
+      parallel_for(exec_, "add runs", TeamRange{runs * components, ScratchSize{}.add<Point>(threads), threads, 3 * run},
+                   AddImageRun{columns, field, run, components, parts});
+    } else {
+      parallel_for(exec_, "add runs", TeamRange{runs * count, {}, 32, run},
+                   AddRun{columns, field, columns.points.size, run, count, parts});
+    }
     parallel_for(exec_, "add up runs", TeamRange{count, {}, 32, runs}, AddRun{{}, parts, runs, runs, count, sums});
   }
 

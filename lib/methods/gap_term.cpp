@@ -152,15 +152,21 @@ void GapTerm::read(const double *input, int components, bool is_transposed)
   backend_.gaps().multiply_transposed(is_transposed ? Columns{site_factor_.view()} : centre_factor_, input, components,
                                       sums_.reserve(backend_, count), workspace_);
   if (gather_) {
-    std::vector<double> sums(count);
-    backend_.download(sums.data(), sums_.data(), count * sizeof(double));
-    add_up(sums);
-    backend_.upload(sums_.data(), sums.data(), count * sizeof(double));
+    if (count > mailbox_size_) {
+      mailbox_ = backend_.make_mailbox(count, false);
+      mailbox_size_ = count;
+    }
+    backend_.copy(mailbox_.get(), sums_.data(), count * sizeof(double));
   }
 }
 
 void GapTerm::add(double *result, int components, bool is_transposed)
 {
+  if (is_active_ && gather_) {
+    const std::span sums(mailbox_.get(), 3 * static_cast<std::size_t>(components));
+    add_up(sums);
+    backend_.copy(sums_.data(), sums.data(), sums.size_bytes());
+  }
   if (is_active_) {
     backend_.gaps().add_product(is_transposed ? centre_factor_ : Columns{site_factor_.view()}, sums_.data(), result,
                                 components);

@@ -26,7 +26,8 @@ public:
   GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, PointBuffer sites, const Method &method,
           Gather gather = {});
 
-  /// Around the method's own map: the first sees its input, and the second adds to its result.
+  /// Around the method's own map: the first sees its input, and the second adds to its result. With several ranks,
+  /// that map must wait for the executor.
   void read(const double *input, int components, bool is_transposed);
   void add(double *result, int components, bool is_transposed);
 
@@ -47,6 +48,8 @@ private:
   Columns centre_factor_;
   PointBuffer site_factor_;
   Buffer<double> sums_;
+  std::shared_ptr<double[]> mailbox_; ///< the same on the host, for the other ranks
+  Index mailbox_size_ = 0;
   Buffer<double> workspace_;
 };
 

@@ -34,7 +34,7 @@ public:
     inputs.sites = {};
     sites.boxes = {};
     const Tree &centres = inputs.centres.tree();
-    const Anchors anchors = backend_.clusters().find_anchors(centres, sites.points.view());
+    const Anchors anchors = backend_.clusters().find_anchors(centres, sites.points.view(), {});
     const LocalSolves solves(inputs, sites, anchors);
     // A named function keeps exactly its neighbours wherever they give an interpolant, as it does in SciPy.
     const Rule rule = solves.cluster_inputs.is_named() ? Rule::Nearest : Rule::Smooth;

@@ -23,6 +23,23 @@ public:
   virtual void apply(const double *at_centres, double *at_sites, int components) = 0;
   virtual void apply_transposed(const double *at_sites, double *at_centres, int components) = 0;
 
+  /// For maps whose input arrives late at these centres or sites. The lists must outlive the operator's maps.
+  virtual void expect_late(const Buffer<Vertex> & /*centres*/, const Buffer<Vertex> & /*sites*/) {}
+
+  /// Such maps do what they can, and then call `arrive`, which completes the input.
+  using Arrive = std::function<void()>;
+  virtual void apply_around(const Arrive &arrive, const double *at_centres, double *at_sites, int components)
+  {
+    arrive();
+    apply(at_centres, at_sites, components);
+  }
+
+  virtual void apply_transposed_around(const Arrive &arrive, const double *at_sites, double *at_centres, int components)
+  {
+    arrive();
+    apply_transposed(at_sites, at_centres, components);
+  }
+
   /// Ends the set-up of a conservative mapping.
   virtual void expect_transposes() {}
 

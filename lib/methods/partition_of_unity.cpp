@@ -35,9 +35,9 @@ Cover cover_centres(Backend &backend, const Options &options, const Tree &centre
              : Cover{};
 }
 
-Anchors find_anchors(Backend &backend, const Tree &centres, Points sites)
+Anchors find_anchors(Backend &backend, const Tree &centres, Points sites, const Anchors &known)
 {
-  Anchors anchors = backend.clusters().find_anchors(centres, sites);
+  Anchors anchors = backend.clusters().find_anchors(centres, sites, known);
   anchors.by_centre = backend.fields().group(anchors.of_site, centres.size());
   return anchors;
 }
@@ -94,9 +94,10 @@ bool is_narrow(const Options &options, const ClusterInputs &inputs, double wide_
 class PartitionOfUnity final : public Operator
 {
 public:
-  /// With `weights`, the cover is given; see `make_part_of_unity`.
-  PartitionOfUnity(MethodInputs &inputs, bool leave_out, Cover cover = {}, Buffer<double> *weights = nullptr)
-      : backend_(inputs.backend), centres_(inputs.centres), sites_(sort_sites(inputs)),
+  /// With `weights`, a part is given; see `make_part_of_unity`.
+  PartitionOfUnity(MethodInputs &inputs, bool leave_out, Part part = {}, Buffer<double> *weights = nullptr)
+      : backend_(inputs.backend), centres_(inputs.centres),
+        sites_(weights != nullptr ? backend_.trees().extend(part.sites, inputs.sites.view()) : sort_sites(inputs)),
         site_positions_(backend_.fields().invert(sites_.order))
   {
     inputs.sites = {};
@@ -105,7 +106,9 @@ public:
     const Points sites = sites_.points.view();
     ClusterKernels &kernels = backend_.clusters();
     progress(options, 0.25, "Forming the clusters");
-    anchors_ = find_anchors(backend_, inputs.centres.tree(), sites);
+    anchors_ = find_anchors(backend_, inputs.centres.tree(), sites, part.anchors);
+    Cover cover = std::move(part.cover);
+    part = {};
     bool is_new = false;
     if (weights == nullptr) {
       std::optional<Cover> moved = follow(inputs);
@@ -126,6 +129,7 @@ public:
     std::array sets{kernels.form(cover, slots_, 0, size), kernels.form(cover, slots_, size, cover.size)};
     if (is_new && inputs.may_be_replaced) {
       formation_ = std::make_shared<Formation>(Formation{std::move(cover), {}});
+      inputs.cache = nullptr; // updates now start from the whole cover
     }
     cover = {};
 
@@ -137,29 +141,74 @@ public:
 
   void expect_transposes() override { prepare_transpose(); }
 
+  void expect_late(const Buffer<Vertex> &centres, const Buffer<Vertex> &sites) override
+  {
+    FieldKernels &fields = backend_.fields();
+    late_sites_ = &sites;
+    late_positions_ = Buffer<Vertex>(backend_, sites.size());
+    backend_.copy(late_positions_.data(), sites.data(), sites.size() * sizeof(Vertex));
+    fields.look_up(site_positions_, late_positions_);
+    const auto centre_flags = Flags::zeros(backend_, centres_.size());
+    const auto site_flags = Flags::zeros(backend_, sites_.size());
+    fields.mark(centres, centre_flags);
+    fields.mark(late_positions_, site_flags);
+    for (ClusterBlocks &blocks : sets_) {
+      blocks.split(backend_.clusters().split_patches(blocks.set(), slots_, centre_flags, site_flags));
+    }
+  }
+
   void apply(const double *at_centres, double *at_sites, int components) override
   {
-    double *at_slots = parts_.reserve(backend_, slots_.sites.size() * components);
-    for (ClusterBlocks &blocks : sets_) {
-      blocks.for_each_batch(
-          [&](Batch batch) { backend_.blocks().apply(blocks.set(), batch, at_centres, at_slots, components); });
-    }
-    backend_.fields().sum(slots_.by_site, at_slots, at_sites, components, sites_.order.data());
+    apply_around({}, at_centres, at_sites, components);
   }
 
   void apply_transposed(const double *at_sites, double *at_centres, int components) override
   {
-    prepare_transpose();
-    double *next = parts_.reserve(backend_, parts_by_centre_.members.size() * components);
-    double *ordered = ordered_.reserve(backend_, site_positions_.size() * components);
-    backend_.fields().gather(sites_.order, at_sites, ordered, components);
-    for (ClusterBlocks &blocks : sets_) {
-      blocks.for_each_batch([&](Batch batch) {
-        backend_.blocks().apply_transposed(blocks.set(), batch, slots_.sites.data(), ordered, next, components);
-      });
-      next += part_count(blocks) * components;
+    apply_transposed_around({}, at_sites, at_centres, components);
+  }
+
+  void apply_around(const Arrive &arrive, const double *at_centres, double *at_sites, int components) override
+  {
+    double *at_slots = parts_.reserve(backend_, slots_.sites.size() * components);
+    const auto run = [&](Stage stage) {
+      for (ClusterBlocks &blocks : sets_) {
+        blocks.for_each_batch(stage, [&](Batch batch) {
+          backend_.blocks().apply(blocks.set(), batch, at_centres, at_slots, components);
+        });
+      }
+    };
+    if (arrive) {
+      run(Stage::Early);
+      arrive();
     }
-    backend_.fields().sum(parts_by_centre_, parts_.data(), at_centres, components);
+    run(arrive ? Stage::Late : Stage::All);
+    backend_.fields().sum(slots_.by_site, at_slots, at_sites, components, sites_.order.data());
+  }
+
+  void apply_transposed_around(const Arrive &arrive, const double *at_sites, double *at_centres,
+                               int components) override
+  {
+    prepare_transpose();
+    double *parts = parts_.reserve(backend_, parts_by_centre_.members.size() * components);
+    double *ordered = ordered_.reserve(backend_, site_positions_.size() * components);
+    const auto run = [&](Stage stage) {
+      double *next = parts;
+      for (ClusterBlocks &blocks : sets_) {
+        blocks.for_each_batch(stage, [&](Batch batch) {
+          backend_.blocks().apply_transposed(blocks.set(), batch, slots_.sites.data(), ordered, next, components);
+        });
+        next += part_count(blocks) * components;
+      }
+    };
+    backend_.fields().gather(sites_.order, at_sites, ordered, components);
+    if (arrive) {
+      run(Stage::Early);
+      arrive();
+      backend_.fields().ship({late_positions_.size(), late_sites_->data(), late_positions_.data()}, at_sites, ordered,
+                             components);
+    }
+    run(arrive ? Stage::Late : Stage::All);
+    backend_.fields().sum(parts_by_centre_, parts, at_centres, components);
   }
 
   void mark_used(const Flags &centres) override
@@ -300,6 +349,8 @@ private:
   Slots slots_;
   std::vector<ClusterBlocks> sets_;      ///< those of curves and surfaces, then the larger ones of volumes
   std::shared_ptr<Formation> formation_; ///< null if the next update cannot build on it
+  const Buffer<Vertex> *late_sites_ = nullptr;
+  Buffer<Vertex> late_positions_;
   Groups parts_by_centre_;
   Buffer<double> parts_;
   Buffer<double> ordered_;
@@ -316,20 +367,20 @@ MethodCode method_code<Method::PumDirect>()
           [](const Options &options) { return options.vertices_per_cluster.value_or(volume_cluster_size); }};
 }
 
-Cover cover_part(Backend &backend, const Options &options, const Tree &centres, Points sites, std::vector<Ball> &reach)
+Buffer<Ball> cover_part(Backend &backend, const Options &options, const Tree &centres, Part &part)
 {
   ClusterKernels &kernels = backend.clusters();
   const Points points = centres.points.view();
-  const Anchors anchors = find_anchors(backend, centres, sites);
-  const Cover near = kernels.keep_near(cover_centres(backend, options, centres), points, sites, anchors);
-  Cover cover = kernels.cover(centres, sites, &anchors, cluster_options(options, centres.size()), near);
-  reach = kernels.find_reach(cover, points, sites, anchors).read();
-  return cover;
+  const Points sites = part.sites.points.view();
+  part.anchors = find_anchors(backend, centres, sites, {});
+  const Cover near = kernels.keep_near(cover_centres(backend, options, centres), points, sites, part.anchors);
+  part.cover = kernels.cover(centres, sites, &part.anchors, cluster_options(options, centres.size()), near);
+  return kernels.find_reach(part.cover, points, sites, part.anchors);
 }
 
-std::unique_ptr<Operator> make_part_of_unity(MethodInputs &inputs, Cover cover, Buffer<double> &weights)
+std::unique_ptr<Operator> make_part_of_unity(MethodInputs &inputs, Part part, Buffer<double> &weights)
 {
-  return std::make_unique<PartitionOfUnity>(inputs, false, std::move(cover), &weights);
+  return std::make_unique<PartitionOfUnity>(inputs, false, std::move(part), &weights);
 }
 
 std::unique_ptr<Operator> cross_validate_partition_of_unity(MethodInputs &inputs)

@@ -162,6 +162,13 @@ public:
   /// A flag in host memory that kernels can set, so that the host learns of a fault without waiting for a copy.
   [[nodiscard]] virtual int *fault_flag() = 0;
 
+  /// Memory that both kernels and a message-passing library can use: the device's own if the library takes that, and
+  /// otherwise the host's.
+  [[nodiscard]] virtual std::shared_ptr<double[]> make_mailbox(Index count, bool /*on_device*/)
+  {
+    return std::make_shared<double[]>(count);
+  }
+
   [[nodiscard]] std::size_t held_memory() const { return held_; }
   [[nodiscard]] std::size_t peak_memory() const { return peak_; }
   [[nodiscard]] std::size_t available_memory() const { return free_memory() + recycler_.spare_bytes(); }

@@ -253,6 +253,18 @@ public:
     });
   }
 
+  void ship(Shipment shipment, const double *from, double *to, int components) override
+  {
+    parallel_for(exec_, "ship values", Range1D(shipment.count).costing(4), [=] RBFMAP_KERNEL(Index i) {
+      const Index source = shipment.sources != nullptr ? shipment.sources[i] : i;
+      const Index place = shipment.places != nullptr ? shipment.places[i] : i;
+      const double weight = shipment.weights != nullptr ? shipment.weights[place] : 1;
+      for (int c = 0; c < components; ++c) {
+        to[place * components + c] = source >= 0 ? weight * from[source * components + c] : 0;
+      }
+    });
+  }
+
   void sum(const Groups &groups, const double *from, double *to, int components, const Vertex *places) override
   {
     sum_groups<false>(exec_, "sum groups", groups, from, to, components, places);

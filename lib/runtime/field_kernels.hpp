@@ -58,6 +58,15 @@ RBFMAP_INLINE void raise(FaultSink sink, Index item, int component)
   }
 }
 
+/// to[places[i]] = weights[places[i]] from[sources[i]], for i below the count. A list that is null counts from 0, a
+/// negative source gives 0, and weights that are null are 1.
+struct Shipment {
+  Index count;
+  const Vertex *sources = nullptr;
+  const Vertex *places = nullptr;
+  const double *weights = nullptr;
+};
+
 /// Moves and checks fields. A field has `components` interleaved values per item.
 class FieldKernels
 {
@@ -99,6 +108,8 @@ public:
 
   /// to[i] = from[indices[i]].
   virtual void gather(const Buffer<Vertex> &indices, const double *from, double *to, int components) = 0;
+
+  virtual void ship(Shipment shipment, const double *from, double *to, int components) = 0;
 
   /// The transpose of `gather`: each group's sum, in a fixed order. It goes to `places[group]`, if those are given.
   virtual void sum(const Groups &groups, const double *from, double *to, int components,

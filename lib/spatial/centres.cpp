@@ -22,7 +22,7 @@ Centres::Centres(Backend &backend, const double *coordinates, Index vertices, in
   // Identical vertices go first, since any number of them would hide the gap that marks twins.
   bool is_suspect = true;
   for (const Closeness closeness : {Closeness::Identical, Closeness::Twins, Closeness::Copies}) {
-    is_suspect = closeness == Closeness::Copies ? merges_copies && trees.consists_of_copies(tree_)
+    is_suspect = closeness == Closeness::Copies ? merges_copies && !has_kept_order_ && trees.consists_of_copies(tree_)
                                                 : is_suspect && trees.may_have_duplicates(tree_);
     if (!is_suspect) {
       continue;

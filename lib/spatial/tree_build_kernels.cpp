@@ -132,6 +132,20 @@ Index count_leaves(Index points)
 
 } // namespace
 
+Tree Trees::extend(const Tree &first, Points all)
+{
+  Tree tree{{backend_, all.size}, {backend_, all.size}, {}};
+  const Points known = first.points.view();
+  const Vertex *known_order = first.order.data();
+  const MutablePoints points = tree.points.mutable_view();
+  Vertex *order = tree.order.data();
+  parallel_for(exec_, "extend tree", Range1D(all.size).costing(4), [=] RBFMAP_KERNEL(Index i) {
+    order[i] = i < known.size ? known_order[i] : static_cast<Vertex>(i);
+    points.set(i, i < known.size ? known[i] : all[i]);
+  });
+  return tree;
+}
+
 std::optional<Tree> Trees::refit(const Tree &before, PointBuffer moved)
 {
   // A search opens about as many more leaves as their boxes have grown in area.

@@ -58,6 +58,9 @@ public:
 
   virtual Tree build(Points points) = 0;
 
+  /// The order of a tree of the first points, continued by the others as they are. It has no boxes.
+  virtual Tree extend(const Tree &first, Points all) = 0;
+
   /// The tree of points that have moved, and are given in the order of `before`. Nothing, if that no longer suits them.
   virtual std::optional<Tree> refit(const Tree &before, PointBuffer moved) = 0;
 

@@ -25,11 +25,15 @@ RBFMAP_INLINE void visit_points(const TreeView &tree, Point query, Vertex begin,
                                 const Visitor &visitor)
 {
 #ifdef RBFMAP_GPU_CODE
-  for (Vertex j = begin; j < end; ++j) {
-    const double r2 = squared_distance(tree.points[j], query);
-    if (r2 < bound) {
-      visitor(j, r2);
-    }
+  // A warp's threads then visit together, whichever of their points have passed.
+  int passed = 0;
+#pragma unroll 8
+  for (int j = 0; j < TreeView::leaf_size; ++j) {
+    passed |= (squared_distance(tree.points[min(begin + j, end - 1)], query) < bound ? 1 : 0) << j;
+  }
+  for (passed &= (1 << (end - begin)) - 1; passed != 0; passed &= passed - 1) {
+    const Vertex point = begin + trailing_zeros(passed);
+    visitor(point, squared_distance(tree.points[point], query));
   }
 #else
   double squares[TreeView::leaf_size];
@@ -143,18 +147,30 @@ RBFMAP_INLINE double impatience(int leaves, int exact_leaves)
   return 1 + max(leaves - exact_leaves, 0) / (0.25 * exact_leaves * exact_leaves);
 }
 
-/// The nearest point within a squared distance, or one nearly as near; or none.
-RBFMAP_INLINE Neighbor find_near(const TreeView &tree, Point query, double bound = infinity)
+/// The nearest point within a squared distance, or one nearly as near; or none. A leaf must promise a squared distance
+/// that is smaller by the factor `haste`.
+RBFMAP_INLINE Neighbor find_near(const TreeView &tree, Point query, double bound = infinity, double haste = 1)
 {
   Neighbor best{-1, bound};
+  bound /= haste;
   int leaves = 0;
   visit_nearest_first(tree, query, bound, [&](Vertex begin, Vertex end) {
     visit_points(tree, query, begin, end, best.squared_distance, [&](Vertex point, double r2) {
       best = r2 < best.squared_distance ? Neighbor{point, r2} : best;
     });
-    bound = best.squared_distance / impatience(++leaves, 64);
+    bound = best.squared_distance / (haste * impatience(++leaves, 64));
   });
   return best;
+}
+
+RBFMAP_INLINE bool has_point_within(const TreeView &tree, Point query, double bound)
+{
+  bool found = false;
+  visit_nearest_first(tree, query, bound, [&](Vertex begin, Vertex end) {
+    visit_points(tree, query, begin, end, bound, [&](Vertex, double) { found = true; });
+    bound = found ? 0 : bound;
+  });
+  return found;
 }
 
 /// The nearest points seen so far, as a heap in the caller's arrays with the farthest on top.
@@ -211,12 +227,14 @@ private:
   RBFMAP_KERNEL void sink(int hole, int size, Vertex point, double r2)
   {
     for (int child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
-      child += squares_[min(child + 1, size - 1)] > squares_[child] ? 1 : 0;
-      if (squares_[child] <= r2) {
+      const double left = squares_[child];
+      const double right = squares_[min(child + 1, size - 1)];
+      if (max(left, right) <= r2) {
         break;
       }
+      child += right > left ? 1 : 0;
       points_[hole] = points_[child];
-      squares_[hole] = squares_[child];
+      squares_[hole] = max(left, right);
       hole = child;
     }
     points_[hole] = point;

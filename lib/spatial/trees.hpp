@@ -19,6 +19,7 @@ public:
 
   // tree_build_kernels.cpp
   Tree build(Points points) override;
+  Tree extend(const Tree &first, Points all) override;
   std::optional<Tree> refit(const Tree &before, PointBuffer moved) override;
 
   // tree_nearest_kernels.cpp

@@ -64,6 +64,7 @@ struct Targets {
   double noise_gain;
   double set_up;
   double map;
+  double mebibytes;
 };
 
 /// Returns the times of the set-up and of a map.
@@ -72,9 +73,9 @@ std::pair<double, double> measure(const std::string &name, Workload &work, Targe
   const double set_up = work.set_up_ms();
   const double map = work.device_map_ms();
   const Report report = work.mapping->report();
-  std::printf("%s: %ld clusters, %ld rough, %ld widened, amplification %.3g, peak memory %.0f MiB\n", name.c_str(),
-              *report.clusters, *report.rough_clusters, *report.widened_clusters, *report.amplification,
-              work.peak_mebibytes());
+  std::printf("%s: %ld clusters, %ld rough, %ld widened, amplification %.3g\n", name.c_str(), *report.clusters,
+              *report.rough_clusters, *report.widened_clusters, *report.amplification);
+  print_row(name + ": peak memory", work.peak_mebibytes(), "MiB", "target", targets.mebibytes);
   print_row(name + ": RMS error", work.error(), "", "target", targets.error);
   print_row(name + ": noise gain", noise_gain(*work.mapping, work.meshes.source.size()), "", "target",
             targets.noise_gain);
@@ -94,6 +95,9 @@ void measure_in_full(const std::string &name, Pair meshes, Targets targets)
   print_row(name + ": conservative set-up", work.set_up_ms({.constraint = Constraint::Conservative}), "ms",
             "consistent", set_up);
   print_row(name + ": conservative map", work.device_map_ms(), "ms", "consistent", map);
+  work.set_up_ms({.precision = Precision::Double});
+  print_row(name + ": map with precision double", work.device_map_ms(), "ms", "mixed", map);
+  print_row(name + ": its RMS error", work.error(), "", "target", targets.error);
   work.set_up_ms({.execution_mode = ExecutionMode::MinimalMemory});
   print_row(name + ": minimal-memory map", work.device_map_ms(5), "ms", "stored", map);
   print_row(name + ": minimal-memory peak", work.peak_mebibytes(), "MiB", "target", 500);
@@ -103,18 +107,18 @@ void measure_in_full(const std::string &name, Pair meshes, Targets targets)
 
 void benchmark_default()
 {
-  measure_in_full("sphere", sphere(million), {1.3e-11, 1.1, 38, 0.5});
-  measure_in_full("cube", cube(million), {1e-7, 1.1, 60, 0.8});
-  measure_in_full("graded", graded(million), {1e-10, 1.1, 38, 0.5});
+  measure_in_full("sphere", sphere(million), {1.3e-11, 1.1, 20, 0.28, 700});
+  measure_in_full("cube", cube(million), {1e-7, 1.1, 55, 0.5, 1200});
+  measure_in_full("graded", graded(million), {1e-10, 1.1, 20, 0.28, 700});
 }
 
 void benchmark_solver_meshes()
 {
   const std::tuple<const char *, Case (*)(std::size_t), Targets> cases[] = {
-      {"wing", wing, {1e-7, 1.1, 60, 0.6}},       {"faceted", faceted, {2.55e-6, 1.1, 60, 0.6}},
-      {"single", single, {2.1e-6, 1.1, 60, 0.6}}, {"coarse_fine", coarse_fine, {6.3e-5, 1.1, 60, 0.6}},
-      {"box", box, {7.2e-5, 1.1, 60, 0.6}},       {"radial_gap", radial_gap, {1e-4, 1.1, 60, 0.6}},
-      {"layers", layers, {6e-5, 1.5, 90, 0.8}},   {"lattice", lattice, {5.7e-7, 1.5, 90, 0.8}}};
+      {"wing", wing, {1e-7, 1.1, 35, 0.34, 900}},       {"faceted", faceted, {2.55e-6, 1.1, 35, 0.34, 900}},
+      {"single", single, {2.1e-6, 1.1, 35, 0.34, 900}}, {"coarse_fine", coarse_fine, {6.3e-5, 1.1, 35, 0.34, 900}},
+      {"box", box, {7.2e-5, 1.1, 35, 0.34, 900}},       {"radial_gap", radial_gap, {1e-4, 1.1, 35, 0.34, 900}},
+      {"layers", layers, {6e-5, 1.5, 55, 0.5, 1200}},   {"lattice", lattice, {5.7e-7, 1.5, 55, 0.5, 1200}}};
   for (const auto &[name, make, targets] : cases) {
     Workload work{make(million)};
     measure(name, work, targets);

@@ -9,6 +9,23 @@
 using namespace rbfmap;
 using namespace workloads;
 
+namespace
+{
+
+/// Turns each point about the z axis, by an angle in proportion to its z.
+void twist(const Executor &exec, const double *from, double rate, Index count, double *to)
+{
+  parallel_for(exec, "twist", Range1D(count), [=] RBFMAP_KERNEL(Index i) {
+    const double *p = from + 3 * i;
+    const double angle = rate * p[2];
+    to[3 * i] = p[0] * cos(angle) - p[1] * sin(angle);
+    to[3 * i + 1] = p[0] * sin(angle) + p[1] * cos(angle);
+    to[3 * i + 2] = p[2];
+  });
+}
+
+} // namespace
+
 void benchmark_cold()
 {
   for (const std::string size : {"1000", "1000000"}) {
@@ -67,14 +84,36 @@ void benchmark_moving()
     std::array positions{Array<double>(exec, meshes.source.coordinates), Array<double>(exec, meshes.target.coordinates),
                          Array<double>(exec, bent.source.coordinates), Array<double>(exec, bent.target.coordinates)};
     const auto mesh = [&](int number) { return Mesh{{positions[number].data(), meshes.source.coordinates.size()}}; };
+    const auto first_peak = static_cast<double>(mapping->report().peak_memory_bytes);
     int step = 0;
     const double both = median_ms(7, [&] {
       step = 2 - step;
       mapping->update(mesh(step), mesh(step + 1));
     });
-    print_row(name + ": update of both meshes, on the device", both, "ms", "a new mapping", fresh);
+    print_row(name + ": update of both meshes, on the device", both, "ms", "target", 8);
     print_row(name + ": update of the target", median_ms(7, [&] { mapping->update_target(mesh(step + 1)); }), "ms",
               "a new mapping", fresh);
-    std::printf("%s: %.0f MiB held\n", name.c_str(), static_cast<double>(mapping->report().memory_bytes) / 0x1p20);
+    print_row(name + ": peak memory", static_cast<double>(mapping->report().peak_memory_bytes) / 0x1p20, "MiB",
+              "before the updates", first_peak / 0x1p20);
+
+    // A twist that swings to and fro, by up to 30° from end to end.
+    constexpr int steps = 1000;
+    const double all = elapsed_ms([&] {
+      for (int k = 1; k <= steps; ++k) {
+        for (const int side : {0, 1}) {
+          twist(exec, positions[side].data(), 0.5 * std::sin(0.0142 * k), 1000000, positions[side + 2].data());
+        }
+        synchronize(exec);
+        mapping->update(mesh(2), mesh(3));
+      }
+    });
+    const Values given = meshes.source.sample(franke);
+    const Values wanted = meshes.target.sample(franke);
+    Mapping fresh_mapping(mesh(2), mesh(3), {.executor = ExecutorKind::Cuda});
+    print_row(name + ": mean of 1,000 updates in a twist", all / steps, "ms", "a new mapping", fresh);
+    print_row(name + ": RMS error after them", rms_difference(mapping->map(given), wanted), "", "a new mapping",
+              rms_difference(fresh_mapping.map(given), wanted));
+    print_row(name + ": noise gain after them", *mapping->report().noise_gain, "", "a new mapping",
+              *fresh_mapping.report().noise_gain);
   }
 }

@@ -5,6 +5,10 @@
 
 #include <rbfmap/mpi.hpp>
 
+#ifdef RBFMAP_HAS_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
 #include <functional>
 
 namespace
@@ -58,6 +62,24 @@ double slowest_ms(int runs, const Work &work, const std::function<void()> &befor
   return median(times);
 }
 
+/// With both arrays in the memory of the mapping's executor.
+double map_ms(rbfmap::Mapping &mapping, const workloads::Values &field, std::size_t results)
+{
+#ifdef RBFMAP_HAS_CUDA
+  if (mapping.report().executor == rbfmap::ExecutorKind::Cuda) {
+    void *memory = nullptr;
+    if (cudaMalloc(&memory, (field.size() + results) * sizeof(double)) != cudaSuccess ||
+        cudaMemcpy(memory, field.data(), field.size() * sizeof(double), cudaMemcpyDefault) != cudaSuccess) {
+      throw std::runtime_error("Cannot copy the field to the GPU.");
+    }
+    const std::unique_ptr<double, decltype(&cudaFree)> both(static_cast<double *>(memory), cudaFree);
+    return slowest_ms(51, [&] { mapping.map({both.get(), field.size()}, {both.get() + field.size(), results}); });
+  }
+#endif
+  workloads::Values result(results);
+  return slowest_ms(11, [&] { mapping.map(field, result); });
+}
+
 void measure(const std::string &name, const workloads::Pair &parts, rbfmap::Options options, int rank, int size)
 {
   std::optional<rbfmap::Mapping> mapping;
@@ -71,9 +93,8 @@ void measure(const std::string &name, const workloads::Pair &parts, rbfmap::Opti
   options.communicator = rbfmap::communicator(MPI_COMM_WORLD);
   const double together = set_up(parts);
   const workloads::Values field = parts.source.sample(workloads::franke);
-  workloads::Values result(parts.target.size());
-  const double map = slowest_ms(11, [&] { mapping->map(field, result); });
-  const double error = workloads::rms_difference(result, parts.target.sample(workloads::franke));
+  const double map = map_ms(*mapping, field, parts.target.size());
+  const double error = workloads::rms_difference(mapping->map(field), parts.target.sample(workloads::franke));
   const rbfmap::Report &report = mapping->report();
   const std::array figures{over_ranks(static_cast<double>(report.peak_memory_bytes) / 0x1p20),
                            over_ranks(static_cast<double>(report.halo_vertices.value())),

@@ -51,7 +51,7 @@ void benchmark_sparse()
     const workloads::Pair meshes = workload(1000000);
     const Tree centres = tree_of(meshes.source);
     const Tree sites = tree_of(meshes.target);
-    const Anchors anchors = backend->clusters().find_anchors(centres, sites.points.view());
+    const Anchors anchors = backend->clusters().find_anchors(centres, sites.points.view(), {});
     const ClusterInputs inputs{
         .centres = centres.points.view(), .sites = sites.points.view(), .max_amplification = 100};
     ClusterSummary summary;

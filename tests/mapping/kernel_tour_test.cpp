@@ -36,6 +36,25 @@ BOOST_AUTO_TEST_CASE(a_surface_across_a_gap)
   BOOST_TEST(tour(meshes, "method: rbf-local").rms_gap.value() > 1e-3);
 }
 
+BOOST_AUTO_TEST_CASE(narrow_blocks_that_move)
+{
+  Mapping mapping = mapping_of(few, "precision: mixed, keep-clusters: true");
+  const Pair moved = few.moved([](Position p) { return Position{p[0] + 0.01 * p[1] * p[1], p[1], p[2]}; });
+  mapping.update(moved.source, moved.target);
+  BOOST_TEST(mapping.report().kept_clusters.value() > 0);
+  BOOST_TEST(max_error(mapping, moved, linear) < 1e-9);
+  BOOST_TEST(std::abs(totals(mapping.map_transposed(Values(6, 1)), 1)[0] - 6) < 1e-9);
+}
+
+BOOST_AUTO_TEST_CASE(a_crowd_of_duplicates)
+{
+  Pair meshes = few;
+  for (int copy = 0; copy < 300; ++copy) {
+    meshes.source.add(few.source[5]);
+  }
+  BOOST_TEST(tour(meshes, "method: rbf").merged_vertices == 300);
+}
+
 BOOST_AUTO_TEST_CASE(stencils_by_elimination)
 {
   tour(few, "method: rbf-local, neighbors: 12, basis-function: thin-plate-splines");

@@ -14,12 +14,16 @@ add_subdirectory(hosts)
 if(TARGET rbfmap_mpi)
   find_package(MPI 3 REQUIRED COMPONENTS CXX)
   find_package(yaml-cpp REQUIRED)
-  add_executable(rbfmap_mpi_tests accuracy_test.cpp cells_test.cpp failure_test.cpp global_test.cpp)
+  add_executable(rbfmap_mpi_tests accuracy_test.cpp cells_test.cpp failure_test.cpp global_test.cpp messages_test.cpp)
   target_link_libraries(rbfmap_mpi_tests PRIVATE rbfmap_test_support rbfmap_files MPI::MPI_CXX
     $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
   target_compile_definitions(rbfmap_mpi_tests PRIVATE RBFMAP_HARD_CASES="${CMAKE_CURRENT_BINARY_DIR}/hard"
     RBFMAP_HARD_LIMITS="${CMAKE_CURRENT_SOURCE_DIR}/hard/hard_limits.yaml")
   add_dependencies(rbfmap_mpi_tests rbfmap_mpi)
+  if(RBFMAP_HAS_CUDA)
+    target_compile_definitions(rbfmap_mpi_tests PRIVATE RBFMAP_HAS_CUDA)
+    target_link_libraries(rbfmap_mpi_tests PRIVATE CUDA::cudart_static)
+  endif()
 endif()
 
 add_test(NAME mpi.hard_cases COMMAND sh -c "python3 -c 'import numpy' || exit 77; python3 -B \"$0\" hard"

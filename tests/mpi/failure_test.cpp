@@ -1,4 +1,5 @@
 #include "mpi/parts.hpp"
+#include "support/allocations.hpp"
 
 #include <rbfmap/rbfmap.h>
 
@@ -88,6 +89,25 @@ BOOST_AUTO_TEST_CASE(a_failure_at_any_stage_of_a_set_up_reaches_all_ranks)
                    [&] { return Mapping(source.cloud, target.cloud, chosen); }));
 }
 
+BOOST_AUTO_TEST_CASE(a_failure_between_the_exchanges_of_a_map_reaches_all_ranks)
+{
+  const Pair meshes = sphere(3000);
+  Distributed parts(meshes, {Cut::AlongX, Cut::AlongY}, "precision: mixed");
+  for (const bool forward : {true, false}) {
+    const Values field = (forward ? parts.source : parts.target).take(noise(3 * 3000), 3);
+    const auto map = [&] { return forward ? parts.mapping.map(field, 3) : parts.mapping.map_transposed(field, 3); };
+    int failures = 0;
+    while (fails(ErrorCode::OutOfMemory, {on_last()}, [&] {
+      const Shortage shortage(Memory::Executor, is_last() ? 1 : 1000, true);
+      return map();
+    })) {
+      BOOST_REQUIRE(++failures < 100);
+    }
+    BOOST_TEST(failures > 0);
+  }
+  BOOST_TEST(max_difference(parts.map(meshes.source.sample(linear)), meshes.target.sample(linear)) < 1e-11);
+}
+
 BOOST_AUTO_TEST_CASE(a_failure_of_the_rank_that_solves_reaches_the_others)
 {
   Distributed parts(cube(900), {Cut::Random, Cut::AlongX}, "method: rbf-global-iterative, max-iterations: 1");
@@ -123,7 +143,7 @@ BOOST_AUTO_TEST_CASE(the_ranks_of_a_machine_budget_its_memory_together)
   const Cloud target = sphere(400000).target;
   const auto away = [](Position p) { return Position{p[0] + 10 * world().rank, p[1], p[2]}; };
   const Pair meshes{source.moved(away), target.moved(away)};
-  const Options chosen = distributed("executor: cpu, n-threads: 1");
+  const Options chosen = distributed("executor: cpu, n-threads: 1, precision: double");
   rlim_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages;
   rlimit before{};

@@ -9,7 +9,7 @@ foreach(source IN LISTS exact_kernels)
   set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/cuda/${source}.cu APPEND PROPERTY COMPILE_OPTIONS --fmad=false)
 endforeach()
 # These wait for memory most of the time. With at most 128 registers, a multiprocessor holds 16 warps of them.
-foreach(name block_solve cover cover_motion stencil)
+foreach(name block_solve cover cover_motion named_solve stencil)
   set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/cuda/clusters/${name}_kernels.cpp.cu
                APPEND PROPERTY COMPILE_OPTIONS -maxrregcount=128)
 endforeach()

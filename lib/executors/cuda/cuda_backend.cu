@@ -223,6 +223,16 @@ public:
     }
   }
 
+  std::shared_ptr<double[]> make_mailbox(Index count, bool on_device) override
+  {
+    // Not from the pool, whose memory the libraries cannot share between processes.
+    const std::size_t bytes = count * sizeof(double);
+    double *memory = nullptr;
+    check(on_device ? cudaMalloc(&memory, bytes) : cudaHostAlloc(&memory, bytes, cudaHostAllocMapped),
+          "allocate memory for messages");
+    return {memory, on_device ? cudaFree : cudaFreeHost};
+  }
+
   void synchronize() override { rbfmap::synchronize(exec_); }
 
   void sort(std::uint64_t *keys, Vertex *values, Index count, int bits) override

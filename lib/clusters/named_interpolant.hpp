@@ -1,32 +1,21 @@
 #pragma once
 
-// One cluster's interpolant, in a team's scratch memory. The algebra is that of methods/global/system.hpp: with a the
-// kernel between a site and the centres, and v the polynomials there, the site's row is g + Q (v - Qᵀg), where
-// g = C⁻¹a without side conditions and g = M⁻¹(a - CQv) with them. That last step makes the row exact for the
-// polynomials, however badly conditioned the solve was.
+// One cluster's interpolant with a named function, in a team's scratch memory. The algebra is that of
+// methods/global/system.hpp: with a the kernel between a site and the centres, and v the polynomials there, the site's
+// row is g + Q (v - Qᵀg), where g = C⁻¹a without side conditions and g = M⁻¹(a - CQv) with them. That last step makes
+// the row exact for the polynomials, however badly conditioned the solve was.
 
+#include "algebra/gram_schmidt.hpp"
 #include "algebra/small_solver.hpp"
 #include "basis/monomials.hpp"
-#include "clusters/cluster_kernels.hpp"
+#include "clusters/block_rows.hpp"
+#include "clusters/local_functions.hpp"
 
 namespace rbfmap::kernels
 {
 
-RBFMAP_INLINE Point point_in(Lanes points, int lane)
-{
-  return {points[0][lane], points[1][lane], points[2][lane]};
-}
-
-RBFMAP_INLINE void put_point(Lanes points, int lane, Point point)
-{
-  points[0][lane] = point.x;
-  points[1][lane] = point.y;
-  points[2][lane] = point.z;
-}
-
-/// `Function` gives the coordinates, the kernel and the polynomial; see local_functions.hpp.
-template <class AnyTeam, class Function>
-class LocalInterpolant
+template <class AnyTeam>
+class NamedInterpolant
 {
   using Pack = Packs<AnyTeam>;
 
@@ -43,7 +32,7 @@ public:
   }
 
   /// The system is padded to `room` centres, a multiple of the widest pack.
-  RBFMAP_KERNEL LocalInterpolant(AnyTeam &team, const Function &function, int count, int room)
+  RBFMAP_KERNEL NamedInterpolant(AnyTeam &team, const NamedFunction &function, int count, int room)
       : size(count), padded(room), terms(monomial_count(function.rank, function.degree)),
         padded_terms(function.degree == 1 ? 4 : round_up(terms, 4)),
         solver(team, padded, padded), centres{team.template scratch<double>((3 + 2 * padded_terms) *
@@ -69,7 +58,7 @@ public:
     });
     team_.barrier();
     // With as many independent terms as centres, the polynomial interpolates by itself.
-    needs_kernel = orthonormalise() < size;
+    needs_kernel = orthonormalise(team_, q, terms, padded, triangle_) < size;
     if (!needs_kernel) {
       return true;
     }
@@ -120,45 +109,14 @@ public:
     });
   }
 
-  /// The first half of turning a and v into rows, which ends after the lower factor.
-  RBFMAP_KERNEL void start_rows(Lanes v, Lanes g) const
+  /// Turns a and v into rows.
+  RBFMAP_KERNEL void find_rows(Lanes v, Lanes g) const
   {
     if (needs_kernel && function_.side_conditions) {
       Pack::add_product(g, padded, -1, as_matrix(cq_), v, padded_terms);
     }
     if (needs_kernel) {
       solver.forward(g);
-    }
-  }
-
-  /// The same with side conditions. It also finds the variance of each site's error, were the field a random one with
-  /// the kernel as its covariance. `spare` has room for the polynomial's terms.
-  RBFMAP_KERNEL void start_rows(Lanes v, Lanes g, Lanes spare, double *variances) const
-  {
-    Pack::add_product(g, padded, -1, as_matrix(cq_), v, padded_terms);
-    Pack::entries(padded_terms, [&](int lane, int k) { spare[k][lane] = 0; });
-    Pack::add_product(spare, padded_terms, 1, as_matrix(q).transposed(), g, padded);
-    solver.forward(g);
-    Pack::together([&](int lane) {
-      typename AnyTeam::Pack sum{};
-      for (int k = 0; k < terms; ++k) {
-        const auto part = AnyTeam::load(spare[k] + lane);
-        auto image = 2 * part - sigma_ * AnyTeam::load(v[k] + lane);
-        for (int l = 0; l < terms; ++l) {
-          image += small_[k][l] * AnyTeam::load(v[l] + lane);
-        }
-        sum += (1 / sigma_) * part * part - image * AnyTeam::load(v[k] + lane);
-      }
-      for (int j = 0; j < padded; ++j) {
-        sum -= AnyTeam::load(g[j] + lane) * AnyTeam::load(g[j] + lane);
-      }
-      AnyTeam::store(variances + lane, sum);
-    });
-  }
-
-  RBFMAP_KERNEL void finish_rows(Lanes v, Lanes g) const
-  {
-    if (needs_kernel) {
       solver.backward(g);
     } else {
       Pack::entries(padded, [&](int i, int j) { g[j][i] = 0; });
@@ -187,36 +145,6 @@ public:
   bool needs_kernel = true;
 
 private:
-  /// Gram-Schmidt. Column k of the triangle keeps what was subtracted and, last, the factor that normalised the rest:
-  /// 0 for a term that the centres cannot tell from the earlier ones. Returns the number of the others.
-  RBFMAP_KERNEL int orthonormalise()
-  {
-    int independent = 0;
-    const auto inner = [&](int a, int b) { return team_.sum(padded, [&](int j) { return q[a][j] * q[b][j]; }); };
-    for (int k = 0; k < terms; ++k) {
-      const double before = inner(k, k);
-      double after = before;
-      // A second pass removes the round-off of a first that took most of the term away.
-      for (int pass = 0; pass < 2 && k > 0 && (pass == 0 || after < 0.1 * before); ++pass) {
-        for (int earlier = 0; earlier < k; ++earlier) {
-          const double part = inner(earlier, k);
-          team_.barrier();
-          team_.for_each(padded, 1, [&](int j, int) { q[k][j] -= part * q[earlier][j]; });
-          team_.single([&] { triangle_[k][earlier] = part + (pass == 0 ? 0 : triangle_[k][earlier]); });
-          team_.barrier();
-        }
-        after = inner(k, k);
-      }
-      const double factor = after > 1e-12 * before ? 1 / std::sqrt(after) : 0;
-      team_.barrier();
-      team_.for_each(padded, 1, [&](int j, int) { q[k][j] *= factor; });
-      team_.single([&] { triangle_[k][k] = factor; });
-      team_.barrier();
-      independent += factor > 0 ? 1 : 0;
-    }
-    return independent;
-  }
-
   /// C becomes M = C - QZᵀ - ZQᵀ, as in DirectSolver.
   RBFMAP_KERNEL void project(double *work)
   {
@@ -229,11 +157,11 @@ private:
     });
     team_.barrier();
     const double largest = team_.largest(size, [&](int i) { return std::fabs(c[0][i]); });
-    sigma_ = largest > 0 ? largest : 1;
+    const double sigma = largest > 0 ? largest : 1;
     team_.for_each(padded_terms * padded_terms, [&](int entry) {
       const int k = max(entry / padded_terms, entry % padded_terms);
       const int l = min(entry / padded_terms, entry % padded_terms);
-      double sum = k == l ? sigma_ : 0;
+      double sum = k == l ? sigma : 0;
       RBFMAP_SIMD(reduction(+ : sum))
       for (int i = 0; i < padded; ++i) {
         sum += q[k][i] * cq_[l][i];
@@ -252,11 +180,10 @@ private:
   }
 
   AnyTeam &team_;
-  const Function &function_;
+  const NamedFunction &function_;
   Lanes cq_;
   Lanes triangle_;
-  Lanes small_;      ///< QᵀCQ + σ
-  double sigma_ = 1; ///< what M does to a polynomial
+  Lanes small_; ///< QᵀCQ + σ
 };
 
 } // namespace rbfmap::kernels
