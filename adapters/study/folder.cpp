@@ -196,8 +196,25 @@ std::optional<Result> Folder::find(const std::string &inputs, bool with_field) c
   }
 }
 
+void Folder::keep_other_release(const std::string &inputs) const
+{
+  const Json json = read_json(path_ / run_name(inputs));
+  const std::string release = json.contains("version") && json["version"].is_string() ? json["version"] : "";
+  if (release.empty() || release == version() || release.find_first_not_of("0123456789.") != std::string::npos) {
+    return;
+  }
+  for (const std::string &name : {field_name(inputs), run_name(inputs)}) {
+    const fs::path kept = path_ / ("rbfmap-" + release) / name;
+    if (fs::exists(path_ / name)) {
+      created(kept.parent_path());
+      fs::rename(path_ / name, kept);
+    }
+  }
+}
+
 void Folder::store(const std::string &inputs, Result &result, const io::MeshData *field) const
 {
+  keep_other_release(inputs);
   Json json{{"format", format_version},    {"version", std::string(version())},
             {"inputs", printable(inputs)}, {"numbers", result.numbers},
             {"texts", result.texts},       {"warnings", result.warnings}};

@@ -50,6 +50,8 @@ private:
   };
 
   void claim() const;
+  /// Moves another release's run for these inputs, and its field, to a folder with that release's name.
+  void keep_other_release(const std::string &inputs) const;
   void write_with(const std::string &name, const std::function<void(std::ostream &)> &writer) const;
 
   std::filesystem::path path_;

@@ -107,3 +107,12 @@ class Resume(StudyTest):
         printed = self.rbfmap("study", FORMAT_1 / "study.yaml", "-o", "out").stderr
         self.assertIn("1 new, 2 stored", printed)
         self.assertLess(times, {run["setup_seconds"] for run in self.results()})
+
+    def test_the_runs_and_fields_of_another_release_are_kept(self):
+        shutil.copytree(FORMAT_1 / "out", self.folder / "out")
+        self.assertIn("3 new, 0 stored", self.rbfmap("study", FORMAT_1 / "study.yaml", "-o", "out").stderr)
+        stored = list((FORMAT_1 / "out").glob("*/*"))
+        self.assertEqual(len(stored), 4)
+        for path in stored:
+            kept = self.folder / "out/rbfmap-0.2.0" / path.relative_to(FORMAT_1 / "out")
+            self.assertEqual(kept.read_bytes(), path.read_bytes())
