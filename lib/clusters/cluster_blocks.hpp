@@ -39,6 +39,7 @@ public:
   template <class Use>
   void for_each_batch(Stage stage, const Use &use)
   {
+    restore(); // in case that has failed too
     if (stored_ && stage != Stage::All) {
       const Buffer<Vertex> &patches = stages_[stage == Stage::Early ? 0 : 1];
       return use(Batch{{0, patches.size(), patches.data()}, memory_->bytes.data()});

@@ -109,8 +109,8 @@ public:
   {
     const Points points = sites_;
     const Claim *claims = claims_.data();
-    // A cluster covers about a third as many points as it has centres. Longer runs take more rounds and more clusters.
-    const Index length = std::bit_floor(static_cast<unsigned>(options_.size)) / 2;
+    // Runs of half this length save a GPU a twentieth of the set-up, but leave less overlap and less even loads.
+    const auto length = static_cast<Index>(std::bit_floor(static_cast<unsigned>(options_.size)));
     const Buffer<Vertex> buffer(backend_, divide_up(points.size, length));
     Vertex *proposed = buffer.data();
     parallel_for(exec_, "propose seeds", Range1D(buffer.size()).costing(3 * length), [=] RBFMAP_KERNEL(Index run) {

@@ -88,7 +88,7 @@ void sum_groups(const Executor &exec, const char *label, const Groups &groups, c
       groups.offsets.data(), groups.members.data(), groups.crowded.data(), places, from, to, components};
   parallel_for(exec, label, Range1D(groups.size()).costing(3 * scattered), sums);
   if (!groups.crowded.empty()) {
-    const int threads = groups.largest > 64 * Groups::crowd ? 1024 : 64;
+    const int threads = groups.largest > 16 * Groups::crowd ? 256 : 64;
     parallel_for(exec, label,
                  TeamRange{groups.crowded.size() * components, ScratchSize{}.add<double>(threads), threads,
                            scattered * Groups::crowd},

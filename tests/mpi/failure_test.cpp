@@ -98,7 +98,7 @@ BOOST_AUTO_TEST_CASE(a_failure_between_the_exchanges_of_a_map_reaches_all_ranks)
     const auto map = [&] { return forward ? parts.mapping.map(field, 3) : parts.mapping.map_transposed(field, 3); };
     int failures = 0;
     while (fails(ErrorCode::OutOfMemory, {on_last()}, [&] {
-      const Shortage shortage(Memory::Executor, is_last() ? 1 : 1000, true);
+      const Shortage shortage(Memory::Executor, is_last() ? failures / 4 : 1000, true);
       return map();
     })) {
       BOOST_REQUIRE(++failures < 100);
