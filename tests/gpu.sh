@@ -27,6 +27,8 @@ run_step() {
   test) RBFMAP_EXECUTOR=cuda $bin/rbfmap_tests --run_test=basis && ctest --preset release -L cuda -j 4 ;;
   sanitize)
     local sanitizer=(env RBFMAP_EXECUTOR=cuda compute-sanitizer --tool "${value:-memcheck}" --error-exitcode 1)
+    # Some tests provoke a failed allocation or a reset, and check what rbfmap makes of it.
+    [[ ${value:-memcheck} == memcheck ]] && sanitizer+=(--report-api-errors no)
     if [[ ${value:-memcheck} == memcheck ]]; then
       "${sanitizer[@]}" $bin/rbfmap_nvcc_tests --run_test='!parallel/indices_have_64_bits' &&
         "${sanitizer[@]}" $bin/rbfmap_tests --run_test='!parallel' --log_level=test_suite

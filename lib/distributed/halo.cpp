@@ -36,7 +36,7 @@ public:
       groups.push_back({0.5 * (box.low + box.high), std::sqrt(box.squared_diagonal()) / 2});
     }
     // A group that is much wider than a site's neighbourhood would fetch all that lies between its sites.
-    const std::vector<Reach> reaches = bound(groups);
+    const std::vector<Distances> reaches = bound(groups);
     std::vector<Group> result;
     std::vector<Group> singles;
     std::vector<double> xyz;
@@ -59,7 +59,7 @@ public:
     return result;
   }
 
-  std::vector<Contact> find_contacts(const std::vector<Group> &groups)
+  std::vector<RankContact> find_contacts(const std::vector<Group> &groups)
   {
     std::vector<Ball> balls(groups.size());
     std::ranges::transform(groups, balls.begin(), [](const Group &group) { return Ball{group.middle, group.radius}; });
@@ -67,10 +67,10 @@ public:
   }
 
   /// For each rank, the balls in which it needs this one's centres.
-  PerRank<Ball> ask(const std::vector<Group> &groups, const std::vector<Contact> &contacts)
+  PerRank<Ball> ask(const std::vector<Group> &groups, const std::vector<RankContact> &contacts)
   {
     PerRank<Group> requests(size_);
-    for (const Contact &contact : contacts) {
+    for (const RankContact &contact : contacts) {
       requests[contact.rank].push_back(groups[contact.ball]);
     }
     requests = exchange(ranks_, std::move(requests));
@@ -78,7 +78,7 @@ public:
     for (int rank = 0; rank < size_; ++rank) {
       // This rank's own groups have had its bound, or a nearer rank's.
       const bool known = rank == ranks_.place().rank;
-      const std::vector<Reach> reaches = known ? std::vector<Reach>() : measure(requests[rank]);
+      const std::vector<Distances> reaches = known ? std::vector<Distances>() : measure(requests[rank]);
       for (std::size_t i = 0; i < requests[rank].size(); ++i) {
         const Group &group = requests[rank][i];
         balls[rank].push_back({group.middle, known ? group.radius : min(group.radius, radius_for(group, reaches[i]))});
@@ -89,7 +89,7 @@ public:
 
 private:
   /// A site's neighbours are at most `spread` farther from it than those of the middle are from the middle.
-  static double radius_for(const Group &group, const Reach &reach)
+  static double radius_for(const Group &group, const Distances &reach)
   {
     return (1 + 1e-9) * max(reach.neighbors + 2 * group.spread, reach.leaves + group.spread) +
            1e-15 * std::sqrt(dot(group.middle, group.middle));
@@ -102,18 +102,18 @@ private:
     return middles;
   }
 
-  std::vector<Reach> measure(const std::vector<Group> &groups)
+  std::vector<Distances> measure(const std::vector<Group> &groups)
   {
     const std::vector<Point> middles = middles_of(groups);
     return groups.empty()
-               ? std::vector<Reach>()
+               ? std::vector<Distances>()
                : backend_.halo()
                      .reach(centres_.tree(), {backend_, std::span<const Point>(middles)}, neighbors_, leaves_)
                      .read();
   }
 
   /// Gives each group a radius, and returns what that was made from.
-  std::vector<Reach> bound(std::vector<Group> &groups)
+  std::vector<Distances> bound(std::vector<Group> &groups)
   {
     PerRank<Group> questions(size_);
     const std::vector<Vertex> asked = centres_.nearest_ranks(middles_of(groups));
@@ -121,13 +121,13 @@ private:
       questions[asked[i]].push_back(groups[i]);
     }
     questions = exchange(ranks_, std::move(questions));
-    PerRank<Reach> answers(size_);
+    PerRank<Distances> answers(size_);
     std::ranges::transform(questions, answers.begin(), [&](const std::vector<Group> &list) { return measure(list); });
     answers = exchange(ranks_, std::move(answers));
 
-    std::vector<Reach> reaches(groups.size());
+    std::vector<Distances> reaches(groups.size());
     for (Index i = std::ssize(groups) - 1; i >= 0; --i) {
-      Reach &reach = reaches[i] = answers[asked[i]].back();
+      Distances &reach = reaches[i] = answers[asked[i]].back();
       answers[asked[i]].pop_back();
       if (reach.leaves == infinity) { // that rank has few centres
         reach.leaves = centres_.enclosing(groups[i].middle, Index{leaves_} * TreeView::leaf_size);
@@ -154,7 +154,7 @@ std::optional<Buffer<Item>> collect_centres(Backend &backend, Communicator &rank
   const auto [self, size] = ranks.place();
   Search search(backend, ranks, centres, neighbors);
   const std::vector<Group> groups = search.form_groups(sites);
-  const std::vector<Contact> contacts = search.find_contacts(groups);
+  const std::vector<RankContact> contacts = search.find_contacts(groups);
   // Asking so many ranks for each group would cost more than the set-up.
   if (may_refuse && sum_over(ranks, contacts.size() > 12 * groups.size() + 1000 ? 1 : 0) > 0) {
     return std::nullopt;
@@ -181,7 +181,7 @@ Buffer<Item> collect_sites(Backend &backend, Communicator &ranks, const SpreadMe
   const auto [self, size] = ranks.place();
   const std::vector<Ball> all = balls.read();
   PerRank<Ball> requests(size);
-  for (const Contact &contact : sites.find_contacts(balls, self)) {
+  for (const RankContact &contact : sites.find_contacts(balls, self)) {
     // The one cluster of a tiny mesh is the same on every rank, so there is nothing to blend.
     if (all[contact.ball].radius < infinity) {
       requests[contact.rank].push_back(all[contact.ball]);

@@ -124,11 +124,11 @@ public:
         select(backend_, exec_, items.size(), [=] RBFMAP_KERNEL(Index i) { return own[i] < 0 && all[i].rank >= 0; })};
   }
 
-  Buffer<Reach> reach(const Tree &tree, const Buffer<Point> &queries, int neighbors, int leaves) override
+  Buffer<Distances> reach(const Tree &tree, const Buffer<Point> &queries, int neighbors, int leaves) override
   {
     const Index most = max(neighbors, leaves);
     const Index batch = min(queries.size(), (Index{1} << 21) / most);
-    Buffer<Reach> result(backend_, queries.size());
+    Buffer<Distances> result(backend_, queries.size());
     const Buffer<Vertex> list_buffer(backend_, batch * most);
     const Buffer<double> heap_buffer(backend_, batch * most);
     const TreeView view = tree.view();
@@ -136,7 +136,7 @@ public:
     double *heaps = heap_buffer.data();
     for (Index first = 0; first < queries.size(); first += batch) {
       const Point *points = queries.data() + first;
-      Reach *found = result.data() + first;
+      Distances *found = result.data() + first;
       const Range1D range = Range1D(min(batch, queries.size() - first)).costing(160 * most);
       parallel_for(exec_, "find reach", range, [=] RBFMAP_KERNEL(Index i) {
         const double last = NeighborHeap(lists + i * most, heaps + i * most, neighbors).search(view, points[i]);
@@ -170,7 +170,7 @@ public:
     return result;
   }
 
-  Buffer<Contact> find_contacts(const Buffer<Region> &regions, int excluded, const Buffer<Ball> &balls) override
+  Buffer<RankContact> find_contacts(const Buffer<Region> &regions, int excluded, const Buffer<Ball> &balls) override
   {
     const Region *all = regions.data();
     const Ball *queries = balls.data();
@@ -186,9 +186,9 @@ public:
     });
     const Buffer<Index> sums =
         prefix_sums<Index>(backend_, exec_, balls.size(), [=] RBFMAP_KERNEL(Index i) { return counts[i]; });
-    Buffer<Contact> result(backend_, sums.read(balls.size()));
+    Buffer<RankContact> result(backend_, sums.read(balls.size()));
     const Index *before = sums.data();
-    Contact *contacts = result.data();
+    RankContact *contacts = result.data();
     parallel_for(exec_, "list contacts", range, [=] RBFMAP_KERNEL(Index i) {
       Index next = before[i];
       for (int rank = 0; rank < ranks && next < before[i + 1]; ++rank) {

@@ -26,13 +26,13 @@ struct Region {
 };
 
 /// A ball that touches a rank's region.
-struct Contact {
+struct RankContact {
   Vertex ball;
   std::int32_t rank;
 };
 
 /// Distances from a point to those of a tree; infinite where it has too few.
-struct Reach {
+struct Distances {
   double nearest;
   double neighbors; ///< to the last of so many nearest points
   double leaves;    ///< to the box of the last of so many nearest leaves
@@ -66,13 +66,13 @@ public:
 
   virtual ItemSources find_sources(const Buffer<Item> &items, int rank) = 0;
 
-  virtual Buffer<Reach> reach(const Tree &tree, const Buffer<Point> &queries, int neighbors, int leaves) = 0;
+  virtual Buffer<Distances> reach(const Tree &tree, const Buffer<Point> &queries, int neighbors, int leaves) = 0;
 
   /// For each point, the rank whose boxes are nearest; `own` if it is among those.
   virtual Buffer<Vertex> nearest_ranks(const Buffer<Region> &regions, int own, const Buffer<Point> &points) = 0;
 
   /// By ball and then by rank, but for the rank `excluded`.
-  virtual Buffer<Contact> find_contacts(const Buffer<Region> &regions, int excluded, const Buffer<Ball> &balls) = 0;
+  virtual Buffer<RankContact> find_contacts(const Buffer<Region> &regions, int excluded, const Buffer<Ball> &balls) = 0;
 
   /// Divides each value by its total.
   virtual void divide(const Buffer<double> &values, const double *totals) = 0;

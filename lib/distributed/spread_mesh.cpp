@@ -58,7 +58,7 @@ double SpreadMesh::enclosing(Point point, Index count) const
   return infinity;
 }
 
-std::vector<Contact> SpreadMesh::find_contacts(const Buffer<Ball> &balls, int excluded) const
+std::vector<RankContact> SpreadMesh::find_contacts(const Buffer<Ball> &balls, int excluded) const
 {
   return backend_.halo().find_contacts(searchable_, excluded, balls).read();
 }

@@ -23,7 +23,7 @@ public:
   [[nodiscard]] double enclosing(Point point, Index count) const;
 
   /// The ranks that may have points in each ball, but for one.
-  [[nodiscard]] std::vector<Contact> find_contacts(const Buffer<Ball> &balls, int excluded = -1) const;
+  [[nodiscard]] std::vector<RankContact> find_contacts(const Buffer<Ball> &balls, int excluded = -1) const;
 
   /// This rank's items within any of the balls.
   [[nodiscard]] Buffer<Item> within(std::span<const Ball> balls) const;

@@ -68,7 +68,7 @@ inline void store_quad(double *to, const Quad &quad)
 template <class Entry>
 inline Quad stream_quad(const Entry *from)
 {
-  prefetch(from + 2048 / sizeof(Entry));
+  prefetch(reinterpret_cast<const char *>(from) + 2048);
   return load_quad(from);
 }
 #endif

@@ -104,7 +104,9 @@ void report_far_sites(const MeshInputs &inputs)
   for (std::int64_t &site : far) {
     site = inputs.site_side.number(site);
   }
-  std::sort(far.begin(), far.end());
+  if (!std::is_sorted(far.begin(), far.end())) { // a subset may have any order
+    std::sort(far.begin(), far.end());
+  }
   warn(inputs.report, fmt::format("{} {} of the {}, the first being {} {}, lie far from every vertex of the {}. "
                                   "Check that the meshes overlap and have the same unit.",
                                   far.size(), inputs.site_side.plural(), inputs.site_label, inputs.site_side.noun(),

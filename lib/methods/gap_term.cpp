@@ -17,9 +17,9 @@ namespace
 constexpr double round_off = 2e-13;
 /// An axis is flat if the centres' spread along it is below this part of the widest, as in single precision. A gap
 /// across it is worth a warning from ten times that.
-constexpr double flat = 1e-5;
+constexpr double flat_spread = 1e-5;
 /// From this ratio of the gap to the centres' spread, the term may change a field by a noticeable part of its range.
-constexpr double wide = 0.25;
+constexpr double wide_gap = 0.25;
 /// Interpolation has a noise gain of about 1, and extrapolation by two spacings at the rim 1.4.
 constexpr double noisy = 2;
 
@@ -92,7 +92,7 @@ GapTerm::GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, 
 
   // The centres tell the slope along an axis if they spread farther along it than the gap is wide. Capping each site's
   // part keeps a few stray ones from deciding that.
-  const auto per_spread = [&](int axis) { return spread(axis) > flat * spread(0) ? 1 / spread(axis) : 0; };
+  const auto per_spread = [&](int axis) { return spread(axis) > flat_spread * spread(0) ? 1 / spread(axis) : 0; };
   const Point ratios =
       (1 / site_count) * measure(site_factor_.view(), {per_spread(0), per_spread(1), per_spread(2)}).capped;
   double factors[3];
@@ -106,7 +106,7 @@ GapTerm::GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, 
   const Magnitudes kept = measure(site_factor_.view(), {factors[0], factors[1], factors[2]});
   const ClusterInputs limits{.centres = {}, .sites = {}, .max_amplification = max_amplification(inputs.options)};
   const double limit = limits.max_amplification - min(largest(report.amplification.value_or(1)), limits.limit(false));
-  if (std::sqrt(lost) > 10 * flat * spread(0)) {
+  if (std::sqrt(lost) > 10 * flat_spread * spread(0)) {
     warn_of_flat_mesh(inputs, unit * std::sqrt(lost));
   } else if (kept.largest_sum > limit) {
     warn(report,
@@ -117,7 +117,7 @@ GapTerm::GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, 
              "overlap, or raise max-amplification.",
              inputs.site_label, inputs.centre_label));
   }
-  if (widest > wide) {
+  if (widest > wide_gap) {
     warn(report,
          fmt::format("The gap between the meshes is {:.0f}% of the thickness of the {}. Rigid motions and moments are "
                      "still exact, "

@@ -63,9 +63,14 @@ void LocalSolves::report(const ClusterSummary &summary) const
         "its place. Leave basis-function at auto, choose a narrower one, or raise max-amplification.",
         summary.rough, summary.clusters, to_string(cluster_inputs.basis.function), cluster_inputs.max_amplification));
   }
-  Buffer<Vertex> positions = inputs_.backend.fields().list_nonzero(far_);
-  inputs_.backend.fields().look_up(sites_.order, positions);
-  const std::vector<Vertex> numbers = positions.read();
+  // In the sites' own order, so that the list need not be sorted.
+  FieldKernels &fields = inputs_.backend.fields();
+  std::vector<Vertex> numbers;
+  if (!fields.list_nonzero(far_).empty()) {
+    Buffer<Vertex> flags = fields.invert(sites_.order);
+    fields.look_up(far_, flags);
+    numbers = fields.list_nonzero(flags).read();
+  }
   report.far_sites.emplace(numbers.begin(), numbers.end());
 }
 

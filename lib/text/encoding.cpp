@@ -1,33 +1,54 @@
 #include "text/encoding.hpp"
 
-#include <iconv.h>
-
-#include <cstdint>
-#include <cstring>
+#include <locale>
 
 namespace rbfmap
 {
 namespace
 {
 
-static_assert(sizeof(wchar_t) == sizeof(char32_t));
-
-/// No byte becomes more than `growth` bytes.
-std::optional<std::string> convert(std::string_view bytes, const char *from, const char *to, std::size_t growth)
+// These facets are part of the C++ library, while iconv loads modules that a small container lacks.
+template <class Wide>
+const auto &converter()
 {
-  std::string result(growth * bytes.size(), '\0');
-  iconv_t converter = iconv_open(to, from);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    return std::nullopt;
+  return std::use_facet<std::codecvt<Wide, char8_t, std::mbstate_t>>(std::locale::classic());
+}
+
+template <class Wide>
+std::optional<std::string> encode(std::basic_string_view<Wide> text)
+{
+  std::u8string result(4 * text.size(), 0);
+  std::mbstate_t state{};
+  const Wide *read = nullptr;
+  char8_t *written = nullptr;
+  converter<Wide>().out(state, text.data(), text.data() + text.size(), read, result.data(),
+                        result.data() + result.size(), written);
+  return read == text.data() + text.size() ? std::optional(std::string(result.data(), written)) : std::nullopt;
+}
+
+std::optional<std::u32string> decode_utf8(std::string_view text)
+{
+  const std::u8string bytes(text.begin(), text.end());
+  std::u32string result(bytes.size(), 0);
+  std::mbstate_t state{};
+  const char8_t *read = nullptr;
+  char32_t *written = nullptr;
+  converter<char32_t>().in(state, bytes.data(), bytes.data() + bytes.size(), read, result.data(),
+                           result.data() + result.size(), written);
+  result.resize(written - result.data());
+  return read == bytes.data() + bytes.size() ? std::optional(std::move(result)) : std::nullopt;
+}
+
+/// For bytes that start with a byte order mark.
+std::optional<std::string> from_utf16(std::string_view bytes)
+{
+  const std::size_t high = bytes[0] == '\xFE' ? 0 : 1;
+  std::u16string units;
+  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
+    units +=
+        static_cast<char16_t>(static_cast<char8_t>(bytes[i + high]) << 8 | static_cast<char8_t>(bytes[i + 1 - high]));
   }
-  char *input = const_cast<char *>(bytes.data());
-  char *output = result.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = result.size();
-  iconv(converter, &input, &unread, &output, &room);
-  iconv_close(converter);
-  result.resize(result.size() - room);
-  return unread == 0 ? std::optional(std::move(result)) : std::nullopt;
+  return bytes.size() % 2 == 0 ? encode<char16_t>(units) : std::nullopt;
 }
 
 } // namespace
@@ -35,7 +56,7 @@ std::optional<std::string> convert(std::string_view bytes, const char *from, con
 std::optional<std::string> decode_text(std::string bytes)
 {
   const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  auto text = is_utf16 ? convert(bytes, "UTF-16", "UTF-8", 2) : std::optional(std::move(bytes));
+  auto text = is_utf16 ? from_utf16(bytes) : std::optional(std::move(bytes));
   if (text && (text->starts_with("\xEF\xBB\xBF") || text->find('\r') != std::string::npos)) {
     std::string &letters = *text;
     std::size_t size = 0;
@@ -51,20 +72,18 @@ std::optional<std::string> decode_text(std::string bytes)
 
 bool is_utf8(std::string_view text)
 {
-  return convert(text, "UTF-8", "UTF-16LE", 2).has_value();
+  return decode_utf8(text).has_value();
 }
 
 std::u32string to_characters(std::string_view text)
 {
-  const std::string wide = convert(text, is_utf8(text) ? "UTF-8" : "LATIN1", "WCHAR_T", 4).value_or("");
-  std::u32string characters(wide.size() / sizeof(char32_t), 0);
-  std::memcpy(characters.data(), wide.data(), wide.size());
-  return characters;
+  const std::u8string latin1(text.begin(), text.end());
+  return decode_utf8(text).value_or(std::u32string(latin1.begin(), latin1.end()));
 }
 
 std::optional<std::string> to_utf8(std::u32string_view characters)
 {
-  return convert({reinterpret_cast<const char *>(characters.data()), 4 * characters.size()}, "WCHAR_T", "UTF-8", 2);
+  return encode(characters);
 }
 
 } // namespace rbfmap

@@ -27,7 +27,7 @@ namespace
 
 std::mutex limit_mutex;
 /// A child has lost the thread that may hold it.
-[[maybe_unused]] const int watching = pthread_atfork(nullptr, nullptr, [] { new (&limit_mutex) std::mutex; });
+[[maybe_unused]] const int renews_mutex = pthread_atfork(nullptr, nullptr, [] { new (&limit_mutex) std::mutex; });
 
 /// An OpenBLAS that is built with OpenMP computes on the host's own threads. For a scope, they lose their traps and
 /// their rounding mode.
