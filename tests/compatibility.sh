@@ -20,7 +20,7 @@ printf 'library: %s\nmappings:\n  heat: {}\n  loads: {constraint: conservative}\
 
 echo "== C, C++ and Fortran projects"
 for language in c cpp fortran; do
-  cmake -S "tests/install/users/$language" -B "$language" -DWANTED=0.2 >/dev/null
+  cmake -S "tests/install/users/$language" -B "$language" -DWANTED=0.2 --no-warn-unused-cli >/dev/null
   cmake --build "$language" >/dev/null
   "$language/user"
 done
@@ -30,6 +30,8 @@ echo "== Configurations, tutorials and a study folder"
 for file in config/example.yaml config/examples/*.yaml; do
   "$RBFMAP" check "$file" >/dev/null
 done
+# Version 0.2.0's script reads only FIELD arrays from a VTK file. A target's SCALARS now stay SCALARS.
+cp "$root/tutorials/quickstart/error.awk" tutorials/quickstart
 for tutorial in quickstart custom-basis; do
   "tutorials/$tutorial/run.sh" "$work/$tutorial" >/dev/null
 done

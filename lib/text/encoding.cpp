@@ -1,5 +1,6 @@
 #include "text/encoding.hpp"
 
+#include <algorithm>
 #include <locale>
 
 namespace rbfmap
@@ -12,6 +13,12 @@ template <class Wide>
 const auto &converter()
 {
   return std::use_facet<std::codecvt<Wide, char8_t, std::mbstate_t>>(std::locale::classic());
+}
+
+/// The facet for UTF-32 lets these pass.
+bool has_surrogates(std::u32string_view characters)
+{
+  return std::ranges::any_of(characters, [](char32_t code) { return code >= 0xD800 && code < 0xE000; });
 }
 
 template <class Wide>
@@ -36,7 +43,8 @@ std::optional<std::u32string> decode_utf8(std::string_view text)
   converter<char32_t>().in(state, bytes.data(), bytes.data() + bytes.size(), read, result.data(),
                            result.data() + result.size(), written);
   result.resize(written - result.data());
-  return read == bytes.data() + bytes.size() ? std::optional(std::move(result)) : std::nullopt;
+  return read == bytes.data() + bytes.size() && !has_surrogates(result) ? std::optional(std::move(result))
+                                                                        : std::nullopt;
 }
 
 /// For bytes that start with a byte order mark.
@@ -83,7 +91,7 @@ std::u32string to_characters(std::string_view text)
 
 std::optional<std::string> to_utf8(std::u32string_view characters)
 {
-  return encode(characters);
+  return has_surrogates(characters) ? std::nullopt : encode(characters);
 }
 
 } // namespace rbfmap

@@ -25,5 +25,6 @@ cp -r "$tests"/{python,meshes} "$bare"
 run() { PYTHONPATH=/packages:/python "${enter[@]}" "$bare" "$python" -B "$@"; }
 run /python/test_mapping.py --quiet
 run /meshes/test_samples.py --quiet
-run -m rbfmap map /meshes/samples/grid.vti /meshes/samples/square.su2 -o /tmp/out.csv
+# Without /proc, the loader must be told where the command lies.
+LD_ORIGIN_PATH=/packages/rbfmap/bin run -m rbfmap map /meshes/samples/grid.vti /meshes/samples/square.su2 -o /tmp/out.csv
 echo "The wheel works where there is only Python."
