@@ -1,6 +1,6 @@
 #pragma once
 
-#include "instructions/tiles.hpp"
+#include "instructions/tile_rows.hpp"
 
 namespace rbfmap::kernels
 {

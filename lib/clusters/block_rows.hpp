@@ -3,7 +3,7 @@
 // What happens before and after an interpolant has found a site's row, whichever its function is.
 
 #include "clusters/corners.hpp"
-#include "instructions/tiles.hpp"
+#include "instructions/tile_rows.hpp"
 
 namespace rbfmap::kernels
 {

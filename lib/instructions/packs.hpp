@@ -67,7 +67,6 @@ RBFMAP_INLINE Shared as_matrix(Lanes columns)
 ///
 ///   spread(count, body)   calls body(lane) for the first lanes
 ///   entries(rows, body)   calls body(lane, row) for each entry of the pack's first rows, a multiple of 4
-///   transpose(lanes, rows, body)  the same for the first lanes, in the order that suits writing a lane's entries
 ///   together(body)        calls body(lane), whose `load` and `store` serve `AnyTeam::width` lanes from there
 ///   add_product(...)      y += factor a x, for rows and columns that are multiples of 4
 template <class AnyTeam>
@@ -113,16 +112,6 @@ struct Packs {
       body(thread() % width, first + thread() / width);
     }
     __syncwarp();
-  }
-
-  template <class Body>
-  __device__ static void transpose(int lanes, int rows, const Body &body)
-  {
-    entries(rows, [&](int lane, int row) {
-      if (lane < lanes) {
-        body(lane, row);
-      }
-    });
   }
 
   template <class Body>
@@ -185,12 +174,6 @@ struct Packs {
   RBFMAP_KERNEL static void entries(int rows, const Body &body)
   {
     AnyTeam::for_each(width, rows, body);
-  }
-
-  template <class Body>
-  RBFMAP_KERNEL static void transpose(int lanes, int rows, const Body &body)
-  {
-    AnyTeam::for_each(rows, lanes, [&](int row, int lane) { body(lane, row); });
   }
 
   template <class Body>
