@@ -65,8 +65,8 @@ foreach(suite basis config parallel)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
 endforeach()
 foreach(suite bare_points cross_validation custom_basis deformation geometry global_direct gradient guard guest input
-        iterative_method kernel_tour large_factors local moving overlaps partition precision properties ranges scaled
-        shapes shells solver_meshes spatial subsets summation time_loop)
+        iterative_method kernel_tour large_factors local moving overlaps partition precision properties ranges
+        scaled_consistent shapes shells solver_meshes spatial subsets summation time_loop)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
   rbfmap_add_test(${suite}.cuda rbfmap_tests ${suite} cuda)
 endforeach()

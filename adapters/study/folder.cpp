@@ -28,7 +28,7 @@ namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 constexpr int format_version = 1;
-constexpr const char *marker = "rbfmap-study.json";
+constexpr const char *marker_file = "rbfmap-study.json";
 constexpr const char *temporaries = ".rbfmap-????????????????"; // as io::OutputFile names them
 
 fs::path created(const std::string &path)
@@ -148,7 +148,7 @@ Folder::Folder(const std::string &path) : path_(created(path)), lock_(path_)
 
 void Folder::claim() const
 {
-  if (!fs::exists(path_ / marker)) {
+  if (!fs::exists(path_ / marker_file)) {
     for (const fs::directory_entry &entry : fs::directory_iterator(path_)) {
       if (!matches(entry, temporaries)) {
         throw io::FileError(fmt::format("{} is not empty and is no study's folder, so it was left as it is. Choose a "
@@ -156,12 +156,12 @@ void Folder::claim() const
                                         path_.string()));
       }
     }
-    return write(marker, dump({{"format", format_version}}));
+    return write(marker_file, dump({{"format", format_version}}));
   }
-  const Json json = read_json(path_ / marker);
+  const Json json = read_json(path_ / marker_file);
   if (!json.contains("format") || !json["format"].is_number_unsigned() || json["format"] == 0) {
     throw io::FileError(
-        fmt::format("{} is damaged, so the folder was left as it is. Choose a new folder.", path_of(marker)));
+        fmt::format("{} is damaged, so the folder was left as it is. Choose a new folder.", path_of(marker_file)));
   }
   if (json["format"] > format_version) {
     throw io::FileError(fmt::format("{} has format {}, and this rbfmap reads up to {}. Update rbfmap, or choose a new "

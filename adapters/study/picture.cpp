@@ -18,7 +18,7 @@ constexpr int shades = 24;
 constexpr int decades = 3;
 constexpr double sharpness = 2; // pixels per SVG unit
 constexpr double margin = 10;   // around the mesh, inside the frame
-constexpr double left = 72;
+constexpr double axis_room = 72;
 
 /// Dark for small errors and bright for large ones, along viridis, which also reads in grey.
 Colour colour_of(int shade)
@@ -87,7 +87,7 @@ public:
     const double longest = std::max(extent(axes[0]), extent(axes[1]));
     scale_ = longest > 0 ? (slender ? 760 : 330) / longest : 1;
     std::string svg;
-    double x = left;
+    double x = axis_room;
     double y = 26;
     double width = 0;
     double height = 0;
@@ -100,7 +100,7 @@ public:
       svg += draw_view(view, x, y);
       width = std::max(width, x + size(view.across));
       height = std::max(height, y + size(view.up) + 44);
-      (slender ? y : x) += slender ? size(view.up) + 70 : size(view.across) + left;
+      (slender ? y : x) += slender ? size(view.up) + 70 : size(view.across) + axis_room;
     }
     const double bar = std::max(height - 70, 150.0);
     return {svg_document(width + 110, bar + 70, title, svg + draw_colour_bar(width + 26, 26, bar)), width > 450};

@@ -41,7 +41,7 @@ BOOST_AUTO_TEST_SUITE(iterative_method)
 
 BOOST_AUTO_TEST_CASE(every_function_and_polynomial_gives_the_direct_interpolant)
 {
-  for_each_of(basis_functions, [](const std::string &function) {
+  for_each_of(function_names, [](const std::string &function) {
     for (const char *polynomial : {", polynomial: on", ", polynomial: separate", ", polynomial: off"}) {
       BOOST_TEST(difference_from_direct(function + polynomial) < 1e-7, polynomial);
     }

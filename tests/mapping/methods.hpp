@@ -3,7 +3,7 @@
 #include "support/checks.hpp"
 
 /// Every basis function, with a parameter that suits a few hundred vertices in the unit cube.
-inline const std::vector<std::string> basis_functions = {
+inline const std::vector<std::string> function_names = {
     "basis-function: compact-polynomial-c0, support-radius: 0.7",
     "basis-function: compact-polynomial-c2, support-radius: 0.7",
     "basis-function: compact-polynomial-c4, support-radius: 0.7",
@@ -58,7 +58,7 @@ inline std::vector<std::string> combinations(const std::vector<std::string> &pol
 {
   std::vector<std::string> result;
   for (const std::string &method : rbf_methods) {
-    for (const std::string &function : basis_functions) {
+    for (const std::string &function : function_names) {
       for (const std::string &polynomial : polynomials) {
         result.push_back(std::string(method).append(", ").append(function).append(", polynomial: ").append(polynomial));
       }

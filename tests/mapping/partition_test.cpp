@@ -140,7 +140,7 @@ BOOST_AUTO_TEST_CASE(one_cluster_is_the_global_interpolant)
 {
   const Pair meshes = cube(99);
   const Values values = noise(99);
-  for_each_of(basis_functions, [&](const std::string &function) {
+  for_each_of(function_names, [&](const std::string &function) {
     for (const char *polynomial : {", polynomial: on", ", polynomial: separate", ", polynomial: off"}) {
       Mapping local = mapping_of(meshes, function + polynomial + ", vertices-per-cluster: 50, max-amplification: 1e9");
       Mapping global = mapping_of(meshes, function + polynomial + ", method: rbf-global-direct");

@@ -4,11 +4,11 @@ namespace
 {
 
 /// A straight line from 0 to 1 in 2D, with uneven edges.
-struct Line {
+struct Polyline {
   Cloud cloud{.dimensions = 2};
   std::vector<std::int64_t> edges;
 
-  explicit Line(int vertices)
+  explicit Polyline(int vertices)
   {
     for (int i = 0; i < vertices; ++i) {
       cloud.add({std::pow(i / (vertices - 1.0), 1.5), 0, 0});
@@ -34,12 +34,12 @@ const std::string surface = "constraint: scaled-consistent-surface, ";
 
 } // namespace
 
-BOOST_AUTO_TEST_SUITE(scaled)
+BOOST_AUTO_TEST_SUITE(scaled_consistent)
 
 BOOST_AUTO_TEST_CASE(each_component_keeps_its_integral)
 {
-  const Line source(23);
-  const Line target(9);
+  const Polyline source(23);
+  const Polyline target(9);
   Values values;
   for (const double value : source.cloud.sample(franke)) {
     values.insert(values.end(), {value, -value * value, 0});
@@ -69,8 +69,8 @@ BOOST_AUTO_TEST_CASE(triangles_and_tetrahedra_weigh_by_their_size)
 
 BOOST_AUTO_TEST_CASE(a_flux_that_nearly_cancels_keeps_its_values_and_its_integral)
 {
-  const Line source(230);
-  const Line target(90);
+  const Polyline source(230);
+  const Polyline target(90);
   Mapping mapping(source, target, options(surface));
   for (const double net : {0.0, 1e-6, 7.6e-4, 0.1}) {
     const auto flux = [=](Position p) { return std::sin(2 * std::numbers::pi * p[0]) + net; };
@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_CASE(a_flux_that_nearly_cancels_keeps_its_values_and_its_integra
 
 BOOST_AUTO_TEST_CASE(an_integral_that_the_target_misses_is_one_warning)
 {
-  Mapping mapping(Line(23), Line(2), options(surface + "method: nearest-neighbor"));
+  Mapping mapping(Polyline(23), Polyline(2), options(surface + "method: nearest-neighbor"));
   Values spot(23);
   spot[11] = 1;
   BOOST_TEST(mapping.map(spot) == mapping.map(spot));
@@ -93,8 +93,8 @@ BOOST_AUTO_TEST_CASE(an_integral_that_the_target_misses_is_one_warning)
 
 BOOST_AUTO_TEST_CASE(bad_cells_and_the_transpose_are_refused)
 {
-  const Line good(5);
-  Line bad(5);
+  const Polyline good(5);
+  Polyline bad(5);
   const auto set_up = [&] { Mapping(good, bad, options(surface)); };
   bad.edges[3] = 5;
   BOOST_TEST(fails(ErrorCode::InvalidInput, {"Cell 1 of the target mesh", "vertex 5"}, set_up));

@@ -8,9 +8,9 @@
 namespace
 {
 
-const std::string iterative = "method: rbf-global-iterative, ";
-const std::string matern = "basis-library: \"" RBFMAP_MATERN "\"";
-const std::string splines = "basis-function: volume-splines, polynomial: on, ";
+const std::string iterated = "method: rbf-global-iterative, ";
+const std::string own_function = "basis-library: \"" RBFMAP_MATERN "\"";
+const std::string volume_splines = "basis-function: volume-splines, polynomial: on, ";
 
 /// On a curve, a few hundred points already have grids.
 Pair helix(std::size_t count)
@@ -59,7 +59,7 @@ BOOST_AUTO_TEST_CASE(the_error_follows_the_tolerance_on_curves_surfaces_and_volu
     for (const double tolerance : {1e-4, 1e-8}) {
       BOOST_TEST_CONTEXT(name << " at " << tolerance)
       {
-        BOOST_TEST(misfit(meshes, options(iterative + splines), meshes.source.sample(franke), tolerance) < 2);
+        BOOST_TEST(misfit(meshes, options(iterated + volume_splines), meshes.source.sample(franke), tolerance) < 2);
       }
     }
   }
@@ -74,7 +74,7 @@ BOOST_AUTO_TEST_CASE(noise_and_jumps_get_a_more_accurate_sum_beside_smooth_compo
     const Position p = meshes.source[i];
     field.insert(field.end(), {franke(p), rough[i], p[0] > 0.4 ? 1.0 : 0.0, 0, linear(p)});
   }
-  BOOST_TEST(misfit(meshes, options(iterative + splines), field, 1e-6, 5) < 2);
+  BOOST_TEST(misfit(meshes, options(iterated + volume_splines), field, 1e-6, 5) < 2);
 }
 
 BOOST_AUTO_TEST_CASE(every_function_is_served)
@@ -89,9 +89,9 @@ BOOST_AUTO_TEST_CASE(every_function_is_served)
                                         "basis-function: cubic",
                                         "basis-function: quintic, degree: 2",
                                         "basis-function: volume-splines, smoothing: 0.01",
-                                        matern + ", shape-parameter: 0.03"};
+                                        own_function + ", shape-parameter: 0.03"};
   for_each_of(functions, [&](const std::string &function) {
-    BOOST_TEST(misfit(meshes, options(iterative + "polynomial: on, " + function), meshes.source.sample(franke), 1e-5) <
+    BOOST_TEST(misfit(meshes, options(iterated + "polynomial: on, " + function), meshes.source.sample(franke), 1e-5) <
                2);
   });
 }
@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(every_function_is_served)
 BOOST_AUTO_TEST_CASE(a_function_that_is_not_smooth_is_summed_exactly)
 {
   const Pair meshes = helix(1500);
-  Options settings = options(iterative + "executor: cpu");
+  Options settings = options(iterated + "executor: cpu");
   settings.custom_basis = rbfmap::make_basis<Tent>();
   settings.shape_parameter = 0.5;
   BOOST_TEST(misfit(meshes, settings, noise(meshes.source.size()), 1e-8) < 2);
@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(a_function_that_is_not_smooth_is_summed_exactly)
 BOOST_AUTO_TEST_CASE(the_transpose_keeps_force_moment_and_work)
 {
   const Pair meshes{sphere(3000).source, cube(9000).target};
-  Mapping mapping = mapping_of(meshes, iterative + splines + "summation: fast, solver-rtol: 1e-10");
+  Mapping mapping = mapping_of(meshes, iterated + volume_splines + "summation: fast, solver-rtol: 1e-10");
   const Values loads = noise(meshes.target.size());
   const Values back = mapping.map_transposed(loads);
   BOOST_TEST(std::abs(inner(back, meshes.source.sample(linear)) - inner(loads, meshes.target.sample(linear))) < 1e-9);
@@ -122,7 +122,7 @@ BOOST_AUTO_TEST_CASE(the_transpose_keeps_force_moment_and_work)
 BOOST_AUTO_TEST_CASE(a_result_depends_neither_on_earlier_maps_nor_on_position_or_unit)
 {
   const Pair meshes = helix(2000);
-  const std::string fast = iterative + splines + "summation: fast, solver-rtol: 1e-7";
+  const std::string fast = iterated + volume_splines + "summation: fast, solver-rtol: 1e-7";
   Mapping mapping = mapping_of(meshes, fast);
   const Values field = meshes.source.sample(franke);
   const Values first = mapping.map(field);
@@ -143,20 +143,20 @@ BOOST_AUTO_TEST_CASE(few_identical_and_outlying_points_are_summed)
   for (int k = 0; k < 300; ++k) {
     meshes.target.add({0.1, 0.2, 0.3});
   }
-  BOOST_TEST(misfit(meshes, options(iterative + splines), meshes.source.sample(franke), 1e-7) < 2);
+  BOOST_TEST(misfit(meshes, options(iterated + volume_splines), meshes.source.sample(franke), 1e-7) < 2);
   const Pair few{cube(7).source, cube(1).target};
-  BOOST_TEST(misfit(few, options(iterative + splines), noise(7), 1e-7) < 2);
+  BOOST_TEST(misfit(few, options(iterated + volume_splines), noise(7), 1e-7) < 2);
 }
 
 BOOST_AUTO_TEST_CASE(auto_sums_fast_where_that_pays)
 {
-  BOOST_TEST((mapping_of(sphere(2000), iterative + splines).report().summation == rbfmap::Summation::Exact));
+  BOOST_TEST((mapping_of(sphere(2000), iterated + volume_splines).report().summation == rbfmap::Summation::Exact));
   const Pair meshes = sphere(30000);
-  Mapping mapping = mapping_of(meshes, iterative + splines + "solver-rtol: 1e-6");
+  Mapping mapping = mapping_of(meshes, iterated + volume_splines + "solver-rtol: 1e-6");
   BOOST_TEST(rms_error(mapping, meshes, franke) < 4e-6); // the exact sum has 2.9e-6
   BOOST_TEST((mapping.report().summation == rbfmap::Summation::Fast && mapping.report().iterations <= 10));
   BOOST_TEST(fails(ErrorCode::InvalidOption, {"summation", "execution-mode"},
-                   [] { options(iterative + "summation: fast, execution-mode: minimal-compute"); }));
+                   [] { options(iterated + "summation: fast, execution-mode: minimal-compute"); }));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

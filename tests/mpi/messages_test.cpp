@@ -93,6 +93,8 @@ private:
 };
 #endif
 
+} // namespace
+
 struct Halves {
   Pair meshes = cube(2000);
   Part source{meshes.source, Cut::AlongX};
@@ -104,8 +106,6 @@ struct Halves {
     return {source.cloud, target.cloud, {.communicator = std::move(ranks)}};
   }
 };
-
-} // namespace
 
 BOOST_FIXTURE_TEST_SUITE(messages, Halves)
 

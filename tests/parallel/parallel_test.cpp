@@ -6,15 +6,15 @@ using namespace probes;
 namespace
 {
 
-struct OnExecutor {
-  Executor exec = make_executor(runs_on_cuda(), 3);
-};
-
 constexpr Policy policies[] = {Policy::Default, Policy::Flat, Policy::Tiled, Policy::OddTiles};
 constexpr Index sizes[] = {0, 1, 31, 257, 8193, 300007};
 constexpr Index big = Index{1} << 33;
 
 } // namespace
+
+struct OnExecutor {
+  Executor exec = make_executor(runs_on_cuda(), 3);
+};
 
 BOOST_FIXTURE_TEST_SUITE(parallel, OnExecutor)
 

@@ -222,10 +222,11 @@ int main(int argc, char **argv)
     return 2;
   }
   const std::set<std::string> flags(argv + 3, argv + argc);
-  const World world(flags.contains("mpi"));
-  feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW); // as OpenFOAM does
+  std::optional<World> world;
   try {
-    Solver(argv[1], std::string(argv[2]) == "adapter", flags, world).run();
+    world.emplace(flags.contains("mpi"));
+    feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW); // as OpenFOAM does
+    Solver(argv[1], std::string(argv[2]) == "adapter", flags, *world).run();
     return 0;
   } catch (const std::exception &failure) {
     std::cerr << "Failed: " + std::string(failure.what()) + "\n";

@@ -20,7 +20,7 @@
 namespace
 {
 
-const std::vector<std::string> methods = {
+const std::vector<std::string> endured_methods = {
     "method: rbf",
     "method: rbf-local, constraint: conservative",
     "method: rbf-global-direct",
@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(a_hundred_thousand_maps)
 {
   const Pair meshes = cube(50);
   const Values field = meshes.source.sample(franke);
-  for_each_of(methods, [&](const std::string &method) {
+  for_each_of(endured_methods, [&](const std::string &method) {
     Mapping mapping = mapping_of(meshes, method);
     const Values first = mapping.map(field);
     Values result(first.size());
@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(a_thousand_set_ups_and_updates)
 {
   const Pair meshes = cube(50);
   const Values field = meshes.source.sample(franke);
-  for_each_of(methods, [&](const std::string &method) {
+  for_each_of(endured_methods, [&](const std::string &method) {
     const Options chosen = options(method);
     Mapping mapping(meshes.source, at_step(meshes.target, 9), chosen);
     const Values first = mapping.map(field);

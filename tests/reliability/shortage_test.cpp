@@ -11,7 +11,7 @@
 namespace
 {
 
-const std::vector<std::string> methods = {
+const std::vector<std::string> starved_methods = {
     "method: rbf",
     "method: rbf, execution-mode: minimal-memory, constraint: conservative",
     "method: rbf-local, constraint: conservative",
@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_SUITE(shortage)
 BOOST_AUTO_TEST_CASE(a_failed_set_up_leaves_nothing_behind)
 {
   const Meshes meshes(44);
-  for_each_of(methods, [&](const std::string &method) {
+  for_each_of(starved_methods, [&](const std::string &method) {
     const Options chosen = options(method);
     const Values expected = Mapping(meshes.source(), meshes.target(), chosen).map(meshes.field());
     std::optional<Mapping> mapping;
@@ -130,7 +130,7 @@ BOOST_AUTO_TEST_CASE(a_failed_update_leaves_the_previous_mapping)
 {
   const Meshes meshes(20);
   const Meshes next(24);
-  for_each_of(methods, [&](const std::string &method) {
+  for_each_of(starved_methods, [&](const std::string &method) {
     for (const bool both : {true, false}) {
       const Options chosen = options(method);
       const Meshes &source = both ? next : meshes;
@@ -165,7 +165,7 @@ BOOST_AUTO_TEST_CASE(a_failed_map_can_be_repeated)
 {
   const Meshes meshes(44);
   const Values field = noise(3 * meshes.clouds.source.size());
-  for_each_of(methods, [&](const std::string &method) {
+  for_each_of(starved_methods, [&](const std::string &method) {
     const Options chosen = options(method);
     std::optional<Mapping> mapping;
     const auto prepare = [&] { mapping.emplace(meshes.source(), meshes.target(), chosen); };

@@ -72,7 +72,7 @@ inline bool runs_on_cuda()
 /// Skips a test, visibly, unless the run is on the GPU.
 inline auto only_on_cuda()
 {
-  return boost::unit_test::precondition([](boost::unit_test::test_unit_id) {
+  return boost::unit_test::precondition(+[](boost::unit_test::test_unit_id) {
     boost::test_tools::assertion_result result = runs_on_cuda();
     result.message() << "needs RBFMAP_EXECUTOR=cuda";
     return result;

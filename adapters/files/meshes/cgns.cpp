@@ -37,7 +37,7 @@ using Name = std::array<char, 1024>; // a family's may be a path
 constexpr auto hexahedron_27 = std::to_array<std::uint8_t>(
     {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 16, 17, 18, 19, 12, 13, 14, 15, 24, 22, 21, 23, 20, 25, 26});
 
-constexpr auto element_types = std::to_array<std::pair<Kind, ElementType>>({
+constexpr auto cgns_types = std::to_array<std::pair<Kind, ElementType>>({
     {CGNS_ENUMV(NODE), {CellType::Vertex}},
     {CGNS_ENUMV(BAR_2), {CellType::Line}},
     {CGNS_ENUMV(BAR_3), {CellType::QuadraticLine}},
@@ -184,9 +184,9 @@ private:
 
   [[nodiscard]] const ElementType &type_of(cgsize_t kind) const
   {
-    const auto *found = std::ranges::find_if(
-        element_types, [&](const auto &known) { return static_cast<cgsize_t>(known.first) == kind; });
-    if (found == element_types.end()) {
+    const auto *found =
+        std::ranges::find_if(cgns_types, [&](const auto &known) { return static_cast<cgsize_t>(known.first) == kind; });
+    if (found == cgns_types.end()) {
       const bool has_name = kind >= 0 && kind < NofValidElementTypes;
       file_.fail(
           fmt::format("the element type {} is not supported. Convert the file with ParaView.",

@@ -31,7 +31,7 @@ constexpr auto hexahedron_27 = std::to_array<std::uint8_t>(
     {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 16, 17, 18, 19, 12, 13, 14, 15, 23, 24, 25, 26, 21, 22, 20});
 
 /// By the first three letters of the type's name.
-constexpr auto element_types = std::to_array<std::pair<std::string_view, ElementType>>({
+constexpr auto exodus_types = std::to_array<std::pair<std::string_view, ElementType>>({
     {"sph cir", {CellType::Vertex}},
     {"bar bea tru she edg", {CellType::Line}},
     {"bar bea tru edg", {CellType::QuadraticLine}},
@@ -209,11 +209,11 @@ private:
       return;
     }
     const std::string family = lower_case(name.data()).substr(0, 3);
-    const auto *type = std::ranges::find_if(element_types, [&](const auto &known) {
+    const auto *type = std::ranges::find_if(exodus_types, [&](const auto &known) {
       return family.size() == 3 && known.first.find(family) != std::string_view::npos &&
              node_count(known.second.type) == nodes;
     });
-    if (type == element_types.end()) {
+    if (type == exodus_types.end()) {
       throw FileError(
           fmt::format("{}: the element type {} with {} nodes is not supported. Convert the file with ParaView.", path_,
                       excerpt(name.data()), nodes));

@@ -22,7 +22,7 @@ namespace
 {
 
 /// By the format's number.
-constexpr auto element_types = std::to_array<ElementType>({
+constexpr auto frd_types = std::to_array<ElementType>({
     {},
     {CellType::Hexahedron},
     {CellType::Wedge},
@@ -241,10 +241,10 @@ private:
       const std::size_t next = key_width + width;
       const auto [label, type, group, material] =
           std::array{entry(key_width, width), entry(next, 5), entry(next + 5, 5), entry(next + 10, 5)};
-      if (type == 0 || type >= std::ssize(element_types)) {
+      if (type == 0 || type >= std::ssize(frd_types)) {
         fail(fmt::format("the element type {} is not supported. Use the file as CalculiX wrote it.", type));
       }
-      nodes.resize(node_count(element_types[type].type));
+      nodes.resize(node_count(frd_types[type].type));
       std::size_t column = line_.size();
       for (std::int64_t &node : nodes) {
         if (!block.is_binary() && column >= line_.size()) {
@@ -255,7 +255,7 @@ private:
         column += width;
       }
       of_material_[material].push_back(static_cast<std::int64_t>(labelled_.cells.size()));
-      labelled_.add_element(label, element_types[type], nodes);
+      labelled_.add_element(label, frd_types[type], nodes);
     }
   }
 

@@ -22,7 +22,7 @@ constexpr auto wedge_18 = std::to_array<std::uint8_t>({0, 1, 2, 3, 4, 5, 6, 9, 7
 constexpr auto pyramid_13 = std::to_array<std::uint8_t>({0, 1, 2, 3, 4, 5, 8, 10, 6, 7, 9, 11, 12});
 
 /// By Gmsh's number.
-constexpr auto element_types = std::to_array<ElementType>({
+constexpr auto gmsh_types = std::to_array<ElementType>({
     {},
     {CellType::Line},
     {CellType::Triangle},
@@ -229,12 +229,12 @@ private:
   const ElementType &read_type()
   {
     const std::int64_t type = integer();
-    if (type < 0 || type >= std::ssize(element_types) || element_types[type].type == CellType::Empty) {
+    if (type < 0 || type >= std::ssize(gmsh_types) || gmsh_types[type].type == CellType::Empty) {
       scanner_.fail(fmt::format("Gmsh's element type {} is not supported. Mesh to first or second order, and set "
                                 "Mesh.SecondOrderIncomplete = 1 if there are pyramids.",
                                 type));
     }
-    return element_types[type];
+    return gmsh_types[type];
   }
 
   std::span<const std::int64_t> read_corners(const ElementType &type)

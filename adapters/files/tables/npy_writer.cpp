@@ -39,7 +39,7 @@ NumberType stored_type(const Field &field)
   return result;
 }
 
-struct Member {
+struct RowMember {
   const Field *field;
   NumberType type;
   std::string_view code; ///< such as f8
@@ -47,7 +47,7 @@ struct Member {
   [[nodiscard]] std::size_t size() const { return field->components * stored_size(type); }
 };
 
-std::string describe(const MeshData &mesh, const std::vector<Member> &members)
+std::string describe(const MeshData &mesh, const std::vector<RowMember> &members)
 {
   const std::size_t axes = axis_count(mesh);
   if (members.empty()) {
@@ -59,7 +59,7 @@ std::string describe(const MeshData &mesh, const std::vector<Member> &members)
     list += fmt::format("('{}', '{}f8'), ", "xyz"[axis], byte_order);
   }
   FieldNames names("NPY");
-  for (const Member &member : members) {
+  for (const RowMember &member : members) {
     const Field &field = *member.field;
     names.claim(field.name, field.name);
     list += fmt::format("({}, '{}{}'{}), ", string_literal(field.name), byte_order, member.code,
@@ -82,7 +82,7 @@ void write_header(std::string text, std::ostream &stream)
 }
 
 /// Puts a member's values for `count` rows from `first` on into rows that lie `stride` bytes apart.
-void store(const Member &member, std::size_t first, std::size_t count, char *to, std::size_t stride)
+void store(const RowMember &member, std::size_t first, std::size_t count, char *to, std::size_t stride)
 {
   const std::size_t components = member.field->components;
   with_stored_type(member.type, [&]<typename Stored>(Stored) {
@@ -105,7 +105,7 @@ void write_npy(const MeshData &mesh, std::ostream &stream)
 {
   const std::size_t point_size = axis_count(mesh) * sizeof(double);
   std::size_t row_size = point_size;
-  std::vector<Member> members;
+  std::vector<RowMember> members;
   for (const Field &field : mesh.point_fields) {
     const NumberType type = stored_type(field);
     const auto known = std::ranges::find_if(npy_types, [&](const auto &entry) { return entry.second == type; });
@@ -123,7 +123,7 @@ void write_npy(const MeshData &mesh, std::ostream &stream)
       std::memcpy(&block[row * row_size], &mesh.points[3 * (first + row)], point_size);
     }
     std::size_t offset = point_size;
-    for (const Member &member : members) {
+    for (const RowMember &member : members) {
       store(member, first, count, &block[offset], row_size);
       offset += member.size();
     }

@@ -61,7 +61,7 @@ void write_array(const std::string &attributes, const std::vector<Number> &numbe
   stream << "\n</DataArray>\n";
 }
 
-void write_fields(std::string_view section, const std::vector<Field> &fields, std::ostream &stream)
+void write_section(std::string_view section, const std::vector<Field> &fields, std::ostream &stream)
 {
   if (fields.empty()) {
     return;
@@ -141,11 +141,11 @@ void write_vtu(const MeshData &mesh, std::ostream &stream)
   stream << fmt::format("<?xml version=\"1.0\"?>\n<VTKFile type=\"UnstructuredGrid\" version=\"{}\" "
                         "byte_order=\"{}Endian\" header_type=\"UInt64\">\n<UnstructuredGrid>\n",
                         new_order ? "2.2" : "1.0", std::endian::native == std::endian::little ? "Little" : "Big");
-  write_fields("FieldData", mesh.global_fields, stream);
+  write_section("FieldData", mesh.global_fields, stream);
   stream << fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\"{}>\n", mesh.point_count(), cells.size(),
                         is_cloud ? " PlaceholderCells=\"1\"" : "");
-  write_fields("PointData", mesh.point_fields, stream);
-  write_fields("CellData", mesh.cell_fields, stream);
+  write_section("PointData", mesh.point_fields, stream);
+  write_section("CellData", mesh.cell_fields, stream);
   stream << "<Points>\n";
   write_array(R"(Name="Points" NumberOfComponents="3")", mesh.points, NumberType::Float64, stream);
   stream << "</Points>\n";

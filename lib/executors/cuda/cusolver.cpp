@@ -22,7 +22,7 @@ namespace rbfmap
 namespace
 {
 
-void check(cublasStatus_t status, const char *routine)
+void check_call(cublasStatus_t status, const char *routine)
 {
   if (status != CUBLAS_STATUS_SUCCESS) {
     throw Error(status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorCode::OutOfMemory : ErrorCode::Internal,
@@ -30,7 +30,7 @@ void check(cublasStatus_t status, const char *routine)
   }
 }
 
-void check(cusolverStatus_t status, const char *routine)
+void check_call(cusolverStatus_t status, const char *routine)
 {
   if (status != CUSOLVER_STATUS_SUCCESS) {
     throw Error(status == CUSOLVER_STATUS_ALLOC_FAILED ? ErrorCode::OutOfMemory : ErrorCode::Internal,
@@ -61,13 +61,13 @@ struct Handles {
   void follow_stream() const
   {
     cudaStream_t known = nullptr;
-    check(CUBLAS(cublasGetStream)(blas, &known), "GetStream");
+    check_call(CUBLAS(cublasGetStream)(blas, &known), "GetStream");
     if (known != stream) {
-      check(CUBLAS(cublasSetStream)(blas, stream), "SetStream");
-      check(CUSOLVER(cusolverDnSetStream)(solver, stream), "SetStream");
+      check_call(CUBLAS(cublasSetStream)(blas, stream), "SetStream");
+      check_call(CUSOLVER(cusolverDnSetStream)(solver, stream), "SetStream");
     }
     // Setting a stream drops the workspace, and without one cuBLAS allocates inside a caller's graph.
-    check(CUBLAS(cublasSetWorkspace)(blas, workspace.data(), workspace.size()), "SetWorkspace");
+    check_call(CUBLAS(cublasSetWorkspace)(blas, workspace.data(), workspace.size()), "SetWorkspace");
   }
 
   const cudaStream_t &stream;
@@ -103,20 +103,21 @@ public:
     clear_padding(a, handles.stream);
     std::size_t device_bytes = 0;
     std::size_t host_bytes = 0;
-    check(definite ? CUSOLVER(cusolverDnXpotrf_bufferSize)(handles.solver, handles.parameters, lower, a.rows, real,
+    check_call(definite
+                   ? CUSOLVER(cusolverDnXpotrf_bufferSize)(handles.solver, handles.parameters, lower, a.rows, real,
                                                            a.data, a.stride, real, &device_bytes, &host_bytes)
                    : CUSOLVER(cusolverDnXgetrf_bufferSize)(handles.solver, handles.parameters, a.rows, a.rows, real,
                                                            a.data, a.stride, real, &device_bytes, &host_bytes),
-          "the workspace query");
+               "the workspace query");
     const Buffer<std::byte> device(backend, static_cast<Index>(device_bytes));
     std::vector<std::byte> host(host_bytes);
-    check(definite
-              ? CUSOLVER(cusolverDnXpotrf)(handles.solver, handles.parameters, lower, a.rows, real, a.data, a.stride,
-                                           real, device.data(), device_bytes, host.data(), host_bytes, info.data())
-              : CUSOLVER(cusolverDnXgetrf)(handles.solver, handles.parameters, a.rows, a.rows, real, a.data, a.stride,
-                                           pivots.data(), real, device.data(), device_bytes, host.data(), host_bytes,
-                                           info.data()),
-          "the factorisation");
+    check_call(definite ? CUSOLVER(cusolverDnXpotrf)(handles.solver, handles.parameters, lower, a.rows, real, a.data,
+                                                     a.stride, real, device.data(), device_bytes, host.data(),
+                                                     host_bytes, info.data())
+                        : CUSOLVER(cusolverDnXgetrf)(handles.solver, handles.parameters, a.rows, a.rows, real, a.data,
+                                                     a.stride, pivots.data(), real, device.data(), device_bytes,
+                                                     host.data(), host_bytes, info.data()),
+               "the factorisation");
     failure_ = info.read(0);
     if (failure_ < 0) {
       throw Error(ErrorCode::Internal,
@@ -161,12 +162,12 @@ private:
   void solve_many(Triangle triangle, Matrix b) const
   {
     const double one = 1;
-    check(CUBLAS(cublasDtrsm_64)(handles_.blas, CUBLAS_SIDE_LEFT,
-                                 triangle.is_upper == triangle.is_transposed ? lower : CUBLAS_FILL_MODE_UPPER,
-                                 triangle.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
-                                 triangle.has_unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, a_.rows,
-                                 b.columns, &one, a_.data, a_.stride, b.data, b.stride),
-          "Dtrsm");
+    check_call(CUBLAS(cublasDtrsm_64)(handles_.blas, CUBLAS_SIDE_LEFT,
+                                      triangle.is_upper == triangle.is_transposed ? lower : CUBLAS_FILL_MODE_UPPER,
+                                      triangle.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+                                      triangle.has_unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, a_.rows,
+                                      b.columns, &one, a_.data, a_.stride, b.data, b.stride),
+               "Dtrsm");
   }
 
   /// Turns the row exchanges, which count from 1, into one permutation.
@@ -194,21 +195,21 @@ class Cusolver final : public DenseAlgebra
 public:
   Cusolver(Backend &backend, const cudaStream_t &stream) : backend_(backend), handles_(backend, stream)
   {
-    check(CUBLAS(cublasCreate)(&handles_.blas), "Create");
+    check_call(CUBLAS(cublasCreate)(&handles_.blas), "Create");
 
-    check(CUSOLVER(cusolverDnCreate)(&handles_.solver), "Create");
+    check_call(CUSOLVER(cusolverDnCreate)(&handles_.solver), "Create");
 
-    check(CUSOLVER(cusolverDnCreateParams)(&handles_.parameters), "CreateParams");
+    check_call(CUSOLVER(cusolverDnCreateParams)(&handles_.parameters), "CreateParams");
   }
 
   void multiply(double alpha, Operand a, Operand b, double beta, Matrix c) override
   {
     handles_.follow_stream();
-    check(CUBLAS(cublasDgemm_64)(handles_.blas, a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
-                                 b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, c.rows, c.columns, a.columns(), &alpha,
-                                 a.matrix.data, a.matrix.stride, b.matrix.data, b.matrix.stride, &beta, c.data,
-                                 c.stride),
-          "Dgemm");
+    check_call(CUBLAS(cublasDgemm_64)(handles_.blas, a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+                                      b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, c.rows, c.columns, a.columns(), &alpha,
+                                      a.matrix.data, a.matrix.stride, b.matrix.data, b.matrix.stride, &beta, c.data,
+                                      c.stride),
+               "Dgemm");
   }
 
   std::unique_ptr<Factors> cholesky(Matrix matrix) override

@@ -13,7 +13,7 @@ namespace rbfmap
 namespace
 {
 
-void check(cusparseStatus_t status)
+void check_call(cusparseStatus_t status)
 {
   if (status != CUSPARSE_STATUS_SUCCESS) {
     throw Error(status == CUSPARSE_STATUS_ALLOC_FAILED ? ErrorCode::OutOfMemory : ErrorCode::Internal,
@@ -27,7 +27,7 @@ std::shared_ptr<Object> owned(auto destroy, cusparseStatus_t (*create)(Object **
                               Arguments... arguments)
 {
   Object *object = nullptr;
-  check(create(&object, arguments...));
+  check_call(create(&object, arguments...));
   return {object, destroy};
 }
 
@@ -46,7 +46,7 @@ public:
 
   void multiply(const double *x, double *y) override
   {
-    check(CUSPARSE(cusparseSetStream)(handle_.get(), stream_));
+    check_call(CUSPARSE(cusparseSetStream)(handle_.get(), stream_));
     const auto from =
         owned(CUSPARSE(cusparseDestroyDnVec), CUSPARSE(cusparseCreateConstDnVec), columns_, x, CUDA_R_64F);
     const auto to = owned(CUSPARSE(cusparseDestroyDnVec), CUSPARSE(cusparseCreateDnVec), rows_, y, CUDA_R_64F);
@@ -54,8 +54,8 @@ public:
     const double zero = 0;
     // This algorithm is the one that repeats bit for bit.
     const auto call = [&](auto routine, auto last) {
-      check(routine(handle_.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix_.get(), from.get(), &zero, to.get(),
-                    CUDA_R_64F, CUSPARSE_SPMV_CSR_ALG2, last));
+      check_call(routine(handle_.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix_.get(), from.get(), &zero,
+                         to.get(), CUDA_R_64F, CUSPARSE_SPMV_CSR_ALG2, last));
     };
     if (workspace_.empty()) {
       std::size_t bytes = 0;
