@@ -45,9 +45,7 @@ set_property(SOURCE ${scalar_kernels} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-
 add_library(rbfmap SHARED ${sources} ${cpu_sources})
 add_library(rbfmap::rbfmap ALIAS rbfmap)
 set_target_properties(rbfmap PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-if(RBFMAP_JOIN_SOURCES) # halves the time of a sanitizer's build
-  set_target_properties(rbfmap PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
-endif()
+rbfmap_join_by_options(rbfmap ${exact_kernels} ${scalar_kernels})
 target_include_directories(rbfmap PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(rbfmap SYSTEM PRIVATE ${RBFMAP_LAPACKE_INCLUDE} ${RBFMAP_CBLAS_INCLUDE})
 target_compile_definitions(rbfmap PRIVATE EIGEN_DONT_PARALLELIZE)

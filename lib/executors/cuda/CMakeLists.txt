@@ -13,6 +13,8 @@ foreach(name block_solve cover cover_motion named_solve stencil)
   set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/cuda/clusters/${name}_kernels.cpp.cu
                APPEND PROPERTY COMPILE_OPTIONS -maxrregcount=128)
 endforeach()
+list(TRANSFORM kernels REPLACE ".+" "${CMAKE_CURRENT_BINARY_DIR}/cuda/\\0.cu" OUTPUT_VARIABLE wrappers)
+rbfmap_join_by_options(rbfmap_cuda ${wrappers})
 
 target_compile_definitions(rbfmap_cuda PRIVATE RBFMAP_CUDA_ONLY)
 target_compile_options(rbfmap_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
