@@ -232,8 +232,8 @@ struct Tiles {
   template <int Columns, int Inner, class Factor>
   __device__ static void add_product(Strip<Columns> &y, const Strip<Inner> &x, const Factor &factor)
   {
-    constexpr int held = Strip<Columns>::held;
 #if __CUDA_ARCH__ >= 800
+    constexpr int held = Strip<Columns>::held;
     // The instruction always gives eight columns, so four are computed twice.
     double second = held == 2 ? y.entries[held - 1] : 0;
 #pragma unroll
