@@ -46,8 +46,8 @@ public:
     report.ranks = ranks_.place().size;
     report.redistributed = false;
     const double extent = check(inputs);
-    Buffer<Item> centres = join(backend_, {held_centres_.get()});
-    Buffer<Item> sites = join(backend_, {held_sites_.get()});
+    auto centres = Buffer<Item>::copy_of(backend_, *held_centres_);
+    auto sites = Buffer<Item>::copy_of(backend_, *held_sites_);
     const bool has_sites = sum_over(ranks_, sites.size()) > 0;
     if (!is_global(report.method)) {
       merge(centres);
@@ -62,7 +62,7 @@ public:
     }
     centre_route_.emplace(backend_, ranks_, held_centres_->size(), centres);
     site_route_.emplace(backend_, ranks_, held_sites_->size(), sites);
-    late_centres_ = join(backend_, {&centre_route_->remote_items()});
+    late_centres_ = Buffer<Vertex>::copy_of(backend_, centre_route_->remote_items());
     if (operator_) {
       backend_.fields().look_up(centres_->centre_of(), late_centres_);
       operator_->expect_late(late_centres_, site_route_->remote_items());

@@ -2,8 +2,6 @@
 
 #include "spatial/tree_kernels.hpp"
 
-#include <array>
-
 namespace rbfmap
 {
 

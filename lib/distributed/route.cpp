@@ -62,10 +62,7 @@ double *Route::values(int components)
 void Route::reserve(int components)
 {
   values(components);
-  if (const Index needed = (lent_.size() + remote()) * components; needed > mailbox_size_) {
-    mailbox_ = backend_.make_mailbox(needed, ranks_.takes_device_memory());
-    mailbox_size_ = needed;
-  }
+  mailbox_.reserve(backend_, (lent_.size() + remote()) * components, ranks_.takes_device_memory());
 }
 
 void Route::post(bool is_fetch, int components)

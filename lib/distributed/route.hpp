@@ -65,8 +65,8 @@ private:
 
   /// After this, no step allocates.
   void reserve(int components);
-  [[nodiscard]] double *lent_mail() const { return mailbox_.get(); }
-  [[nodiscard]] double *remote_mail(int components) const { return mailbox_.get() + lent_.size() * components; }
+  [[nodiscard]] double *lent_mail() const { return mailbox_.data(); }
+  [[nodiscard]] double *remote_mail(int components) const { return mailbox_.data() + lent_.size() * components; }
   void post(bool is_fetch, int components);
 
   /// Each item's values are multiplied by its weight, if there are any.
@@ -84,9 +84,8 @@ private:
   Buffer<Vertex> sources_;      ///< of each item, in the field; -1 unless this rank holds it
   Groups terms_;                ///< of each held vertex, in `values_`
 
-  Buffer<double> values_;             ///< the items, then what has come back for the lent vertices
-  std::shared_ptr<double[]> mailbox_; ///< the lent vertices, then the remote items
-  Index mailbox_size_ = 0;
+  Buffer<double> values_; ///< the items, then what has come back for the lent vertices
+  Mailbox mailbox_;       ///< the lent vertices, then the remote items
   std::vector<Communicator::Message> to_holders_;
   std::vector<Communicator::Message> to_workers_;
 };

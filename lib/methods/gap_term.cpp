@@ -152,18 +152,14 @@ void GapTerm::read(const double *input, int components, bool is_transposed)
   backend_.gaps().multiply_transposed(is_transposed ? Columns{site_factor_.view()} : centre_factor_, input, components,
                                       sums_.reserve(backend_, count), workspace_);
   if (gather_) {
-    if (count > mailbox_size_) {
-      mailbox_ = backend_.make_mailbox(count, false);
-      mailbox_size_ = count;
-    }
-    backend_.copy(mailbox_.get(), sums_.data(), count * sizeof(double));
+    backend_.copy(mailbox_.reserve(backend_, count, false), sums_.data(), count * sizeof(double));
   }
 }
 
 void GapTerm::add(double *result, int components, bool is_transposed)
 {
   if (is_active_ && gather_) {
-    const std::span sums(mailbox_.get(), 3 * static_cast<std::size_t>(components));
+    const std::span sums(mailbox_.data(), 3 * static_cast<std::size_t>(components));
     add_up(sums);
     backend_.copy(sums_.data(), sums.data(), sums.size_bytes());
   }

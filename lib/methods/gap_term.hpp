@@ -48,8 +48,7 @@ private:
   Columns centre_factor_;
   PointBuffer site_factor_;
   Buffer<double> sums_;
-  std::shared_ptr<double[]> mailbox_; ///< the same on the host, for the other ranks
-  Index mailbox_size_ = 0;
+  Mailbox mailbox_; ///< the same on the host, for the other ranks
   Buffer<double> workspace_;
 };
 

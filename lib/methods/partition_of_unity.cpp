@@ -145,8 +145,7 @@ public:
   {
     FieldKernels &fields = backend_.fields();
     late_sites_ = &sites;
-    late_positions_ = Buffer<Vertex>(backend_, sites.size());
-    backend_.copy(late_positions_.data(), sites.data(), sites.size() * sizeof(Vertex));
+    late_positions_ = Buffer<Vertex>::copy_of(backend_, sites);
     fields.look_up(site_positions_, late_positions_);
     const auto centre_flags = Flags::zeros(backend_, centres_.size());
     const auto site_flags = Flags::zeros(backend_, sites_.size());

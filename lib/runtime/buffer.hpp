@@ -3,6 +3,7 @@
 #include "base/points.hpp"
 #include "runtime/backend.hpp"
 
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -33,6 +34,13 @@ public:
   {
     Buffer buffer(backend, size);
     backend.zero(buffer.data_, size * sizeof(T));
+    return buffer;
+  }
+
+  static Buffer copy_of(Backend &backend, const Buffer &other)
+  {
+    Buffer buffer(backend, other.size_);
+    backend.copy(buffer.data_, other.data_, other.size_ * sizeof(T));
     return buffer;
   }
 
@@ -91,6 +99,27 @@ private:
 
   Backend *backend_ = nullptr;
   T *data_ = nullptr;
+  Index size_ = 0;
+};
+
+/// Memory for messages; see `Backend::make_mailbox`.
+class Mailbox
+{
+public:
+  [[nodiscard]] double *data() const { return values_.get(); }
+
+  /// Makes room for `size` values, dropping the contents if it has to grow.
+  double *reserve(Backend &backend, Index size, bool on_device)
+  {
+    if (size > size_) {
+      values_ = backend.make_mailbox(size, on_device);
+      size_ = size;
+    }
+    return data();
+  }
+
+private:
+  std::shared_ptr<double[]> values_;
   Index size_ = 0;
 };
 
