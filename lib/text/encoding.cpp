@@ -85,8 +85,11 @@ bool is_utf8(std::string_view text)
 
 std::u32string to_characters(std::string_view text)
 {
+  if (std::optional<std::u32string> characters = decode_utf8(text)) {
+    return std::move(*characters);
+  }
   const std::u8string latin1(text.begin(), text.end());
-  return decode_utf8(text).value_or(std::u32string(latin1.begin(), latin1.end()));
+  return {latin1.begin(), latin1.end()};
 }
 
 std::optional<std::string> to_utf8(std::u32string_view characters)
