@@ -27,11 +27,11 @@ run_step() {
   test) RBFMAP_EXECUTOR=cuda $bin/rbfmap_tests --run_test=basis && ctest --preset release -L cuda -j 4 ;;
   sanitize)
     local sanitizer=(env RBFMAP_EXECUTOR=cuda compute-sanitizer --tool "${value:-memcheck}" --error-exitcode 1)
-    # Some tests provoke a failed allocation or a reset, and check what rbfmap makes of it.
-    [[ ${value:-memcheck} == memcheck ]] && sanitizer+=(--report-api-errors no)
     if [[ ${value:-memcheck} == memcheck ]]; then
+      # The last two suites provoke a failed allocation and a reset, and check what rbfmap makes of them.
       "${sanitizer[@]}" $bin/rbfmap_nvcc_tests --run_test='!parallel/indices_have_64_bits' &&
-        "${sanitizer[@]}" $bin/rbfmap_tests --run_test='!parallel' --log_level=test_suite
+        "${sanitizer[@]}" $bin/rbfmap_tests --run_test='!parallel,moving,gpu_host' --log_level=test_suite &&
+        "${sanitizer[@]}" --report-api-errors no $bin/rbfmap_tests --run_test=moving,gpu_host --log_level=test_suite
     else # the other tools are far slower
       # racecheck also reports writes within cuSPARSE's own product, which are not ours to judge.
       [[ $value == racecheck ]] && sanitizer+=(--kernel-name-exclude kns=cusparse)
