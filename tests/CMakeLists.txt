@@ -4,7 +4,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 add_library(rbfmap_test_main STATIC support/main.cpp)
 target_include_directories(rbfmap_test_main SYSTEM PUBLIC ${RBFMAP_BOOST_INCLUDE})
 target_include_directories(rbfmap_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_options(rbfmap_test_main PRIVATE -O0)
+target_compile_options(rbfmap_test_main PRIVATE -O0 -fno-sanitize=all) # it holds only Boost's code
 
 # Runs a suite on one executor, with further environment variables. A missing GPU shows as skipped.
 function(rbfmap_add_test name program suite executor)
@@ -15,7 +15,7 @@ endfunction()
 
 add_library(rbfmap_test_support OBJECT support/allocations.cpp support/skip_without_gpu.cpp support/trap_errors.cpp)
 target_link_libraries(rbfmap_test_support PUBLIC rbfmap_test_main rbfmap::rbfmap rbfmap_internal)
-target_compile_options(rbfmap_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+target_compile_options(rbfmap_test_support PUBLIC $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<CONFIG:None>>>:-O1>)
 
 add_library(rbfmap_parallel_checks OBJECT parallel/parallel_test.cpp)
 target_link_libraries(rbfmap_parallel_checks PUBLIC rbfmap_test_support)

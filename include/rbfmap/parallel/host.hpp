@@ -22,10 +22,19 @@ inline constexpr Index parallel_cost = 131072;
 template <int Width>
 using Lanes = std::integral_constant<int, Width>;
 
+// Inlined loops take minutes to compile under a sanitizer. With RBFMAP_PLAIN_LOOPS, those of every width are ordinary
+// baseline code. Both attributes go together, since a call between instruction sets would misplace its vectors.
+#ifdef RBFMAP_PLAIN_LOOPS
+#define RBFMAP_LOOP_ATTRIBUTES(...)
+#else
+#define RBFMAP_LOOP_ATTRIBUTES(...) [[__VA_ARGS__]]
+#endif
+
 // A loop is inlined whole into one function per instruction set, so the rest of the program needs no compiler flag.
 // It works on its own copy of what it captured, which the body's stores cannot alias.
 template <class Loop>
-[[gnu::flatten]] auto run_baseline(const Loop &shared, Index begin, Index end)
+RBFMAP_LOOP_ATTRIBUTES(gnu::flatten)
+auto run_baseline(const Loop &shared, Index begin, Index end)
 {
   const Loop loop = shared;
   return loop(begin, end, Lanes<2>{});
@@ -33,7 +42,8 @@ template <class Loop>
 
 #if defined(__x86_64__) && !defined(RBFMAP_GPU_BUILD)
 template <class Loop>
-[[gnu::flatten, gnu::target("avx2,fma")]] auto run_avx2(const Loop &shared, Index begin, Index end)
+RBFMAP_LOOP_ATTRIBUTES(gnu::flatten, gnu::target("avx2,fma"))
+auto run_avx2(const Loop &shared, Index begin, Index end)
 {
   const Loop loop = shared;
   return loop(begin, end, Lanes<4>{});
@@ -46,7 +56,8 @@ template <class Loop>
 #endif
 
 template <class Loop>
-[[gnu::flatten, gnu::target(RBFMAP_AVX512)]] auto run_avx512(const Loop &shared, Index begin, Index end)
+RBFMAP_LOOP_ATTRIBUTES(gnu::flatten, gnu::target(RBFMAP_AVX512))
+auto run_avx512(const Loop &shared, Index begin, Index end)
 {
   const Loop loop = shared;
   return loop(begin, end, Lanes<8>{});
