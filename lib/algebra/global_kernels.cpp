@@ -74,7 +74,7 @@ public:
     }
   }
 
-  void add_segments(const double *sums, Index segments, Matrix result)
+  void add_segments(const double *sums, Index segments, Matrix result) override
   {
     const Range2D range = Range2D(result.rows, result.columns).costing(segments);
     parallel_for(exec_, "add segments", range, [=] RBFMAP_KERNEL(Index i, Index c) {

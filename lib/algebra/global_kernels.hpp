@@ -26,6 +26,9 @@ public:
   virtual void evaluate(Basis basis, Points rows, Points columns, Matrix weights, Matrix result,
                         Buffer<double> &workspace) = 0;
 
+  /// Adds up so many matrices of the result's shape, which lie one after the other without gaps.
+  virtual void add_segments(const double *sums, Index segments, Matrix result) = 0;
+
   /// Adds `smoothing_at(value, offsets, i)` to the diagonal.
   virtual void add_to_diagonal(Matrix matrix, double value, const Vertex *offsets) = 0;
 

@@ -80,7 +80,7 @@ void FastSum::multiply(Matrix x, Matrix y, bool transposed)
     const Matrix weights = weights_.reshape(backend_, columns.places.size(), count);
     const Matrix sums = sums_.reshape(backend_, rows.places.size(), count);
     kernels.spread(columns, newton_.data(), input, weights, workspace_);
-    kernels.interact(basis_, rows, columns, *lists, weights, sums);
+    kernels.interact(basis_, rows, columns, *lists, weights, sums, workspace_);
     kernels.interpolate(rows, newton_.data(), sums, output);
   }
 }

@@ -1,4 +1,5 @@
 #include "summation/sum_kernels.hpp"
+#include "algebra/global_kernels.hpp"
 #include "runtime/kernels.hpp"
 #include "summation/traversal.hpp"
 
@@ -217,6 +218,7 @@ struct EvaluateGrids {
   }
 };
 
+/// A task sums one segment of a place's list: the segments take its ranges in turn.
 template <class Phi, int Width>
 struct SumRanges {
   Phi phi;
@@ -227,17 +229,20 @@ struct SumRanges {
   const PlaceRange *ranges;
   Points columns;
   Matrix weights;
-  Matrix sums;
+  Matrix sums; ///< has the weights' columns for each segment
+  int segments;
 
-  RBFMAP_KERNEL void operator()(Index i) const
+  RBFMAP_KERNEL void operator()(Index task) const
   {
+    const Index segment = task / rows.size;
+    const Index i = task - segment * rows.size;
     const Point row = rows[i];
     const Vertex list = list_of[i / Hierarchy::block];
     const Index end = powers[i].is_used != 0 ? first[list + 1] : 0;
     double s0 = 0;
     double s1 = 0;
     double s2 = 0;
-    for (Index k = first[list]; k < end; ++k) {
+    for (Index k = first[list] + segment; k < end; k += segments) {
       const PlaceRange range = ranges[k];
       const Points part{columns.data + range.first, range.count, columns.stride};
       const double *w0 = &weights(range.first, 0);
@@ -255,8 +260,8 @@ struct SumRanges {
       }
     }
     const double totals[] = {s0, s1, s2};
-    for (int c = 0; c < Width && c < sums.columns; ++c) {
-      sums(i, c) = totals[c];
+    for (int c = 0; c < Width && c < weights.columns; ++c) {
+      sums(i, c + weights.columns * segment) = totals[c];
     }
   }
 };
@@ -290,17 +295,26 @@ public:
   }
 
   void interact(Basis basis, const Hierarchy &rows, const Hierarchy &columns, const Interactions &lists, Matrix weights,
-                Matrix sums) override
+                Matrix sums, Buffer<double> &workspace) override
   {
-    const Range1D range = Range1D(rows.places.size()).costing(static_cast<Index>(lists.pairs_per_place / 4));
+    // Lists are cut until they fill the executor several times over, but not into less than a range on average.
+    const Index ranges_per_list = divide_up(lists.ranges.size(), lists.first.size());
+    const auto segments = static_cast<int>(max<Index>(1, min(exec_.ample_tasks() / sums.rows, ranges_per_list)));
+    const Index count = segments * sums.columns;
+    const Matrix parts =
+        segments > 1 ? Matrix{workspace.reserve(backend_, sums.rows * count), sums.rows, count, sums.rows} : sums;
+    const Range1D range = Range1D(sums.rows * segments).costing(static_cast<Index>(lists.pairs_per_place / 4));
     visit_any(basis, [&]<class Phi>(Phi phi) {
       with_width(weights.columns, [&](auto width) {
         parallel_for(exec_, "sum pairs", range,
                      SumRanges<Phi, width>{phi, rows.places.view(), rows.powers.data(), rows.list_of.data(),
                                            lists.first.data(), lists.ranges.data(), columns.places.view(), weights,
-                                           sums});
+                                           parts, segments});
       });
     });
+    if (segments > 1) {
+      backend_.global().add_segments(parts.data, segments, sums);
+    }
   }
 
   void interpolate(const Hierarchy &of, const NewtonTable *table, Matrix sums, OutputVectors at_points) override

@@ -20,7 +20,7 @@ public:
                       Buffer<double> &workspace) = 0;
 
   virtual void interact(Basis basis, const Hierarchy &rows, const Hierarchy &columns, const Interactions &lists,
-                        Matrix weights, Matrix sums) = 0;
+                        Matrix weights, Matrix sums, Buffer<double> &workspace) = 0;
 
   /// The transpose of `spread`. It uses up the sums.
   virtual void interpolate(const Hierarchy &of, const NewtonTable *table, Matrix sums, OutputVectors at_points) = 0;

@@ -70,6 +70,7 @@ void benchmark_default_scipy();
 void benchmark_iterative();
 void benchmark_global();
 void benchmark_global_large();
+void benchmark_crossover();
 void benchmark_gradient();
 void benchmark_storage(rbfmap::ExecutorKind executor, std::size_t size);
 void benchmark_unkind(rbfmap::ExecutorKind executor, std::size_t size);

@@ -120,3 +120,30 @@ void benchmark_storage(ExecutorKind executor, std::size_t size)
               solve(meshes, entries + ", execution-mode: minimal-memory", 3, executor).map_ms);
   }
 }
+
+void benchmark_crossover()
+{
+  const std::string splines = "method: rbf-global-iterative, basis-function: thin-plate-splines, polynomial: on";
+  std::printf("Set-up and map (ms), with summation exact | fast | auto\n");
+  for (const auto &[name, make] : named_workloads) {
+    for (const auto &[function, entries] :
+         {std::pair{"volume-splines", volume_splines}, {"thin-plate-splines", splines}}) {
+      for (std::size_t size = 5000; size <= 80000; size *= 2) {
+        const Pair meshes = make(size);
+        const Values field = meshes.source.sample(franke);
+        Values result(meshes.target.size());
+        std::printf("%-6s %-18s %6zu", name.c_str(), function, size);
+        for (const Summation summation : {Summation::Exact, Summation::Fast, Summation::Auto}) {
+          Options options = Options::from_yaml("{" + entries + "}");
+          options.executor = ExecutorKind::Cuda;
+          options.summation = summation;
+          std::optional<Mapping> mapping;
+          const double set_up = median_set_up_ms(3, mapping, meshes, options);
+          std::printf(" | %6.1f %6.1f", set_up, median_ms(3, [&] { mapping->map(field, result); }));
+        }
+        std::printf("\n");
+        std::fflush(stdout);
+      }
+    }
+  }
+}

@@ -32,6 +32,7 @@ const std::vector<Suite> suites = {
     {"solver-meshes", true, benchmark_solver_meshes},
     {"default-large", true, benchmark_default_large},
     {"storage", true, [] { benchmark_storage(rbfmap::ExecutorKind::Cuda, 40000); }},
+    {"crossover", true, benchmark_crossover},
     {"iterative", true, benchmark_iterative},
     {"global", true, benchmark_global},
     {"global-large", true, benchmark_global_large},
