@@ -85,6 +85,8 @@ struct ExecutorTraits {
   bool stores_costly_functions = false;
   /// Whether a sparse product is faster if neighbouring rows lie side by side.
   bool prefers_ell = false;
+  /// From so many pairs per point on, a fast sum may beat the exact one. It evaluates some thousand for each point.
+  double least_pairs_for_fast_sums = 5000;
 };
 
 /// What an executor offers to one mapping: memory and coarse operations. Operations run in the order of their calls;

@@ -8,8 +8,6 @@ namespace rbfmap
 namespace
 {
 
-/// A fast sum evaluates some thousand pairs for each point, so it gains from about twice this many points on each side.
-constexpr double least_pairs_per_point = 5000;
 /// These rows give the error within a few tens of per cent, for a tenth of the cost of a product.
 constexpr Index sampled_rows = 512;
 /// A level has so many more digits than the one before, and its error is then about 50 times smaller.
@@ -18,17 +16,17 @@ constexpr double gain_per_level = 50;
 
 } // namespace
 
-bool KernelSum::may_be_fast(Summation summation, Index rows, Index columns)
+bool KernelSum::may_be_fast(const Backend &backend, Summation summation, Index rows, Index columns)
 {
   const double pairs = static_cast<double>(rows) * static_cast<double>(columns);
-  return summation == Summation::Fast ||
-         (summation == Summation::Auto && pairs >= least_pairs_per_point * static_cast<double>(rows + columns));
+  const double least = backend.traits().least_pairs_for_fast_sums * static_cast<double>(rows + columns);
+  return summation == Summation::Fast || (summation == Summation::Auto && pairs >= least);
 }
 
 KernelSum::KernelSum(Backend &backend, Basis basis, const TreePoints &rows, const TreePoints &columns,
                      Summation summation, double tolerance)
     : backend_(backend), basis_(basis), rows_(rows), columns_(columns), summation_(summation), tolerance_(tolerance),
-      first_exact_(may_be_fast(summation, rows.points.size, columns.points.size) ? fast_levels : 0)
+      first_exact_(may_be_fast(backend, summation, rows.points.size, columns.points.size) ? fast_levels : 0)
 {
 }
 

@@ -11,7 +11,7 @@ class KernelSum
 {
 public:
   /// Whether so many points may gain from a fast sum. If not, they need no trees.
-  static bool may_be_fast(Summation summation, Index rows, Index columns);
+  static bool may_be_fast(const Backend &backend, Summation summation, Index rows, Index columns);
 
   /// The first level is meant to reach the tolerance for a smooth field. The points must outlive this.
   KernelSum(Backend &backend, Basis basis, const TreePoints &rows, const TreePoints &columns, Summation summation,

@@ -129,7 +129,10 @@ public:
   [[nodiscard]] ExecutorKind kind() const override { return ExecutorKind::Cuda; }
   [[nodiscard]] ExecutorTraits traits() const override
   {
-    return {.is_asynchronous = true, .stores_costly_functions = true, .prefers_ell = true};
+    return {.is_asynchronous = true,
+            .stores_costly_functions = true,
+            .prefers_ell = true,
+            .least_pairs_for_fast_sums = 22000}; // where the maps of suite `crossover` break even, on average
   }
 
   [[nodiscard]] std::string description() const override

@@ -11,7 +11,7 @@ Expansion::Expansion(MethodInputs &inputs, const GlobalForm &form, const Polynom
     : backend_(inputs.backend), centres_(inputs.centres), form_(form), given_sites_(std::move(inputs.sites)),
       feet_(std::move(inputs.feet)), sites_(feet_.size() > 0 ? feet_ : given_sites_),
       at_sites_(polynomial.at(sites_.view())),
-      site_tree_(form.is_local || KernelSum::may_be_fast(form.summation, sites_.size(), centres_.size())
+      site_tree_(form.is_local || KernelSum::may_be_fast(backend_, form.summation, sites_.size(), centres_.size())
                      ? backend_.trees().build(sites_.view())
                      : Tree{}),
       sum_(backend_, form.basis, {sites_.view(), &site_tree_, site_tree_.order.data()},
