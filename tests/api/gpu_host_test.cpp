@@ -30,9 +30,21 @@ BOOST_AUTO_TEST_CASE(a_reset_ends_the_mappings_before_it_and_no_later_one)
   std::optional<Mapping> before = mapping_of(meshes);
   const Values expected = before->map(field, 3);
   BOOST_TEST(mapping_of(meshes).map(field, 3) == expected); // it leaves a stream for the next
+  BOOST_REQUIRE(cudaSetDevice(0) == cudaSuccess);           // a runtime resets only a device that it has used
   BOOST_REQUIRE(cudaDeviceReset() == cudaSuccess);
   BOOST_TEST(fails(ErrorCode::ExecutorUnavailable, {"reset"}, [&] { return before->map(field, 3); }));
+  // The caller's next pinned memory tends to lie where the library's was.
+  std::vector<std::span<unsigned char>> blocks;
+  for (const std::size_t bytes : {std::size_t{512}, std::size_t{1} << 16, std::size_t{1} << 20}) {
+    void *block = nullptr;
+    BOOST_REQUIRE(cudaMallocHost(&block, bytes) == cudaSuccess);
+    std::ranges::fill(blocks.emplace_back(static_cast<unsigned char *>(block), bytes), 7);
+  }
   Mapping after = mapping_of(meshes);
+  for (const std::span<unsigned char> block : blocks) {
+    BOOST_TEST(std::ranges::count(block, 7) == std::ssize(block));
+    BOOST_REQUIRE(cudaFreeHost(block.data()) == cudaSuccess);
+  }
   BOOST_TEST(fails(ErrorCode::ExecutorUnavailable, {"reset"}, [&] { return before->map(field, 3); }));
   before.reset();
   BOOST_TEST(after.map(field, 3) == expected);

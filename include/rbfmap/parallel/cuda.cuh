@@ -8,6 +8,7 @@
 
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
+#include <sys/mman.h>
 
 namespace rbfmap
 {
@@ -249,17 +250,47 @@ __global__ void __launch_bounds__(block_size)
 }
 
 /// Host memory that every GPU can write, one per thread. Copying a reduction's parts would take as long as reducing.
-inline void *pinned_parts()
+/// The pages are our own: a reset of a GPU would free those of cudaHostAlloc unnoticed, but only unpins these.
+class PinnedParts
 {
-  thread_local std::unique_ptr<void, decltype(&cudaFreeHost)> memory(nullptr, cudaFreeHost);
-  if (!memory) {
-    void *pointer = nullptr;
-    check(cudaHostAlloc(&pointer, most_parts * largest_part, cudaHostAllocPortable | cudaHostAllocMapped),
-          "allocate a workspace");
-    memory.reset(pointer);
+public:
+  PinnedParts(const PinnedParts &) = delete;
+
+  static PinnedParts &of_this_thread()
+  {
+    thread_local PinnedParts parts;
+    return parts;
   }
-  return memory.get();
-}
+
+  [[nodiscard]] const void *on_host() const { return pages_; }
+
+  [[nodiscard]] void *on_device() const
+  {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, pages_), "locate a workspace");
+    if (attributes.type == cudaMemoryTypeUnregistered) {
+      check(cudaHostRegister(pages_, bytes, cudaHostRegisterPortable | cudaHostRegisterMapped), "pin a workspace");
+      check(cudaPointerGetAttributes(&attributes, pages_), "locate a workspace");
+    }
+    return attributes.devicePointer;
+  }
+
+private:
+  static constexpr std::size_t bytes = most_parts * largest_part;
+
+  PinnedParts() : pages_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))
+  {
+    check(pages_ == MAP_FAILED ? cudaErrorMemoryAllocation : cudaSuccess, "allocate a workspace");
+  }
+
+  ~PinnedParts()
+  {
+    cudaHostUnregister(pages_);
+    munmap(pages_, bytes);
+  }
+
+  void *pages_;
+};
 
 inline Index part_length(Index count)
 {
@@ -272,12 +303,12 @@ T reduce(const Executor &exec, const char *label, Index count, T identity, const
   static_assert(sizeof(T) <= largest_part && std::is_trivially_copyable_v<T>);
   const Index length = part_length(count);
   const unsigned blocks = blocks_for(count, length);
-  T *parts = static_cast<T *>(pinned_parts());
+  const PinnedParts &parts = PinnedParts::of_this_thread();
   launch(exec, label, reduce_kernel<T, Term, Combine>, blocks, block_size, 0, count, length, identity, term, combine,
-         parts);
+         static_cast<T *>(parts.on_device()));
   check(cudaStreamSynchronize(exec.stream), label);
   for (unsigned block = 0; block < blocks; ++block) {
-    identity = combine(identity, parts[block]);
+    identity = combine(identity, static_cast<const T *>(parts.on_host())[block]);
   }
   return identity;
 }
