@@ -1,0 +1,84 @@
+#include "methods/cover_choice.hpp"
+
+#include "basis/interpolant.hpp"
+#include "methods/local_solves.hpp"
+
+namespace rbfmap
+{
+namespace
+{
+
+/// The centres are covered first, unless the options say otherwise, so that the clusters do not depend on the sites.
+Cover cover_centres(Backend &backend, const Options &options, const Tree &centres)
+{
+  return options.project_to_input.value_or(true)
+             ? backend.clusters().cover(centres, centres.points.view(), nullptr,
+                                        cluster_options(options, centres.size()), {})
+             : Cover{};
+}
+
+struct CentreCover : CentreCache {
+  Cover cover;
+};
+
+} // namespace
+
+ClusterOptions cluster_options(const Options &options, Index centres)
+{
+  const bool automatic = Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
+  const int size = options.vertices_per_cluster.value_or(surface_cluster_size);
+  constexpr double default_overlap = 0.12;
+  const double overlap = options.relative_overlap.value_or(default_overlap);
+  if (centres < 2 * Index{size} && (!automatic || options.vertices_per_cluster)) {
+    return {Rule::All, static_cast<int>(centres), static_cast<int>(centres), overlap};
+  }
+  return automatic ? ClusterOptions{Rule::Smooth, size, neighborhood(options), overlap}
+                   : ClusterOptions{Rule::Rows, size, size, overlap};
+}
+
+Anchors find_anchors(Backend &backend, const Tree &centres, Points sites, const Anchors &known)
+{
+  Anchors anchors = backend.clusters().find_anchors(centres, sites, known);
+  anchors.by_centre = backend.fields().group(anchors.of_site, centres.size());
+  return anchors;
+}
+
+Cover find_cover(const MethodInputs &inputs, Points sites, const Anchors &anchors)
+{
+  const Tree &centres = inputs.centres.tree();
+  if (!inputs.cache) {
+    auto first = std::make_shared<CentreCover>();
+    first->cover = cover_centres(inputs.backend, inputs.options, centres);
+    inputs.cache = first;
+  }
+  return inputs.backend.clusters().cover(centres, sites, &anchors, cluster_options(inputs.options, centres.size()),
+                                         static_cast<CentreCover &>(*inputs.cache).cover);
+}
+
+std::optional<Cover> move_cover(const MethodInputs &inputs, const Formation &formed, Points sites,
+                                const Anchors &anchors)
+{
+  ClusterKernels &kernels = inputs.backend.clusters();
+  const Cover moved = kernels.move(formed.cover, formed.centres.view(), inputs.centres.points());
+  if (4 * moved.charts.size() < 3 * formed.cover.charts.size()) {
+    return std::nullopt;
+  }
+  inputs.report.kept_clusters = moved.charts.size();
+  // Some sites were only just covered, and the slightest motion would give each of those a cluster of its own.
+  ClusterOptions options = cluster_options(inputs.options, inputs.centres.size());
+  options.start_margin = 0.5;
+  return kernels.cover(inputs.centres.tree(), sites, &anchors, options, moved);
+}
+
+Buffer<Ball> cover_part(Backend &backend, const Options &options, const Tree &centres, Part &part)
+{
+  ClusterKernels &kernels = backend.clusters();
+  const Points points = centres.points.view();
+  const Points sites = part.sites.points.view();
+  part.anchors = find_anchors(backend, centres, sites, {});
+  const Cover near = kernels.keep_near(cover_centres(backend, options, centres), points, sites, part.anchors);
+  part.cover = kernels.cover(centres, sites, &part.anchors, cluster_options(options, centres.size()), near);
+  return kernels.find_reach(part.cover, points, sites, part.anchors);
+}
+
+} // namespace rbfmap

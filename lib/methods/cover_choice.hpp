@@ -1,0 +1,31 @@
+#pragma once
+
+// Which clusters a partition of unity takes: new ones, or those from before its meshes moved.
+
+#include "clusters/cluster_kernels.hpp"
+#include "methods/operator.hpp"
+
+#include <optional>
+
+namespace rbfmap
+{
+
+ClusterOptions cluster_options(const Options &options, Index centres);
+
+/// With the sites grouped by their anchor.
+Anchors find_anchors(Backend &backend, const Tree &centres, Points sites, const Anchors &known);
+
+/// Keeps the centres' own clusters in the inputs' cache, and adds those that the sites need.
+Cover find_cover(const MethodInputs &inputs, Points sites, const Anchors &anchors);
+
+/// The clusters of the last set-up that formed all of them anew.
+struct Formation {
+  Cover cover;
+  PointBuffer centres; ///< as they were then; empty until they first move
+};
+
+/// Nothing if too few of the clusters still serve.
+std::optional<Cover> move_cover(const MethodInputs &inputs, const Formation &formed, Points sites,
+                                const Anchors &anchors);
+
+} // namespace rbfmap
