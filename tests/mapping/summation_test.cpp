@@ -151,9 +151,11 @@ BOOST_AUTO_TEST_CASE(few_identical_and_outlying_points_are_summed)
 BOOST_AUTO_TEST_CASE(auto_sums_fast_where_that_pays)
 {
   BOOST_TEST((mapping_of(sphere(2000), iterated + volume_splines).report().summation == rbfmap::Summation::Exact));
-  const Pair meshes = sphere(runs_on_cuda() ? 60000 : 30000); // a GPU gains later
+  // A GPU gains later. The exact sum's errors are 1.0e-6 and 2.9e-6.
+  const auto [size, limit] = runs_on_cuda() ? std::pair(60000, 1.4e-6) : std::pair(30000, 4e-6);
+  const Pair meshes = sphere(size);
   Mapping mapping = mapping_of(meshes, iterated + volume_splines + "solver-rtol: 1e-6");
-  BOOST_TEST(rms_error(mapping, meshes, franke) < 4e-6); // the exact sum has 2.9e-6 at 30,000
+  BOOST_TEST(rms_error(mapping, meshes, franke) < limit);
   BOOST_TEST((mapping.report().summation == rbfmap::Summation::Fast && mapping.report().iterations <= 10));
   BOOST_TEST(fails(ErrorCode::InvalidOption, {"summation", "execution-mode"},
                    [] { options(iterated + "summation: fast, execution-mode: minimal-compute"); }));
