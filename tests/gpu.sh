@@ -4,6 +4,7 @@
 #   build              for this machine's GPU only, and without installing anything
 #   test               the suites on the GPU; a missing GPU is a failure
 #   sanitize[=TOOL]    the same under compute-sanitizer's memcheck, or a few small ones under racecheck or initcheck
+#   memcheck=A,B       only these suites under memcheck, by their names in ctest without .cuda
 #   accept=FOLDER      the suites of FOLDER/acceptance.py on the GPU
 #   bench[=A,B]        all benchmarks, or those named
 #   scaling[=WORKLOAD] a distributed mapping on one rank and on one per core
@@ -15,8 +16,22 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 PATH=$PATH:/usr/local/cuda/bin
 bin=build/release/bin
 
+memcheck() {
+  local start=$SECONDS api_errors=explicit output status=0
+  # These provoke a failed allocation or a reset, and check what rbfmap makes of it.
+  [[ $1 == moving || $1 == gpu_host ]] && api_errors=no
+  # A backtrace of the host would keep Python's objects alive.
+  output=$(RBFMAP_TEST_MEMCHECK=1 compute-sanitizer --target-processes all --show-backtrace device \
+    --report-api-errors $api_errors --error-exitcode 1 \
+    ctest --preset release --no-tests=error --timeout 3600 -R "^$1[.]cuda$" 2>&1) || status=1
+  ((status == 0)) || echo "$output"
+  echo "$1: exit status $status after $((SECONDS - start)) s; $(grep -F 'ERROR SUMMARY' <<<"$output" | tail -n 1)"
+  return $status
+}
+export -f memcheck
+
 run_step() {
-  local value= extra
+  local value= extra=()
   [[ $1 == *=* ]] && value=${1#*=}
   case ${1%%=*} in
   build)
@@ -26,17 +41,18 @@ run_step() {
     ;;
   test) RBFMAP_EXECUTOR=cuda $bin/rbfmap_tests --run_test=basis && ctest --preset release -L cuda -j 4 ;;
   sanitize)
-    local sanitizer=(env RBFMAP_EXECUTOR=cuda compute-sanitizer --tool "${value:-memcheck}" --error-exitcode 1)
     if [[ ${value:-memcheck} == memcheck ]]; then
-      # The last two suites provoke a failed allocation and a reset, and check what rbfmap makes of them.
-      "${sanitizer[@]}" $bin/rbfmap_nvcc_tests --run_test='!parallel/indices_have_64_bits' &&
-        "${sanitizer[@]}" $bin/rbfmap_tests --run_test='!parallel,moving,gpu_host' --log_level=test_suite &&
-        "${sanitizer[@]}" --report-api-errors no $bin/rbfmap_tests --run_test=moving,gpu_host --log_level=test_suite
+      run_step memcheck
     else # the other tools are far slower
       # racecheck also reports writes within cuSPARSE's own product, which are not ours to judge.
-      [[ $value == racecheck ]] && sanitizer+=(--kernel-name-exclude kns=cusparse)
-      "${sanitizer[@]}" $bin/rbfmap_tests --run_test=kernel_tour --log_level=test_suite
+      [[ $value == racecheck ]] && extra=(--kernel-name-exclude kns=cusparse)
+      RBFMAP_EXECUTOR=cuda compute-sanitizer --tool "$value" --error-exitcode 1 "${extra[@]}" \
+        $bin/rbfmap_tests --run_test=kernel_tour --log_level=test_suite
     fi
+    ;;
+  memcheck)
+    [[ $value ]] || value=$(ctest --preset release -N -L cuda | sed -n 's/.*: \(.*\)[.]cuda$/\1/p')
+    xargs -P 3 -n 1 bash -c 'memcheck "$0"' <<<"${value//,/ }"
     ;;
   accept) tests/acceptance.sh "$value" cuda ;;
   bench) $bin/rbfmap_benchmark ${value//,/ } ;;

@@ -5,7 +5,7 @@ function(rbfmap_add_mpi_test name ranks executor)
   else()
     add_test(NAME ${name} COMMAND sh -c "echo 'The MPI module was not built; the configure step says why.'; exit 77")
   endif()
-  set_tests_properties(${name} PROPERTIES LABELS ${executor} SKIP_RETURN_CODE 77 TIMEOUT 300
+  set_tests_properties(${name} PROPERTIES LABELS ${executor} SKIP_RETURN_CODE 77
     ENVIRONMENT "RBFMAP_EXECUTOR=${executor};${rbfmap_mpi_environment}")
 endfunction()
 

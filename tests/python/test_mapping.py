@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import tempfile
+import unittest
 import warnings
 from pathlib import Path
 
@@ -136,6 +137,7 @@ class Problems(Case):
         options = {"method": "rbf-global-direct", "basis_function": "gaussian", "shape_parameter": 1e-6}
         self.assertRaises(rbfmap.SingularSystemError, rbfmap.Mapping, SOURCE, TARGET, **options)
 
+    @unittest.skipIf("RBFMAP_TEST_MEMCHECK" in os.environ, "compute-sanitizer ends a process that sees no GPU")
     def test_executor_unavailable(self):
         code = "import rbfmap; rbfmap.Mapping([[0, 0]], [[0, 0]], executor='cuda')"
         no_gpu = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
