@@ -28,10 +28,9 @@ memcheck() {
   echo "$1: exit status $status after $((SECONDS - start)) s; $(grep -F 'ERROR SUMMARY' <<<"$output" | tail -n 1)"
   return $status
 }
-export -f memcheck
 
 run_step() {
-  local value= extra=()
+  local value= extra=() suite failed=0
   [[ $1 == *=* ]] && value=${1#*=}
   case ${1%%=*} in
   build)
@@ -52,7 +51,9 @@ run_step() {
     ;;
   memcheck)
     [[ $value ]] || value=$(ctest --preset release -N -L cuda | sed -n 's/.*: \(.*\)[.]cuda$/\1/p')
-    xargs -P 3 -n 1 bash -c 'memcheck "$0"' <<<"${value//,/ }"
+    # One at a time, since processes that share a GPU slow each other severalfold under the sanitizer.
+    for suite in ${value//,/ }; do memcheck "$suite" || failed=1; done
+    return $failed
     ;;
   accept) tests/acceptance.sh "$value" cuda ;;
   bench) $bin/rbfmap_benchmark ${value//,/ } ;;
