@@ -11,7 +11,7 @@
 #include "mapping/choice.hpp"
 #include "mapping/limit_kernels.hpp"
 #include "methods/gap_term.hpp"
-#include "methods/local_solves.hpp"
+#include "methods/partition_of_unity.hpp"
 #include "options/kinds.hpp"
 
 #include <algorithm>

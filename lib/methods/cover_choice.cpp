@@ -1,7 +1,6 @@
 #include "methods/cover_choice.hpp"
 
 #include "basis/interpolant.hpp"
-#include "methods/local_solves.hpp"
 
 namespace rbfmap
 {

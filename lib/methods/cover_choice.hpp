@@ -28,4 +28,14 @@ struct Formation {
 std::optional<Cover> move_cover(const MethodInputs &inputs, const Formation &formed, Points sites,
                                 const Anchors &anchors);
 
+/// Some of a mesh's sites, and what has been found for them.
+struct Part {
+  Tree sites;
+  Anchors anchors;
+  Cover cover;
+};
+
+/// Finds clusters that cover the part's sites, and reach little beyond them. Returns a ball around each.
+Buffer<Ball> cover_part(Backend &backend, const Options &options, const Tree &centres, Part &part);
+
 } // namespace rbfmap

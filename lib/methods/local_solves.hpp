@@ -11,20 +11,6 @@ namespace rbfmap
 /// The limit on the whole mapping's amplification. What the clusters leave of it is the gap term's.
 double max_amplification(const Options &options);
 
-/// Some of a mesh's sites, and what has been found for them.
-struct Part {
-  Tree sites;
-  Anchors anchors;
-  Cover cover;
-};
-
-/// Finds clusters that cover the part's sites, and reach little beyond them. Returns a ball around each.
-Buffer<Ball> cover_part(Backend &backend, const Options &options, const Tree &centres, Part &part);
-
-/// A partition of unity with those clusters. Further sites may follow the part's, which they need not cover; `weights`
-/// gets their sum at each site.
-std::unique_ptr<Operator> make_part_of_unity(MethodInputs &inputs, Part part, Buffer<double> &weights);
-
 /// What a local method solves with, and finds out on the way.
 class LocalSolves
 {

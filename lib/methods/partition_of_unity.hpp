@@ -1,0 +1,12 @@
+#pragma once
+
+#include "methods/cover_choice.hpp"
+
+namespace rbfmap
+{
+
+/// A partition of unity with the clusters that `cover_part` has found. Further sites may follow the part's, which they
+/// need not cover; `weights` gets their sum at each site.
+std::unique_ptr<Operator> make_part_of_unity(MethodInputs &inputs, Part part, Buffer<double> &weights);
+
+} // namespace rbfmap
