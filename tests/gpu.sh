@@ -19,7 +19,7 @@ bin=build/release/bin
 memcheck() {
   local start=$SECONDS api_errors=explicit output status=0
   # These provoke a failed allocation or a reset, and check what rbfmap makes of it.
-  [[ $1 == moving || $1 == shortage || $1 == gpu_host ]] && api_errors=no
+  [[ $1 == moving || $1 == shortage || $1 == mpi.2 || $1 == gpu_host ]] && api_errors=no
   # A backtrace of the host would keep Python's objects alive.
   output=$(RBFMAP_TEST_MEMCHECK=1 compute-sanitizer --target-processes all --show-backtrace device \
     --report-api-errors $api_errors --error-exitcode 1 \
