@@ -1,5 +1,5 @@
-// The tree of tree_build.cpp, built in the way that suits caches: the points themselves are partitioned, and once
-// there are enough nodes, each thread finishes whole subtrees.
+// The tree of tree_build_kernels.cpp, built in the way that suits caches: the points themselves are partitioned, and
+// once there are enough nodes, each thread finishes whole subtrees.
 
 #include "base/hash.hpp"
 #include "spatial/trees.hpp"
