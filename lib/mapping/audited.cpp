@@ -35,6 +35,7 @@ public:
     };
     const int space = source_.dimensions();
     const auto list_moment = [&](std::optional<std::vector<double>> &to, Point moment) {
+      moment = (1 / options_.target_scale) * moment;
       list(to, space == 3 ? 3 : 1, [&](int k) { return space == 3 ? along(moment, k) : moment.z; });
     };
     const auto moment_of = [&](const Point *sums) {

@@ -36,6 +36,11 @@ public:
                inputs.site_label, inputs.centre_label));
     }
     if (inputs.options.offsets == Offsets::RigidWithRotations) {
+      // A sweep adds to the model's displacements, and a moment acts on the model. So both are in its unit.
+      auto *arms = reinterpret_cast<double *>(levers_.arms.data());
+      backend_.fields().multiply(
+          1 / (inputs.is_conservative() ? inputs.options.target_scale : inputs.options.source_scale), arms,
+          3 * levers_.arms.size(), arms);
       width_ = 3 * dimensions - 3;
       return;
     }

@@ -144,6 +144,32 @@ BOOST_AUTO_TEST_CASE(a_beam_carries_its_skin_by_its_rotations)
   BOOST_TEST(max_difference(moment_of(beam, loads, 6), moment_of(skin, forces)) < 1e-11);
 }
 
+BOOST_AUTO_TEST_CASE(levers_and_moments_are_in_the_unit_of_the_model)
+{
+  const Cloud in_millimetres = beam.moved([](Position p) { return Position{1000 * p[0], 1000 * p[1], 1000 * p[2]}; });
+  const auto times_1000 = [](Values values) {
+    std::ranges::transform(values, values.begin(), [](double value) { return 1000 * value; });
+    return values;
+  };
+  Values motion;
+  for (std::size_t i = 0; i < beam.size(); ++i) {
+    const Position u = small_motion(beam[i]);
+    motion.insert(motion.end(), {1000 * u[0], 1000 * u[1], 1000 * u[2], 0.002, 0.003, -0.001});
+  }
+  Mapping to_skin(in_millimetres, skin, options("offsets: rigid-with-rotations, source-scale: 0.001"));
+  BOOST_TEST(max_difference(to_skin.map(motion, 6), times_1000(displacements(skin, small_motion))) < 1e-9);
+
+  const Values forces = noise(3 * skin.size());
+  const Values wanted = times_1000(moment_of(skin, forces));
+  const std::string loads = "constraint: conservative, target-scale: 0.001, max-distance: 100, offsets: ";
+  Mapping with_moments(skin, in_millimetres, options(loads + "rigid-with-rotations"));
+  BOOST_TEST(max_difference(moment_of(in_millimetres, with_moments.map(forces, 3), 6), wanted) < 1e-8);
+  Mapping with_forces(skin, in_millimetres, options(loads + "rigid"));
+  const Values result = with_forces.map(forces, 3);
+  BOOST_TEST(max_difference(with_forces.report().source_moment.value(), wanted) < 1e-8);
+  BOOST_TEST(max_difference(with_forces.report().target_moment.value(), moment_of(in_millimetres, result)) < 1e-8);
+}
+
 BOOST_AUTO_TEST_CASE(levers_work_in_2d)
 {
   const Cloud line = make_grid(Line, 9).points.moved(same, 2);
