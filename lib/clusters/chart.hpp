@@ -68,9 +68,10 @@ struct Chart {
   std::int8_t base;
   /// The axes from this one on are left out of the interpolation, since the band along them is a single sheet.
   std::int8_t dimensions;
-  std::int16_t count;        ///< of the centres
-  std::int16_t rows;         ///< from which they were taken; see rows.hpp
-  std::int16_t lies_between; ///< whether it was formed for a site between two rows
+  std::int16_t count;       ///< of the centres
+  std::int16_t rows;        ///< from which they were taken; see rows.hpp
+  std::int8_t lies_between; ///< whether it was formed for a site between two rows
+  std::int8_t lies_outside; ///< whether it was formed for a site in a hole, or beyond the rim
 
   [[nodiscard]] RBFMAP_KERNEL Point local(Point point) const
   {

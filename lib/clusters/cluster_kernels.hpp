@@ -206,8 +206,8 @@ public:
   virtual Cover cover(const Tree &centres, Points sites, const Anchors *anchors, ClusterOptions options,
                       const Cover &start) = 0;
 
-  /// The clusters as they are once their centres have moved, without those whose shape has changed too much.
-  virtual Cover move(const Cover &cover, Points from, Points to) = 0;
+  /// The clusters as they are once their centres have moved, without those that a new cover would form differently.
+  virtual Cover move(const Cover &cover, Points from, const Tree &to, const Anchors &anchors) = 0;
 
   virtual Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors) = 0;
 

@@ -16,7 +16,7 @@ public:
               const Cover &start) override;
 
   // cover_motion_kernels.cpp
-  Cover move(const Cover &cover, Points from, Points to) override;
+  Cover move(const Cover &cover, Points from, const Tree &to, const Anchors &anchors) override;
 
   // slot_kernels.cpp
   Anchors find_anchors(const Tree &centres, Points sites, const Anchors &known) override;

@@ -71,7 +71,9 @@ public:
     for (int fallback = 0;;) {
       const Chart chart = fit(gather(size));
       if (is_outside) {
-        return reach_out(chart);
+        Chart wider = reach_out(chart);
+        wider.lies_outside = 1;
+        return wider;
       }
       if (!is_free || chart.dimensions <= dimensions || size == fallback) {
         return chart;

@@ -58,7 +58,7 @@ std::optional<Cover> move_cover(const MethodInputs &inputs, const Formation &for
                                 const Anchors &anchors)
 {
   ClusterKernels &kernels = inputs.backend.clusters();
-  const Cover moved = kernels.move(formed.cover, formed.centres.view(), inputs.centres.points());
+  const Cover moved = kernels.move(formed.cover, formed.centres.view(), inputs.centres.tree(), anchors);
   if (4 * moved.charts.size() < 3 * formed.cover.charts.size()) {
     return std::nullopt;
   }

@@ -98,6 +98,66 @@ BOOST_AUTO_TEST_CASE(meshes_may_slide_along_each_other)
   }
 }
 
+BOOST_AUTO_TEST_CASE(random_slides_approaches_and_partings_are_as_good_as_new)
+{
+  Values log_ratios;
+  for (unsigned seed = 1; seed <= 36; ++seed) {
+    const Values random = noise(8, seed);
+    const auto between = [&](int k, double low, double high) { return low + (high - low) * (random[k] + 1) / 2; };
+    const Pair unit = square(static_cast<std::size_t>(between(0, 1500, 3000)));
+    const double angle = between(1, 0, turn);
+    const double sag = seed % 2 == 0 ? 0 : between(2, 0.05, 0.3);
+    const auto sheet = [&](const Cloud &flat, double shift, double height) {
+      return flat.moved([&](Position p) {
+        const double x = p[0] + shift * std::cos(angle);
+        const double y = p[1] + shift * std::sin(angle);
+        return Position{x, y, 0.3 + height + sag * (x - 0.5) * (x - 0.5)};
+      });
+    };
+    const auto joined = [](Cloud first, const Cloud &second) {
+      first.coordinates.insert(first.coordinates.end(), second.coordinates.begin(), second.coordinates.end());
+      return first;
+    };
+    const Cloud smaller = unit.target.moved([](Position p) { return Position{0.1 + 0.8 * p[0], 0.1 + 0.8 * p[1], 0}; });
+    // Each motion runs from 1, which is far, to 0.
+    const double far = between(3, 0.1, 0.4);
+    const double near = std::exp(between(4, std::log(0.001), std::log(0.03)));
+    const auto meshes_at = [&](double t) -> Pair {
+      const double gap = near + t * far;
+      switch (seed / 2 % 3) {
+      case 0: // the target overhangs
+        return {sheet(unit.source, 0, 0), sheet(smaller, t * (0.1 + far), 0)};
+      case 1: // both meshes have two sheets
+        return {joined(sheet(unit.source, 0, 0), sheet(unit.target, 0, gap)),
+                joined(sheet(smaller, 0, 0), sheet(smaller, 0.01, gap))};
+      default: // the target lies between two sheets
+        return {joined(sheet(unit.source, 0, 0), sheet(unit.target, 0, far)), sheet(smaller, 0, t * far / 2)};
+      }
+    };
+    const bool parts = seed / 6 % 2 == 1;
+    const int steps = seed % 5 == 0 ? 1 : static_cast<int>(between(5, 3, 9));
+    Mapping mapping = mapping_of(meshes_at(parts ? 0 : 1), keeps);
+    for (int step = 1; step <= steps; ++step) {
+      const Pair now = meshes_at(static_cast<double>(parts ? step : steps - step) / steps);
+      mapping.update(now.source, now.target);
+      const auto field = [](Position p) { return std::sin(3 * p[0] + 2 * p[2]) * std::cos(2 * p[1] - p[2]); };
+      const double error = rms_error(mapping, now, field);
+      // A few sites decide the error, so that of new mappings varies twentyfold as the same meshes are turned.
+      const auto new_error = [&](int turns) {
+        const Values result = mapping_of(moved(now, 0, 0.5 * turns)).map(now.source.sample(field));
+        return rms_difference(result, now.target.sample(field));
+      };
+      double worst_new = new_error(0);
+      log_ratios.push_back(std::log(error / worst_new));
+      for (int turns = 1; turns < 12 && error > 3 * worst_new; ++turns) {
+        worst_new = std::max(worst_new, new_error(turns));
+      }
+      BOOST_TEST(error <= 3 * worst_new, "seed " << seed << ", step " << step << ": " << error << " for " << worst_new);
+    }
+  }
+  BOOST_TEST(inner(log_ratios, Values(log_ratios.size(), 1)) < std::log(1.2) * static_cast<double>(log_ratios.size()));
+}
+
 BOOST_AUTO_TEST_CASE(a_large_change_starts_afresh)
 {
   const Pair first = cube(2000);
