@@ -2,7 +2,7 @@
 
 import numpy as np
 from harness import main, require, skip
-from mesh_case import MeshCase, areas, cells_of
+from mesh_case import MeshCase, areas, cells_of, shapes
 
 import rbfmap
 
@@ -73,6 +73,39 @@ class Formats(MeshCase):
                     self.assert_same(path, expected)
                     if name != "a.bdf":
                         self.assert_close(areas(rbfmap.read(path, parts="top")).sum(axis=0), [0, 0, 1])
+
+    def each_version(self):
+        for version in 2.2, 4.1:
+            for binary in 0, 1:
+                yield self.write("a.msh", MshFileVersion=version, Binary=binary)
+
+    def test_a_negative_tag_turns_a_surface_or_a_curve(self):
+        for recombine, order in (0, 1), (0, 2), (1, 1), (1, 2):
+            gmsh.clear()
+            gmsh.model.occ.addRectangle(0, 0, 0, 1, 1)
+            wire = gmsh.model.occ.addLine(gmsh.model.occ.addPoint(0, 2, 0), gmsh.model.occ.addPoint(1, 2, 0))
+            gmsh.model.occ.synchronize()
+            for dimension, tag, name in (2, -1, "back"), (2, 1, "front"), (1, wire, "right"), (1, -wire, "left"):
+                gmsh.model.addPhysicalGroup(dimension, [tag], name=name)
+            for name, value in {"RecombineAll": recombine, "ElementOrder": order}.items():
+                gmsh.option.setNumber(f"Mesh.{name}", value)
+            gmsh.model.mesh.generate(2)
+            expected = shapes(rbfmap.read(self.write("a.msh", MshFileVersion=2.2)))
+            for path in self.each_version():
+                self.assertEqual(shapes(rbfmap.read(path)), expected)
+                for name, sign in ("back", -1), ("front", 1):
+                    self.assert_close(areas(rbfmap.read(path, parts=name)).sum(axis=0), [0, 0, sign])
+                for name, sign in ("left", -1), ("right", 1):
+                    edge = rbfmap.read(path, parts=name)
+                    self.assert_close(sum(np.diff(edge.points[cell[:2], 0]) for cell in cells_of(edge)), [sign])
+
+    def test_a_solids_boundary_faces_outward_whatever_the_sign(self):
+        make_mesh("tetrahedra", 1)
+        top = gmsh.model.getEntitiesForPhysicalGroup(2, 2)[0]
+        gmsh.model.addPhysicalGroup(2, [-top], name="lid")
+        for path in self.each_version():
+            for name in "top", "lid":
+                self.assert_close(areas(rbfmap.read(path, parts=name)).sum(axis=0), [0, 0, 1])
 
     def test_stl(self):
         make_mesh("tetrahedra", 1)

@@ -1,3 +1,4 @@
+#include "files/meshes/gmsh_groups.hpp"
 #include "files/meshes/labelled.hpp"
 #include "files/meshes/readers.hpp"
 #include "files/meshes/scanner.hpp"
@@ -45,7 +46,16 @@ constexpr auto gmsh_types = std::to_array<ElementType>({
     {CellType::QuadraticPyramid, pyramid_13},
 });
 
-using Tag = std::pair<std::int64_t, std::int64_t>; ///< a dimension, and a number within it
+using Tag = GmshGroups::Tag;
+
+/// Whether a line or a flat cell goes round the other way than one with the same nodes.
+bool runs_backward(CellType type, std::span<const std::int64_t> nodes, std::span<const std::int64_t> other)
+{
+  if (side_count(type) == 0) {
+    return nodes[0] != other[0];
+  }
+  return other[(std::ranges::find(other, nodes[0]) - other.begin() + 1) % side_count(type)] != nodes[1];
+}
 
 /// The values of one field at one time.
 struct View {
@@ -79,7 +89,11 @@ public:
     if (mesh_.nodes.empty()) {
       scanner_.fail("the file has no $Nodes. Mesh the model before you save it.");
     }
-    return finish();
+    mesh_.resolve(file_name_);
+    MeshData mesh = mesh_.take();
+    groups_.add_parts(mesh);
+    add_views(mesh);
+    return mesh;
   }
 
 private:
@@ -155,7 +169,7 @@ private:
   {
     for (std::size_t left = text_count(); left > 0; --left) {
       const Tag group{text_integer(), text_integer()};
-      names_[group] = quoted_line();
+      groups_.set_name(group, quoted_line());
     }
   }
 
@@ -244,7 +258,7 @@ private:
     return nodes_;
   }
 
-  /// Version 2 repeats an element for each further group that holds it.
+  /// Version 2 repeats an element for each further group that holds it, in that group's direction.
   void read_old_elements()
   {
     const ElementType *type = nullptr;
@@ -265,12 +279,14 @@ private:
       }
       const auto nodes = read_corners(*type);
       const Cells &cells = mesh_.cells;
-      if (cells.size() == 0 || cells.types.back() != type->type ||
-          !std::ranges::is_permutation(nodes, cells[cells.size() - 1])) {
+      const bool is_repeat = cells.size() > 0 && cells.types.back() == type->type &&
+                             std::ranges::is_permutation(nodes, cells[cells.size() - 1]);
+      if (!is_repeat) {
         mesh_.add_element(tag, *type, nodes);
       }
       if (group != 0) {
-        members_[{dimension, std::abs(group)}].push_back(static_cast<std::int64_t>(cells.size()) - 1);
+        const bool is_back = is_repeat && dimension < 3 && runs_backward(type->type, nodes, cells[cells.size() - 1]);
+        groups_.add({dimension, is_back ? -std::abs(group) : std::abs(group)}, cells.size() - 1);
       }
     }
   }
@@ -297,7 +313,7 @@ private:
       }
       for (const std::int64_t group : groups_of_[entity]) {
         for (std::size_t cell = first; cell < mesh_.cells.size(); ++cell) {
-          members_[{entity.first, std::abs(group)}].push_back(static_cast<std::int64_t>(cell));
+          groups_.add({entity.first, group}, cell);
         }
       }
     }
@@ -355,37 +371,14 @@ private:
     }
   }
 
-  /// A group without a name goes by its number, and by its kind too if several dimensions use that number.
-  MeshData finish()
-  {
-    mesh_.resolve(file_name_);
-    MeshData mesh = mesh_.take();
-    std::map<std::int64_t, int> uses;
-    for (const auto &[group, cells] : members_) {
-      uses[group.second] += names_.contains(group) ? 0 : 1;
-    }
-    std::map<std::string, std::vector<std::int64_t>> parts;
-    for (const auto &[group, cells] : members_) {
-      constexpr std::array kinds{"Point", "Curve", "Surface", "Volume"};
-      const std::string number = (uses[group.second] > 1 ? kinds[group.first & 3] : "") + std::to_string(group.second);
-      std::ranges::copy(cells, std::back_inserter(parts[names_.contains(group) ? names_[group] : number]));
-    }
-    for (auto &[name, cells] : parts) {
-      mesh.parts.push_back({.name = name, .cells = std::move(cells)});
-    }
-    add_views(mesh);
-    return mesh;
-  }
-
   Scanner scanner_;
   const std::string &file_name_;
   bool is_new_ = false; ///< version 4.1
   bool is_binary_ = false;
   LabelledMesh mesh_;
   std::vector<std::int64_t> nodes_; ///< of the latest element
-  std::map<Tag, std::string> names_;
+  GmshGroups groups_;
   std::map<Tag, std::vector<std::int64_t>> groups_of_; ///< by entity
-  std::map<Tag, std::vector<std::int64_t>> members_;   ///< by group
   std::set<Tag> seams_;                                ///< entities that only partitioning has made
   std::vector<View> views_;
 };
