@@ -145,6 +145,9 @@ Face face_of(const MeshData &mesh, Side side)
   const CellType type = mesh.cells.types[side.cell];
   const Topology &shape = topology_of(type);
   const auto nodes = mesh.cells[side.cell];
+  if (side.number >= 0 && shape.corners == 2) {
+    return {CellType::Vertex, 1, 1, {nodes[side.number]}};
+  }
   Face face;
   if (side.number >= 0) {
     face = listed_face(shape, nodes, side.number);

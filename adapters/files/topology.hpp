@@ -33,6 +33,7 @@ int side_count(CellType type);
 bool is_mirrored(const MeshData &mesh, std::size_t cell);
 
 /// A side, with its normal pointing out of its cell. `Side::whole` gives an empty face unless the cell could be one.
+/// The sides of a line are its ends.
 Face face_of(const MeshData &mesh, Side side);
 
 /// The sides that belong to only one of these cells, and whose nodes are all marked; by their keys.

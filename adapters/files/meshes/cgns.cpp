@@ -10,6 +10,7 @@ rbfmap::io::MeshReader rbfmap::io::open_cgns(const std::string &path)
 
 #else
 
+#include "files/meshes/components.hpp"
 #include "files/meshes/labelled.hpp"
 #include "files/text.hpp"
 #include "files/topology.hpp"
@@ -124,7 +125,7 @@ public:
     }
     for (std::vector<Field> *fields : {&mesh_.point_fields, &mesh_.cell_fields}) {
       std::erase_if(*fields, [&](const Field &field) { return repeated_.contains(field.name); });
-      join_vectors(*fields);
+      join_components(*fields);
     }
     for (const std::string &name : repeated_) {
       mesh_.warnings.push_back(

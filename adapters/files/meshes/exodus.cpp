@@ -10,6 +10,7 @@ rbfmap::io::MeshReader rbfmap::io::open_exodus(const std::string &path)
 
 #else
 
+#include "files/meshes/components.hpp"
 #include "files/meshes/labelled.hpp"
 #include "files/text.hpp"
 #include "files/topology.hpp"
@@ -81,13 +82,18 @@ public:
   {
     RBFMAP_EXODUS(ex_set_max_name_length)(id_, std::clamp<int>(count(EX_INQ_DB_MAX_USED_NAME_LENGTH), 32, NC_MAX_NAME));
     const std::size_t nodes = count(EX_INQ_NODES);
-    std::vector<double> axes(3 * nodes);
+    mesh_.has_z = count(EX_INQ_DIM) == 3;
+    std::vector<double> axes(count(EX_INQ_DIM) * nodes, NAN);
+    axes.resize(3 * nodes);
     check(RBFMAP_EXODUS(ex_get_coord)(id_, axes.data(), axes.data() + nodes, axes.data() + 2 * nodes), "the nodes");
+    if (nodes > 0 && (std::isnan(axes[0]) || std::isnan(axes[nodes]) || std::isnan(axes[2 * nodes]))) {
+      // Version 6 of the library skips a coordinate that is the file's first netCDF variable.
+      throw FileError(path_ + ": the Exodus library has not read all coordinates. Convert the file with ParaView.");
+    }
     mesh_.points.resize(axes.size());
     for (std::size_t i = 0; i < axes.size(); ++i) {
       mesh_.points[i] = axes[i % 3 * nodes + i / 3];
     }
-    mesh_.has_z = count(EX_INQ_DIM) == 3;
     for (const std::int64_t block : ids(EX_ELEM_BLOCK, EX_INQ_ELEM_BLK)) {
       read_block(block);
     }
@@ -140,8 +146,8 @@ public:
       }
       set_field(mesh.cell_fields, {names[index], 1, NumberType::Float64, std::move(values)});
     }
-    join_vectors(mesh.point_fields);
-    join_vectors(mesh.cell_fields);
+    join_components(mesh.point_fields);
+    join_components(mesh.cell_fields);
     return mesh;
   }
 
@@ -208,7 +214,9 @@ private:
     if (size == 0) {
       return;
     }
-    const std::string family = lower_case(name.data()).substr(0, 3);
+    const std::string kind = lower_case(name.data());
+    // A shell of three nodes is a triangle in space, and a curved line in the plane.
+    const std::string family = kind.starts_with("she") && nodes == 3 && !mesh_.has_z ? "bea" : kind.substr(0, 3);
     const auto *type = std::ranges::find_if(exodus_types, [&](const auto &known) {
       return family.size() == 3 && known.first.find(family) != std::string_view::npos &&
              node_count(known.second.type) == nodes;
@@ -218,6 +226,8 @@ private:
           fmt::format("{}: the element type {} with {} nodes is not supported. Convert the file with ParaView.", path_,
                       excerpt(name.data()), nodes));
     }
+    has_faces_.resize(has_faces_.size() + size, family == "she" || family == "bea" || kind.starts_with("trishell") ||
+                                                    (family == "tri" && mesh_.has_z));
     Integers all(size * nodes);
     check(RBFMAP_EXODUS(ex_get_conn)(id_, EX_ELEM_BLOCK, block, all.data(), nullptr, nullptr), "a block");
     std::ranges::for_each(all, [](std::int64_t &node) { --node; });
@@ -228,17 +238,18 @@ private:
     }
   }
 
-  /// Exodus counts a solid's upright faces first, and a shell's front and back before its edges.
-  [[nodiscard]] std::optional<int> side_number(CellType type, std::int64_t side) const
+  /// Exodus counts a front and a back first, where a cell has them. Then come the edges of a flat cell or the ends of a
+  /// bar. A solid's upright faces come before its bases.
+  [[nodiscard]] std::optional<int> side_number(std::int64_t cell, std::int64_t side) const
   {
-    const int sides = side_count(type);
-    const bool is_shell = dimension_of(type) == 2 && mesh_.has_z;
-    if (sides == 0 || (is_shell && (side == 1 || side == 2))) {
-      return side == 2 && is_shell ? Side::reversed : Side::whole;
+    const CellType type = mesh_.cells.types[cell];
+    if (type == CellType::Vertex || (has_faces_[cell] && (side == 1 || side == 2))) {
+      return side == 2 && has_faces_[cell] ? Side::reversed : Side::whole;
     }
-    const std::int64_t number = side - (is_shell ? 3 : 1);
+    const int sides = dimension_of(type) == 1 ? 2 : side_count(type);
+    const std::int64_t number = side - (has_faces_[cell] ? 3 : 1);
     const bool has_apex = sides == 4 || type == CellType::Pyramid || type == CellType::QuadraticPyramid;
-    const int bases = dimension_of(type) == 2 ? 0 : has_apex ? 1 : 2;
+    const int bases = dimension_of(type) != 3 ? 0 : has_apex ? 1 : 2;
     return number >= 0 && number < sides ? std::optional<int>((number + bases) % sides) : std::nullopt;
   }
 
@@ -258,7 +269,7 @@ private:
       const bool exists = static_cast<std::size_t>(member) < (of_nodes ? mesh_.point_count() : mesh_.cells.size());
       if (exists && of_nodes) {
         part.points.push_back(member);
-      } else if (const auto number = exists ? side_number(mesh_.cells.types[member], sides[i]) : std::nullopt) {
+      } else if (const auto number = exists ? side_number(member, sides[i]) : std::nullopt) {
         part.sides.push_back({member, *number});
       } else {
         part.fault = "it names a node or a side that does not exist";
@@ -271,6 +282,7 @@ private:
   int id_ = -1;
   MeshData mesh_;
   std::vector<std::pair<std::int64_t, std::int64_t>> blocks_; ///< numbers and sizes
+  std::vector<bool> has_faces_; ///< by cell: shells, beams and triangles in space have a front and a back
   bool has_steps_ = false;
 };
 
