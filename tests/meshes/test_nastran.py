@@ -35,6 +35,26 @@ class BulkData(MeshCase):
         self.refuse("CQUADX", "a.bdf", PANEL.replace("CTRIA3,", "CQUADX,"))
         self.refuse("not defined", "a.bdf", PANEL.replace("40,30,50", "40,30,51"))
 
+    def test_a_deck_that_is_cut_anywhere_is_refused(self):
+        for size in range(len(PANEL.rstrip())):
+            self.refuse("a.bdf", "a.bdf", PANEL[:size])
+        self.refuse("ENDDATA", "a.bdf", PANEL.replace("ENDDATA", ""))
+        self.refuse("ENDDATA", "a.bdf", "SOL 101\nCEND\nGRID,1,,0.,0.,0.\n")
+
+    def test_bulk_data_alone_needs_no_end_but_whole_cards(self):
+        self.save("more.blk", "GRID,60,,3.,4.,5.\nENDDATA\n")
+        self.assertEqual(len(self.read("a.bdf", PANEL.replace("ENDDATA", "INCLUDE 'more.blk'")).points), 6)
+        self.assertEqual(len(self.read("a.bdf", PANEL.split("BULK")[1].replace("ENDDATA", "")).points), 5)
+        for cut in (
+            "GRID*                 60                              1.              1.",
+            "GRID*,60,,1.,1.",
+            "CORD2R,9,,1.,0.,0.,1.,0.,1.",
+            "SET1,4,10,20,30,40,50,10,20,+",
+        ):
+            self.refuse("file is whole", "a.bdf", f"GRID,1,,0.,0.,0.\n{cut}\n")
+            self.save("more.blk", cut)
+            self.refuse("file is whole", "a.bdf", PANEL.replace("ENDDATA", "INCLUDE 'more.blk'\nENDDATA"))
+
     def test_forces_in_large_fields(self):
         panel = rbfmap.read(SAMPLES / "panel.bdf")
         forces = -np.pi * np.logspace(-7, 7, 15).reshape(5, 3)

@@ -9,6 +9,14 @@
 namespace rbfmap::io
 {
 
+std::string included_path(std::string_view name, const std::string &file, const std::string &deck)
+{
+  std::string relative(name);
+  std::ranges::replace(relative, '\\', '/'); // as a deck from Windows has it
+  std::error_code missing;
+  return beside(std::filesystem::exists(beside(deck, relative), missing) ? deck : file, relative);
+}
+
 DeckLines::DeckLines(std::string bytes, const std::string &file_name)
 {
   std::ignore = listed_.objection_to(file_name, "");
@@ -28,12 +36,9 @@ bool DeckLines::next()
 
 void DeckLines::include(std::string_view name)
 {
-  std::string relative(name);
-  std::ranges::replace(relative, '\\', '/'); // as a deck from Windows has it
-  std::error_code missing;
-  const bool is_beside_deck = std::filesystem::exists(beside(this->name(), relative), missing);
-  const std::string path = beside(is_beside_deck ? this->name() : present_file(), relative);
+  const std::string path = included_path(name, present_file(), this->name());
   if (const auto objection = listed_.objection_to(path, "the included file " + excerpt(name))) {
+    std::error_code missing;
     (*this)->fail(*objection +
                   (std::filesystem::exists(path, missing) ? "" : " If it is yet to be written, create it empty."));
   }

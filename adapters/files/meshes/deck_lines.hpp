@@ -9,6 +9,9 @@
 namespace rbfmap::io
 {
 
+/// Where a file of a deck finds one that it includes: from the deck's folder, or else from its own.
+std::string included_path(std::string_view name, const std::string &file, const std::string &deck);
+
 /// The lines of a deck and of the files that it includes. They stay valid as long as this object.
 class DeckLines
 {
@@ -18,7 +21,7 @@ public:
   /// Moves to the next line that has any content.
   bool next();
 
-  /// Makes the lines of a file come next. Its path starts at the deck's folder, or else at the including file's.
+  /// Makes the lines of a file come next.
   void include(std::string_view name);
 
   /// The present line.

@@ -9,7 +9,6 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <set>
 
 namespace rbfmap::io
 {
@@ -87,8 +86,6 @@ public:
       set.cells = mesh_.element_index.find_all(set.cells);
       mesh.parts.push_back(std::move(set));
     }
-    files_.erase(file_name_);
-    mesh.piece_files.assign(files_.begin(), files_.end());
     return mesh;
   }
 
@@ -98,7 +95,6 @@ private:
     if (name == "grid") {
       mesh_.add_node(cards_.integer(0), vector(2));
       systems_of_.push_back(cards_[1].empty() ? std::nullopt : std::optional(cards_.integer(1)));
-      files_.insert(cards_.file());
       // Decimal commas would shift the fields.
       if (cards_.size() > 8 || cards_[5].find('.') != std::string_view::npos) {
         cards_.fail("the GRID has too many fields. Write decimals with a point.");
@@ -109,6 +105,9 @@ private:
     } else if (name == "grdset") {
       default_system_ = cards_.integer(1, 0);
     } else if (name == "cord2r" || name == "cord2c" || name == "cord2s") {
+      if (cards_.room() <= 8) {
+        cards_.fail("the coordinate system has no third point. Check that the file is whole.");
+      }
       systems_[cards_.integer(0)] = {name.back(), cards_.integer(1, 0), {vector(2), vector(5), vector(8)}};
     } else if (name == "set1" || name == "set3") {
       read_set(name == "set3");
@@ -141,7 +140,6 @@ private:
       properties_[cards_.integer(1, label)].push_back(static_cast<std::int64_t>(mesh_.cells.size()));
     }
     mesh_.add_element(label, has_middles ? card.quadratic : card.linear, nodes_);
-    files_.insert(cards_.file());
   }
 
   /// A SET1 does not say what it lists, and is taken for grids.
@@ -216,7 +214,6 @@ private:
   std::map<std::int64_t, std::vector<std::int64_t>> properties_;
   std::vector<Part> sets_; ///< of labels
   std::size_t generated_ = 0;
-  std::set<std::string> files_; ///< those with nodes or elements
 };
 
 } // namespace

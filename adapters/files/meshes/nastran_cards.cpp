@@ -32,6 +32,22 @@ std::string_view name_of(std::string_view mark)
 
 } // namespace
 
+std::optional<std::string> included_name(Lines &lines)
+{
+  const std::string_view line = trim(lines.text());
+  if (!starts_as(line, "include")) {
+    return std::nullopt;
+  }
+  std::string name(trim(line.substr(7)));
+  if (!name.starts_with('\'') && !name.starts_with('"')) {
+    return name;
+  }
+  while (name.find(name[0], 1) == std::string::npos && name.size() < PATH_MAX && lines.next()) {
+    name += trim(lines.text());
+  }
+  return name.substr(1, name.find(name[0], 1) - 1);
+}
+
 NastranCards::NastranCards(std::string bytes, const std::string &file_name) : lines_(std::move(bytes), file_name)
 {
   // A file of bulk data alone has no such line.
@@ -40,6 +56,7 @@ NastranCards::NastranCards(std::string bytes, const std::string &file_name) : li
     const std::string_view line = trim(ahead.text().substr(0, ahead.text().find('$')));
     if (starts_as(line, "begin") && lower_case(trim(line.substr(5))) == "bulk") {
       *lines_ = ahead;
+      needs_end_ = true;
       break;
     }
   }
@@ -49,12 +66,11 @@ NastranCards::NastranCards(std::string bytes, const std::string &file_name) : li
 bool NastranCards::next_line()
 {
   while (lines_.next()) {
-    line_ = lines_->text();
-    if (starts_as(trim(line_), "include")) {
-      include(trim(trim(line_).substr(7)));
+    if (const auto name = included_name(*lines_)) {
+      lines_.include(*name);
       continue;
     }
-    line_ = line_.substr(0, line_.find('$'));
+    line_ = lines_->text().substr(0, lines_->text().find('$'));
     if (trim(line_).empty()) {
       continue;
     }
@@ -69,19 +85,6 @@ bool NastranCards::next_line()
   return false;
 }
 
-/// A name in quotes may run over several lines.
-void NastranCards::include(std::string_view rest)
-{
-  std::string name(rest);
-  if (rest.starts_with('\'') || rest.starts_with('"')) {
-    while (name.find(rest[0], 1) == std::string::npos && name.size() < PATH_MAX && lines_->next()) {
-      name += trim(lines_->text());
-    }
-    name = name.substr(1, name.find(rest[0], 1) - 1);
-  }
-  lines_.include(name);
-}
-
 std::string_view NastranCards::expand_tabs(std::string_view line)
 {
   std::string &text = expanded_.emplace_back();
@@ -93,25 +96,33 @@ std::string_view NastranCards::expand_tabs(std::string_view line)
 
 bool NastranCards::next()
 {
+  if (line_.empty() && needs_end_) {
+    lines_->fail("the bulk data has no ENDDATA, so the deck may be cut short. Copy it again, or add that line if it "
+                 "is whole.");
+  }
   if (line_.empty() || starts_as(trim(line_), "enddata")) {
     return false;
   }
   expanded_.erase(expanded_.begin(), expanded_.end() - (expanded_.empty() ? 0 : 1));
   place_ = *lines_;
-  file_ = &lines_.present_file();
+  const std::string *file = &lines_.present_file();
   name_ = lower_case(head_.substr(0, head_.find('*')));
   if (starts_as(trim(line_), "begin")) {
     fail(fmt::format("{} is not supported. Export the model as one section of bulk data.", excerpt(trim(line_))));
   }
+  needs_end_ = needs_end_ || name_ == "cend";
   fields_.clear();
   is_broken_ = false;
   add_fields();
   while (next_line() && is_continuation(head_)) {
     is_broken_ =
         is_broken_ || (!mark_.empty() && !name_of(head_).empty() && lower_case(mark_) != lower_case(name_of(head_)));
+    file = &lines_.present_file();
     add_fields();
   }
-  is_broken_ = is_broken_ || (!mark_.empty() && !parse_number<std::int64_t>(mark_));
+  const bool ends_file = line_.empty() || file != &lines_.present_file();
+  is_broken_ = is_broken_ || (!mark_.empty() && !parse_number<std::int64_t>(mark_)) || (is_open_ && ends_file);
+  room_ = fields_.size();
   while (!fields_.empty() && fields_.back().empty()) {
     fields_.pop_back();
   }
@@ -124,13 +135,14 @@ void NastranCards::add_fields()
   const std::size_t count = is_large ? small / 2 : small;
   const std::size_t first = (fields_.size() + count - 1) / count * count;
   fields_.resize(first);
+  is_open_ = is_large && first % small == 0; // lines of large fields come in pairs
   std::size_t comma = line_.substr(0, mark_column).find(',');
   if (comma == std::string_view::npos) {
     const std::size_t width = is_large ? 2 * small : small;
     for (std::size_t column = small; column < mark_column; column += width) {
       fields_.push_back(columns_of(line_, column, width));
     }
-    mark_ = name_of(columns_of(line_, mark_column, small));
+    set_mark(columns_of(line_, mark_column, small));
     return;
   }
   while (comma != std::string_view::npos) {
@@ -141,15 +153,22 @@ void NastranCards::add_fields()
   // A longer line has no marks, and goes on with data.
   mark_ = {};
   if (fields_.size() == first + count + 1 && (is_continuation(fields_.back()) || !parse_fortran(fields_.back()))) {
-    mark_ = name_of(fields_.back());
+    set_mark(fields_.back());
     fields_.pop_back();
   }
+}
+
+void NastranCards::set_mark(std::string_view mark)
+{
+  mark_ = name_of(mark);
+  is_open_ = is_open_ || (!mark.empty() && is_continuation(mark));
 }
 
 std::size_t NastranCards::size() const
 {
   if (is_broken_) {
-    fail("the card's continuation does not follow it. Sort the bulk data, or export it again.");
+    fail("the card's continuation does not follow it. Check that the file is whole, and sort the bulk data or export "
+         "it again.");
   }
   return fields_.size();
 }

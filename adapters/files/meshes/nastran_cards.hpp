@@ -7,13 +7,16 @@
 namespace rbfmap::io
 {
 
+/// The file that the present line includes, if it is an INCLUDE. Moves to the last line of a name that has several.
+std::optional<std::string> included_name(Lines &lines);
+
 /// The cards of Nastran's bulk data, in small, large or free fields, with their continuations and included files.
 class NastranCards
 {
 public:
   NastranCards(std::string bytes, const std::string &file_name);
 
-  /// False at ENDDATA or the end.
+  /// False at ENDDATA, or at the end of bulk data that no BEGIN BULK has opened.
   bool next();
 
   /// In lower case, without a star.
@@ -25,25 +28,29 @@ public:
   [[nodiscard]] std::int64_t integer(std::size_t field, std::optional<std::int64_t> if_blank = std::nullopt) const;
   [[nodiscard]] double real(std::size_t field) const; ///< 0 if blank
 
-  [[nodiscard]] const std::string &file() const { return *file_; }
+  /// How many fields the card's lines have, blank ones too.
+  [[nodiscard]] std::size_t room() const { return room_; }
+
   [[noreturn]] void fail(const std::string &message) const { place_.fail(message); }
 
 private:
   bool next_line();
-  void include(std::string_view rest);
   std::string_view expand_tabs(std::string_view line);
   void add_fields();
+  void set_mark(std::string_view mark);
 
   DeckLines lines_;
   std::string_view line_; ///< the one after the card, without its comment
   std::string_view head_; ///< its first field
   std::deque<std::string> expanded_;
   Lines place_ = *lines_;
-  const std::string *file_ = nullptr;
   std::string name_;
   std::vector<std::string_view> fields_;
   std::string_view mark_; ///< the name of the continuation that the last line asks for
+  std::size_t room_ = 0;
+  bool is_open_ = false; ///< whether the last line asks for a continuation, with a name or without
   bool is_broken_ = false;
+  bool needs_end_ = false;
 };
 
 } // namespace rbfmap::io
