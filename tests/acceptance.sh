@@ -16,6 +16,8 @@ ranges
 deformation
 tables
 formats
+decks
+reported --only exodus
 blade --only direct
 blade --only default_fine_to_coarse
 blade --only default_unit_loads

@@ -15,13 +15,14 @@ class MapCommand
 {
 public:
   explicit MapCommand(const MapArguments &arguments)
-      : arguments_(arguments), groups_(group_fields(arguments)), output_(arguments, console_)
+      : arguments_(arguments), groups_(group_fields(arguments)), output_(arguments, groups_, console_)
   {
     console_.show("Reading " + arguments.source, 0);
     source_ = io::open_mesh(arguments.source);
     target_ = io::open_mesh(arguments.target);
     steps_ = arguments.step ? 1 : source_.steps();
     check_steps();
+    output_.claim_steps(steps_);
     for (FieldGroup &group : groups_) {
       group.options.poll = [this] { console_.tick(); };
       group.options.log = [this](const LogEvent &event) {
@@ -112,7 +113,7 @@ private:
   {
     io::MeshFile source = read(source_, arguments_.source, step, arguments_.source_parts);
     io::MeshFile target = read_target(step, is_last);
-    output_.check(source, target);
+    output_.check(target);
     const auto to_cells = [&](const FieldGroup &group) {
       return output_.holds_cells() && target.data.cells.size() > 0 && !io::gives_loads(group.options.constraint);
     };

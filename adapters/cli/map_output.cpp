@@ -1,9 +1,12 @@
 #include "cli/map_output.hpp"
 
 #include "cli/card_choice.hpp"
+#include "files/belongings.hpp"
+#include "files/field_choice.hpp"
 #include "files/formats.hpp"
 #include "files/load_cards.hpp"
 #include "files/matrix_market.hpp"
+#include "files/own_output.hpp"
 #include "files/text.hpp"
 
 #include <fmt/format.h>
@@ -12,63 +15,103 @@
 
 namespace rbfmap::cli
 {
-namespace
-{
 
-/// Empty if the path cannot be resolved; opening it then says why.
-std::filesystem::path resolve(const std::string &path)
-{
-  std::error_code error;
-  return io::resolve(path, error);
-}
-
-/// Refuses a further output that is one of the files taken so far, and takes it.
-void claim_path(const std::string &what, const std::string &path, std::vector<std::string> &taken)
-{
-  const std::filesystem::path resolved = resolve(path);
-  for (const std::string &other : taken) {
-    if (!resolved.empty() && resolved == resolve(other)) {
-      throw UsageError(fmt::format("--{0} would overwrite {1}. Give the {0} a file of its own.", what, other));
-    }
-  }
-  taken.push_back(path);
-}
-
-} // namespace
-
-MapOutput::MapOutput(const MapArguments &arguments, Console &console) : arguments_(arguments), console_(console)
+MapOutput::MapOutput(const MapArguments &arguments, const std::vector<FieldGroup> &groups, Console &console)
+    : arguments_(arguments), console_(console)
 {
   io::TemporaryFile::remove_on_signals();
-  std::vector<std::string> taken{arguments.source, arguments.target, arguments.output, arguments.config.value_or("")};
+  const std::string &path = arguments.output;
+  const bool is_series = io::extension_of(path) == ".pvd";
+  const bool is_mesh = !is_series && !io::takes_cards(path);
+  if (io::takes_cards(path) && arguments.move) {
+    throw UsageError("--move gives a mesh, and a deck is written only as load cards. Write a .vtu or .csv file.");
+  }
+  holds_cells_ = is_series || (is_mesh && io::output_format_of(path).holds_cells);
+  take(arguments.config.value_or(""));
+  for (const FieldGroup &group : groups) {
+    take(group.options.basis_library);
+  }
+  if (is_mesh) {
+    claim("output", path);
+  }
+  take(arguments.source);
+  take(arguments.target);
+  if (io::takes_cards(path) && io::is_free_for_cards(path) && !named_.contains(io::identity_of(path))) {
+    take(path); // a deck may include the cards of an earlier run
+  } else if (!is_mesh) {
+    claim("output", path);
+  }
+  if (is_series) {
+    for (const std::string &step : io::belongings_of(path)) {
+      if (const auto use = other_use_of(step)) {
+        throw UsageError(fmt::format("--output would overwrite the series {}, which has the input {}. Give the output "
+                                     "another name.",
+                                     path, *use));
+      }
+    }
+    series_.emplace(path);
+  } else {
+    file_.emplace(path);
+  }
   if (arguments.report) {
-    claim_path("report", *arguments.report, taken);
+    claim("report", *arguments.report);
     report_.emplace(*arguments.report);
   }
   if (arguments.matrix) {
-    claim_path("matrix", *arguments.matrix, taken);
+    claim("matrix", *arguments.matrix);
     matrices_.emplace_back(*arguments.matrix);
   }
-  for (const std::string &path : arguments.matrix_factors) {
-    claim_path("matrix-factors", path, taken);
-    matrices_.emplace_back(path);
+  for (const std::string &factor : arguments.matrix_factors) {
+    claim("matrix-factors", factor);
+    matrices_.emplace_back(factor);
   }
-  if (io::extension_of(arguments.output) == ".pvd") {
-    holds_cells_ = true;
-    series_.emplace(arguments.output);
-    return;
-  }
-  if (io::takes_cards(arguments.output) && arguments.move) {
-    throw UsageError("--move gives a mesh, and a deck is written only as load cards. Write a .vtu or .csv file.");
-  }
-  holds_cells_ = !io::takes_cards(arguments.output) && io::output_format_of(arguments.output).holds_cells;
-  file_.emplace(arguments.output);
 }
 
-void MapOutput::check(const io::MeshFile &source, const io::MeshFile &target)
+void MapOutput::claim_steps(std::size_t steps)
 {
-  inputs_.insert(source.path);
-  inputs_.insert(source.data.piece_files.begin(), source.data.piece_files.end());
-  inputs_.insert(target.data.piece_files.begin(), target.data.piece_files.end());
+  for (std::size_t step = 0; series_ && step < steps; ++step) {
+    claim("output", series_->path_of(step));
+  }
+}
+
+void MapOutput::take(const std::string &path)
+{
+  if (!path.empty()) {
+    named_.emplace(io::identity_of(path), path);
+  }
+}
+
+/// The inputs are searched for their belongings only if a file could be lost.
+std::optional<std::string> MapOutput::other_use_of(const std::string &path)
+{
+  const std::string identity = io::identity_of(path);
+  if (named_.contains(identity)) {
+    return named_[identity];
+  }
+  if (std::error_code missing; !std::filesystem::exists(path, missing)) {
+    return std::nullopt;
+  }
+  if (!belongings_) {
+    belongings_.emplace();
+    for (const std::string &input : {arguments_.source, arguments_.target}) {
+      for (const std::string &file : io::belongings_of(input)) {
+        belongings_->emplace(io::identity_of(file), fmt::format("{}, a part of {}", file, input));
+      }
+    }
+  }
+  return belongings_->contains(identity) ? std::optional(belongings_->at(identity)) : std::nullopt;
+}
+
+void MapOutput::claim(const char *option, const std::string &path)
+{
+  if (const auto use = other_use_of(path)) {
+    throw UsageError(fmt::format("--{0} would overwrite {1}. Give the {0} a file of its own.", option, *use));
+  }
+  take(path);
+}
+
+void MapOutput::check(const io::MeshFile &target)
+{
   if (io::takes_cards(arguments_.output)) {
     io::require_labels(target.data, target.path);
   } else if (!holds_cells_ && !std::ranges::all_of(target.data.cell_fields, io::is_identifier)) {
@@ -80,7 +123,6 @@ void MapOutput::check(const io::MeshFile &source, const io::MeshFile &target)
 void MapOutput::add(double time, const io::MeshFile &target, const std::vector<MapReport> &reports)
 {
   const std::string &path = arguments_.output;
-  bool holds_target = false;
   if (series_) {
     series_->add(time, target.data);
   } else if (io::takes_cards(path)) {
@@ -93,54 +135,34 @@ void MapOutput::add(double time, const io::MeshFile &target, const std::vector<M
       console_.warn(fmt::format("{}: {}", path, loss));
     }
     file_->write([&](std::ostream &stream) { format.write(target.data, stream); });
-    holds_target =
+    holds_target_ =
         losses.empty() && target.data.warnings.empty() && !arguments_.move && arguments_.target_parts.empty();
-  }
-  if (!holds_target) {
-    inputs_.insert(target.path);
-  }
-  ++steps_;
-}
-
-/// A copy of a series would list steps that have been replaced, so that is refused.
-void MapOutput::keep_inputs() const
-{
-  if (series_) {
-    std::set<std::filesystem::path> written{resolve(arguments_.output)};
-    for (std::size_t step = 0; step < steps_; ++step) {
-      written.insert(resolve(series_->path_of(step)));
-    }
-    for (const std::string &input : inputs_) {
-      if (written.contains(resolve(input))) {
-        throw UsageError(fmt::format("the series would overwrite {}. Give the output another name.", input));
-      }
-    }
-    return;
-  }
-  const auto replaced = std::ranges::find_if(inputs_, [&](const std::string &path) { return file_->replaces(path); });
-  if (replaced != inputs_.end() && io::takes_cards(arguments_.output)) {
-    throw UsageError(fmt::format(
-        "the load cards would replace {}. Give them a file of their own, and include that in the deck.", *replaced));
-  }
-  if (replaced != inputs_.end()) {
-    console_.warn(fmt::format("the output replaces {}. The old file is kept as {}.", *replaced, file_->keep_old()));
   }
 }
 
 void MapOutput::commit(const std::array<SparseMatrix, 3> &matrices, const std::string &report)
 {
+  std::vector<io::OutputFile *> files;
   for (std::size_t i = 0; i < matrices_.size(); ++i) {
     matrices_[i].write([&](std::ostream &stream) { io::write_matrix_market(matrices.at(i), stream); });
+    files.push_back(&matrices_[i]);
   }
   if (report_) {
     report_->write([&](std::ostream &stream) { stream << report; });
+    files.push_back(&*report_);
   }
-  keep_inputs();
-  if (report_) {
-    report_->commit();
+  if (series_) {
+    series_->commit(files);
+    return;
   }
-  std::ranges::for_each(matrices_, &io::OutputFile::commit);
-  series_ ? series_->commit() : file_->commit();
+  const std::string &path = arguments_.output;
+  const auto replaces = [&](const std::string &input) { return io::identity_of(input) == io::identity_of(path); };
+  if (std::filesystem::is_regular_file(path) &&
+      (replaces(arguments_.source) || (replaces(arguments_.target) && !holds_target_))) {
+    console_.warn(fmt::format("the output replaces {}. The old file is kept as {}.", path, file_->keep_old()));
+  }
+  files.push_back(&*file_);
+  io::OutputFile::commit_all(files);
 }
 
 } // namespace rbfmap::cli

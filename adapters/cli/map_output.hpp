@@ -1,26 +1,31 @@
 #pragma once
 
 #include "cli/console.hpp"
+#include "cli/map_options.hpp"
 #include "cli/map_run.hpp"
 #include "files/series_file.hpp"
 
 namespace rbfmap::cli
 {
 
-/// The files that `rbfmap map` writes. Nothing is replaced until all are complete.
+/// The files that `rbfmap map` writes. Nothing is replaced until all are complete. No output may replace another, an
+/// input, or a file that belongs to an input; but a mesh may replace the source or the target, which is then kept.
 class MapOutput
 {
 public:
   /// Throws if one cannot be written, before any work is done.
-  MapOutput(const MapArguments &arguments, Console &console);
+  MapOutput(const MapArguments &arguments, const std::vector<FieldGroup> &groups, Console &console);
+
+  /// The same for the files of a series' steps.
+  void claim_steps(std::size_t steps);
 
   [[nodiscard]] bool is_series() const { return series_.has_value(); }
 
   /// Whether cell fields can go to the target's cells.
   [[nodiscard]] bool holds_cells() const { return holds_cells_; }
 
-  /// Notes a step's files, and throws if the output cannot be made from them.
-  void check(const io::MeshFile &source, const io::MeshFile &target);
+  /// Throws if the output cannot be made from the target.
+  void check(const io::MeshFile &target);
 
   /// Writes the target with the fields that were mapped to it.
   void add(double time, const io::MeshFile &target, const std::vector<MapReport> &reports);
@@ -28,7 +33,9 @@ public:
   void commit(const std::array<SparseMatrix, 3> &matrices, const std::string &report);
 
 private:
-  void keep_inputs() const;
+  void claim(const char *option, const std::string &path);
+  void take(const std::string &path);
+  [[nodiscard]] std::optional<std::string> other_use_of(const std::string &path);
 
   const MapArguments &arguments_;
   Console &console_;
@@ -37,8 +44,9 @@ private:
   std::optional<io::SeriesFile> series_;
   std::optional<io::OutputFile> report_;
   std::deque<io::OutputFile> matrices_;
-  std::size_t steps_ = 0;
-  std::set<std::string> inputs_; ///< those that the output does not hold all of
+  bool holds_target_ = false;                ///< whether the output has all that the target's file has
+  std::map<std::string, std::string> named_; ///< the files that the run's arguments name, by their identities
+  std::optional<std::map<std::string, std::string>> belongings_; ///< those that the source and the target name
 };
 
 } // namespace rbfmap::cli

@@ -1,20 +1,46 @@
 #include "files/files.hpp"
 
 #include "files/file_error.hpp"
+#include "files/formats.hpp"
+#include "files/load_cards.hpp"
+#include "files/own_output.hpp"
 
 #include <fmt/core.h>
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <vector>
 
 namespace rbfmap::io
 {
 
 namespace fs = std::filesystem;
+
+namespace
+{
+
+/// Where a path leads, also through links to a file that does not exist yet.
+fs::path resolve(const std::string &path, std::error_code &error)
+{
+  fs::path result = fs::weakly_canonical(fs::absolute(path, error), error); // which fails for a cycle of links
+  for (std::error_code missing; !error && fs::is_symlink(result, missing);) {
+    result = fs::weakly_canonical(result.parent_path() / fs::read_symlink(result, error), error);
+  }
+  return result;
+}
+
+/// Such a file may include the run's inputs or be linked to them, and no output could take its place.
+bool is_foreign_mesh(const std::string &path)
+{
+  const Format *format = find_format(path);
+  return format != nullptr && format->holds_cells && format->write == nullptr &&
+         !(takes_cards(path) ? is_free_for_cards(path) : is_free_for_series(path));
+}
+
+} // namespace
 
 std::string read_file(const std::string &path)
 {
@@ -35,13 +61,15 @@ std::string read_file(const std::string &path)
   return bytes;
 }
 
-fs::path resolve(const std::string &path, std::error_code &error)
+std::string identity_of(const std::string &path)
 {
-  fs::path result = fs::weakly_canonical(fs::absolute(path, error), error); // which fails for a cycle of links
-  for (std::error_code missing; !error && fs::is_symlink(result, missing);) {
-    result = fs::weakly_canonical(result.parent_path() / fs::read_symlink(result, error), error);
+  struct stat status = {};
+  if (::stat(path.c_str(), &status) == 0) {
+    return fmt::format("{}:{}", status.st_dev, status.st_ino);
   }
-  return result;
+  std::error_code error;
+  const fs::path resolved = resolve(path, error);
+  return error ? path : resolved.string();
 }
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path))
@@ -60,6 +88,10 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path))
     if (error) {
       fail(error.value());
     }
+    if (is_foreign_mesh(path_) ||
+        (extension_of(path_) != extension_of(destination_) && is_foreign_mesh(destination_))) {
+      refuse_foreign_file(path_);
+    }
     create_temporary(); // only a trial
     temporary_.reset();
   }
@@ -76,12 +108,6 @@ void OutputFile::write(const std::function<void(std::ostream &)> &writer)
   if (!stream) {
     fail(errno);
   }
-}
-
-bool OutputFile::replaces(const std::string &path) const
-{
-  std::error_code missing;
-  return !in_place_ && fs::equivalent(destination_, path, missing);
 }
 
 std::string OutputFile::keep_old() const
@@ -115,6 +141,12 @@ void OutputFile::commit()
     fail(error.value());
   }
   temporary_.reset();
+}
+
+void OutputFile::commit_all(const std::vector<OutputFile *> &files)
+{
+  const TemporaryFile::SignalDelay delay;
+  std::ranges::for_each(files, &OutputFile::commit);
 }
 
 void OutputFile::create_temporary()

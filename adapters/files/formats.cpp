@@ -60,19 +60,24 @@ std::string extension_of(const std::string &path)
   return lower_case(std::filesystem::path(path).extension().string());
 }
 
+const Format *find_format(const std::string &path)
+{
+  const auto *format = std::ranges::find(formats, extension_of(path), &Format::extension);
+  return format != formats.end() ? format : nullptr;
+}
+
 const Format &format_of(const std::string &path)
 {
-  const std::string extension = extension_of(path);
+  if (const Format *format = find_format(path)) {
+    return *format;
+  }
   std::string known;
   for (const Format &format : formats) {
-    if (format.extension == extension) {
-      return format;
-    }
     known += fmt::format("{}{}", known.empty() ? "" : ", ", format.extension);
   }
   throw FileError(fmt::format("{}: the extension \"{}\" is not a supported mesh format. Use one of {}; ParaView "
                               "converts other formats.",
-                              path, extension, known));
+                              path, extension_of(path), known));
 }
 
 const Format &output_format_of(const std::string &path)

@@ -17,7 +17,10 @@ struct Format {
   MeshReader (*open)(const std::string &path) = nullptr; ///< in place of `read`, where a file has steps or blocks
 };
 
-/// The format that a file's extension stands for, in either case. Throws if there is none.
+/// The format that a file's extension stands for, in either case, or null.
+const Format *find_format(const std::string &path);
+
+/// The same, but throws if there is none.
 const Format &format_of(const std::string &path);
 
 /// The same for a file to write. Throws if a mesh cannot be written in the format.

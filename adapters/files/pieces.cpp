@@ -110,7 +110,6 @@ MeshData join_pieces(std::vector<MeshData> pieces)
   std::map<std::string, std::size_t> part_numbers;
   for (MeshData &piece : pieces) {
     mesh.old_hexahedron_order = mesh.old_hexahedron_order || piece.old_hexahedron_order;
-    mesh.piece_files.insert(mesh.piece_files.end(), piece.piece_files.begin(), piece.piece_files.end());
     if (piece.point_count() > 0) {
       point_fields.push_back(&piece.point_fields);
       mesh.pieces += piece.pieces;

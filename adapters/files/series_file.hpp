@@ -14,13 +14,14 @@ class SeriesFile
 public:
   explicit SeriesFile(const std::string &path) : path_(path), list_(path) {}
 
-  /// The file of a step.
+  /// The file of a step. Throws if there is one already, other than a step that rbfmap wrote.
   [[nodiscard]] std::string path_of(std::size_t step) const;
 
   /// Throws unless the time is later than those before, since a reader would join or reorder the steps.
   void add(double time, const MeshData &mesh);
 
-  void commit();
+  /// Puts the series in its place, and with it other files that have been written.
+  void commit(std::vector<OutputFile *> files = {});
 
 private:
   std::string path_;

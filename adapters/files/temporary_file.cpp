@@ -28,6 +28,8 @@ namespace
 using Slot = TemporaryFile::Slot;
 
 std::atomic<Slot *> slots;
+std::atomic<int> signal_delays;
+std::atomic<int> arrived_signal;
 
 Slot *take_slot()
 {
@@ -53,16 +55,49 @@ void remove_all_and_end(int signal)
   std::raise(signal);
 }
 
-} // namespace
-
-/// A signal that is ignored, as under nohup, stays so.
-void TemporaryFile::remove_on_signals()
+void end_unless_delayed(int signal)
 {
-  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ}) {
+  arrived_signal = signal;
+  if (signal_delays == 0) {
+    remove_all_and_end(signal);
+  }
+}
+
+/// Returns the signals that it takes. One that is ignored, as under nohup, or that has a handler stays so.
+std::vector<int> catch_ending_signals()
+{
+  std::vector<int> caught;
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ}) {
     struct sigaction action = {};
     if (::sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL) {
-      std::signal(signal, remove_all_and_end);
+      std::signal(signal, end_unless_delayed);
+      caught.push_back(signal);
     }
+  }
+  return caught;
+}
+
+} // namespace
+
+void TemporaryFile::remove_on_signals()
+{
+  catch_ending_signals();
+}
+
+TemporaryFile::SignalDelay::SignalDelay() : caught_(catch_ending_signals())
+{
+  if (signal_delays++ == 0 && arrived_signal != 0) { // another thread may be removing the files already
+    remove_all_and_end(arrived_signal);
+  }
+}
+
+TemporaryFile::SignalDelay::~SignalDelay()
+{
+  if (--signal_delays == 0 && arrived_signal != 0) {
+    remove_all_and_end(arrived_signal);
+  }
+  for (const int signal : caught_) {
+    std::signal(signal, SIG_DFL);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 namespace rbfmap::io
 {
@@ -19,6 +20,19 @@ public:
 
   /// Makes such files go too if a signal, such as Ctrl-C's, ends the process. A program calls this, not a library.
   static void remove_on_signals();
+
+  /// While one of these exists, such a signal waits, whichever thread it reaches. A library may use it too.
+  class SignalDelay
+  {
+  public:
+    SignalDelay();
+    SignalDelay(const SignalDelay &) = delete;
+    SignalDelay &operator=(const SignalDelay &) = delete;
+    ~SignalDelay();
+
+  private:
+    std::vector<int> caught_; ///< the signals that had no handler before
+  };
 
   struct Slot;
 

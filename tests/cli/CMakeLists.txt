@@ -6,7 +6,8 @@ add_test(NAME cli.quickstart
          COMMAND ${PROJECT_SOURCE_DIR}/tutorials/quickstart/run.sh ${CMAKE_CURRENT_BINARY_DIR}/quickstart)
 
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-foreach(suite IN ITEMS cell_fields commands import loads losses map meshio move series vtk_files vtk_library vtk_limits)
+foreach(suite IN ITEMS cell_fields commands import loads losses map meshio move replacing series vtk_files vtk_library
+                       vtk_limits)
   add_test(NAME cli.${suite}
            COMMAND Python3::Interpreter -B -m unittest -v test_${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -67,6 +67,21 @@ class Samples(MeshCase):
         file.point_fields["short"] = np.zeros(3)
         self.assert_invalid("4 rows", rbfmap.write, self.folder / "a.vtu", file)
 
+    def test_python_replaces_only_its_own_cards_and_series(self):
+        deck = self.save("a.bdf", (SAMPLES / "panel.bdf").read_text())
+        step = self.save("flow_0.vtu", "a solver's step")
+        panel = rbfmap.read(deck)
+        with self.assertRaisesRegex(rbfmap.FileError, "not replaced"):
+            rbfmap.write_cards(deck, panel, temperatures=np.ones(5))
+        with self.assertRaisesRegex(rbfmap.FileError, "not replaced"):
+            rbfmap.write_series(self.folder / "flow.pvd", [panel])
+        self.assertEqual((deck.read_text(), step.read_text()), ((SAMPLES / "panel.bdf").read_text(), "a solver's step"))
+        for count in 2, 1:
+            rbfmap.write_cards(self.folder / "loads.bdf", panel, temperatures=np.ones(5), load_set=70 + count)
+            rbfmap.write_series(self.folder / "out.pvd", [panel] * count)
+            self.assertIn(f" {70 + count} ", (self.folder / "loads.bdf").read_text())
+            self.assertEqual(len(list(rbfmap.read_series(self.folder / "out.pvd"))), count)
+
 
 if __name__ == "__main__":
     main()

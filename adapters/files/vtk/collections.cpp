@@ -47,11 +47,7 @@ Block block_of(const std::string &list, const XmlElement &entry, Names names, Li
   if (format.read == nullptr && !(in_series && format.open == open_vtm)) {
     fail(list, entry, fmt::format("the file {} may hold steps or blocks itself. List single meshes.", excerpt(name)));
   }
-  return {std::move(names), [path](const Names &parts) {
-            MeshData mesh = open_mesh(path).read(0, parts);
-            mesh.piece_files.push_back(path);
-            return mesh;
-          }};
+  return {std::move(names), [path](const Names &parts) { return open_mesh(path).read(0, parts); }};
 }
 
 void collect_blocks(const std::string &list, const XmlElement &group, const Names &outer, const std::string &prefix,

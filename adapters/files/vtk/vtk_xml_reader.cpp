@@ -142,9 +142,7 @@ MeshData read_listed_piece(const VtkXmlFile &list, const XmlElement &piece, List
     list.fail(piece, *objection);
   }
   VtkXmlFile file(read_file(path), path);
-  MeshData mesh = read_data_set(file, true);
-  mesh.piece_files = {path};
-  return mesh;
+  return read_data_set(file, true);
 }
 
 } // namespace

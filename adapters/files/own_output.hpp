@@ -1,0 +1,22 @@
+#pragma once
+
+// How rbfmap tells its earlier output from a user's deck or a solver's series, which it must not replace.
+
+#include <string>
+#include <string_view>
+
+namespace rbfmap::io
+{
+
+/// The last line of a series' list, and of each of its steps.
+inline constexpr std::string_view series_mark = "<!-- Part of a series from rbfmap -->\n";
+
+/// Whether the file is missing or empty, or ends in `series_mark`.
+bool is_free_for_series(const std::string &path);
+
+/// Whether the file is missing, holds only comments, or holds only load cards that rbfmap wrote.
+bool is_free_for_cards(const std::string &path);
+
+[[noreturn]] void refuse_foreign_file(const std::string &path);
+
+} // namespace rbfmap::io
