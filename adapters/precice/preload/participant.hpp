@@ -22,9 +22,11 @@ inline Name name_of(std::string_view text)
   return {text.data(), text.size()};
 }
 
+/// As in preCICE, a name ends at its first NUL. The span of a string literal or a character array includes one.
 inline std::string_view text_of(Name name)
 {
-  return {name.data, name.size};
+  const std::string_view all(name.data, name.size);
+  return all.substr(0, all.find('\0'));
 }
 
 /// What the solver has given the constructor, but for the file.

@@ -24,17 +24,24 @@ std::vector<Number> read_numbers(const std::string &path)
   return {std::istream_iterator<Number>(file), {}};
 }
 
+/// What preCICE gets from a string literal: the name and its NUL.
+std::string literal(const std::string &name)
+{
+  return name + '\0';
+}
+
 struct Interface {
   Interface(precice::Participant &participant, char **words, int rank)
-      : mesh(words[0]), input(words[1]), output(words[2]), dimensions(participant.getMeshDimensions(mesh)),
-        components(participant.getDataDimensions(mesh, input != "-" ? input : output))
+      : mesh(literal(words[0])), input(literal(words[1])), output(literal(words[2])),
+        dimensions(participant.getMeshDimensions(mesh)),
+        components(participant.getDataDimensions(mesh, input[0] != '-' ? input : output))
   {
-    const std::string stem = mesh + "." + std::to_string(rank) + ".";
+    const std::string stem = words[0] + std::string(".") + std::to_string(rank) + ".";
     coordinates = read_numbers<double>(stem + "vertices");
     ids.resize(coordinates.size() / dimensions);
     participant.setMeshVertices(mesh, coordinates, ids);
     values.resize(ids.size() * components);
-    log.open(stem + input);
+    log.open(stem + words[1]);
     log.precision(17);
     const std::vector<int> cells = read_numbers<int>(stem + "cells");
     if (participant.requiresMeshConnectivityFor(mesh)) {
@@ -44,7 +51,7 @@ struct Interface {
 
   void read(const precice::Participant &participant, double time)
   {
-    if (input != "-") {
+    if (input[0] != '-') {
       participant.readData(mesh, input, ids, time, values);
       std::copy(values.begin(), values.end(), std::ostream_iterator<double>(log, " "));
       log << '\n';
@@ -54,7 +61,7 @@ struct Interface {
   /// One vertex at a time, as some adapters do.
   void write(precice::Participant &participant, double time) const
   {
-    for (std::size_t i = 0; i < ids.size() && output != "-"; ++i) {
+    for (std::size_t i = 0; i < ids.size() && output[0] != '-'; ++i) {
       std::vector<double> result(components);
       for (int c = 0; c < components; ++c) {
         const double phase = 2 * coordinates[i * dimensions] - coordinates[i * dimensions + 1] + c + time;
@@ -77,7 +84,7 @@ struct Interface {
 
 void run(int argc, char **argv, int rank, int size)
 {
-  precice::Participant participant(argv[1], "precice-config.xml", rank, size);
+  precice::Participant participant(literal(argv[1]), "precice-config.xml", rank, size);
   std::vector<Interface> interfaces;
   for (int k = 3; k + 2 < argc; k += 3) {
     interfaces.emplace_back(participant, argv + k, rank);

@@ -1,4 +1,5 @@
 !> The model of solver.cpp through preCICE's Fortran bindings, for 17 vertices in 2D and vectors, in an explicit scheme.
+!> Its names are padded with blanks, or exact as literals are, or end in a NUL that other characters follow.
 program solver
   implicit none
   external :: precicef_create, precicef_set_vertices, precicef_initialize, precicef_is_coupling_ongoing
@@ -15,7 +16,8 @@ program solver
   read (unit, *) points
   open (newunit=unit, file=trim(words(3))//".0."//trim(words(4)))
   call precicef_create(words(1), "precice-config.xml", 0, 1)
-  call precicef_set_vertices(words(3), n, points, ids)
+  call precicef_set_vertices(words(3), n - 1, points, ids)
+  call precicef_set_vertices(trim(words(3))//char(0)//"rest ", 1, points(:, n), ids(n:))
   call precicef_initialize()
   time = 0
   do
@@ -23,12 +25,12 @@ program solver
     if (ongoing == 0) exit
     call precicef_get_max_time_step_size(step)
     time = time + step
-    call precicef_read_data(words(3), words(4), n, ids, step, values)
+    call precicef_read_data(trim(words(3)), words(4), n, ids, step, values)
     write (unit, '(*(es25.16e3))') values
     do k = 1, 2
       values(k, :) = 2 + sin(2*points(1, :) - points(2, :) + k - 1 + time) + 0.4d0*values(k, :)
     end do
-    call precicef_write_data(words(3), words(5), n, ids, values)
+    call precicef_write_data(words(3), trim(words(5))//char(0)//"rest ", n, ids, values)
     call precicef_advance(step)
   end do
   call precicef_finalize()
