@@ -39,11 +39,10 @@ Element copying(bool is_read, const std::string &from, const std::string &to, Co
                {"constraint", constraint == Constraint::Conservative ? "conservative" : "consistent"}});
 }
 
-/// A fixed port may not be free again in time for the real run.
-Element without_port(Element element)
+void set_attribute(Element &element, const std::string &key, const std::string &value)
 {
-  std::erase_if(element.attributes, [](const auto &attribute) { return attribute.first == "port"; });
-  return element;
+  std::erase_if(element.attributes, [&](const auto &attribute) { return attribute.first == key; });
+  element.attributes.emplace_back(key, value);
 }
 
 void take_over(const Takeover &takeover, Element &participant)
@@ -60,6 +59,11 @@ void take_over(const Takeover &takeover, Element &participant)
     if (takeover.is_read && !takeover.is_shown && use.name == "read-data" &&
         value_of(use, "mesh") == takeover.own_mesh && std::ranges::count(takeover.data, value_of(use, "name")) > 0) {
       use.name.clear(); // erasing it would move the mappings that follow
+    }
+    // preCICE ignores the filter of a mesh that has an RBF mapping. Two-level initialization would refuse one of them.
+    if (use.name == "receive-mesh" && value_of(use, "name") == takeover.received_mesh &&
+        value_of(use, "geometric-filter") == "on-primary-rank") {
+      set_attribute(use, "geometric-filter", "on-secondary-ranks");
     }
   }
   participant.children.push_back(make("provide-mesh", {{"name", takeover.twin}}));
@@ -118,7 +122,7 @@ std::string write_greeting(const Plan &plan)
     Element &participant =
         participants.emplace_back(make("participant", {{"name", name}}, {make("provide-mesh", {{"name", own}})}));
     for (const Element *ranks : children_of(*source, "intra-comm:")) {
-      participant.children.push_back(without_port(*ranks));
+      participant.children.push_back(*ranks);
     }
     for (std::size_t k = 0; k < connections.size(); ++k) {
       const std::string acceptor = value_of(*connections[k], "acceptor");
@@ -137,7 +141,10 @@ std::string write_greeting(const Plan &plan)
   root.children.insert(root.children.end(), meshes.begin(), meshes.end());
   root.children.insert(root.children.end(), participants.begin(), participants.end());
   for (const Element *connection : connections) {
-    root.children.push_back(without_port(*connection));
+    // Only the first ranks connect. With two levels, preCICE could not send a mesh to several partners.
+    Element &m2n = root.children.emplace_back(*connection);
+    set_attribute(m2n, "enforce-gather-scatter", "true");
+    set_attribute(m2n, "use-two-level-initialization", "false");
   }
   for (std::size_t k = 0; k < connections.size(); ++k) {
     const std::string from = value_of(*connections[k], "acceptor");

@@ -1,5 +1,6 @@
 // Takes the solver's calls to the session. The members of preCICE's class that have no hook work on the same object.
 
+#include "precice/preload/ports.hpp"
 #include "precice/preload/session.hpp"
 
 #include <dlfcn.h>
@@ -132,6 +133,7 @@ Members make_hooks()
   hooks.set_quads = set_cells<&Members::set_quads, 0>;
   hooks.set_tetrahedron = set_cells<&Members::set_tetrahedron, 4>;
   hooks.set_tetrahedra = set_cells<&Members::set_tetrahedra, 4>;
+  hooks.before_bind = share_fixed_port;
   return hooks;
 }
 

@@ -3,6 +3,8 @@
 // The members of precice::Participant that rbfmap stands in for, by their symbols in preCICE 3. All others go straight
 // to preCICE. So rbfmap builds without preCICE, and serves whichever one the solver has.
 
+#include <sys/socket.h>
+
 #include <cstddef>
 
 namespace rbfmap::coupling
@@ -78,6 +80,7 @@ using Numbers = Span<const double>;
 
 struct Members {
   RBFMAP_MEMBERS(RBFMAP_POINTER)
+  void (*before_bind)(int socket, const sockaddr *address, socklen_t length);
 };
 
 /// The entry point of librbfmap_precice.so, given the handle of libprecice. It returns null if that does not serve.

@@ -63,4 +63,14 @@ const Members &hooks()
 
 RBFMAP_MEMBERS(RBFMAP_FORWARD)
 
+/// Stands in for `bind`; ports.hpp says why.
+[[gnu::visibility("default")]] int bind_socket(int socket, const sockaddr *address, socklen_t length) asm("bind");
+int bind_socket(int socket, const sockaddr *address, socklen_t length)
+{
+  if (table != nullptr) {
+    table->before_bind(socket, address, length);
+  }
+  return reinterpret_cast<decltype(&bind_socket)>(dlsym(RTLD_NEXT, "bind"))(socket, address, length);
+}
+
 } // namespace rbfmap::coupling

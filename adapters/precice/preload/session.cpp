@@ -1,6 +1,7 @@
 #include "precice/preload/session.hpp"
 
 #include "precice/case/rewrite.hpp"
+#include "precice/preload/ports.hpp"
 
 #include <fmt/core.h>
 
@@ -56,6 +57,7 @@ Session::Session(const Precice &precice, void *self, Identity identity, const st
     }
   }
   start_mpi();
+  note_fixed_ports(plan_.configuration.root());
   greet();
   participant_.construct_from(identity_, rewrite(plan_));
   try {

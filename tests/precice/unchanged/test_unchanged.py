@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import unittest
 from dataclasses import replace
@@ -11,6 +12,25 @@ from cases import CLUSTERS, Case, CaseTest, curve, fluid_mappings, mapping, sche
 NEAREST = ("nearest-neighbor", "", "")
 IMPLICIT = two_solvers("parallel-implicit", attributes='initialize="true"')
 BOTH_READ = {"fluid": mapping("read", "S", "F", "consistent"), "solid": mapping("read", "F", "S", "consistent")}
+
+
+def three_solvers(acceptor="Third", connector="Fluid"):
+    uses = '<use-data name="Shift"/><use-data name="Force"/>'
+    third = f"""<mesh name="G" dimensions="2">{uses}</mesh><mesh name="T" dimensions="2">{uses}</mesh>
+        <participant name="Third"><provide-mesh name="T"/><read-data name="Force" mesh="T"/>
+        <write-data name="Shift" mesh="T"/></participant>"""
+    second = f"""<provide-mesh name="G"/><receive-mesh name="T" from="Third"/><read-data name="Shift" mesh="G"/>
+        <write-data name="Force" mesh="G"/>{fluid_mappings(solid="T", fluid="G")}"""
+    exchanges = [("Force", "T", "Fluid", "Third"), ("Shift", "T", "Third", "Fluid")]
+    link = f'<m2n:sockets acceptor="{acceptor}" connector="{connector}"/>' + scheme(
+        "parallel-explicit", exchanges, ("Fluid", "Third")
+    )
+    config = two_solvers("parallel-implicit", fluid_mappings() + second)
+    config = config.replace('<participant name="Fluid">', third + '<participant name="Fluid">')
+    case = Case(config.replace("</precice-configuration>", link + "</precice-configuration>"))
+    case.meshes |= {"G": [curve(12)], "T": [curve(9)]}
+    case.solvers |= {"Fluid": "1 F Shift Force G Shift Force", "Third": "1 T Force Shift"}
+    return case
 
 
 class Languages(CaseTest):
@@ -81,22 +101,7 @@ class Schemes(CaseTest):
             self.compare(Case(two_solvers("parallel-implicit", fluid)))
 
     def test_three_participants_and_several_meshes(self):
-        uses = '<use-data name="Shift"/><use-data name="Force"/>'
-        third = f"""<mesh name="G" dimensions="2">{uses}</mesh><mesh name="T" dimensions="2">{uses}</mesh>
-            <participant name="Third"><provide-mesh name="T"/><read-data name="Force" mesh="T"/>
-            <write-data name="Shift" mesh="T"/></participant>"""
-        second = f"""<provide-mesh name="G"/><receive-mesh name="T" from="Third"/><read-data name="Shift" mesh="G"/>
-            <write-data name="Force" mesh="G"/>{fluid_mappings(solid="T", fluid="G")}"""
-        exchanges = [("Force", "T", "Fluid", "Third"), ("Shift", "T", "Third", "Fluid")]
-        link = '<m2n:sockets acceptor="Third" connector="Fluid"/>' + scheme(
-            "parallel-explicit", exchanges, ("Fluid", "Third")
-        )
-        config = two_solvers("parallel-implicit", fluid_mappings() + second)
-        config = config.replace('<participant name="Fluid">', third + '<participant name="Fluid">')
-        case = Case(config.replace("</precice-configuration>", link + "</precice-configuration>"))
-        case.meshes |= {"G": [curve(12)], "T": [curve(9)]}
-        case.solvers |= {"Fluid": "1 F Shift Force G Shift Force", "Third": "1 T Force Shift"}
-        self.compare(case)
+        self.compare(three_solvers())
 
 
 class Outputs(CaseTest):
@@ -163,6 +168,27 @@ class Parallel(CaseTest):
 
     def test_quasi_newton_with_loads(self):
         self.compare(Case(IMPLICIT, {"F": [curve(23)[:8], [], curve(23)[8:]], "S": [curve(17)[:5], curve(17)[5:]]}))
+
+    def test_one_participant_accepts_two_partners_with_two_level_initialization(self):
+        case = three_solvers("Fluid", "Third")
+        case.config = case.config.replace("<m2n:sockets", '<m2n:sockets use-two-level-initialization="true"')
+        case.config = case.config.replace('from="Solid"/>', 'from="Solid" geometric-filter="on-primary-rank"/>')
+        case.meshes = {name: [whole[:5], whole[5:]] for name, [whole] in case.meshes.items()}
+        self.compare(case)
+
+    def test_both_connections_use_the_fixed_ports(self):
+        with socket.socket() as first, socket.socket() as second:
+            first.bind(("127.0.0.1", 0))
+            second.bind(("127.0.0.1", 0))
+            between, within = first.getsockname()[1], second.getsockname()[1]
+        # preCICE itself can use a fixed port only if no other ranks than the first connect.
+        config = two_solvers(fluid=fluid_mappings() + f'<intra-comm:sockets port="{within}"/>')
+        config = config.replace("<m2n:sockets", f'<m2n:sockets port="{between}" enforce-gather-scatter="true"')
+        wait = 'until grep -rh : precice-run/Fluid-Solid 2>/dev/null; do sleep 0.05; done; exec "$@"'
+        meshes = {"F": [curve(23)[:8], curve(23)[8:]], "S": [curve(17)]}
+        run = self.complete(Case(config, meshes, programs={"Solid": ["sh", "-c", wait, "sh", os.environ["SOLVER_CPP"]]}))
+        self.assertIn(f"127.0.0.1:{between}", run.log("Solid"))
+        self.assert_same_readings(run, self.complete(Case(two_solvers(), meshes), ()), 1e-7, False)
 
     def test_ranks_take_only_their_part_of_a_large_mesh(self):
         fluid = sheet(60)
