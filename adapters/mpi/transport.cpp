@@ -43,6 +43,18 @@ void require_running()
   }
 }
 
+/// Whether the library that gets the calls is Open MPI or one of its descendants, whatever its vendor names it.
+bool runs_on_open_mpi()
+{
+  Dl_info owner{};
+  dladdr(dlsym(RTLD_DEFAULT, "PMPI_Get_library_version"), &owner);
+  void *library = dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  library = library != nullptr ? library : dlopen(nullptr, RTLD_LAZY); // the program itself
+  const bool has_symbol = dlsym(library, "ompi_mpi_comm_world") != nullptr;
+  dlclose(library);
+  return has_symbol;
+}
+
 /// Open MPI and the MPICH family differ in their types, so a mix of them would crash in the first call that takes one.
 void require_same_mpi()
 {
@@ -51,12 +63,11 @@ void require_same_mpi()
 #else
   constexpr bool built_for_open_mpi = false;
 #endif
-  std::string name(std::max(MPI_MAX_LIBRARY_VERSION_STRING, 8192), '\0');
-  int length = 0;
-  MPI_Get_library_version(name.data(), &length);
-  name.resize(name.find_first_of(std::string_view(",\n\0", 3)));
-  if (name.starts_with("Open MPI") != built_for_open_mpi &&
-      (name.starts_with("Open MPI") || name.find("MPICH") != std::string::npos || name.starts_with("Intel"))) {
+  if (runs_on_open_mpi() != built_for_open_mpi) {
+    std::string name(std::max(MPI_MAX_LIBRARY_VERSION_STRING, 8192), '\0');
+    int length = 0;
+    MPI_Get_library_version(name.data(), &length);
+    name.resize(name.find_first_of(std::string_view(",\n\0", 3)));
     throw Error(
         ErrorCode::ExecutorUnavailable,
         "This program runs on " + name +
