@@ -149,10 +149,10 @@ extern "C" RBFMAP_API const Members *rbfmap_precice_hooks(void *library)
   RBFMAP_MEMBERS(RBFMAP_FIND)
   RBFMAP_QUERIES(RBFMAP_FIND)
 #undef RBFMAP_FIND
-  // Before 3.2, preCICE does not notice that a partner has another configuration.
-  const std::string_view version = is_whole ? precice.version() : "3.0.";
+  // This member came with 3.2. Before that, preCICE does not notice that a partner has another configuration.
+  const bool is_recent = dlsym(library, RBFMAP_OF("24stopLastProfilingSectionEv")) != nullptr;
   static const Members hooks = make_hooks();
-  return version.starts_with("3.0.") || version.starts_with("3.1.") ? nullptr : &hooks;
+  return is_whole && is_recent ? &hooks : nullptr;
 }
 
 } // namespace rbfmap::coupling

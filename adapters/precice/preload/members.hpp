@@ -71,8 +71,7 @@ using Numbers = Span<const double>;
   X(int, data_dimensions, RBFMAP_OF_CONST("17getDataDimensionsE" RBFMAP_NAME "S3_"), (void *self, Name mesh, Name data), ) \
   X(bool, is_ongoing, RBFMAP_OF_CONST("17isCouplingOngoingEv"), (void *self), ) \
   X(bool, is_window_complete, RBFMAP_OF_CONST("20isTimeWindowCompleteEv"), (void *self), ) \
-  X(double, longest_step, RBFMAP_OF_CONST("18getMaxTimeStepSizeEv"), (void *self), ) \
-  X(const char *, version, "precicec_getVersionInformation", (), )
+  X(double, longest_step, RBFMAP_OF_CONST("18getMaxTimeStepSizeEv"), (void *self), )
 
 #define RBFMAP_POINTER(result, name, symbol, parameters, arguments) result (*name) parameters;
 // clang-format on

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import unittest
 from dataclasses import replace
+from pathlib import Path
 
 from cases import CLUSTERS, Case, CaseTest, curve, fluid_mappings, mapping, scheme, sheet, two_solvers
 
@@ -61,6 +62,23 @@ class Languages(CaseTest):
         # NumPy and mpi4py must take the libstdc++ and the MPI that preCICE has.
         before = ["env", "LD_LIBRARY_PATH=" + os.environ["PRECICE_LIB"]]
         self.check("PYPRECICE_PYTHON", os.path.abspath("solver.py"), before=before)
+
+    def without(self, symbols):
+        """A case whose preCICE lacks the symbols with this text. The new names keep their place in its hash table."""
+        folder = self.prepare(Case(""))
+        library = Path(os.environ["PRECICE_LIB"], "libprecice.so.3").read_bytes()
+        self.assertIn(symbols, library)
+        other = bytes([symbols[0] + 1, symbols[1] - 33, *symbols[2:]])
+        (folder / "libprecice.so.3").write_bytes(library.replace(symbols, other))
+        program = ["env", f"LD_LIBRARY_PATH={folder}:{os.environ['PRECICE_LIB']}", os.environ["SOLVER_CPP"]]
+        return Case(two_solvers(), programs={"Fluid": program, "Solid": program})
+
+    def test_precice_needs_no_c_bindings(self):
+        self.compare(self.without(b"precicec_"))
+
+    def test_a_precice_without_the_members_of_3_2_is_refused(self):
+        case = self.without(b"stopLastProfilingSectionEv")
+        self.assertIn("older than 3.2", self.launch(case, case.solvers).log("Fluid"))
 
     def test_a_repeated_vertex_changes_nothing_for_the_others(self):
         config = two_solvers("serial-explicit", **BOTH_READ, attributes='initialize="true"')
