@@ -81,7 +81,8 @@ std::string examine(const io::XmlElement &root, Takeover &takeover)
   for (const io::XmlElement *m2n : children_of(root, "m2n:")) {
     if (std::minmax({value_of(*m2n, "acceptor"), value_of(*m2n, "connector")}) ==
         std::minmax({takeover.participant, takeover.provider})) {
-      takeover.folder = m2n->attribute("exchange-directory").value_or(".");
+      const std::string folder = value_of(*m2n, "exchange-directory");
+      takeover.folder = folder.empty() ? "." : folder;
     }
   }
   for (const io::XmlElement *use : children_of(participant, takeover.is_read ? "read-data" : "write-data")) {

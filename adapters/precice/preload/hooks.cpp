@@ -72,11 +72,19 @@ void record_vertices(void *self, Name name, Numbers values)
   });
 }
 
-/// 0 corners stand for quadrilaterals.
+bool needs_cells(void *self, Name mesh)
+{
+  return precice.needs_cells(self, mesh) || (session_of(self) != nullptr && session->needs_cells(text_of(mesh)));
+}
+
+/// 0 corners stand for quadrilaterals. As in preCICE, cells that nothing needs are not even checked.
 template <auto Member, int Corners, class... Arguments>
 void set_cells(void *self, Name name, Arguments... arguments)
 {
   (precice.*Member)(self, name, arguments...);
+  if (!needs_cells(self, name)) {
+    return;
+  }
   record(self, name, [&](SolverMesh &mesh) {
     const auto add = [&](std::span<const int> ids) {
       Corners > 0 ? mesh.add_simplices(Corners, ids) : mesh.add_quads(ids);
@@ -113,9 +121,7 @@ Members make_hooks()
     precice.finalize(self);
     session_of(self) != nullptr ? session->finish() : void();
   };
-  hooks.needs_cells = [](void *self, Name mesh) {
-    return precice.needs_cells(self, mesh) || (session_of(self) != nullptr && session->needs_cells(text_of(mesh)));
-  };
+  hooks.needs_cells = needs_cells;
   hooks.set_vertex = [](void *self, Name mesh, Numbers position) {
     const int id = precice.set_vertex(self, mesh, position);
     record_vertices(self, mesh, position);

@@ -26,6 +26,7 @@ public:
   SolverMesh place_twin(const SolverMesh &own, SolverMesh received);
   void set_up(const SolverMesh &own, const SolverMesh &twin);
 
+  [[nodiscard]] bool has_twin() const { return !twin_ids_.empty(); }
   [[nodiscard]] bool carries(std::string_view mesh, std::string_view data) const;
 
   /// preCICE has checked the arguments.

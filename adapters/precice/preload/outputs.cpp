@@ -18,7 +18,10 @@ std::vector<double> read_coordinate(const io::XmlElement &watch_point)
   const std::string text = value_of(watch_point, "coordinate") + ";";
   std::vector<double> point;
   for (std::size_t start = 0, end = 0; (end = text.find(';', start)) != text.npos; start = end + 1) {
-    point.push_back(read_number(text.substr(start, end - start)).value_or(0));
+    // preCICE takes several semicolons in a row for one.
+    if (end > start || start == 0) {
+      point.push_back(read_number(text.substr(start, end - start)).value_or(0));
+    }
   }
   point.resize(3);
   return point;
@@ -68,17 +71,25 @@ void Outputs::amend()
   const bool is_first = ++advances_ == 0;
   const bool is_complete = is_first || participant_.precice.is_window_complete(participant_.self);
   if (is_complete) {
-    ++windows_;
     for (const WatchPoint &point : watch_points_) {
       amend(point);
     }
   }
   for (const io::XmlElement *exporter : children_of(configured_, "export:")) {
-    const auto every = static_cast<long>(read_number(value_of(*exporter, "every-n-time-windows")).value_or(1));
+    const bool has_windows = read_number(value_of(*exporter, "every-n-time-windows")).value_or(1) > 0;
+    const bool has_files = std::ranges::any_of(links_, [&](const Link &link) {
+      return link.has_twin() || (identity_.rank == 0 && kind_of(*exporter) != "csv");
+    });
     if (!is_first && is_on(*exporter, "every-iteration")) {
       amend(*exporter, fmt::format("it{}", advances_));
-    } else if (is_complete && every > 0 && windows_ % every == 0) {
-      amend(*exporter, is_first ? "init" : fmt::format("dt{}", windows_));
+    } else if (is_complete && has_windows && has_files) {
+      auto &[least, most] = windows_[exporter];
+      for (long window = least; window <= most; ++window) {
+        if (amend(*exporter, window == 0 ? "init" : fmt::format("dt{}", window))) {
+          least = most = window;
+        }
+      }
+      ++most;
     }
   }
 }
@@ -97,32 +108,34 @@ void Outputs::amend(const WatchPoint &point)
   }
 }
 
-void Outputs::amend(const io::XmlElement &exporter, const std::string &index)
+bool Outputs::amend(const io::XmlElement &exporter, const std::string &index)
 {
   const std::string kind = kind_of(exporter);
   const std::string ending = identity_.size == 1 ? fmt::format("{}.{}", index, kind)
                              : kind == "csv"     ? fmt::format("{}_{}.csv", identity_.rank, index)
                                                  : fmt::format("{}_{}.{}", index, identity_.rank, kind);
   const Precice &precice = participant_.precice;
-  for (Link &link : links_) {
+  bool is_new = false;
+  for (const Link &link : links_) {
     const std::string twin = stem_of(exporter, link.takeover.twin, identity_.name);
-    std::remove((twin + ending).c_str());
-    if (identity_.rank == 0) {
-      std::remove(fmt::format("{}{}.p{}", twin, index, kind).c_str());
-    }
-    // A rank without vertices has no file, nor has a step within a window.
+    is_new |= std::remove((twin + ending).c_str()) == 0;
+    is_new |= identity_.rank == 0 && std::remove(fmt::format("{}{}.p{}", twin, index, kind).c_str()) == 0;
+  }
+  // The first export is certain, so a missing file is then worth a warning.
+  if (!is_new && advances_ > 0) {
+    return false;
+  }
+  for (Link &link : links_) {
     const std::string path = stem_of(exporter, link.takeover.own_mesh, identity_.name) + ending;
-    const bool is_missing = !std::filesystem::exists(path);
+    const bool is_missing = !std::filesystem::exists(path); // as on a rank without vertices
     for (const std::string &data : link.takeover.is_read ? link.takeover.data : std::vector<std::string>()) {
-      if (is_missing && is_on(exporter, "every-iteration")) {
-        break;
-      }
       // An export has the latest values that have arrived.
       const std::vector<double> &values =
           link.read(data, precice.is_ongoing(participant_.self) ? precice.longest_step(participant_.self) : 0);
       check(values.empty() || (!is_missing && amend_export(path, data, values, components(link, data))), path, data);
     }
   }
+  return true;
 }
 
 void Outputs::remove_series() const

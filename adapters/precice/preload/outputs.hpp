@@ -37,7 +37,8 @@ private:
   };
 
   void amend(const WatchPoint &point);
-  void amend(const io::XmlElement &exporter, const std::string &index);
+  /// Returns whether preCICE has just written that export, which shows in the files of the twins.
+  bool amend(const io::XmlElement &exporter, const std::string &index);
   [[nodiscard]] int components(const Link &link, const std::string &data) const;
   void check(bool is_amended, const std::string &path, const std::string &data);
 
@@ -47,7 +48,8 @@ private:
   std::deque<Link> &links_;
   std::vector<WatchPoint> watch_points_; ///< those that this rank writes
   long advances_ = -1;
-  long windows_ = -1;
+  /// Bounds on the number of the next export. With several schemes, preCICE counts only the slowest one's windows.
+  std::map<const io::XmlElement *, std::pair<long, long>> windows_;
   bool has_warned_ = false;
 };
 

@@ -19,8 +19,12 @@ Point point_at(std::span<const double> coordinates, std::int64_t vertex, int dim
   return {p[0], p[1], dimensions == 3 ? p[2] : 0};
 }
 
-void check(std::span<const int> ids, std::size_t vertices)
+void check(std::span<const int> ids, int corners, std::size_t vertices)
 {
+  if (ids.size() % corners != 0) {
+    throw std::runtime_error(
+        fmt::format("{} vertex IDs do not make whole cells. Give {} for each cell.", ids.size(), corners));
+  }
   for (const int id : ids) {
     if (id < 0 || static_cast<std::size_t>(id) >= vertices) {
       throw std::runtime_error(
@@ -63,21 +67,40 @@ void try_simplex(const SolverMesh &mesh, Point point, std::span<const std::int64
   }
 }
 
+/// Visits the corners of each cell, and of each of its faces and edges.
+template <class Visit>
+void for_each_side(const SolverMesh &mesh, const Visit &visit)
+{
+  std::vector<std::int64_t> side;
+  for (int corners = 2; corners <= 4; ++corners) {
+    const std::vector<std::int64_t> &all = mesh.simplices[corners - 2];
+    for (std::size_t first = 0; first < all.size(); first += corners) {
+      for (int chosen = 3; chosen < 1 << corners; ++chosen) {
+        side.clear();
+        for (int k = 0; k < corners; ++k) {
+          (chosen >> k & 1) != 0 ? side.push_back(all[first + k]) : void();
+        }
+        visit(side);
+      }
+    }
+  }
+}
+
 } // namespace
 
 void SolverMesh::add_simplices(int corners, std::span<const int> ids)
 {
-  check(ids, size());
-  simplices[corners - 2].insert(simplices[corners - 2].end(), ids.begin(), ids.end() - std::ssize(ids) % corners);
+  check(ids, corners, size());
+  simplices[corners - 2].insert(simplices[corners - 2].end(), ids.begin(), ids.end());
 }
 
 void SolverMesh::add_quads(std::span<const int> ids)
 {
-  check(ids, size());
+  check(ids, 4, size());
   const auto way = [&](int from, int to) {
     return point_at(coordinates, to, dimensions) - point_at(coordinates, from, dimensions);
   };
-  for (std::size_t k = 0; k + 4 <= ids.size(); k += 4) {
+  for (std::size_t k = 0; k < ids.size(); k += 4) {
     // Of the three ways to pair the corners, the diagonals span the most area.
     const auto area = [&](const std::array<int, 4> &c) {
       const Point normal = cross(way(c[0], c[1]), way(c[2], c[3]));
@@ -87,8 +110,18 @@ void SolverMesh::add_quads(std::span<const int> ids)
     const std::array<int, 4> pairings[] = {
         {q[0], q[2], q[1], q[3]}, {q[0], q[1], q[2], q[3]}, {q[0], q[3], q[1], q[2]}};
     const auto [a, c, b, d] = *std::ranges::max_element(pairings, {}, area);
-    add_simplices(3, dot(way(a, c), way(a, c)) <= dot(way(b, d), way(b, d)) ? std::array{a, b, c, a, c, d}
-                                                                            : std::array{a, b, d, b, c, d});
+    const auto turn = [&](int from, int at, int to) { return cross(way(from, at), way(at, to)); };
+    if (std::min(dot(turn(a, b, c), turn(c, d, a)), dot(turn(d, a, b), turn(b, c, d))) < -1e-10 * area({a, c, b, d})) {
+      throw std::runtime_error(fmt::format(
+          "the quadrilateral with the vertex IDs {}, {}, {} and {} is not convex. Give it as two triangles.", q[0],
+          q[1], q[2], q[3]));
+    }
+    // Of equal diagonals, preCICE takes that of the first corner along the way between the first two.
+    const int first =
+        *std::ranges::min_element(q, q + 4, {}, [&](int id) { return dot(way(q[0], q[1]), way(q[0], id)); });
+    const double excess = std::sqrt(dot(way(a, c), way(a, c))) - std::sqrt(dot(way(b, d), way(b, d)));
+    add_simplices(3, excess < 0 || (excess == 0 && (first == a || first == c)) ? std::array{a, b, c, a, c, d}
+                                                                               : std::array{a, b, d, b, c, d});
   }
 }
 
@@ -103,12 +136,13 @@ void SolverMesh::append(const SolverMesh &other)
 
 std::vector<std::int64_t> SolverMesh::distinct(int corners) const
 {
-  const std::vector<std::int64_t> &all = simplices[corners - 2];
-  std::vector<std::array<std::int64_t, 4>> cells(all.size() / corners);
-  for (std::size_t k = 0; k < cells.size(); ++k) {
-    std::copy_n(&all[k * corners], corners, cells[k].begin());
-    std::ranges::sort(cells[k], std::greater());
-  }
+  std::vector<std::array<std::int64_t, 4>> cells;
+  for_each_side(*this, [&](std::span<const std::int64_t> side) {
+    if (std::ssize(side) == corners) {
+      std::ranges::copy(side, cells.emplace_back().begin());
+      std::ranges::sort(cells.back(), std::greater());
+    }
+  });
   std::ranges::sort(cells);
   cells.erase(std::ranges::unique(cells).begin(), cells.end());
   std::vector<std::int64_t> result;
@@ -125,18 +159,8 @@ SolverMesh::Location SolverMesh::locate(std::span<const double> point, bool uses
   for (std::int64_t vertex = 0; vertex < static_cast<std::int64_t>(size()); ++vertex) {
     try_simplex(*this, wanted, {&vertex, 1}, best);
   }
-  std::vector<std::int64_t> side;
-  for (int corners = 2; corners <= 4 && uses_cells; ++corners) {
-    const std::vector<std::int64_t> &all = simplices[corners - 2];
-    for (std::size_t first = 0; first < all.size(); first += corners) {
-      for (int chosen = 3; chosen < 1 << corners; ++chosen) {
-        side.clear();
-        for (int k = 0; k < corners; ++k) {
-          (chosen >> k & 1) != 0 ? side.push_back(all[first + k]) : void();
-        }
-        try_simplex(*this, wanted, side, best);
-      }
-    }
+  if (uses_cells) {
+    for_each_side(*this, [&](std::span<const std::int64_t> side) { try_simplex(*this, wanted, side, best); });
   }
   return best;
 }

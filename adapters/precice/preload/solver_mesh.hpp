@@ -17,13 +17,13 @@ struct SolverMesh {
 
   [[nodiscard]] std::size_t size() const { return coordinates.size() / dimensions; }
 
-  /// Throws at a vertex that does not exist.
+  /// Throws unless the IDs make whole cells of vertices that exist.
   void add_simplices(int corners, std::span<const int> ids);
   /// As preCICE does: the corners are in any order, and the shorter diagonal cuts each into two triangles.
   void add_quads(std::span<const int> ids);
   void append(const SolverMesh &other);
 
-  /// Each only once, however often it was given.
+  /// The simplices with so many corners, each only once. As in preCICE, the sides of larger ones count too.
   [[nodiscard]] std::vector<std::int64_t> distinct(int corners) const;
 
   struct Location {

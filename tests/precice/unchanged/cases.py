@@ -84,6 +84,7 @@ class Case:
     solvers: dict = field(default_factory=lambda: {"Fluid": "1 F Shift Force", "Solid": "1 S Force Shift"})
     programs: dict = field(default_factory=dict)  # other than solver.cpp
     options: str | None = None
+    cells: dict = field(default_factory=dict)  # by mesh: their corners and IDs, given even if preCICE does not ask
 
 
 @dataclass
@@ -116,6 +117,9 @@ class CaseTest(unittest.TestCase):
             for rank, part in enumerate(parts):
                 (folder / f"{mesh}.{rank}.vertices").write_text(" ".join(repr(x) for vertex in part for x in vertex))
                 (folder / f"{mesh}.{rank}.cells").write_text(" ".join(map(str, cells_of(part))))
+        for mesh, (corners, ids) in case.cells.items():
+            (folder / f"{mesh}.0.cells").write_text(" ".join(map(str, ids)))
+            (folder / f"{mesh}.0.corners").write_text(str(corners))
         return folder
 
     def launch(self, case, through, folder=None, grace=20):

@@ -2,6 +2,7 @@
 //
 // On each mesh it writes a smooth function of place and time, plus 0.4 times what it has read; "-" is no data. Vertices
 // come from MESH.RANK.vertices and cells from MESH.RANK.cells, and each reading goes to a line of MESH.RANK.READ.
+// If MESH.RANK.corners tells the kind of the cells, it gives them without being asked.
 
 #include <precice/precice.hpp>
 
@@ -44,8 +45,14 @@ struct Interface {
     log.open(stem + words[1]);
     log.precision(17);
     const std::vector<int> cells = read_numbers<int>(stem + "cells");
-    if (participant.requiresMeshConnectivityFor(mesh)) {
-      dimensions == 2 ? participant.setMeshEdges(mesh, cells) : participant.setMeshQuads(mesh, cells);
+    const std::vector<int> chosen = read_numbers<int>(stem + "corners");
+    const int usual = participant.requiresMeshConnectivityFor(mesh) ? 2 * dimensions - 2 : 0;
+    if (const int corners = chosen.empty() ? usual : chosen[0]; corners == 2) {
+      participant.setMeshEdges(mesh, cells);
+    } else if (corners == 3) {
+      participant.setMeshTriangles(mesh, cells);
+    } else if (corners == 4) {
+      participant.setMeshQuads(mesh, cells);
     }
   }
 

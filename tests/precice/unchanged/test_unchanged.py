@@ -6,6 +6,7 @@ import socket
 import subprocess
 import unittest
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 
 from cases import CLUSTERS, Case, CaseTest, curve, fluid_mappings, mapping, scheme, sheet, two_solvers
@@ -112,6 +113,26 @@ class Schemes(CaseTest):
                         Case(two_solvers(fluid=fluid_mappings(read=read, write=write), dimensions=dimensions), meshes)
                     )
 
+    def test_cells_count_as_in_precice(self):
+        scaled = fluid_mappings(read="scaled-consistent-surface", write="scaled-consistent-surface")
+        with self.subTest("cells that nothing needs may be wrong"):
+            self.compare(Case(two_solvers(), cells={"F": (2, [0, 99, 1])}))
+        with self.subTest("the sides of triangles are edges"):
+            self.compare(Case(two_solvers(fluid=scaled), cells={"F": (3, [0, 7, 14, 7, 14, 22])}))
+        with self.subTest("equal diagonals, with the corners in every order"):
+            corners = [(1, 0, 0), (3, 0, 0), (4, 1, 0), (0, 1, 0)]
+            fluid = [(x / 4, (y + 2 * k) / 64, z) for k in range(24) for x, y, z in corners]
+            ids = [4 * k + corner for k, order in enumerate(permutations(range(4))) for corner in order]
+            config = two_solvers(
+                fluid=mapping("read", "S", "F", "scaled-consistent-surface")
+                + mapping("write", "F", "S", "conservative", NEAREST),
+                dimensions=3,
+            )
+            self.compare(Case(config, {"F": [fluid], "S": [sheet(5)]}, cells={"F": (4, ids)}))
+
+    def test_an_empty_exchange_directory_is_the_current_one(self):
+        self.compare(Case(two_solvers().replace("<m2n:sockets", '<m2n:sockets exchange-directory=""')))
+
     def test_a_mapping_that_stays_carries_only_its_own_data(self):
         write = mapping("write", "F", "S", "conservative", NEAREST)
         read = mapping("read", "S", "F", "consistent")
@@ -157,11 +178,29 @@ class Outputs(CaseTest):
             self.assert_same_files(*self.compare(Case(two_solvers(kind, **sides, attributes='initialize="true"'))), 60)
 
     def test_a_watch_point_lies_between_vertices_where_precice_has_cells(self):
-        fluid = BOTH_READ["fluid"] + '<watch-point name="p" mesh="F" coordinate="0.33;0.2"/>'
+        fluid = BOTH_READ["fluid"] + '<watch-point name="p" mesh="F" coordinate="0.33;;0.2"/>'
         solid = mapping("read", "F", "S", "consistent", ("nearest-projection", "", ""))
         ours, native = self.compare(Case(two_solvers(fluid=fluid, solid=solid)))
         self.assert_same_files(ours, native, 1)
         self.assertIn("F to S: stays with preCICE, since it is nearest-projection", ours.log("Solid"))
+
+    def test_exports_of_schemes_with_different_windows(self):
+        case = three_solvers()
+        case.config = case.config.replace(
+            '<provide-mesh name="G"/>', '<provide-mesh name="G"/><export:vtu directory="out"/>'
+        )
+        before, _, after = case.config.rpartition('<max-time-windows value="4"/><time-window-size value="0.25"/>')
+        case.config = before + '<max-time-windows value="2"/><time-window-size value="0.5"/>' + after
+        ours, native = self.compare(case)
+        self.assertNotIn("rbfmap: warning", ours.log("Fluid"))
+        self.assert_same_files(ours, native, 12)
+
+    def test_exports_where_the_first_participant_chooses_the_windows(self):
+        tags = '<export:vtu directory="out"/>'
+        for kind in ("serial-explicit", "serial-implicit"):
+            config = two_solvers(kind, BOTH_READ["fluid"] + tags, BOTH_READ["solid"] + tags)
+            config = config.replace('size value="0.25"', 'size method="first-participant"')
+            self.assert_same_files(*self.compare(Case(config)), 20)
 
     def test_in_parallel(self):
         tags = '<watch-point name="p" mesh="F" coordinate="0.8;0.1"/>'
@@ -192,21 +231,20 @@ class Parallel(CaseTest):
         case.config = case.config.replace("<m2n:sockets", '<m2n:sockets use-two-level-initialization="true"')
         case.config = case.config.replace('from="Solid"/>', 'from="Solid" geometric-filter="on-primary-rank"/>')
         case.meshes = {name: [whole[:5], whole[5:]] for name, [whole] in case.meshes.items()}
-        self.compare(case)
+        # preCICE's global methods fail with two levels, so its serial run is the reference.
+        self.assert_same_readings(self.complete(case), self.complete(three_solvers(), ()), 1e-7, True)
 
-    def test_both_connections_use_the_fixed_ports(self):
-        with socket.socket() as first, socket.socket() as second:
-            first.bind(("127.0.0.1", 0))
-            second.bind(("127.0.0.1", 0))
-            between, within = first.getsockname()[1], second.getsockname()[1]
-        # preCICE itself can use a fixed port only if no other ranks than the first connect.
-        config = two_solvers(fluid=fluid_mappings() + f'<intra-comm:sockets port="{within}"/>')
-        config = config.replace("<m2n:sockets", f'<m2n:sockets port="{between}" enforce-gather-scatter="true"')
-        wait = 'until grep -rh : precice-run/Fluid-Solid 2>/dev/null; do sleep 0.05; done; exec "$@"'
-        meshes = {"F": [curve(23)[:8], curve(23)[8:]], "S": [curve(17)]}
-        run = self.complete(Case(config, meshes, programs={"Solid": ["sh", "-c", wait, "sh", os.environ["SOLVER_CPP"]]}))
-        self.assertIn(f"127.0.0.1:{between}", run.log("Solid"))
-        self.assert_same_readings(run, self.complete(Case(two_solvers(), meshes), ()), 1e-7, False)
+    def test_the_greeting_and_the_run_use_the_fixed_ports(self):
+        with socket.create_server(("127.0.0.1", 0)) as between:
+            with socket.create_server(("127.0.0.1", 0)) as within:
+                ranks = f'<intra-comm:sockets port="{within.getsockname()[1]}"/>'
+            # preCICE can use a fixed port only if no other ranks than the first connect.
+            m2n = f'<m2n:sockets port="{between.getsockname()[1]}" enforce-gather-scatter="true"'
+            config = two_solvers(fluid=fluid_mappings() + ranks).replace("<m2n:sockets", m2n)
+            case = Case(config, {"F": [curve(23)[:8], curve(23)[8:]], "S": [curve(17)]})
+            blocked = self.launch(case, case.solvers, grace=0)
+        self.assertRegex("".join(map(blocked.log, case.solvers)), "preCICE cannot connect .* already in use")
+        self.assert_same_readings(self.complete(case), self.complete(Case(two_solvers()), ()), 1e-7, False)
 
     def test_ranks_take_only_their_part_of_a_large_mesh(self):
         fluid = sheet(60)
@@ -271,6 +309,13 @@ class Mistakes(CaseTest):
         run = self.launch(case, case.solvers)
         self.assertRegex(run.log("Fluid"), "Caught: rbfmap: .*singular")
         self.assertNotIn(run.statuses["Solid"], (0, None))
+
+    def test_cells_that_precice_would_refuse(self):
+        config = two_solvers(fluid=fluid_mappings(read="scaled-consistent-surface"), dimensions=3)
+        meshes = {"F": [[(0, 0, 0), (1, 0, 0), (0, 1, 0), (0.2, 0.2, 0)]], "S": [sheet(5)]}
+        for message, ids in (("not convex", [0, 1, 2, 3]), ("whole cells", [0, 1, 2]), ("vertex ID 4", [0, 1, 2, 4])):
+            case = Case(config, meshes, cells={"F": (4, ids)})
+            self.assertIn(message, self.launch(case, case.solvers, grace=0).log("Fluid"))
 
     def test_the_files_of_a_killed_run_do_no_harm(self):
         folder = self.prepare(Case(IMPLICIT))
