@@ -7,6 +7,7 @@
 int ompi_mpi_comm_world;
 #endif
 
+/* NOLINTBEGIN(readability-identifier-naming) */
 int PMPI_Get_library_version(char *name, int *length)
 {
   const char *chosen = getenv("OTHER_MPI");
@@ -19,3 +20,4 @@ int MPI_Get_library_version(char *name, int *length)
 {
   return PMPI_Get_library_version(name, length);
 }
+/* NOLINTEND(readability-identifier-naming) */

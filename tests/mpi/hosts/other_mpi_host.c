@@ -4,11 +4,11 @@
 
 #include <stdio.h>
 
-int MPI_Get_library_version(char *name, int *length);
+int MPI_Get_library_version(char *name, int *length); /* NOLINT(readability-identifier-naming) */
 
 int main(void)
 {
-  char name[256];
+  char name[8192];
   int length = 0;
   MPI_Get_library_version(name, &length);
   rbfmap_options *options = NULL;
