@@ -1,5 +1,6 @@
 // Takes the solver's calls to the session. The members of preCICE's class that have no hook work on the same object.
 
+#include "precice/preload/ports.hpp"
 #include "precice/preload/session.hpp"
 
 #include <dlfcn.h>
@@ -71,11 +72,19 @@ void record_vertices(void *self, Name name, Numbers values)
   });
 }
 
-/// 0 corners stand for quadrilaterals.
+bool needs_cells(void *self, Name mesh)
+{
+  return precice.needs_cells(self, mesh) || (session_of(self) != nullptr && session->needs_cells(text_of(mesh)));
+}
+
+/// 0 corners stand for quadrilaterals. As in preCICE, cells that nothing needs are not even checked.
 template <auto Member, int Corners, class... Arguments>
 void set_cells(void *self, Name name, Arguments... arguments)
 {
   (precice.*Member)(self, name, arguments...);
+  if (!needs_cells(self, name)) {
+    return;
+  }
   record(self, name, [&](SolverMesh &mesh) {
     const auto add = [&](std::span<const int> ids) {
       Corners > 0 ? mesh.add_simplices(Corners, ids) : mesh.add_quads(ids);
@@ -112,9 +121,7 @@ Members make_hooks()
     precice.finalize(self);
     session_of(self) != nullptr ? session->finish() : void();
   };
-  hooks.needs_cells = [](void *self, Name mesh) {
-    return precice.needs_cells(self, mesh) || (session_of(self) != nullptr && session->needs_cells(text_of(mesh)));
-  };
+  hooks.needs_cells = needs_cells;
   hooks.set_vertex = [](void *self, Name mesh, Numbers position) {
     const int id = precice.set_vertex(self, mesh, position);
     record_vertices(self, mesh, position);
@@ -132,6 +139,7 @@ Members make_hooks()
   hooks.set_quads = set_cells<&Members::set_quads, 0>;
   hooks.set_tetrahedron = set_cells<&Members::set_tetrahedron, 4>;
   hooks.set_tetrahedra = set_cells<&Members::set_tetrahedra, 4>;
+  hooks.before_bind = share_fixed_port;
   return hooks;
 }
 
@@ -147,10 +155,10 @@ extern "C" RBFMAP_API const Members *rbfmap_precice_hooks(void *library)
   RBFMAP_MEMBERS(RBFMAP_FIND)
   RBFMAP_QUERIES(RBFMAP_FIND)
 #undef RBFMAP_FIND
-  // Before 3.2, preCICE does not notice that a partner has another configuration.
-  const std::string_view version = is_whole ? precice.version() : "3.0.";
+  // This member came with 3.2. Before that, preCICE does not notice that a partner has another configuration.
+  const bool is_recent = dlsym(library, RBFMAP_OF("24stopLastProfilingSectionEv")) != nullptr;
   static const Members hooks = make_hooks();
-  return version.starts_with("3.0.") || version.starts_with("3.1.") ? nullptr : &hooks;
+  return is_whole && is_recent ? &hooks : nullptr;
 }
 
 } // namespace rbfmap::coupling

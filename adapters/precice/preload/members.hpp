@@ -3,6 +3,8 @@
 // The members of precice::Participant that rbfmap stands in for, by their symbols in preCICE 3. All others go straight
 // to preCICE. So rbfmap builds without preCICE, and serves whichever one the solver has.
 
+#include <sys/socket.h>
+
 #include <cstddef>
 
 namespace rbfmap::coupling
@@ -69,8 +71,7 @@ using Numbers = Span<const double>;
   X(int, data_dimensions, RBFMAP_OF_CONST("17getDataDimensionsE" RBFMAP_NAME "S3_"), (void *self, Name mesh, Name data), ) \
   X(bool, is_ongoing, RBFMAP_OF_CONST("17isCouplingOngoingEv"), (void *self), ) \
   X(bool, is_window_complete, RBFMAP_OF_CONST("20isTimeWindowCompleteEv"), (void *self), ) \
-  X(double, longest_step, RBFMAP_OF_CONST("18getMaxTimeStepSizeEv"), (void *self), ) \
-  X(const char *, version, "precicec_getVersionInformation", (), )
+  X(double, longest_step, RBFMAP_OF_CONST("18getMaxTimeStepSizeEv"), (void *self), )
 
 #define RBFMAP_POINTER(result, name, symbol, parameters, arguments) result (*name) parameters;
 // clang-format on
@@ -78,6 +79,7 @@ using Numbers = Span<const double>;
 
 struct Members {
   RBFMAP_MEMBERS(RBFMAP_POINTER)
+  void (*before_bind)(int socket, const sockaddr *address, socklen_t length);
 };
 
 /// The entry point of librbfmap_precice.so, given the handle of libprecice. It returns null if that does not serve.
