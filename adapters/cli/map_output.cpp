@@ -1,6 +1,7 @@
 #include "cli/map_output.hpp"
 
 #include "cli/card_choice.hpp"
+#include "files/field_choice.hpp"
 #include "files/formats.hpp"
 #include "files/load_cards.hpp"
 #include "files/matrix_market.hpp"
