@@ -1,10 +1,13 @@
 #include "cli/map_options.hpp"
 
+#include "files/load_cards.hpp"
+
 #include <rbfmap/error.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace rbfmap::cli
@@ -93,8 +96,14 @@ std::vector<FieldGroup> group_fields(const MapArguments &arguments)
   if (groups.size() > 1 && arguments.matrix) {
     throw UsageError("--matrix writes one matrix, but the fields have several mappings. Map them in separate runs.");
   }
-  for (const FieldGroup &group : groups) {
-    group.options.validate();
+  for (FieldGroup &group : groups) {
+    Options &options = group.options;
+    options.validate();
+    // A node that is left out has no load, but its temperature is not 0. With NaN it gets no card.
+    if (io::takes_cards(arguments.output) && options.constraint == Constraint::Consistent && options.max_distance &&
+        options.fill_value == 0) {
+      options.fill_value = NAN;
+    }
   }
   return groups;
 }

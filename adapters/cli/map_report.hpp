@@ -24,6 +24,7 @@ struct EstimatedError {
 struct MapReport {
   Report report{};
   bool on_cells = false;
+  bool has_plane_moments = false; ///< whether the loads are a force in the plane and a moment about z
   std::vector<std::string> fields{};
   /// The report as it was after the map of each field, if that has totals.
   std::vector<std::pair<std::string, Report>> totals{};

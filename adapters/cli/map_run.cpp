@@ -2,6 +2,8 @@
 
 #include "files/field_choice.hpp"
 #include "files/missing.hpp"
+#include "files/plane_loads.hpp"
+#include "files/sections.hpp"
 #include "files/text.hpp"
 
 #include <fmt/format.h>
@@ -41,7 +43,9 @@ MapRun::SetUp MapRun::set_up(SetUp wanted)
     return wanted.source.is_like(other.source) && wanted.target.is_like(other.target);
   });
   if (old == earlier_.end()) {
-    wanted.mapping.emplace(wanted.source.view(), wanted.target.view(), options_);
+    Options options = options_;
+    options.dimensions.reset(); // the geometries have them
+    wanted.mapping.emplace(wanted.source.view(), wanted.target.view(), options);
     ++setups;
     return wanted;
   }
@@ -116,14 +120,58 @@ void MapRun::move(const std::string &name, io::MeshFile &target)
   }
 }
 
+/// A displacement is a length of the source, and moves the target in the target's unit. Rotations have no unit.
+io::FieldBundle MapRun::bundle(const io::MeshFile &source, const std::vector<std::string> &names, int dimensions) const
+{
+  io::FieldBundle fields(source, names, options_.constraint);
+  if (arguments_.move && source.cells_of == nullptr) {
+    fields.scale(*arguments_.move, options_.offsets == Offsets::RigidWithRotations ? dimensions : 3,
+                 options_.source_scale / options_.target_scale);
+  }
+  return fields;
+}
+
 void MapRun::map_together(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target)
 {
-  const io::FieldBundle fields(source, names, options_.constraint);
-  const int dimensions =
-      io::choose_dimensions(source, target, options_, names.empty() ? 3 : fields.fields()[0]->components);
+  const int dimensions = io::choose_dimensions(
+      source, target, options_, names.empty() ? 3 : io::find_field(source.data.point_fields, names[0])->components);
+  map_in(dimensions, source, names, target);
+  if (!io::gives_loads(options_.constraint) || !io::Sections(target.data).any()) {
+    return;
+  }
+  const Report first = reports.back().report;
+  io::PlaneLoads loads(target, first.cell_dimension.value_or(1), options_);
+  if (arguments_.matrix && !loads.changes_nothing()) {
+    throw UsageError(fmt::format("--matrix would lack the thickness or circumference of the elements of {}. For a "
+                                 "matrix per unit of width, give their mesh in a file without sections.",
+                                 target.path));
+  }
+  if (loads.fine) {
+    // In 3D, a source of bare points cannot be taken to load the edges of the fine faces.
+    reports.pop_back();
+    map_in(first.cell_dimension == 2 ? 3 : dimensions, source, names, *loads.fine);
+  }
+  MapReport &result = reports.back();
+  for (auto &[name, report] : result.totals) {
+    io::Field field = loads.gather(*io::find_field((loads.fine ? *loads.fine : target).data.point_fields, name));
+    loads.correct(report, field);
+    io::set_field(target.data.point_fields, std::move(field));
+  }
+  if (!result.totals.empty()) {
+    loads.correct(result.report, *io::find_field(target.data.point_fields, result.totals.back().first));
+  }
+  result.report.target_vertices = first.target_vertices;
+}
+
+void MapRun::map_in(int dimensions, const io::MeshFile &source, const std::vector<std::string> &names,
+                    io::MeshFile &target)
+{
+  const io::FieldBundle fields = bundle(source, names, dimensions);
   SetUp current = set_up({{source, dimensions, options_}, {target, dimensions, options_}});
   Mapping &mapping = *current.mapping;
-  MapReport &result = reports.emplace_back(MapReport{.on_cells = source.cells_of != nullptr});
+  MapReport &result = reports.emplace_back(
+      MapReport{.on_cells = source.cells_of != nullptr,
+                .has_plane_moments = dimensions == 2 && options_.offsets == Offsets::RigidWithRotations});
   // First, since asking for the matrix may change the method.
   if (!arguments_.matrix_factors.empty()) {
     MatrixFactors factors = mapping.matrix_factors();
@@ -144,7 +192,7 @@ void MapRun::map_together(const io::MeshFile &source, const std::vector<std::str
     if (is_bundled) {
       continue;
     }
-    const io::FieldBundle single(source, {field->name}, options_.constraint);
+    const io::FieldBundle single = bundle(source, {field->name}, dimensions);
     try {
       std::ignore = mapping.result_components(single.components());
     } catch (const Error &error) {

@@ -1,6 +1,7 @@
 #include "files/field_choice.hpp"
 
 #include "files/binary.hpp"
+#include "files/sections.hpp"
 #include "files/text.hpp"
 
 #include <rbfmap/error.hpp>
@@ -52,7 +53,8 @@ bool is_identifier(const Field &field)
   static const std::regex number("(global|local)?[ _-]?(node|point|vertex|grid|cell|element|n|e|g)?[ _-]?"
                                  "(ids?|label)|(node|point|vertex|cell|element)([ _-]?(number|index|nr|no))?|index",
                                  std::regex::icase);
-  return has_any_role(field, {"GlobalIds", "PedigreeIds", "ProcessIds", "EdgeFlag", "RationalWeights"}) ||
+  return field.name == section_kinds || field.name == section_thicknesses ||
+         has_any_role(field, {"GlobalIds", "PedigreeIds", "ProcessIds", "EdgeFlag", "RationalWeights"}) ||
          ((is_named(field, last_word_is_id) || is_named(field, number)) && is_whole(field));
 }
 

@@ -21,7 +21,8 @@ struct FieldChoice {
 /// where there are both. Throws at an unknown name.
 FieldChoice choose_fields(const MeshFile &source, const MeshFile &target, const std::vector<std::string> &names);
 
-/// By its role, or by a usual name together with whole numbers: a current may be called Id too.
+/// Whether an array describes its mesh: by its role, as a deck's section, or by a usual name together with whole
+/// numbers, since a current may be called Id too.
 bool is_identifier(const Field &field);
 
 /// Whether an array holds whole numbers that stand for something, such as a material, and so has no values in between.

@@ -2,6 +2,8 @@
 
 #include "files/file_error.hpp"
 #include "files/formats.hpp"
+#include "files/ghosts.hpp"
+#include "files/node_axes.hpp"
 #include "files/text.hpp"
 
 #include <fmt/format.h>
@@ -15,7 +17,8 @@ namespace rbfmap::io
 namespace
 {
 
-using Load = std::array<double, 6>;
+/// A force and a moment; or one value, in the first place.
+using Load = std::array<Vector, 2>;
 
 /// CalculiX reads 20 characters of a number, and drops the rest without a word.
 std::string abaqus_number(double value)
@@ -31,41 +34,52 @@ std::string nastran_number(double value)
   return text.size() == 16 ? text : fmt::format("{:16.8E}", value);
 }
 
-bool is_zero(std::span<const double> values)
-{
-  return std::ranges::all_of(values, [](double value) { return value == 0; });
-}
+/// A field, with the degree of freedom of each of its components, from 0.
+struct Term {
+  const Field *field;
+  std::array<std::size_t, 6> degrees{0, 1, 2, 3, 4, 5};
+};
 
 class CardWriter
 {
 public:
   CardWriter(const MeshData &mesh, const std::string &path, std::ostream &stream)
       : mesh_(mesh), path_(path), stream_(stream), labels_(*find_field(mesh.point_fields, node_labels)),
-        instances_(find_field(mesh.point_fields, instance_numbers))
+        instances_(find_field(mesh.point_fields, instance_numbers)), marks_(point_marks(mesh))
   {
   }
 
   void write_abaqus(const LoadCards &cards)
   {
     stream_ << "** Loads from rbfmap, to include in a step\n";
-    const Field *turned = find_field(mesh_.point_fields, transform_numbers);
-    for_loads(cards.forces, Kind::Force, "*CLOAD\n", [&](std::size_t point, const Load &load) {
-      if (turned != nullptr && turned->as_double(point) != 0) {
-        fail(fmt::format("node {} has a *TRANSFORM, which is not supported: the solver would take its force along "
-                         "other axes. Remove the *TRANSFORM, or leave such nodes out of the part.",
+    const std::vector<Term> forces = force_terms(cards);
+    const Load loaded = loaded_axes(forces);
+    const NodeAxes node_axes(mesh_);
+    for_loads(forces, "*CLOAD\n", [&](std::size_t point, const Load &load) {
+      const std::optional<LocalAxes> axes = node_axes.at(point);
+      if (!axes) {
+        fail(fmt::format("the axes of node {} are not known. Take the mesh from the deck itself, with a rectangular or "
+                         "cylindrical *TRANSFORM whose six numbers span the axes.",
                          abaqus_label(point)));
       }
-      for (std::size_t axis = 0; axis < load.size(); ++axis) {
-        if (load[axis] != 0 || axis < (mesh_.has_z ? 3 : 2)) {
-          stream_ << fmt::format("{}, {}, {}\n", abaqus_label(point), axis + 1, abaqus_number(load[axis]));
+      for (std::size_t freedom = 0; freedom < 6; ++freedom) {
+        const Vector &axis = (*axes)[freedom % 3];
+        if (dot(loaded[freedom / 3], {std::abs(axis[0]), std::abs(axis[1]), std::abs(axis[2])}) > 1e-12) {
+          stream_ << fmt::format("{}, {}, {}\n", abaqus_label(point), freedom + 1,
+                                 abaqus_number(dot(load[freedom / 3], axis)));
         }
       }
     });
-    for_loads(cards.fluxes, Kind::Flux, "*CFLUX\n", [&](std::size_t point, const Load &load) {
-      stream_ << fmt::format("{}, 11, {}\n", abaqus_label(point), abaqus_number(load[0]));
+    for_loads(scalar_terms(cards.fluxes), "*CFLUX\n", [&](std::size_t point, const Load &load) {
+      if (node_axes.is_turned(point) && load[0][0] != 0) {
+        fail(fmt::format("node {} has a *TRANSFORM, and CalculiX drops the *CFLUX of such a node. Remove the "
+                         "*TRANSFORM from the deck for the heat transfer, or from the heated nodes.",
+                         abaqus_label(point)));
+      }
+      stream_ << fmt::format("{}, 11, {}\n", abaqus_label(point), abaqus_number(load[0][0]));
     });
-    for_loads(cards.temperatures, Kind::Temperature, "*TEMPERATURE\n", [&](std::size_t point, const Load &load) {
-      stream_ << fmt::format("{}, {}\n", abaqus_label(point), abaqus_number(load[0]));
+    for_loads(scalar_terms(cards.temperatures), "*TEMPERATURE\n", [&](std::size_t point, const Load &load) {
+      stream_ << fmt::format("{}, {}\n", abaqus_label(point), abaqus_number(load[0][0]));
     });
   }
 
@@ -82,23 +96,25 @@ public:
     const auto start = [&](const char *card, std::size_t point) {
       return fmt::format("{:8}{:16}{:16}", card, cards.load_set, label(point));
     };
-    for_loads(cards.forces, Kind::Force, "", [&](std::size_t point, const Load &load) {
-      for (const auto &[card, first] : {std::pair("FORCE*", 0), std::pair("MOMENT*", 3)}) {
-        if (!is_zero(std::span(load).subspan(first, 3))) { // Nastran refuses a direction of no length
-          stream_ << fmt::format("{}{:16}{:>16}\n*       {}{}{}\n", start(card, point), 0, "1.",
-                                 nastran_number(load[first]), nastran_number(load[first + 1]),
-                                 nastran_number(load[first + 2]));
-        }
+    // The cards name the basic system, so a grid's own systems play no part.
+    const auto write_vector = [&](const char *card, std::size_t point, const char *factor, const Vector &direction) {
+      stream_ << fmt::format("{}{:16}{:>16}\n*       {}{}{}\n", start(card, point), 0, factor,
+                             nastran_number(direction[0]), nastran_number(direction[1]), nastran_number(direction[2]));
+    };
+    for_loads(force_terms(cards), "", [&](std::size_t point, const Load &load) {
+      // Nastran refuses a direction of no length, and a load set without any card.
+      const bool is_zero = load[0] == Vector{};
+      write_vector("FORCE*", point, is_zero ? "0." : "1.", is_zero ? Vector{1, 0, 0} : load[0]);
+      if (load[1] != Vector{}) {
+        write_vector("MOMENT*", point, "1.", load[1]);
       }
     });
-    for_loads(cards.temperatures, Kind::Temperature, "", [&](std::size_t point, const Load &load) {
-      stream_ << start("TEMP*", point) << nastran_number(load[0]) << "\n*\n";
+    for_loads(scalar_terms(cards.temperatures), "", [&](std::size_t point, const Load &load) {
+      stream_ << start("TEMP*", point) << nastran_number(load[0][0]) << "\n*\n";
     });
   }
 
 private:
-  enum class Kind { Force, Flux, Temperature };
-
   [[noreturn]] void fail(const std::string &message) const { throw FileError(path_ + ": " + message); }
 
   [[nodiscard]] std::int64_t label(std::size_t point) const { return std::llround(labels_.as_double(point)); }
@@ -113,37 +129,71 @@ private:
     return fmt::format("{0}{1}{0}.{2}", name.find_first_of(" ,") == std::string::npos ? "" : "\"", name, label(point));
   }
 
-  [[nodiscard]] const Field &field_of(const std::string &name, Kind kind) const
+  [[nodiscard]] std::vector<Term> terms(const Names &names, std::initializer_list<std::size_t> widths,
+                                        std::string_view wanted) const
   {
-    const Field *field = find_field(mesh_.point_fields, name);
-    const std::size_t width = field == nullptr ? 0 : field->components;
-    if (kind == Kind::Force ? width != 2 && width != 3 && width != 6 : width != 1) {
-      fail(fmt::format("{} is no point field with {}. Name another.", excerpt(name),
-                       kind == Kind::Force ? "the 2, 3 or 6 components of a force" : "one component"));
+    std::vector<Term> found;
+    for (const std::string &name : names) {
+      const Field *field = find_field(mesh_.point_fields, name);
+      if (field == nullptr || std::ranges::count(widths, field->components) == 0) {
+        fail(fmt::format("{} is no point field with {}. Name another.", excerpt(name), wanted));
+      }
+      found.push_back({field});
     }
-    return *field;
+    return found;
+  }
+
+  [[nodiscard]] std::vector<Term> scalar_terms(const Names &names) const { return terms(names, {1}, "one component"); }
+
+  [[nodiscard]] std::vector<Term> force_terms(const LoadCards &cards) const
+  {
+    std::vector<Term> found = terms(cards.forces, {2, 3, 6}, "the 2, 3 or 6 components of a force");
+    for (const Term &term : terms(cards.plane_loads, {3}, "a force in the plane and its moment")) {
+      found.push_back({term.field, {0, 1, 5}});
+    }
+    return found;
+  }
+
+  /// 1 for the global axes that the fields have, whatever their values. A 2D model has only those of its plane.
+  [[nodiscard]] Load loaded_axes(const std::vector<Term> &forces) const
+  {
+    Load loaded{};
+    for (const auto &[field, degrees] : forces) {
+      std::array<double, 2> largest{}; // among the degrees that the model has, and among the others
+      for (std::size_t i = 0; i < field->size(); ++i) {
+        const std::size_t freedom = degrees[i % field->components];
+        const bool exists = mesh_.has_z || freedom < 2 || freedom == 5;
+        loaded[freedom / 3][freedom % 3] = exists ? 1 : 0;
+        largest[exists ? 0 : 1] = std::fmax(largest[exists ? 0 : 1], std::abs(field->as_double(i)));
+      }
+      constexpr double single_precision = 1e-6;
+      if (largest[1] > single_precision * largest[0]) {
+        fail(fmt::format("{} acts out of the plane of a 2D model, where the solver would drop it. Give forces of two "
+                         "components; Python takes the moments about z as \"moments\".",
+                         excerpt(field->name)));
+      }
+    }
+    return loaded;
   }
 
   template <typename Write>
-  void for_loads(const Names &names, Kind kind, std::string_view heading, const Write &write)
+  void for_loads(const std::vector<Term> &sum, std::string_view heading, const Write &write)
   {
-    std::vector<const Field *> fields;
-    std::ranges::transform(names, std::back_inserter(fields), [&](const auto &name) { return &field_of(name, kind); });
-    for (std::size_t point = 0; point < mesh_.point_count() && !fields.empty(); ++point) {
+    for (std::size_t point = 0; point < mesh_.point_count(); ++point) {
       Load load{};
       bool has_value = false;
-      for (const Field *field : fields) {
+      for (const auto &[field, degrees] : sum) {
         for (std::size_t k = 0; k < field->components; ++k) {
           const double value = field->as_double(point * field->components + k);
-          load[k] += std::isnan(value) ? 0 : value;
+          if (std::isinf(value)) {
+            fail(fmt::format("the value at node {} is infinite. Give a finite one, or NaN to leave the node out.",
+                             label(point)));
+          }
+          load[degrees[k] / 3][degrees[k] % 3] += std::isnan(value) ? 0 : value;
           has_value = has_value || !std::isnan(value);
         }
       }
-      if (std::ranges::any_of(load, [](double value) { return std::isinf(value); })) {
-        fail(fmt::format("the value at node {} is infinite. Give a finite one, or NaN to leave the node out.",
-                         label(point)));
-      }
-      if (kind == Kind::Temperature ? has_value : !is_zero(load)) {
+      if (has_value && (marks_.empty() || marks_[point] != Mark::Hidden)) {
         stream_ << std::exchange(heading, "");
         write(point, load);
       }
@@ -155,6 +205,7 @@ private:
   std::ostream &stream_;
   const Field &labels_;
   const Field *instances_;
+  std::vector<Mark> marks_;
 };
 
 /// Whether a field has one whole number for each point, within these bounds.

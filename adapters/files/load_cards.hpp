@@ -9,7 +9,8 @@ namespace rbfmap::io
 
 /// The point fields to write, by what they are. Those of one kind are added up.
 struct LoadCards {
-  Names forces{}; ///< of 2 or 3 components, or 6 with moments
+  Names forces{};      ///< of 2 or 3 components, or 6 with moments
+  Names plane_loads{}; ///< of a force in the plane z = 0, and the moment about z
   Names fluxes{};
   Names temperatures{};
   std::int64_t load_set = 1; ///< Nastran's number for the cards
@@ -21,7 +22,7 @@ bool takes_cards(const std::string &path);
 /// Throws unless the mesh has the labels that cards need.
 void require_labels(const MeshData &mesh, const std::string &path);
 
-/// Nodes without a load, or with NaN, are left out.
+/// Nodes with NaN are left out. Those with a load of 0 are not, since they would keep the load of an earlier step.
 void write_cards(const MeshData &mesh, const LoadCards &cards, const std::string &path, std::ostream &stream);
 
 } // namespace rbfmap::io

@@ -2,6 +2,7 @@
 
 #include "files/cell_centres.hpp"
 #include "files/field_choice.hpp"
+#include "files/sections.hpp"
 
 #include <rbfmap/error.hpp>
 
@@ -37,7 +38,8 @@ int dimensions_of_flat(const MeshFile &source, const MeshFile &target, const Opt
   }
   const int of_source = source.with_cells().data.cells.dimension();
   const int of_target = target.with_cells().data.cells.dimension();
-  if ((options.constraint != Constraint::PressureLoads && !options.two_sided) || of_source == 1 || of_target == 1) {
+  if ((options.constraint != Constraint::PressureLoads && !options.two_sided) || of_source == 1 || of_target == 1 ||
+      Sections(target.with_cells().data).any()) {
     return 2;
   }
   if (of_source == 0 && of_target == 2 && !source.data.has_z && !options.two_sided) {
@@ -197,6 +199,18 @@ FieldBundle::FieldBundle(const MeshFile &source, const std::vector<std::string> 
         values_.push_back(value);
       }
     }
+  }
+}
+
+void FieldBundle::scale(const std::string &name, std::size_t count, double factor)
+{
+  std::size_t offset = 0;
+  for (const Field *field : fields_) {
+    for (std::size_t start = offset; field->name == name && start < values_.size(); start += components_) {
+      std::ranges::for_each(std::span(values_).subspan(start, std::min(count, field->components)),
+                            [&](double &value) { value *= factor; });
+    }
+    offset += field->components;
   }
 }
 

@@ -116,8 +116,7 @@ struct Part {
 // The arrays in which readers give a file's own numbers.
 inline constexpr const char *node_labels = "node_id";
 inline constexpr const char *cell_labels = "element_id";
-inline constexpr const char *instance_numbers = "instance_id";   ///< from 1 into `MeshData::instances`; 0 for none
-inline constexpr const char *transform_numbers = "transform_id"; ///< not 0 where a node's loads have axes of their own
+inline constexpr const char *instance_numbers = "instance_id"; ///< from 1 into `MeshData::instances`; 0 for none
 
 /// The most points, or entries of sets, that a file may generate without spelling them out: a grid of 512³.
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION

@@ -180,15 +180,16 @@ nb::list write_mesh(const nb::bytes &name, const nb::dict &parts)
   return to_list(losses, text);
 }
 
-void write_cards(const nb::bytes &name, const nb::dict &parts, const nb::list &forces, const nb::list &fluxes,
-                 const nb::list &temperatures, std::int64_t load_set)
+void write_cards(const nb::bytes &name, const nb::dict &parts, const nb::list &forces, const nb::list &plane_loads,
+                 const nb::list &fluxes, const nb::list &temperatures, std::int64_t load_set)
 {
   const std::string path = to_name(name);
   if (!io::takes_cards(path)) {
     throw io::FileError(path + ": load cards go to a deck's kind of file. Name one that ends in .inp or .bdf.");
   }
   const io::MeshData mesh = to_mesh(parts, path);
-  const io::LoadCards cards{to_names(forces), to_names(fluxes), to_names(temperatures), load_set};
+  const io::LoadCards cards{to_names(forces), to_names(plane_loads), to_names(fluxes), to_names(temperatures),
+                            load_set};
   write_file(path, [&](std::ostream &stream) { io::write_cards(mesh, cards, path, stream); });
 }
 

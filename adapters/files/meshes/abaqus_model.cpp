@@ -1,5 +1,7 @@
 #include "files/meshes/abaqus_model.hpp"
 
+#include "files/node_axes.hpp"
+#include "files/sections.hpp"
 #include "files/text.hpp"
 #include "files/topology.hpp"
 
@@ -53,7 +55,7 @@ void add_surface(const Model &model, const Group &group, const MeshData &mesh, P
     if (cell < 0) {
       continue;
     }
-    if (const auto number = side_number(mesh.cells.types[cell], model.is_shell[cell], face)) {
+    if (const auto number = side_number(mesh.cells.types[cell], model.families[cell] == Family::Shell, face)) {
       part.sides.push_back({cell, *number});
     } else if (face == free_faces) {
       exposed.push_back(cell);
@@ -72,7 +74,7 @@ void add_surface(const Model &model, const Group &group, const MeshData &mesh, P
   }
   std::vector<std::int64_t> solids;
   for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
-    if (!model.is_shell[cell]) {
+    if (model.families[cell] != Family::Shell) {
       solids.push_back(static_cast<std::int64_t>(cell));
     }
   }
@@ -94,6 +96,52 @@ std::vector<std::int64_t> split_labels(Field &field)
   return instances;
 }
 
+void add_transforms(const Model &model, MeshData &mesh)
+{
+  if (model.transforms.empty()) {
+    return;
+  }
+  std::vector<std::int64_t> numbers(mesh.point_count());
+  std::vector<double> table;
+  for (const Property &transform : model.transforms) {
+    table.insert(table.end(), transform.values.begin(), transform.values.end());
+    for (const std::int64_t point : model.mesh.node_index.find_all(transform.labels)) {
+      numbers[point] = &transform - model.transforms.data() + 1;
+    }
+  }
+  mesh.point_fields.push_back({transform_numbers, 1, NumberType::Int32, std::move(numbers)});
+  mesh.global_fields.push_back({transform_table, transform_columns, NumberType::Float64, std::move(table)});
+}
+
+void add_sections(const Model &model, MeshData &mesh)
+{
+  const auto is_flat = [](Family family) { return family == Family::Plane || family == Family::Axisymmetric; };
+  if (std::ranges::none_of(model.families, is_flat)) {
+    return;
+  }
+  std::vector<PlaneSection> sections(mesh.cells.size());
+  for (std::size_t cell = 0; cell < sections.size(); ++cell) {
+    if (is_flat(model.families[cell])) {
+      sections[cell].kind = model.families[cell] == Family::Plane ? PlaneSection::plane : PlaneSection::axisymmetric;
+    }
+  }
+  for (const auto &[labels, values] : model.sections) {
+    for (const std::int64_t cell : model.mesh.element_index.find_all(labels)) {
+      if (model.families[cell] == Family::Plane) {
+        sections[cell] =
+            values[0] != 0 ? PlaneSection{PlaneSection::tapered} : PlaneSection{PlaneSection::plane, values[1]};
+      }
+    }
+  }
+  std::vector<double> at_nodes(model.nodal_thicknesses.empty() ? 0 : mesh.point_count());
+  for (const auto &[labels, values] : model.nodal_thicknesses) {
+    for (const std::int64_t point : model.mesh.node_index.find_all(labels)) {
+      at_nodes[point] = values[0];
+    }
+  }
+  set_sections(mesh, std::move(sections), std::move(at_nodes));
+}
+
 } // namespace
 
 std::optional<Element> element_named(const std::string &name)
@@ -110,26 +158,27 @@ std::optional<Element> element_named(const std::string &name)
     return Element{{*type}};
   }
   if (const auto type = flat({"s", "ds", "stri", "m3d", "sfm3d", "r3d"})) {
-    return Element{.shape = {*type}, .is_shell = true};
+    return Element{.shape = {*type}, .family = Family::Shell};
   }
   if (const auto type = flat({"cps", "cpe", "cpeg", "dc2d", "dcc2d", "ac2d", "coh2d"})) {
-    return Element{{*type}};
+    return Element{.shape = {*type}, .family = Family::Plane, .is_2d = true};
   }
   if (const auto type = flat({"cax", "cgax", "dcax", "dccax", "acax"})) {
-    return Element{.shape = {*type}, .is_axisymmetric = true};
+    return Element{.shape = {*type}, .family = Family::Axisymmetric, .is_2d = true};
   }
   const int beam = number_after(name, {"b", "pipe"}); // its space, then its order; a cubic one has two nodes
   const int rod = number_after(name, {"t2d", "t3d", "dc1d", "r2d", "rb2d", "rb3d"});
+  const bool is_2d = beam / 10 == 2 || name.find("2d") != name.npos;
   if (rod == 3 || beam == 22 || beam == 32) {
-    return Element{.shape = {QuadraticLine, middle_between}, .is_beam = beam != 0};
+    return Element{.shape = {QuadraticLine, middle_between}, .is_2d = is_2d, .is_beam = beam != 0};
   }
   if (rod == 2 || beam == 21 || beam == 31 || beam == 23 || beam == 33) {
-    return Element{.shape = {Line}, .is_beam = beam != 0};
+    return Element{.shape = {Line}, .is_2d = is_2d, .is_beam = beam != 0};
   }
   for (const char *family :
        {"spring", "dashpot", "mass", "rotaryi", "gap", "dgap", "conn", "dcoup", "heatcap", "joint"}) {
     if (name.starts_with(family)) {
-      return Element{};
+      return Element{.is_2d = true};
     }
   }
   return std::nullopt;
@@ -146,6 +195,22 @@ std::optional<int> face_named(std::string_view name)
   return name.empty() ? std::optional<int>(free_faces) : std::nullopt;
 }
 
+Vector Placement::turned(const Vector &direction) const
+{
+  if (degrees == 0) {
+    return direction;
+  }
+  const Vector axis = unit(plus(to, -1, from));
+  const Vector across = cross(axis, direction);
+  return plus(plus(direction, std::sin(degrees * degree), across), 1 - std::cos(degrees * degree), cross(axis, across));
+}
+
+Vector Placement::placed(const Vector &point) const
+{
+  const Vector moved = plus(point, 1, shift);
+  return degrees == 0 ? moved : plus(from, 1, turned(plus(moved, -1, from)));
+}
+
 Group &Model::group(std::string_view name)
 {
   return groups.try_emplace(lower_case(name), Group{std::string(name)}).first->second;
@@ -153,7 +218,12 @@ Group &Model::group(std::string_view name)
 
 std::size_t Model::size() const
 {
-  std::size_t entries = 1 + mesh.nodes.size() + mesh.elements.size() + turned.size();
+  std::size_t entries = 1 + mesh.nodes.size() + mesh.elements.size();
+  for (const auto *properties : {&transforms, &sections, &nodal_thicknesses}) {
+    for (const Property &property : *properties) {
+      entries += 1 + property.labels.size();
+    }
+  }
   for (const auto &[key, group] : groups) {
     entries += group.size();
   }
@@ -168,26 +238,30 @@ void Model::place(const Model &part, const std::string &instance, const Placemen
     std::ranges::transform(labels, std::back_inserter(all),
                            [&](std::int64_t label) { return in_instance(label, number); });
   };
-  const Vector axis = unit(plus(placement.to, -1, placement.from));
-  const double sine = std::sin(placement.degrees * degree);
-  const double cosine = std::cos(placement.degrees * degree);
   for (auto local = part.mesh.points.begin(); local != part.mesh.points.end(); local += 3) {
-    Vector point = plus({local[0], local[1], local[2]}, 1, placement.shift);
-    if (placement.degrees != 0) {
-      const Vector across = cross(axis, plus(point, -1, placement.from));
-      point = plus(plus(point, sine, across), 1 - cosine, cross(axis, across));
-    }
+    const Vector point = placement.placed({local[0], local[1], local[2]});
     mesh.points.insert(mesh.points.end(), point.begin(), point.end());
   }
   append(mesh.nodes, part.mesh.nodes);
   append(mesh.elements, part.mesh.elements);
-  append(turned, part.turned);
+  for (const auto properties : {&Model::transforms, &Model::sections, &Model::nodal_thicknesses}) {
+    for (const Property &own : part.*properties) {
+      append((this->*properties).emplace_back(Property{{}, own.values}).labels, own.labels);
+    }
+  }
+  for (Property &transform : std::span(transforms).last(part.transforms.size())) {
+    for (double *given : {&transform.values[1], &transform.values[4]}) {
+      const Vector local{given[0], given[1], given[2]};
+      std::ranges::copy(transform.values[0] == rectangular_axes ? placement.turned(local) : placement.placed(local),
+                        given);
+    }
+  }
   for (std::size_t cell = 1; cell <= part.mesh.cells.size(); ++cell) {
     mesh.cells.offsets.push_back(std::ssize(mesh.cells.connectivity) + part.mesh.cells.offsets[cell]);
   }
   append(mesh.cells.connectivity, part.mesh.cells.connectivity);
   std::ranges::copy(part.mesh.cells.types, std::back_inserter(mesh.cells.types));
-  is_shell.insert(is_shell.end(), part.is_shell.begin(), part.is_shell.end());
+  families.insert(families.end(), part.families.begin(), part.families.end());
   append(group(instance).elements, part.mesh.elements);
   append(group(instance).nodes, part.mesh.elements.empty() ? part.mesh.nodes : std::vector<std::int64_t>());
   for (const auto &[key, own] : part.groups) {
@@ -222,11 +296,8 @@ MeshData Model::finish(const std::string &file_name)
     }
     result.instances = std::move(instances);
   }
-  if (!turned.empty()) {
-    std::vector<std::int64_t> flags(result.point_count());
-    std::ranges::for_each(mesh.node_index.find_all(turned), [&](std::int64_t point) { flags[point] = 1; });
-    result.point_fields.push_back({transform_numbers, 1, NumberType::Int32, std::move(flags)});
-  }
+  add_transforms(*this, result);
+  add_sections(*this, result);
   return result;
 }
 

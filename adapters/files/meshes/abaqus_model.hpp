@@ -10,10 +10,13 @@
 namespace rbfmap::io::abaqus
 {
 
+/// The sides of a shell have other names than those of a plane element.
+enum class Family : std::uint8_t { Other, Shell, Plane, Axisymmetric };
+
 struct Element {
-  ElementType shape;     ///< empty for a spring, a mass or the like, which is left out
-  bool is_shell = false; ///< as opposed to a plane element, whose sides have other names
-  bool is_axisymmetric = false;
+  ElementType shape{}; ///< empty for a spring, a mass or the like, which is left out
+  Family family = Family::Other;
+  bool is_2d = false;   ///< whether it moves only in the plane z = 0
   bool is_beam = false; ///< which may name one more node, for its orientation
 };
 
@@ -48,14 +51,25 @@ struct Placement {
   Vector from{};
   Vector to{};
   double degrees = 0;
+
+  [[nodiscard]] Vector turned(const Vector &direction) const;
+  [[nodiscard]] Vector placed(const Vector &point) const;
+};
+
+/// The numbers that a keyword gives to some nodes or elements. Of two for one label, the later counts.
+struct Property {
+  std::vector<std::int64_t> labels;
+  std::array<double, 7> values{};
 };
 
 /// A part, or the whole model.
 struct Model {
   LabelledMesh mesh;
-  std::vector<bool> is_shell;          ///< for each element
+  std::vector<Family> families;        ///< for each element
   std::map<std::string, Group> groups; ///< by their names in lower case
-  std::vector<std::int64_t> turned;    ///< the nodes of any *TRANSFORM
+  std::vector<Property> transforms;    ///< rows of `transform_table`
+  std::vector<Property> sections;      ///< 1 if the thickness is the nodes' or else 0, and the thickness
+  std::vector<Property> nodal_thicknesses;
   std::vector<std::string> instances;
 
   Group &group(std::string_view name);

@@ -18,6 +18,7 @@ def write_cards(
     path: bytes,
     mesh: dict[str, Any],
     forces: list[bytes],
+    plane_loads: list[bytes],
     fluxes: list[bytes],
     temperatures: list[bytes],
     load_set: int,

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._errors import InvalidInputError, MappingWarning
-from ._mesh import InputMesh, Mesh
+from ._mesh import InputMesh, Mesh, PlaneMesh
 
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Fields: TypeAlias = dict[str, NDArray[Any]]
@@ -49,7 +49,9 @@ class MeshFile:
 
     def mesh(self, *, on_cells: bool = False) -> Mesh:
         """For a `Mapping` of the point fields, or of the cell fields."""
-        return Mesh(
+        is_plane = np.asarray(self.cell_fields.get("plane_kind", 0)) != 0
+        has_widths = np.any(is_plane & (self.cell_fields.get("plane_thickness", 1) != 1))
+        return (PlaneMesh if has_widths else Mesh)(
             self.points,
             self.cells,
             name=self.name,
@@ -181,16 +183,31 @@ def write_cards(
     file: MeshFile,
     *,
     forces: ArrayLike | None = None,
+    moments: ArrayLike | None = None,
     fluxes: ArrayLike | None = None,
     temperatures: ArrayLike | None = None,
     load_set: int = 1,
 ) -> None:
-    """Writes values at the file's nodes as cards for its deck, to an .inp or .bdf file. NaN leaves a node out."""
-    given = {"forces": forces, "fluxes": fluxes, "temperatures": temperatures}
+    """Writes values at the file's nodes as cards for its deck, to an .inp or .bdf file. NaN leaves a node out.
+
+    Args:
+        forces: Along the global axes: 2 or 3 columns, or 6 with the moments.
+        moments: About z, for forces of 2 columns.
+    """
+    plane_loads = None
+    if moments is not None:
+        if forces is None or np.shape(forces) != (len(file.points), 2) or np.shape(moments) != (len(file.points),):
+            raise InvalidInputError(
+                "moments takes a value for each node, and forces of 2 columns. In 3D, give 6 columns."
+            )
+        plane_loads, forces = np.ma.column_stack([np.asanyarray(forces), np.asanyarray(moments)]), None
+    given = {"forces": forces, "plane_loads": plane_loads, "fluxes": fluxes, "temperatures": temperatures}
     labels = {name: values for name, values in file.point_fields.items() if name.endswith("_id")}
     loads = {name: np.asanyarray(values) for name, values in given.items() if values is not None}
     if not loads:
         raise InvalidInputError("There is nothing to write. Give forces, fluxes or temperatures.")
-    nodes = MeshFile(file.points, point_fields=labels | loads, instances=file.instances)
-    force, flux, temperature = (_encode(name) if name in loads else [] for name in given)
-    _core.write_cards(os.fsencode(path), _pack(nodes), force, flux, temperature, load_set)
+    nodes = MeshFile(
+        file.points, point_fields=labels | loads, global_fields=file.global_fields, instances=file.instances
+    )
+    force, plane, flux, temperature = (_encode(name) if name in loads else [] for name in given)
+    _core.write_cards(os.fsencode(path), _pack(nodes), force, plane, flux, temperature, load_set)

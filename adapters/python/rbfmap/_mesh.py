@@ -44,6 +44,10 @@ class Mesh:
     on_cells: bool = False
 
 
+class PlaneMesh(Mesh):
+    """Of plane or axisymmetric elements, whose thickness or circumference a mapping does not know."""
+
+
 def masked_rows(values: object) -> NDArray[np.bool_] | None:
     """Which rows of a masked array have a masked entry; None if none has."""
     if not isinstance(values, np.ma.MaskedArray) or values.ndim == 0 or not np.ma.is_masked(values):
@@ -84,6 +88,7 @@ class InputMesh:
     def __init__(self, mesh: Mesh | AnyArray, role: str) -> None:
         self._mesh = mesh if isinstance(mesh, Mesh) else Mesh(mesh)
         self._label = f'{role} mesh "{self._mesh.name}"' if self._mesh.name else f"{role} mesh"
+        self._lacks_widths = role == "target" and isinstance(mesh, PlaneMesh)
         self._masked = masked_rows(self._mesh.coordinates)
         coordinates = self._mesh.coordinates
         self.points = wrap_points(coordinates if self._masked is None else np.asarray(coordinates), self._label)
@@ -91,6 +96,11 @@ class InputMesh:
         self.has_subset = self._mesh.subset is not None or self._masked is not None or self._mesh.on_cells
 
     def export(self, constraint: str) -> _core.Mesh:
+        if self._lacks_widths and constraint.endswith("loads"):
+            raise InvalidInputError(
+                f"The {self._label} has plane or axisymmetric elements, whose loads depend on their thickness or "
+                'radius. Get those from "rbfmap map". For loads per unit of width, make a Mesh of its points and cells.'
+            )
         cells, subset = self._cells(constraint), self._subset()
         if self._masked is not None:
             masked = np.flatnonzero(self._masked)
