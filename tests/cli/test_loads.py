@@ -1,6 +1,7 @@
 """`rbfmap map` with the constraints that use cells, and with missing values."""
 
 import json
+from math import isnan, pi
 
 import vtu
 from harness import SITES, CommandTest, linear
@@ -53,6 +54,62 @@ class Loads(CommandTest):
         self.write_table("beam.csv", header, [(x, 0, 0, 0, 0, 0, 0.01, 0, 0) for x in (0, 0.5, 1)])
         self.map("--set", "offsets=rigid-with-rotations", source="beam.csv")
         self.assert_close(self.read_table("out.csv")["u_z"], [0.01 * y for _, y in SITES])
+
+
+class Decks(CommandTest):
+    """The pressure is 100 x, on the edge from x = 1 to 2."""
+
+    def setUp(self):
+        super().setUp()
+        self.write_table("points.csv", "x,y,p", [(1 + i / 8, 1, 100 + 100 * i / 8) for i in range(9)])
+        lines = vtu.piece(
+            [(1, 1, 0), (1.3, 1, 0), (2, 1, 0)], [(3, [1, 0]), (3, [2, 1])], vtu.array("p", [100, 130, 200])
+        )
+        self.write("lines.vtu", vtu.grid(lines))
+
+    def press(self, kind, more, *arguments, source="lines.vtu", constraint="pressure-loads", status=0, size=1):
+        nodes = "".join(f"{n}, {size * x}, {size * y}\n" for n, x, y in ((1, 1, 0), (2, 2, 0), (3, 2, 1), (4, 1, 1)))
+        self.write("a.inp", f"*NODE\n{nodes}*ELEMENT, TYPE={kind}, ELSET=E\n1,1,2,3,4\n{more}\n")
+        arguments = "--constraint", constraint, "--report", "r.json", *arguments
+        run = self.map(*arguments, source=source, target="a.inp", status=status)
+        self.assertNotIn("warning", run.stderr)
+        return run.stderr
+
+    def test_a_ring_gets_the_whole_circles_load_in_the_scaled_unit(self):
+        for source in "lines.vtu", "points.csv":
+            for size in 1, 1000:
+                self.press("CAX4", "", "--set", f"target-scale={1 / size}", source=source, size=size)
+                self.assert_close(self.read_table("out.csv")["p_y"], [0, 0, -200 * pi * 17 / 12, -200 * pi * 11 / 12])
+                self.assert_close(json.loads(self.read("r.json"))["totals"]["p"]["target_total"], [0, -1400 * pi / 3])
+
+    def test_the_totals_have_the_thickness(self):
+        text = self.press("CPS4", "*SOLID SECTION, ELSET=E\n0.01")
+        self.assert_close(self.read_table("out.csv")["p_y"], [0, 0, -5 / 6, -4 / 6])
+        self.assertIn("-1.5 on the source and 0 -1.5 on the target", text)
+
+    def test_a_line_on_an_edge_has_its_elements_width(self):
+        self.press("CAX4", "*ELEMENT, TYPE=T3D2, ELSET=Top\n2,4,3", "--target-part", "Top")
+        self.assert_close([sum(self.read_table("out.csv")["p_y"])], [-1400 * pi / 3])
+
+    def test_other_options_keep_their_meaning_on_a_ring(self):
+        self.press("CAX4", "", "--set", "non-negative=true", "--set", "max-distance=0.1", "--set", "fill-value=.nan")
+        loads = self.read_table("out.csv")["p_y"]
+        self.assertEqual([isnan(load) for load in loads], [True, True, False, False])
+        self.assert_close([sum(loads[2:])], [-1400 * pi / 3])
+
+    def test_what_would_lack_the_width_is_refused(self):
+        self.assertIn("*SOLID SECTION", self.press("CPS4", "", status=1))
+        self.assertIn("*NODAL THICKNESS", self.press("CPS4", "*SOLID SECTION, ELSET=E, NODAL THICKNESS", status=1))
+        self.assertIn("--matrix", self.press("CAX4", "", "--matrix", "m.mtx", constraint="nodal-loads", status=2))
+
+    def test_nastran_gets_no_temperature_where_none_is_known_and_forces_in_the_basic_system(self):
+        self.write("a.bdf", "CORD2R,5,,0.,0.,0.,0.,0.,1.\n,0.,1.,0.\nGRID,1,5,0.5,-0.5,0.,5\nGRID,2,,9.,9.,0.\n")
+        files = {"target": "a.bdf", "output": "out.bdf"}
+        self.map("--field", "f", "--set", "max-distance=1", **files)
+        self.assertEqual(self.read("out.bdf").split("\n", 1)[1].split(), ["TEMP*", "1", "1", "1.500000000E+00", "*"])
+        self.map("--field", "v", "--constraint", "conservative", "--set", "max-distance=1", **files)
+        numbers = [float(word) for word in self.read("out.bdf").split("\n", 1)[1].split() if "*" not in word]
+        self.assert_close(numbers, [1, 1, 0, 1, 25, 37.5, 0, 1, 2, 0, 0, 1, 0, 0])
 
 
 class Missing(CommandTest):

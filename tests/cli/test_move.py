@@ -57,6 +57,22 @@ class Move(CommandTest):
         self.map("--move", "v", "--field", "f")
         self.assert_close(self.read_table("out.csv")["y"], [2, 0.5, 3.5])
 
+    def test_the_motion_is_in_the_targets_unit(self):
+        """The source is in metres, and the target in millimetres."""
+        self.write_table("mm.csv", "x,y", [(250, 500)])
+        for scale in "source-scale=1000", "target-scale=0.001":
+            self.map("--move", "v", "--field", "f", "--set", scale, target="mm.csv")
+            table = self.read_table("out.csv")
+            self.assert_close(table["x"] + table["y"] + table["v_y"] + table["f"], [1000, 2000, 1500, 1])
+
+    def test_a_rotation_has_no_unit(self):
+        self.write_table("beam.csv", "x,y,u_x,u_y,u_z", [(x, 0, 0, 0.1 + 0.01 * x, 0.01) for x in (0, 0.5, 1)])
+        self.write_table("mm.csv", "x,y", [(500, 200)])
+        config = "offsets: rigid-with-rotations\nsource-scale: 1000\n"
+        self.map("--move", "u", source="beam.csv", target="mm.csv", config=config)
+        table = self.read_table("out.csv")
+        self.assert_close(table["x"] + table["y"], [498, 305])
+
     def test_what_is_no_displacement_is_refused(self):
         self.assertIn("2 or 3 components", self.map("--move", "f", status=2).stderr)
         self.assertIn("no point field", self.map("--move", "w", status=2).stderr)

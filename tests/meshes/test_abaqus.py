@@ -34,6 +34,10 @@ class Decks(MeshCase):
         for face, normal in enumerate([[0, 0, -1], [0, 0, 1], [0, -1, 0], [1, 0, 0], [0, 1, 0], [-1, 0, 0]], 1):
             self.assert_close(areas(self.read("a.inp", BLOCK.replace("S4", f"S{face}"), parts="Right")), [normal])
 
+    def test_a_surface_has_all_that_its_set_gets_later(self):
+        lines = "*ELSET, ELSET=E\n7\n*SURFACE, NAME=Both\nE, S1\n*ELSET, ELSET=E\n3"
+        self.assertEqual(self.read("a.inp", with_lines(lines), parts="Both").cell_fields["element_id"].tolist(), [7, 3])
+
     def test_includes(self):
         start, end = BLOCK.index("18, 0."), BLOCK.index("*Element")
         self.save("mesh/nodes 1.msh", BLOCK[start:end])
@@ -77,11 +81,47 @@ class Cards(MeshCase):
         rows = self.cards(deck, temperatures=[0, np.nan, 5])[1:]
         self.assertEqual([(name.upper(), float(value)) for name, value in rows], [("HIGH.1", 0), ("HIGH.3", 5)])
 
-    def test_refuses_nodes_with_axes_of_their_own(self):
-        deck = self.read("a.inp", with_lines("*TRANSFORM, NSET=Base\n0,1,0,-1,0,0"))
-        with self.assertRaisesRegex(rbfmap.FileError, "TRANSFORM"):
-            self.cards(deck, forces=np.ones((9, 3)))
-        self.assertFalse((self.folder / "loads.inp").exists())
+    def forces_at(self, label, deck, forces):
+        rows = self.cards(deck, forces=np.tile(forces, (len(deck.points), 1)))[1:]
+        return [float(value) for node, _, value in rows if node == label]
+
+    def test_forces_and_moments_are_in_the_nodes_own_axes(self):
+        turn = "*TRANSFORM, NSET=Turned\n0,2,0,-1,5,0\n"
+        for nodes in "\n90", ", GENERATE\n80, 100, 10", ", ELSET=Late\n*ELSET, ELSET=Late\n3":
+            deck = self.read("a.inp", with_lines(f"{turn}*NSET, NSET=Turned{nodes}"))
+            rbfmap.write(self.folder / "a.vtu", deck)
+            for mesh in deck, rbfmap.read(self.folder / "a.vtu"):
+                self.assert_close(self.forces_at("90", mesh, [1, 2, 3, 4, 5, 6]), [2, -1, 3, 5, -4, 6])
+                self.assert_close(self.forces_at("11", mesh, [1, 2, 3, 4, 5, 6]), [1, 2, 3, 4, 5, 6])
+
+    def test_the_transform_of_a_part_turns_with_its_instance(self):
+        for axes in "\n1,0,0,0,1,0", ", TYPE=C\n0,0,0,0,0,1":
+            part = f"*PART, NAME=P\n*NODE, NSET=N\n1,1,0,0\n*TRANSFORM, NSET=N{axes}\n*END PART\n"
+            deck = self.read("a.inp", part + "*INSTANCE, NAME=I, PART=P\n5,3,0\n0,0,0,0,0,1,90\n*END INSTANCE\n")
+            self.assert_close(self.forces_at("I.1", deck, [1, 2, 3]), [2, -1, 3])
+
+    def test_refuses_forces_along_unknown_axes(self):
+        for axes in ", TYPE=S\n0,0,0,0,0,1", "\n1,0,0,2,0,0", "\n<a>,0,0,0,1,0":
+            deck = self.read("a.inp", with_lines(f"*TRANSFORM, NSET=Base{axes}"))
+            with self.assertRaisesRegex(rbfmap.FileError, "axes of node 11.*TRANSFORM"):
+                self.cards(deck, forces=np.ones((9, 3)))
+            self.assertFalse((self.folder / "loads.inp").exists())
+        self.refuse("TRANSFORM.*absent", "a.inp", with_lines("*TRANSFORM, NSET=absent\n0,1,0,-1,0,0"))
+
+    def test_a_2d_model_gets_only_its_own_degrees(self):
+        frame = self.read("a.inp", "*NODE\n1,0,0,0\n2,1,0,0\n*ELEMENT, TYPE=B21\n1,1,2\n")
+        rows = self.cards(frame, forces=[[1, 2], [0, 0]], moments=[3, 0])[1:]
+        self.assert_close(np.array(rows, float), [[1, 1, 1], [1, 2, 2], [1, 6, 3], [2, 1, 0], [2, 2, 0], [2, 6, 0]])
+        self.assertEqual([row[1] for row in self.cards(frame, forces=[[1, 2, 1e-17]] * 2)[1:]], list("1212"))
+        with self.assertRaisesRegex(rbfmap.FileError, "out of the plane"):
+            self.cards(frame, forces=np.ones((2, 3)))
+        self.assert_invalid("2 columns", self.cards, frame, moments=[1, 2])
+
+    def test_a_mapping_gives_no_loads_that_lack_the_thickness(self):
+        text = "*NODE\n1,0,0\n2,1,0\n3,0,1\n*ELEMENT, TYPE=CPS3, ELSET=E\n1,1,2,3\n*SOLID SECTION, ELSET=E\n"
+        thick, thin = (self.read("a.inp", text + thickness).mesh() for thickness in ("1.", "0.01"))
+        self.assert_close(rbfmap.Mapping(thin, thick, constraint="nodal-loads").map(np.ones(3)), np.full(3, 1 / 6))
+        self.assert_invalid("thickness", rbfmap.Mapping, thick, thin, constraint="nodal-loads")
 
 
 if __name__ == "__main__":
