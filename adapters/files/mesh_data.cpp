@@ -156,28 +156,6 @@ std::optional<std::vector<std::int64_t>> polyhedron_points(std::span<const std::
   return points;
 }
 
-void join_vectors(std::vector<Field> &fields)
-{
-  for (std::size_t first = 0; first < fields.size(); ++first) {
-    std::string stem = fields[first].name.substr(0, fields[first].name.size() - 1);
-    std::size_t count = 0;
-    while (count < 3 && first + count < fields.size() && fields[first + count].components == 1 &&
-           lower_case(fields[first + count].name) == lower_case(stem) + "xyz"[count]) {
-      ++count;
-    }
-    stem.erase(stem.find_last_not_of('_') + 1);
-    if (count < 2 || stem.empty() || find_field(fields, stem) != nullptr) {
-      continue;
-    }
-    std::vector<double> values(count * fields[first].size());
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      values[i] = fields[first + i % count].as_double(i / count);
-    }
-    fields[first] = {stem, count, NumberType::Float64, std::move(values)};
-    fields.erase(fields.begin() + first + 1, fields.begin() + first + count);
-  }
-}
-
 void validate_cells(const MeshData &mesh, const std::string &file_name)
 {
   const auto point_count = static_cast<std::int64_t>(mesh.point_count());

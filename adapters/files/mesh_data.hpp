@@ -134,11 +134,10 @@ struct MeshData {
   std::vector<Field> cell_fields{};
   std::vector<Field> global_fields{}; ///< of the mesh as a whole, such as a time
   std::vector<TextColumn> text_columns{};
-  std::vector<std::string> warnings{};    ///< what the reader left out
-  std::size_t pieces = 1;                 ///< the parts that the mesh was joined from, which may repeat points
-  std::vector<std::string> piece_files{}; ///< the other files that it was read from
-  bool old_hexahedron_order = false;      ///< it has higher-order hexahedra in the order of VTK 8
-  bool has_types = true;                  ///< false if only the look of its numbers makes a field an integer one
+  std::vector<std::string> warnings{}; ///< what the reader left out
+  std::size_t pieces = 1;              ///< the parts that the mesh was joined from, which may repeat points
+  bool old_hexahedron_order = false;   ///< it has higher-order hexahedra in the order of VTK 8
+  bool has_types = true;               ///< false if only the look of its numbers makes a field an integer one
   std::vector<Part> parts{};
   std::vector<std::string> instances{}; ///< of an Abaqus assembly, in each of which the labels start anew
 
@@ -169,9 +168,6 @@ void for_each_point(CellType type, std::span<Entry> entries, const Call &call)
     std::ranges::for_each(entries.subspan(face + 1, entries[face]), call);
   }
 }
-
-/// Makes one vector of each run of scalars whose names differ only in a last letter of x, y and maybe z.
-void join_vectors(std::vector<Field> &fields);
 
 /// Throws unless every cell has as many points as its type asks for, and all of them exist.
 void validate_cells(const MeshData &mesh, const std::string &file_name);

@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
 #include <utility>
 
 namespace rbfmap::io
@@ -31,8 +30,6 @@ public:
     }
     define_sets(std::exchange(blocks_[&whole_], {}), whole_, budget_);
     MeshData mesh = whole_.finish(text_.lines.name());
-    files_.erase(text_.lines.name());
-    mesh.piece_files.assign(files_.begin(), files_.end());
     mesh.has_z = mesh.cells.size() > 0 ? has_3d_elements_ : lists_z_;
     for (std::size_t z = 2; z < mesh.points.size() && !mesh.has_z; z += 3) {
       mesh.has_z = mesh.points[z] != 0;
@@ -85,7 +82,6 @@ private:
       refuse(keyword, "*node with system=" + system);
     }
     Group *set = keyword.get("nset").empty() ? nullptr : &model_->group(keyword.get("nset"));
-    files_.insert(text_.lines.present_file());
     while (text_.next_row()) {
       // Three more numbers are a shell's normal. Decimal commas would also make more.
       const Vector normal = row_.vector(4);
@@ -111,7 +107,6 @@ private:
     }
     has_3d_elements_ = has_3d_elements_ || !element->is_2d;
     Group *set = keyword.get("elset").empty() ? nullptr : &model_->group(keyword.get("elset"));
-    files_.insert(text_.lines.present_file());
     const std::size_t size = 1 + node_count(element->shape.type);
     std::vector<std::int64_t> labels;
     while (size > 1 && text_.next_row()) {
@@ -172,7 +167,6 @@ private:
   std::map<const Model *, std::vector<SetBlock>> blocks_; ///< that wait for the end of their model
 
   Budget budget_;
-  std::set<std::string> files_; ///< those with nodes or elements
   bool lists_z_ = false;
   bool has_3d_elements_ = false;
 };
