@@ -120,13 +120,12 @@ void MapRun::move(const std::string &name, io::MeshFile &target)
   }
 }
 
-/// A displacement is a length of the source, and moves the target in the target's unit. Rotations have no unit.
-io::FieldBundle MapRun::bundle(const io::MeshFile &source, const std::vector<std::string> &names, int dimensions) const
+/// A displacement is a length of the source, and moves the target in the target's unit.
+io::FieldBundle MapRun::bundle(const io::MeshFile &source, const std::vector<std::string> &names) const
 {
   io::FieldBundle fields(source, names, options_.constraint);
   if (arguments_.move && source.cells_of == nullptr) {
-    fields.scale(*arguments_.move, options_.offsets == Offsets::RigidWithRotations ? dimensions : 3,
-                 options_.source_scale / options_.target_scale);
+    fields.scale(*arguments_.move, options_.source_scale / options_.target_scale);
   }
   return fields;
 }
@@ -166,7 +165,7 @@ void MapRun::map_together(const io::MeshFile &source, const std::vector<std::str
 void MapRun::map_in(int dimensions, const io::MeshFile &source, const std::vector<std::string> &names,
                     io::MeshFile &target)
 {
-  const io::FieldBundle fields = bundle(source, names, dimensions);
+  const io::FieldBundle fields = bundle(source, names);
   SetUp current = set_up({{source, dimensions, options_}, {target, dimensions, options_}});
   Mapping &mapping = *current.mapping;
   MapReport &result = reports.emplace_back(
@@ -192,7 +191,7 @@ void MapRun::map_in(int dimensions, const io::MeshFile &source, const std::vecto
     if (is_bundled) {
       continue;
     }
-    const io::FieldBundle single = bundle(source, {field->name}, dimensions);
+    const io::FieldBundle single = bundle(source, {field->name});
     try {
       std::ignore = mapping.result_components(single.components());
     } catch (const Error &error) {

@@ -42,8 +42,7 @@ private:
   SetUp set_up(SetUp wanted);
   void map_together(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target);
   void map_in(int dimensions, const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target);
-  [[nodiscard]] io::FieldBundle bundle(const io::MeshFile &source, const std::vector<std::string> &names,
-                                       int dimensions) const;
+  [[nodiscard]] io::FieldBundle bundle(const io::MeshFile &source, const std::vector<std::string> &names) const;
   void add_warnings(const io::MeshFile &source, const io::FieldBundle &fields, const io::MeshFile &target,
                     Report &report) const;
 

@@ -202,12 +202,12 @@ FieldBundle::FieldBundle(const MeshFile &source, const std::vector<std::string> 
   }
 }
 
-void FieldBundle::scale(const std::string &name, std::size_t count, double factor)
+void FieldBundle::scale(const std::string &name, double factor)
 {
   std::size_t offset = 0;
   for (const Field *field : fields_) {
     for (std::size_t start = offset; field->name == name && start < values_.size(); start += components_) {
-      std::ranges::for_each(std::span(values_).subspan(start, std::min(count, field->components)),
+      std::ranges::for_each(std::span(values_).subspan(start, field->components),
                             [&](double &value) { value *= factor; });
     }
     offset += field->components;

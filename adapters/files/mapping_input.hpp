@@ -76,8 +76,8 @@ public:
   [[nodiscard]] int components() const { return static_cast<int>(components_); }
   [[nodiscard]] const std::vector<double> &values() const { return values_; }
 
-  /// Multiplies up to `count` first components of the field of that name, if it is among these.
-  void scale(const std::string &name, std::size_t count, double factor);
+  /// Multiplies the field of that name, if it is among these.
+  void scale(const std::string &name, double factor);
 
   /// Takes the mapped `values()` apart into point fields of the target. A single field may have changed its width.
   void unpack(const std::vector<double> &mapped, MeshData &target) const;
