@@ -1,12 +1,11 @@
 #pragma once
 
+#include "text/numbers.hpp"
+
 #include <array>
 #include <charconv>
-#include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <type_traits>
 
 namespace rbfmap::io
 {
@@ -43,24 +42,7 @@ std::string upper_case(std::string_view text);
 /// Quotes a piece of a file for a message: shortened, and without control characters.
 std::string excerpt(std::string_view text);
 
-/// Empty unless all of `text` is one number that `Number` can hold.
-template <typename Number>
-std::optional<Number> parse_number(std::string_view text)
-{
-  if (text.starts_with('+') && !text.starts_with("+-")) {
-    text.remove_prefix(1);
-  }
-  Number number{};
-  const char *end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
-  if (result.ec != std::errc{} || result.ptr != end) {
-    return std::nullopt;
-  }
-  return number;
-}
-
-/// Takes a decimal comma and Fortran's exponents too.
-std::optional<double> parse_real(std::string_view entry);
+using rbfmap::parse_number;
 
 /// The word at or after `position`, which moves to its end. Empty at the end of the text.
 inline std::string_view next_word(std::string_view text, std::size_t &position)
@@ -76,22 +58,6 @@ inline std::string_view next_word(std::string_view text, std::size_t &position)
   position = end;
   return text.substr(start, end - start);
 }
-
-/// Takes Fortran's exponents too, but no comma, which could also separate two values.
-template <typename Number>
-std::optional<Number> parse_value(std::string_view word)
-{
-  const auto number = parse_number<Number>(word);
-  if constexpr (std::is_floating_point_v<Number>) {
-    if (!number && word.find(',') == std::string_view::npos) {
-      return parse_real(word);
-    }
-  }
-  return number;
-}
-
-/// As `parse_value`, and takes any exponent without its letter, as in 1.5-3.
-std::optional<double> parse_fortran(std::string_view entry);
 
 /// Appends the shortest text that reads back as the same number.
 template <typename Number>

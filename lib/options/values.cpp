@@ -2,10 +2,10 @@
 
 #include "base/failure.hpp"
 #include "options/keys.hpp"
+#include "text/numbers.hpp"
 #include "text/spelling.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 namespace rbfmap
 {
@@ -76,16 +76,14 @@ struct Value {
   template <class Number>
   [[nodiscard]] Number number(std::string_view alternative = "") const
   {
-    Number value{};
     const std::string word = normalised(text);
     const std::string_view digits = word == ".nan" ? "nan" : word == ".inf" ? "inf" : word == "-.inf" ? "-inf" : text;
-    const char *end = digits.data() + digits.size();
-    const auto result = std::from_chars(digits.data() + (digits.starts_with('+') ? 1 : 0), end, value);
-    if (result.ec != std::errc{} || result.ptr != end) {
+    const auto value = parse_number<Number>(digits);
+    if (!value) {
       fail(ErrorCode::InvalidOption, "\"{}\" is no value of {}. Write {}{}.", text, key,
            std::is_integral_v<Number> ? "a whole number" : "a number such as 0.5 or 1e-3", alternative);
     }
-    return value;
+    return *value;
   }
 
   void read(double &to) const { to = number<double>(); }

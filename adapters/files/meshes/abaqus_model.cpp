@@ -18,10 +18,9 @@ constexpr auto middle_between = std::to_array<std::uint8_t>({0, 2, 1});
 int number_after(std::string_view name, std::initializer_list<std::string_view> families)
 {
   for (const std::string_view family : families) {
-    int number = 0;
-    if (name.starts_with(family) &&
-        std::from_chars(name.data() + family.size(), name.data() + name.size(), number).ec == std::errc{}) {
-      return number;
+    std::string_view rest = name.starts_with(family) ? name.substr(family.size()) : "";
+    if (const auto number = take_number<int>(rest)) {
+      return *number;
     }
   }
   return 0;

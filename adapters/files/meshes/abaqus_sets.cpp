@@ -17,7 +17,7 @@ constexpr auto set_keywords =
 /// NaN for an entry that is no number, such as a parameter. Only the loads that need it are refused.
 double number_or_nan(std::string_view entry, double if_blank)
 {
-  return entry.empty() ? if_blank : parse_fortran(entry).value_or(NAN);
+  return entry.empty() ? if_blank : parse_number(entry, Notation::Deck).value_or(NAN);
 }
 
 class SetReader

@@ -65,7 +65,7 @@ std::int64_t Row::label(std::size_t column) const
 
 double Row::real(std::size_t column) const
 {
-  const auto number = (*this)[column].empty() ? 0 : parse_fortran(entries[column]);
+  const auto number = (*this)[column].empty() ? 0 : parse_number(entries[column], Notation::Deck);
   if (!number) {
     place.fail(fmt::format("{} is no number. Give plain numbers, with commas between them.", excerpt(entries[column])));
   }

@@ -153,7 +153,7 @@ private:
   template <typename Number>
   [[nodiscard]] Number number(std::size_t first, std::size_t width) const
   {
-    const auto value = parse_value<Number>(columns_of(line_, first, width));
+    const auto value = parse_number<Number>(columns_of(line_, first, width), Notation::Fortran);
     if (!value) {
       fail(
           fmt::format("columns {} to {} hold no number. Use the file as CalculiX wrote it.", first + 1, first + width));

@@ -152,7 +152,8 @@ void NastranCards::add_fields()
   }
   // A longer line has no marks, and goes on with data.
   mark_ = {};
-  if (fields_.size() == first + count + 1 && (is_continuation(fields_.back()) || !parse_fortran(fields_.back()))) {
+  if (fields_.size() == first + count + 1 &&
+      (is_continuation(fields_.back()) || !parse_number(fields_.back(), Notation::Deck))) {
     set_mark(fields_.back());
     fields_.pop_back();
   }
@@ -191,7 +192,7 @@ std::int64_t NastranCards::integer(std::size_t field, std::optional<std::int64_t
 
 double NastranCards::real(std::size_t field) const
 {
-  const auto number = (*this)[field].empty() ? 0 : parse_fortran((*this)[field]);
+  const auto number = (*this)[field].empty() ? 0 : parse_number((*this)[field], Notation::Deck);
   if (!number) {
     fail(fmt::format("a number is due in the card's field {}, but there is {}. Keep each field in its columns, or put "
                      "commas between them.",

@@ -37,7 +37,7 @@ public:
     const std::string_view text = word();
     std::optional<Number> other;
     if constexpr (std::is_floating_point_v<Number>) {
-      other = parse_real(text);
+      other = parse_number(text, Notation::Table);
     } else {
       other = parse_number<Number>(text);
     }

@@ -72,7 +72,7 @@ private:
   Number number()
   {
     const std::string_view word = next_word(lines_.text(), position_);
-    const auto value = parse_value<Number>(word);
+    const auto value = parse_number<Number>(word, Notation::Fortran);
     if (!value) {
       lines_.fail(fmt::format("a number is due, but there is {}. Check the line, and the section's count.",
                               word.empty() ? "nothing" : excerpt(word)));

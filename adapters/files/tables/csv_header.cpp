@@ -55,7 +55,8 @@ std::string column_name(std::string_view entry)
 
 std::size_t count_numbers(const Row &row)
 {
-  return std::ranges::count_if(row.entries, [](std::string_view entry) { return parse_real(trim(entry)).has_value(); });
+  return std::ranges::count_if(
+      row.entries, [](std::string_view entry) { return parse_number(trim(entry), Notation::Table).has_value(); });
 }
 
 /// A line that names x and y. A title may do so too, so the first row decides.
@@ -177,7 +178,7 @@ private:
       const auto comment = comment_of(title.text());
       row_.split(comment.value_or(title.text()), separator);
       const bool like_names = row_.filled == count && !(comment && separator == ' ');
-      const bool like_row = !comment && row_.filled >= 2 && parse_real(row_.entries[0]);
+      const bool like_row = !comment && row_.filled >= 2 && parse_number(row_.entries[0], Notation::Table);
       if (like_names || like_row) {
         refuse_as_header(title);
       }

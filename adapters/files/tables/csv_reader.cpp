@@ -124,7 +124,7 @@ struct Column {
         return true;
       }
     }
-    const auto real = parse_real(entry);
+    const auto real = parse_number(entry, Notation::Table);
     if (real) {
       if (reals.empty()) {
         reals.assign(integers.begin(), integers.end());
@@ -192,13 +192,16 @@ private:
     if (!trim(line).starts_with('#')) {
       return false;
     }
-    const auto is_number = [&](std::size_t column) { return parse_real(trim(row_.entries[column])).has_value(); };
+    const auto is_number = [&](std::size_t column) {
+      return parse_number(trim(row_.entries[column]), Notation::Table).has_value();
+    };
     if (!row_.has_size(columns_.size()) ||
         !std::ranges::all_of(layout_.axes, [&](std::size_t axis) { return axis == 0 || is_number(axis); })) {
       return true;
     }
     const std::string_view first = row_.entries[0];
-    return std::ranges::count(layout_.axes, 0) == 1 && first.starts_with('#') && parse_real(trim(first.substr(1)));
+    return std::ranges::count(layout_.axes, 0) == 1 && first.starts_with('#') &&
+           parse_number(trim(first.substr(1)), Notation::Table);
   }
 
   void read_row(const Lines &line)
@@ -240,8 +243,8 @@ private:
   /// One of the two may have been rounded to single precision.
   void check_repeat(const Repeat &repeat, const Lines &line) const
   {
-    const auto first = parse_real(trim(row_.entries[repeat.axis]));
-    const auto second = parse_real(trim(row_.entries[repeat.column]));
+    const auto first = parse_number(trim(row_.entries[repeat.axis]), Notation::Table);
+    const auto second = parse_number(trim(row_.entries[repeat.column]), Notation::Table);
     if (first && (!second || std::abs(*first - *second) > std::numeric_limits<float>::epsilon() * std::abs(*first))) {
       line.fail(fmt::format("there are two columns {}, and they differ here. Rename or remove one.",
                             excerpt(header_.names[repeat.axis])));

@@ -115,7 +115,8 @@ public:
       const Lines line = tokens_.line();
       if (columns_.empty() && tokens_.skip("variables")) {
         read_names(line);
-      } else if (!columns_.empty() && (tokens_.skip("zone") || (!time_ && parse_real(tokens_.peek())))) {
+      } else if (!columns_.empty() &&
+                 (tokens_.skip("zone") || (!time_ && parse_number(tokens_.peek(), Notation::Table)))) {
         read_zone({line, read_settings()});
       } else if (tokens_.skip("datasetauxdata") || tokens_.is_key()) {
         read_setting();
@@ -224,7 +225,8 @@ private:
     if (points == 0 && (zone.count("elements", "e") > 0 || zone.get("datapacking", "f").ends_with("block"))) {
       zone.line.fail("the zone does not count its points. Add NODES or I.");
     }
-    for (std::size_t point = 0; points > 0 ? point < points : parse_real(tokens_.peek()).has_value(); ++point) {
+    for (std::size_t point = 0; points > 0 ? point < points : parse_number(tokens_.peek(), Notation::Table).has_value();
+         ++point) {
       for (std::size_t i = 0; i < columns_.size(); ++i) {
         // A zone that states both may wrap its rows. In any other, only the lines show where a row ends.
         if ((!is_stated || points == 0) && !tokens_.peek().empty() && tokens_.starts_line() != (i == 0)) {
@@ -245,7 +247,7 @@ private:
 
   double read_number()
   {
-    const auto number = parse_real(tokens_.peek());
+    const auto number = parse_number(tokens_.peek(), Notation::Table);
     if (!number) {
       tokens_.line().fail(fmt::format("a number is due, but there is {}. Check the zone's counts against its numbers.",
                                       tokens_.peek().empty() ? "the end of the file" : excerpt(tokens_.peek())));

@@ -87,7 +87,7 @@ MeshReader open_pvd(const std::string &path)
   XmlElement list = read_list(path, {"Collection"});
   for (XmlElement &entry : list.children) {
     const std::string_view text = trim(entry.attribute("timestep").value_or("0"));
-    const auto time = parse_real(text);
+    const auto time = parse_number(text, Notation::Table);
     if (!time || !std::isfinite(*time)) {
       fail(path, entry, fmt::format("the timestep {} is no finite number. Correct it.", excerpt(text)));
     }

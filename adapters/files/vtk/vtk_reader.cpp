@@ -113,7 +113,7 @@ private:
       }
     } else if (keyword == "origin" || keyword == "spacing" || keyword == "aspect_ratio") {
       std::ranges::generate(keyword == "origin" ? origin_ : spacing_, [&] {
-        const auto number = parse_value<double>(scanner_.word());
+        const auto number = parse_number<double>(scanner_.word(), Notation::Fortran);
         if (!number) {
           scanner_.fail("ORIGIN and SPACING take three numbers each. Correct them.");
         }

@@ -152,7 +152,7 @@ std::vector<Number> VtkScanner::parse_numbers(std::size_t count, std::string_vie
   std::vector<Number> result(count);
   for (std::size_t i = 0; i < result.size(); ++i) {
     const std::string_view text = word();
-    const auto number = parse_value<Number>(text);
+    const auto number = parse_number<Number>(text, Notation::Fortran);
     if (!number) {
       fail(fmt::format("expected {} as value {} of {} in {}, but found {}. Check the value, the section's count, and "
                        "that the file is complete.",

@@ -169,7 +169,7 @@ std::vector<Number> VtkXmlFile::parse_text(const XmlElement &array, std::size_t 
   result.reserve(std::min(size, text.size() / 2 + 1));
   std::size_t position = 0;
   for (auto word = next_word(text, position); !word.empty(); word = next_word(text, position)) {
-    const auto number = parse_value<Number>(word);
+    const auto number = parse_number<Number>(word, Notation::Fortran);
     if (!number) {
       throw FileError(fmt::format("{}:{}: expected {} as value {} of {}, but found {}. Correct the value.", file_name_,
                                   array.line + std::count(text.begin(), text.begin() + position, '\n'),

@@ -18,7 +18,7 @@ std::array<Number, Count> read_list(const VtkXmlFile &file, const XmlElement &el
   std::array<Number, Count> list{};
   std::size_t position = 0;
   for (Number &entry : list) {
-    const auto number = parse_value<Number>(next_word(text, position));
+    const auto number = parse_number<Number>(next_word(text, position), Notation::Fortran);
     if (!number) {
       file.fail(element, fmt::format("{} takes {} numbers. Correct it, or export the file again.", key, Count));
     }

@@ -1,0 +1,21 @@
+#include "text/numbers.hpp"
+
+namespace rbfmap
+{
+
+std::string in_plain_notation(std::string_view text, Notation notation)
+{
+  std::string plain(text);
+  for (char &character : plain) {
+    const bool is_exponent = character == 'D' || character == 'd' || character == 'E';
+    character = is_exponent ? 'e' : character == ',' && notation == Notation::Table ? '.' : character;
+  }
+  const std::size_t sign = plain.find_last_of("+-");
+  const bool lacks_letter = sign != std::string::npos && plain.find('.') < sign && plain[sign - 1] != 'e';
+  if (lacks_letter && (notation == Notation::Deck || sign + 4 == plain.size())) {
+    plain.insert(sign, 1, 'e');
+  }
+  return plain;
+}
+
+} // namespace rbfmap
