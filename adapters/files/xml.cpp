@@ -247,7 +247,7 @@ std::string escape_xml(std::string_view text)
       result += code;
     }
   }
-  return to_utf8(result).value();
+  return to_utf8(result);
 }
 
 } // namespace rbfmap::io

@@ -7,16 +7,19 @@
 namespace rbfmap
 {
 
-/// A file's text without a byte order mark, and with '\n' alone at the end of each line. UTF-16 becomes UTF-8, or
-/// nothing if it is broken. Other bytes stay as they are.
+/// Returns a file's text without a byte order mark, and with '\n' alone at the end of each line. Only text with the
+/// mark of UTF-16 is decoded, and gives nothing if it is broken. The readers take all other bytes as they are.
 std::optional<std::string> decode_text(std::string bytes);
 
-bool is_utf8(std::string_view text);
+/// The characters of a name, for the formats that must be Unicode. A name that is not UTF-8 has one for each byte.
+std::u32string to_characters(std::string_view name);
 
-/// The characters of UTF-8. Of any other text, each byte is one, as in Latin-1.
-std::u32string to_characters(std::string_view text);
+/// A number that is no character makes a text that fails `is_utf8`.
+std::string to_utf8(std::u32string_view characters);
 
-/// Nothing if a number is no character.
-std::optional<std::string> to_utf8(std::u32string_view characters);
+inline bool is_utf8(std::string_view text)
+{
+  return to_utf8(to_characters(text)) == text;
+}
 
 } // namespace rbfmap

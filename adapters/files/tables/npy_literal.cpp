@@ -85,7 +85,7 @@ private:
     for (char character = next(); character != quote; character = next()) {
       if (character == '\\' || (!utf8_ && static_cast<unsigned char>(character) > 127)) {
         const char32_t code = character == '\\' ? escaped() : static_cast<unsigned char>(character);
-        result.text += to_utf8({&code, 1}).value_or("\xFF");
+        result.text += to_utf8({&code, 1});
       } else {
         result.text += character;
       }
