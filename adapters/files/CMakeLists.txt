@@ -10,9 +10,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(rbfmap_files STATIC ${sources})
 target_include_directories(rbfmap_files PUBLIC ${PROJECT_SOURCE_DIR}/adapters)
 target_include_directories(rbfmap_files SYSTEM PRIVATE ${LZ4_INCLUDE_DIR})
-target_link_libraries(rbfmap_files PUBLIC rbfmap_text
-                      PRIVATE rbfmap::rbfmap EXPAT::EXPAT fmt::fmt Threads::Threads ZLIB::ZLIB ${LZ4_LIBRARY}
-                              ${CMAKE_DL_LIBS})
+target_link_libraries(rbfmap_files PUBLIC rbfmap_text fmt::fmt
+                      PRIVATE rbfmap::rbfmap EXPAT::EXPAT Threads::Threads ZLIB::ZLIB ${LZ4_LIBRARY} ${CMAKE_DL_LIBS})
 if(LibLZMA_FOUND)
   target_compile_definitions(rbfmap_files PRIVATE RBFMAP_HAS_LZMA)
   target_link_libraries(rbfmap_files PRIVATE LibLZMA::LibLZMA)

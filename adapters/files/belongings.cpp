@@ -1,6 +1,5 @@
 #include "files/belongings.hpp"
 
-#include "files/file_error.hpp"
 #include "files/files.hpp"
 #include "files/formats.hpp"
 #include "files/meshes/nastran_cards.hpp"
@@ -22,7 +21,7 @@ public:
   void search(const std::string &path, const std::string &deck)
   {
     const Format *format = find_format(deck);
-    if (format == nullptr || searched_.objection_to(path, "")) {
+    if (format == nullptr || !searched_.insert(path)) {
       return;
     }
     try {
@@ -52,10 +51,10 @@ private:
   }
 
   /// Any keyword may have INPUT= or FILE=, also on a line that continues it.
-  void search_abaqus(Lines lines, const std::string &file, const std::string &deck)
+  void search_abaqus(Cursor lines, const std::string &file, const std::string &deck)
   {
-    for (std::string_view keyword; lines.next();) {
-      std::string_view rest = trim(lines.text());
+    for (std::string_view keyword; lines.next_line();) {
+      std::string_view rest = trim(lines.line());
       keyword = rest.starts_with('*') ? trim(rest.substr(1)) : keyword;
       for (std::size_t sign = 0; !keyword.starts_with('*') && (sign = rest.find('=')) != std::string_view::npos;) {
         const std::string key = lower_case(trim(rest.substr(0, sign).substr(rest.rfind(',', sign) + 1)));
@@ -70,9 +69,9 @@ private:
     }
   }
 
-  void search_nastran(Lines lines, const std::string &file, const std::string &deck)
+  void search_nastran(Cursor lines, const std::string &file, const std::string &deck)
   {
-    while (lines.next()) {
+    while (lines.next_line()) {
       if (const auto name = included_name(lines)) {
         const std::string path = paths.emplace_back(included_path(*name, file, deck));
         search(path, deck);

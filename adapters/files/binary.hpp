@@ -81,15 +81,4 @@ std::vector<Number> decode_numbers(std::string_view bytes, NumberType type, std:
   });
 }
 
-/// The first `count` bits of `bytes`, the highest of each byte first.
-template <typename Number>
-std::vector<Number> decode_bits(std::string_view bytes, std::size_t count)
-{
-  std::vector<Number> numbers(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    numbers[i] = static_cast<unsigned char>(bytes[i / 8]) >> (7 - i % 8) & 1;
-  }
-  return numbers;
-}
-
 } // namespace rbfmap::io

@@ -1,9 +1,5 @@
 #include "files/cell_centres.hpp"
 
-#include "files/file_error.hpp"
-
-#include <fmt/core.h>
-
 namespace rbfmap::io
 {
 
@@ -21,9 +17,8 @@ MeshData cell_centres(const MeshData &mesh, const std::string &file_name)
       points = corners;
     }
     if (points.empty()) {
-      throw FileError(fmt::format("{}: cell {} has no points, and so no centre. Remove it (in ParaView: Extract Cells "
-                                  "By Type).",
-                                  file_name, cell));
+      fail_at(file_name, "cell {} has no points, and so no centre. Remove it (in ParaView: Extract Cells By Type).",
+              cell);
     }
     for (std::size_t axis = 0; axis < 3; ++axis) {
       // Measured from the first point, so that the centres of a flat mesh lie exactly in its plane.

@@ -5,8 +5,6 @@
 #include "files/load_cards.hpp"
 #include "files/own_output.hpp"
 
-#include <fmt/core.h>
-
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -56,7 +54,7 @@ std::string read_file(const std::string &path)
     bytes.append(block.data(), stream.gcount());
   }
   if (!stream.eof()) {
-    throw FileError(fmt::format("cannot read {}: {}. Check the path and its permissions.", path, std::strerror(errno)));
+    fail_to_read(path);
   }
   return bytes;
 }

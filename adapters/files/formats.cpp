@@ -1,6 +1,5 @@
 #include "files/formats.hpp"
 
-#include "files/file_error.hpp"
 #include "files/files.hpp"
 #include "files/meshes/readers.hpp"
 #include "files/tables/csv.hpp"
@@ -8,8 +7,6 @@
 #include "files/text.hpp"
 #include "files/vtk/collections.hpp"
 #include "files/vtk/vtk.hpp"
-
-#include <fmt/core.h>
 
 #include <array>
 #include <filesystem>
@@ -75,18 +72,16 @@ const Format &format_of(const std::string &path)
   for (const Format &format : formats) {
     known += fmt::format("{}{}", known.empty() ? "" : ", ", format.extension);
   }
-  throw FileError(fmt::format("{}: the extension \"{}\" is not a supported mesh format. Use one of {}; ParaView "
-                              "converts other formats.",
-                              path, extension_of(path), known));
+  fail_at(path, "the extension \"{}\" is not a supported mesh format. Use one of {}; ParaView converts other formats.",
+          extension_of(path), known);
 }
 
 const Format &output_format_of(const std::string &path)
 {
   const Format &format = format_of(path);
   if (format.write == nullptr) {
-    throw FileError(
-        path +
-        ": files with this extension can be read, but not written. Write a .vtu file, or a .csv, .vtk or .npy file.");
+    fail_at(path,
+            "files with this extension can be read, but not written. Write a .vtu file, or a .csv, .vtk or .npy file.");
   }
   return format;
 }

@@ -2,30 +2,32 @@
 
 #include <sys/stat.h>
 
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
 
 namespace rbfmap::io
 {
 
-std::optional<std::string> ListedFiles::objection_to(const std::string &path, const std::string &what)
+void ListedFiles::add(const std::string &path, std::string_view what, const Place &place, std::string_view if_missing)
 {
-  struct stat status = {};
-  if (::stat(path.c_str(), &status) != 0) {
-    const std::string reason = std::strerror(errno);
-    return "cannot read " + what + ": " + reason + ". Its path starts at this file's folder, so copy it along.";
+  std::error_code error;
+  const bool is_regular = std::filesystem::is_regular_file(path, error);
+  if (error) {
+    fail_at(place, "cannot read {}: {}. Its path starts at this file's folder, so copy it along.{}", what,
+            error.message(), if_missing);
   }
-  if (!S_ISREG(status.st_mode)) { // a pipe or device may never end
-    return what + " is no regular file. Check its name.";
+  if (!insert(path)) {
+    fail_at(place, "{} is {}", what, is_regular ? "listed twice. Remove one." : "no regular file. Check its name.");
   }
-  if (!seen_.emplace(status.st_dev, status.st_ino).second) {
-    return what + " is listed twice. Remove one.";
-  }
-  return std::nullopt;
 }
 
-std::string beside(const std::string &file, std::string_view name)
+bool ListedFiles::insert(const std::string &path)
+{
+  struct stat status = {};
+  return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         seen_.emplace(status.st_dev, status.st_ino).second;
+}
+
+std::string beside(std::string_view file, std::string_view name)
 {
   return std::filesystem::path(file).parent_path() / name;
 }

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "files/file_error.hpp"
+
 #include <sys/types.h>
 
-#include <optional>
 #include <set>
-#include <string>
 
 namespace rbfmap::io
 {
@@ -13,14 +13,17 @@ namespace rbfmap::io
 class ListedFiles
 {
 public:
-  /// Takes a file. Says why it cannot be read, if so, and calls it `what`.
-  std::optional<std::string> objection_to(const std::string &path, const std::string &what);
+  /// Throws if the file cannot be read. Messages call it `what`, and end in `if_missing` if there is no such file.
+  void add(const std::string &path, std::string_view what, const Place &place, std::string_view if_missing = "");
+
+  /// Counts a file as listed, without a check. Returns whether it is new and regular: a pipe or device may never end.
+  bool insert(const std::string &path);
 
 private:
   std::set<std::pair<dev_t, ino_t>> seen_;
 };
 
 /// A path that starts at a file's folder.
-std::string beside(const std::string &file, std::string_view name);
+std::string beside(std::string_view file, std::string_view name);
 
 } // namespace rbfmap::io

@@ -1,12 +1,9 @@
 #include "files/load_cards.hpp"
 
-#include "files/file_error.hpp"
 #include "files/formats.hpp"
 #include "files/ghosts.hpp"
 #include "files/node_axes.hpp"
 #include "files/text.hpp"
-
-#include <fmt/format.h>
 
 #include <cmath>
 #include <ostream>
@@ -58,9 +55,10 @@ public:
     for_loads(forces, "*CLOAD\n", [&](std::size_t point, const Load &load) {
       const std::optional<LocalAxes> axes = node_axes.at(point);
       if (!axes) {
-        fail(fmt::format("the axes of node {} are not known. Take the mesh from the deck itself, with a rectangular or "
-                         "cylindrical *TRANSFORM whose six numbers span the axes.",
-                         abaqus_label(point)));
+        fail_at(path_,
+                "the axes of node {} are not known. Take the mesh from the deck itself, with a rectangular or "
+                "cylindrical *TRANSFORM whose six numbers span the axes.",
+                abaqus_label(point));
       }
       for (std::size_t freedom = 0; freedom < 6; ++freedom) {
         const Vector &axis = (*axes)[freedom % 3];
@@ -72,9 +70,10 @@ public:
     });
     for_loads(scalar_terms(cards.fluxes), "*CFLUX\n", [&](std::size_t point, const Load &load) {
       if (node_axes.is_turned(point) && load[0][0] != 0) {
-        fail(fmt::format("node {} has a *TRANSFORM, and CalculiX drops the *CFLUX of such a node. Remove the "
-                         "*TRANSFORM from the deck for the heat transfer, or from the heated nodes.",
-                         abaqus_label(point)));
+        fail_at(path_,
+                "node {} has a *TRANSFORM, and CalculiX drops the *CFLUX of such a node. Remove the *TRANSFORM from "
+                "the deck for the heat transfer, or from the heated nodes.",
+                abaqus_label(point));
       }
       stream_ << fmt::format("{}, 11, {}\n", abaqus_label(point), abaqus_number(load[0][0]));
     });
@@ -86,11 +85,12 @@ public:
   void write_nastran(const LoadCards &cards)
   {
     if (!cards.fluxes.empty() || instances_ != nullptr || cards.load_set < 1 || cards.load_set > 99999999) {
-      fail(!cards.fluxes.empty()
-               ? "Nastran's cards are written for forces and temperatures, not for heat. Write an .inp or .csv file."
-           : instances_ != nullptr
-               ? "the labels of an assembly's instances mean nothing to Nastran. Write an .inp file."
-               : "the load set is not a number from 1 to 99999999. Give one.");
+      fail_at(path_, "{}",
+              !cards.fluxes.empty()
+                  ? "Nastran's cards are written for forces and temperatures, not for heat. Write an .inp or .csv file."
+              : instances_ != nullptr
+                  ? "the labels of an assembly's instances mean nothing to Nastran. Write an .inp file."
+                  : "the load set is not a number from 1 to 99999999. Give one.");
     }
     stream_ << "$ Loads from rbfmap, to include in the bulk data\n";
     const auto start = [&](const char *card, std::size_t point) {
@@ -115,8 +115,6 @@ public:
   }
 
 private:
-  [[noreturn]] void fail(const std::string &message) const { throw FileError(path_ + ": " + message); }
-
   [[nodiscard]] std::int64_t label(std::size_t point) const { return std::llround(labels_.as_double(point)); }
 
   [[nodiscard]] std::string abaqus_label(std::size_t point) const
@@ -136,7 +134,7 @@ private:
     for (const std::string &name : names) {
       const Field *field = find_field(mesh_.point_fields, name);
       if (field == nullptr || std::ranges::count(widths, field->components) == 0) {
-        fail(fmt::format("{} is no point field with {}. Name another.", excerpt(name), wanted));
+        fail_at(path_, "{} is no point field with {}. Name another.", excerpt(name), wanted);
       }
       found.push_back({field});
     }
@@ -168,9 +166,10 @@ private:
       }
       constexpr double single_precision = 1e-6;
       if (largest[1] > single_precision * largest[0]) {
-        fail(fmt::format("{} acts out of the plane of a 2D model, where the solver would drop it. Give forces of two "
-                         "components; Python takes the moments about z as \"moments\".",
-                         excerpt(field->name)));
+        fail_at(path_,
+                "{} acts out of the plane of a 2D model, where the solver would drop it. Give forces of two "
+                "components; Python takes the moments about z as \"moments\".",
+                excerpt(field->name));
       }
     }
     return loaded;
@@ -186,8 +185,8 @@ private:
         for (std::size_t k = 0; k < field->components; ++k) {
           const double value = field->as_double(point * field->components + k);
           if (std::isinf(value)) {
-            fail(fmt::format("the value at node {} is infinite. Give a finite one, or NaN to leave the node out.",
-                             label(point)));
+            fail_at(path_, "the value at node {} is infinite. Give a finite one, or NaN to leave the node out.",
+                    label(point));
           }
           load[degrees[k] / 3][degrees[k] % 3] += std::isnan(value) ? 0 : value;
           has_value = has_value || !std::isnan(value);
@@ -233,10 +232,10 @@ void require_labels(const MeshData &mesh, const std::string &path)
   const Field *instances = find_field(mesh.point_fields, instance_numbers);
   if (labels == nullptr || !is_within(*labels, 1, INT32_MAX) ||
       (instances != nullptr && !is_within(*instances, 0, static_cast<double>(mesh.instances.size())))) {
-    throw FileError(
-        fmt::format("{}: load cards need the labels of the mesh's nodes. Take the mesh from the deck itself, "
-                    "or give it an array {} of whole numbers from 1.",
-                    path, node_labels));
+    fail_at(path,
+            "load cards need the labels of the mesh's nodes. Take the mesh from the deck itself, or give it an array "
+            "{} of whole numbers from 1.",
+            node_labels);
   }
 }
 

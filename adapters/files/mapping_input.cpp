@@ -6,8 +6,6 @@
 
 #include <rbfmap/error.hpp>
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>

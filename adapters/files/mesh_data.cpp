@@ -1,9 +1,6 @@
 #include "files/mesh_data.hpp"
 
-#include "files/file_error.hpp"
 #include "files/text.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
@@ -102,6 +99,19 @@ void Cells::add(CellType type, std::span<const std::int64_t> points)
   offsets.push_back(static_cast<std::int64_t>(connectivity.size()));
 }
 
+void Cells::append(Cells cells, std::int64_t shift)
+{
+  if (size() == 0 && shift == 0) {
+    *this = std::move(cells);
+    return;
+  }
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    add(cells.types[cell], cells[cell]);
+    for_each_point(types.back(), std::span(connectivity).last(cells[cell].size()),
+                   [&](std::int64_t &point) { point += shift; });
+  }
+}
+
 bool Cells::has_higher_order_hexahedra() const
 {
   return std::any_of(types.begin(), types.end(),
@@ -156,30 +166,31 @@ std::optional<std::vector<std::int64_t>> polyhedron_points(std::span<const std::
   return points;
 }
 
-void validate_cells(const MeshData &mesh, const std::string &file_name)
+void validate_cells(const MeshData &mesh, const Place &place)
 {
   const auto point_count = static_cast<std::int64_t>(mesh.point_count());
   for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
     const CellType type = mesh.cells.types[cell];
     auto points = mesh.cells[cell];
     if (const std::size_t size = fixed_size(type); size != 0 && size != points.size()) {
-      throw FileError(fmt::format("{}: cell {} has {} points, but its type {} has {}. Correct the cell or its type.",
-                                  file_name, cell, points.size(), static_cast<int>(type), size));
+      fail_at(place, "cell {} has {} points, but its type {} has {}. Correct the cell or its type.", cell,
+              points.size(), static_cast<int>(type), size);
     }
     std::optional<std::vector<std::int64_t>> corners;
     if (type == CellType::Polyhedron) {
       corners = polyhedron_points(points);
       if (!corners) {
-        throw FileError(fmt::format("{}: cell {} is a polyhedron, but no list of faces. Give the number of faces, then "
-                                    "each face as its size and its points.",
-                                    file_name, cell));
+        fail_at(place,
+                "cell {} is a polyhedron, but no list of faces. Give the number of faces, then each face as its size "
+                "and its points.",
+                cell);
       }
       points = *corners;
     }
     for (const std::int64_t point : points) {
       if (point < 0 || point >= point_count) {
-        throw FileError(fmt::format("{}: cell {} uses point {}, but there are {} points. Number the points from 0.",
-                                    file_name, cell, point, point_count));
+        fail_at(place, "cell {} uses point {}, but there are {} points. Number the points from 0.", cell, point,
+                point_count);
       }
     }
   }

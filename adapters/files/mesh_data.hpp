@@ -1,13 +1,12 @@
 #pragma once
 
+#include "files/file_error.hpp"
+
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
-#include <string>
-#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -86,6 +85,8 @@ struct Cells {
   [[nodiscard]] std::size_t size() const { return offsets.size() - 1; }
   [[nodiscard]] std::span<const std::int64_t> operator[](std::size_t cell) const;
   void add(CellType type, std::span<const std::int64_t> points);
+  /// Adds valid cells, with `shift` added to the numbers of their points.
+  void append(Cells cells, std::int64_t shift);
   /// The highest of any cell.
   [[nodiscard]] int dimension() const;
 
@@ -142,6 +143,10 @@ struct MeshData {
   std::vector<std::string> instances{}; ///< of an Abaqus assembly, in each of which the labels start anew
 
   [[nodiscard]] std::size_t point_count() const { return points.size() / 3; }
+  [[nodiscard]] bool has_new_hexahedron_order() const
+  {
+    return !old_hexahedron_order && cells.has_higher_order_hexahedra();
+  }
 };
 
 /// Null if there is no such field.
@@ -170,6 +175,6 @@ void for_each_point(CellType type, std::span<Entry> entries, const Call &call)
 }
 
 /// Throws unless every cell has as many points as its type asks for, and all of them exist.
-void validate_cells(const MeshData &mesh, const std::string &file_name);
+void validate_cells(const MeshData &mesh, const Place &place);
 
 } // namespace rbfmap::io

@@ -17,13 +17,4 @@ struct MeshReader {
   [[nodiscard]] std::size_t steps() const { return std::max<std::size_t>(times.size(), 1); }
 };
 
-/// A mesh among several in one file, which is read only if it is wanted.
-struct Block {
-  Names names; ///< its own and those of the groups that hold it
-  std::function<MeshData(const Names &parts)> read;
-};
-
-/// Joins the blocks, or only those that the parts name, so that these keep the fields that others lack.
-MeshData read_blocks(const std::vector<Block> &blocks, const Names &parts, const std::string &file_name);
-
 } // namespace rbfmap::io

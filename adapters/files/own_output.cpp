@@ -1,6 +1,5 @@
 #include "files/own_output.hpp"
 
-#include "files/file_error.hpp"
 #include "files/formats.hpp"
 #include "files/text.hpp"
 

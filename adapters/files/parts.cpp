@@ -1,11 +1,8 @@
 #include "files/parts.hpp"
 
-#include "files/file_error.hpp"
 #include "files/text.hpp"
 #include "files/topology.hpp"
 #include "text/spelling.hpp"
-
-#include <fmt/core.h>
 
 namespace rbfmap::io
 {
@@ -29,8 +26,8 @@ const Part &find_part(const MeshData &mesh, const std::string &name, const std::
   }
   const Part &part = mesh.parts[found];
   if (!part.fault.empty() || part.points.size() + part.cells.size() + part.sides.size() == 0) {
-    throw FileError(fmt::format("{}: the part {} cannot be used: {}. Name another, or define it as a list of nodes.",
-                                file_name, excerpt(name), part.fault.empty() ? "it is empty" : part.fault));
+    fail_at(file_name, "the part {} cannot be used: {}. Name another, or define it as a list of nodes.", excerpt(name),
+            part.fault.empty() ? "it is empty" : part.fault);
   }
   return part;
 }

@@ -3,25 +3,13 @@
 #include "files/binary.hpp"
 #include "files/text.hpp"
 
-#include <fmt/core.h>
-
-#include <map>
+#include <numeric>
 #include <set>
-#include <utility>
 
 namespace rbfmap::io
 {
 namespace
 {
-
-void append_cells(Cells &all, const Cells &cells, std::int64_t first_point)
-{
-  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-    all.add(cells.types[cell], cells[cell]);
-    for_each_point(cells.types[cell], std::span(all.connectivity).last(cells[cell].size()),
-                   [&](std::int64_t &point) { point += first_point; });
-  }
-}
 
 /// For a piece whose points and cells come next. Parts of one name become one.
 void append_parts(MeshData &mesh, std::vector<Part> parts, std::map<std::string, std::size_t> &numbers)
@@ -87,16 +75,13 @@ std::vector<Field> join_fields(const std::vector<std::vector<Field> *> &lists, s
 
 } // namespace
 
-bool have_two_orders(const std::vector<MeshData> &pieces)
+MeshData join_pieces(std::vector<MeshData> pieces, const Place &place)
 {
-  const auto has_new_order = [](const MeshData &piece) {
-    return !piece.old_hexahedron_order && piece.cells.has_higher_order_hexahedra();
-  };
-  return std::ranges::any_of(pieces, &MeshData::old_hexahedron_order) && std::ranges::any_of(pieces, has_new_order);
-}
-
-MeshData join_pieces(std::vector<MeshData> pieces)
-{
+  if (std::ranges::any_of(pieces, &MeshData::old_hexahedron_order) &&
+      std::ranges::any_of(pieces, &MeshData::has_new_hexahedron_order)) {
+    fail_at(place, "the pieces order the points of higher-order hexahedra differently, as VTK 8 and VTK 9 do. Save "
+                   "them all with one version.");
+  }
   if (pieces.size() <= 1) {
     return pieces.empty() ? MeshData{} : std::move(pieces.front());
   }
@@ -118,7 +103,7 @@ MeshData join_pieces(std::vector<MeshData> pieces)
       cell_fields.push_back(&piece.cell_fields);
     }
     append_parts(mesh, std::move(piece.parts), part_numbers);
-    append_cells(mesh.cells, std::exchange(piece.cells, {}), static_cast<std::int64_t>(mesh.point_count()));
+    mesh.cells.append(std::move(piece.cells), static_cast<std::int64_t>(mesh.point_count()));
     const std::vector<double> points = std::move(piece.points);
     mesh.points.insert(mesh.points.end(), points.begin(), points.end());
     std::copy_if(piece.warnings.begin(), piece.warnings.end(), std::back_inserter(mesh.warnings),
@@ -127,6 +112,38 @@ MeshData join_pieces(std::vector<MeshData> pieces)
   mesh.point_fields = join_fields(point_fields, mesh.warnings);
   mesh.cell_fields = join_fields(cell_fields, mesh.warnings);
   return mesh;
+}
+
+MeshData read_blocks(const std::vector<Block> &blocks, const Names &parts, const std::string &file_name)
+{
+  Names names;
+  for (const Block &block : blocks) {
+    names.insert(names.end(), block.names.begin(), block.names.end());
+  }
+  std::set<std::string> wanted;
+  bool are_blocks = !parts.empty();
+  for (const std::string &part : parts) {
+    const std::size_t found = find_name(names, part);
+    are_blocks = are_blocks && found < names.size();
+    wanted.insert(found < names.size() ? names[found] : part);
+  }
+  if (blocks.size() == 1 && !parts.empty() && !are_blocks) {
+    return blocks.front().read(parts);
+  }
+  std::vector<MeshData> pieces;
+  for (const Block &block : blocks) {
+    if (are_blocks && std::ranges::none_of(block.names, [&](const auto &name) { return wanted.contains(name); })) {
+      continue;
+    }
+    MeshData &piece = pieces.emplace_back(block.read({}));
+    for (const std::string &name : are_blocks ? Names() : block.names) {
+      Part &part = piece.parts.emplace_back(Part{name});
+      std::vector<std::int64_t> &members = piece.cells.size() > 0 ? part.cells : part.points;
+      members.resize(piece.cells.size() > 0 ? piece.cells.size() : piece.point_count());
+      std::iota(members.begin(), members.end(), 0);
+    }
+  }
+  return extract_parts(join_pieces(std::move(pieces), file_name), are_blocks ? Names() : parts, file_name);
 }
 
 } // namespace rbfmap::io

@@ -1,6 +1,5 @@
 #include "files/plane_loads.hpp"
 
-#include "files/file_error.hpp"
 #include "files/sections.hpp"
 
 #include <cmath>

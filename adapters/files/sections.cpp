@@ -1,9 +1,6 @@
 #include "files/sections.hpp"
 
-#include "files/file_error.hpp"
 #include "files/topology.hpp"
-
-#include <fmt/core.h>
 
 #include <numbers>
 
@@ -78,10 +75,11 @@ double Sections::width(std::size_t cell, std::size_t point, double scale, const 
     return scale * thickness;
   }
   const Field *labels = find_field(mesh_.cell_fields, cell_labels);
-  throw FileError(fmt::format("{}: the load on the plane element {} depends on its thickness, which is not given. Take "
-                              "the whole deck as the target, with a number in the element's {}.",
-                              file_name, labels != nullptr ? labels->as_double(cell) : static_cast<double>(cell),
-                              kind == PlaneSection::tapered ? "*NODAL THICKNESS" : "*SOLID SECTION"));
+  fail_at(file_name,
+          "the load on the plane element {} depends on its thickness, which is not given. Take the whole deck as the "
+          "target, with a number in the element's {}.",
+          labels != nullptr ? labels->as_double(cell) : static_cast<double>(cell),
+          kind == PlaneSection::tapered ? "*NODAL THICKNESS" : "*SOLID SECTION");
 }
 
 } // namespace rbfmap::io

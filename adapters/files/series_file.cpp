@@ -1,11 +1,8 @@
 #include "files/series_file.hpp"
 
-#include "files/file_error.hpp"
 #include "files/own_output.hpp"
 #include "files/vtk/collections.hpp"
 #include "files/vtk/vtk.hpp"
-
-#include <fmt/core.h>
 
 #include <cmath>
 #include <ostream>
@@ -25,8 +22,7 @@ std::string SeriesFile::path_of(std::size_t step) const
 void SeriesFile::add(double time, const MeshData &mesh)
 {
   if (!std::isfinite(time) || (!steps_.empty() && time <= steps_.back().first)) {
-    throw FileError(fmt::format("{}: the time {} is not finite, or not later than the one before. Give rising times.",
-                                path_, time));
+    fail_at(path_, "the time {} is not finite, or not later than the one before. Give rising times.", time);
   }
   const std::string path = path_of(steps_.size());
   files_.emplace_back(path).write([&](std::ostream &stream) {

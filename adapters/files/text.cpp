@@ -1,6 +1,5 @@
 #include "files/text.hpp"
 
-#include "files/file_error.hpp"
 #include "text/encoding.hpp"
 
 #include <locale>
@@ -12,9 +11,18 @@ std::string normalize_text(std::string bytes, const std::string &file_name)
 {
   std::optional<std::string> text = decode_text(std::move(bytes));
   if (!text) {
-    throw FileError(file_name + ": the text starts as UTF-16, but does not go on so. Save it as UTF-8.");
+    fail_at(file_name, "the text starts as UTF-16, but does not go on so. Save it as UTF-8.");
   }
   return std::move(*text);
+}
+
+std::size_t count_lines(std::string_view text)
+{
+  std::size_t count = 0;
+  for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
+    ++count;
+  }
+  return count;
 }
 
 std::string upper_case(std::string_view text)

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "files/file_error.hpp"
 #include "text/numbers.hpp"
 
+#include <algorithm>
 #include <array>
-#include <charconv>
-#include <string>
-#include <string_view>
 
 namespace rbfmap::io
 {
@@ -35,6 +34,9 @@ constexpr std::string_view columns_of(std::string_view line, std::size_t first, 
   return first < line.size() ? trim(line.substr(first, width)) : std::string_view();
 }
 
+/// The number of '\n' in a text. It is quick where lines are long, as in base64.
+std::size_t count_lines(std::string_view text);
+
 /// Changes ASCII letters only, whatever the locale.
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
@@ -43,21 +45,6 @@ std::string upper_case(std::string_view text);
 std::string excerpt(std::string_view text);
 
 using rbfmap::parse_number;
-
-/// The word at or after `position`, which moves to its end. Empty at the end of the text.
-inline std::string_view next_word(std::string_view text, std::size_t &position)
-{
-  std::size_t start = position;
-  while (start < text.size() && is_space(text[start])) {
-    ++start;
-  }
-  std::size_t end = start;
-  while (end < text.size() && !is_space(text[end])) {
-    ++end;
-  }
-  position = end;
-  return text.substr(start, end - start);
-}
 
 /// Appends the shortest text that reads back as the same number.
 template <typename Number>

@@ -1,37 +1,24 @@
 #include "files/xml.hpp"
 
-#include "files/file_error.hpp"
 #include "files/text.hpp"
 #include "text/encoding.hpp"
 
 #include <expat.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <exception>
-#include <memory>
-#include <new>
+#include <utility>
 
 namespace rbfmap::io
 {
 namespace
 {
 
-/// Quick where lines are long, as in base64.
-std::size_t count_lines(std::string_view text)
-{
-  std::size_t count = 0;
-  for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
-    ++count;
-  }
-  return count;
-}
-
 class TreeReader
 {
 public:
-  explicit TreeReader(std::string file_name)
-      : file_name_(std::move(file_name)), parser_(XML_ParserCreate(nullptr), XML_ParserFree)
+  explicit TreeReader(const std::string &file_name)
+      : file_name_(std::make_shared<const std::string>(file_name)), parser_(XML_ParserCreate(nullptr), XML_ParserFree)
   {
     if (!parser_) {
       throw std::bad_alloc();
@@ -108,7 +95,7 @@ private:
     }
   }
 
-  [[nodiscard]] std::size_t line() const { return XML_GetCurrentLineNumber(parser_.get()) + skipped_lines_; }
+  [[nodiscard]] Place place() const { return {*file_name_, XML_GetCurrentLineNumber(parser_.get()) + skipped_lines_}; }
 
   /// No exception may pass through expat's C frames.
   template <auto Member, typename... Arguments>
@@ -129,12 +116,13 @@ private:
   void open(const char *name, const char **attributes)
   {
     if (open_.size() == deepest_xml) {
-      refuse(fmt::format("elements are nested more than {} deep, which is the limit. Check that each one is closed.",
-                         deepest_xml));
+      fail_at(place(), "elements are nested more than {} deep, which is the limit. Check that each one is closed.",
+              deepest_xml);
     }
     XmlElement &element = open_.emplace_back();
     element.name = name;
-    element.line = line();
+    element.line = place().line;
+    element.file_name = file_name_;
     for (; *attributes != nullptr; attributes += 2) {
       element.attributes.emplace_back(attributes[0], attributes[1]);
     }
@@ -165,7 +153,7 @@ private:
 
   void refuse_doctype(const char * /*name*/, const char * /*system_id*/, const char * /*public_id*/, int /*subset*/)
   {
-    refuse("a DOCTYPE is not accepted. Remove it, and write out any entities that it declares.");
+    fail_at(place(), "a DOCTYPE is not accepted. Remove it, and write out any entities that it declares.");
   }
 
   [[noreturn]] void rethrow() const
@@ -177,16 +165,11 @@ private:
     if (code == XML_ERROR_NO_MEMORY) {
       throw std::bad_alloc();
     }
-    refuse(fmt::format("this is not valid XML: {}. Check the tags and quotes, and that the file is complete.",
-                       XML_ErrorString(code)));
+    fail_at(place(), "this is not valid XML: {}. Check the tags and quotes, and that the file is complete.",
+            XML_ErrorString(code));
   }
 
-  [[noreturn]] void refuse(std::string_view message) const
-  {
-    throw FileError(fmt::format("{}:{}: {}", file_name_, line(), message));
-  }
-
-  std::string file_name_;
+  std::shared_ptr<const std::string> file_name_;
   std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_;
   std::vector<XmlElement> open_;
   XmlElement root_;
@@ -202,22 +185,14 @@ private:
 
 std::optional<std::string_view> XmlElement::attribute(std::string_view key) const
 {
-  for (const auto &[candidate, value] : attributes) {
-    if (candidate == key) {
-      return value;
-    }
-  }
-  return std::nullopt;
+  const auto found = std::ranges::find(attributes, key, &decltype(attributes)::value_type::first);
+  return found == attributes.end() ? std::nullopt : std::optional<std::string_view>(found->second);
 }
 
 const XmlElement *XmlElement::child(std::string_view child_name) const
 {
-  for (const XmlElement &candidate : children) {
-    if (candidate.name == child_name) {
-      return &candidate;
-    }
-  }
-  return nullptr;
+  const auto found = std::ranges::find(children, child_name, &XmlElement::name);
+  return found == children.end() ? nullptr : &*found;
 }
 
 XmlElement parse_xml(std::string_view bytes, const std::string &file_name)

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstddef>
+#include "files/file_error.hpp"
+
+#include <memory>
 #include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
 
 namespace rbfmap::io
@@ -21,6 +20,9 @@ struct XmlElement {
   std::size_t line = 0;                                        ///< of the start tag, from 1
   std::vector<XmlElement> children;
   std::string_view bulk; ///< see `parse_xml_head`
+  std::shared_ptr<const std::string> file_name{};
+
+  operator Place() const { return {*file_name, line}; }
 
   /// The text, wherever it is kept.
   [[nodiscard]] std::string_view content() const { return bulk.empty() ? text : bulk; }

@@ -3,6 +3,13 @@
 namespace rbfmap
 {
 
+std::optional<char32_t> parse_hexadecimal(std::string_view digits)
+{
+  unsigned code = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), code, 16);
+  return error == std::errc{} && end == digits.data() + digits.size() ? std::optional<char32_t>(code) : std::nullopt;
+}
+
 std::string in_plain_notation(std::string_view text, Notation notation)
 {
   std::string plain(text);

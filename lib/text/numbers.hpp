@@ -30,6 +30,9 @@ std::optional<Number> take_number(std::string_view &text)
   return error == std::errc{} ? std::optional(number) : std::nullopt;
 }
 
+/// The code in an escape such as %20 or \u00e9. Returns nothing unless all of `digits` are hexadecimal.
+std::optional<char32_t> parse_hexadecimal(std::string_view digits);
+
 /// Rewrites a real number in the plain notation.
 std::string in_plain_notation(std::string_view text, Notation notation);
 

@@ -3,8 +3,6 @@
 #include "files/text.hpp"
 #include "files/topology.hpp"
 
-#include <fmt/core.h>
-
 #include <utility>
 
 namespace rbfmap::io
@@ -25,8 +23,9 @@ public:
       read_block(std::move(*keyword));
     }
     if (model_ != &whole_ || whole_.mesh.nodes.empty()) {
-      text_.lines->fail(model_ != &whole_ ? "a *PART or *INSTANCE is not closed. Check that the deck is whole."
-                                          : "the deck has no nodes. Give it *NODE, and an *INSTANCE for each *PART.");
+      fail_at(*text_.lines, "{}",
+              model_ != &whole_ ? "a *PART or *INSTANCE is not closed. Check that the deck is whole."
+                                : "the deck has no nodes. Give it *NODE, and an *INSTANCE for each *PART.");
     }
     define_sets(std::exchange(blocks_[&whole_], {}), whole_, budget_);
     MeshData mesh = whole_.finish(text_.lines.name());
@@ -65,15 +64,16 @@ private:
                (name == "system" && text_.next_row())) {
       refuse(keyword, "*" + upper_case(name));
     } else if (name.find(';') != name.npos) {
-      keyword.place.fail("the keyword's parameters must be separated by commas. Correct the line.");
+      fail_at(keyword.place, "the keyword's parameters must be separated by commas. Correct the line.");
     }
   }
 
   [[noreturn]] static void refuse(const Keyword &keyword, const std::string &what)
   {
-    keyword.place.fail(fmt::format("{} is not supported. Write a flat deck, with every node in global coordinates and "
-                                   "every element listed; a preprocessor does that when it exports one.",
-                                   what));
+    fail_at(keyword.place,
+            "{} is not supported. Write a flat deck, with every node in global coordinates and every element listed; a "
+            "preprocessor does that when it exports one.",
+            what);
   }
 
   void read_nodes(const Keyword &keyword)
@@ -86,8 +86,8 @@ private:
       // Three more numbers are a shell's normal. Decimal commas would also make more.
       const Vector normal = row_.vector(4);
       if (row_.entries.size() > 7 || (dot(normal, normal) != 0 && std::abs(dot(normal, normal) - 1) > 0.01)) {
-        row_.place.fail(
-            "the node has more than a label, three coordinates and a unit normal. Write decimals with a point.");
+        fail_at(row_.place,
+                "the node has more than a label, three coordinates and a unit normal. Write decimals with a point.");
       }
       model_->mesh.add_node(row_.label(0), row_.vector(1));
       lists_z_ = lists_z_ || row_.entries.size() > 3;
@@ -102,8 +102,8 @@ private:
     const std::string name = keyword.required("type");
     const auto element = element_named(lower_case(name));
     if (!element) {
-      keyword.place.fail(fmt::format(
-          "the element type {} is not supported. Leave these elements out of a copy of the deck.", excerpt(name)));
+      fail_at(keyword.place, "the element type {} is not supported. Leave these elements out of a copy of the deck.",
+              excerpt(name));
     }
     has_3d_elements_ = has_3d_elements_ || !element->is_2d;
     Group *set = keyword.get("elset").empty() ? nullptr : &model_->group(keyword.get("elset"));
@@ -127,8 +127,8 @@ private:
       labels.clear();
     }
     if (!labels.empty()) {
-      row_.place.fail(fmt::format("element {} does not have the {} nodes of its type {}. Correct it, or the type.",
-                                  labels[0], size - 1, excerpt(name)));
+      fail_at(row_.place, "element {} does not have the {} nodes of its type {}. Correct it, or the type.", labels[0],
+              size - 1, excerpt(name));
     }
   }
 
@@ -140,8 +140,7 @@ private:
     instance_name_ = keyword.required("name");
     const auto part = parts_.find(lower_case(keyword.required("part")));
     if (part == parts_.end()) {
-      keyword.place.fail(
-          fmt::format("the part {} is not defined before its instance. Add it.", excerpt(keyword.get("part"))));
+      fail_at(keyword.place, "the part {} is not defined before its instance. Add it.", excerpt(keyword.get("part")));
     }
     budget_.spend(part->second.size(), keyword.place);
     instance_ = part->second;
@@ -151,7 +150,7 @@ private:
       placement_ = {placement_.shift, row_.vector(0), row_.vector(3), row_.real(6)};
     }
     if (placement_.degrees != 0 && placement_.from == placement_.to) {
-      row_.place.fail("the two points of the instance's axis are the same. Correct the rotation.");
+      fail_at(row_.place, "the two points of the instance's axis are the same. Correct the rotation.");
     }
   }
 

@@ -5,8 +5,6 @@
 #include "files/text.hpp"
 #include "files/topology.hpp"
 
-#include <fmt/core.h>
-
 namespace rbfmap::io::abaqus
 {
 namespace
@@ -255,11 +253,7 @@ void Model::place(const Model &part, const std::string &instance, const Placemen
                         given);
     }
   }
-  for (std::size_t cell = 1; cell <= part.mesh.cells.size(); ++cell) {
-    mesh.cells.offsets.push_back(std::ssize(mesh.cells.connectivity) + part.mesh.cells.offsets[cell]);
-  }
-  append(mesh.cells.connectivity, part.mesh.cells.connectivity);
-  std::ranges::copy(part.mesh.cells.types, std::back_inserter(mesh.cells.types));
+  mesh.cells.append(part.mesh.cells, in_instance(0, std::ssize(instances)));
   families.insert(families.end(), part.families.begin(), part.families.end());
   append(group(instance).elements, part.mesh.elements);
   append(group(instance).nodes, part.mesh.elements.empty() ? part.mesh.nodes : std::vector<std::int64_t>());

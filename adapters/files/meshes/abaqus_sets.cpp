@@ -3,8 +3,6 @@
 #include "files/node_axes.hpp"
 #include "files/text.hpp"
 
-#include <fmt/core.h>
-
 namespace rbfmap::io::abaqus
 {
 namespace
@@ -160,7 +158,7 @@ private:
     Property &transform =
         model_.transforms.emplace_back(Property{look_up(keyword.required("nset"), "", &Group::nodes, set)});
     if (!set.fault.empty()) {
-      keyword.place.fail(fmt::format("the nodes of the *TRANSFORM are not known: {}. Define its set.", set.fault));
+      fail_at(keyword.place, "the nodes of the *TRANSFORM are not known: {}. Define its set.", set.fault);
     }
     const std::string type = lower_case(keyword.get("type"));
     transform.values[0] = type.starts_with('c')   ? cylindrical_axes
@@ -197,19 +195,20 @@ private:
   std::map<std::string, std::int64_t> instance_numbers_;
   std::optional<LabelIndex> elements_;
   Row row_;
-  std::span<const Lines> rows_; ///< those after `row_`
+  std::span<const Cursor> rows_; ///< those after `row_`
   std::vector<std::int64_t> found_;
 };
 
 } // namespace
 
-void Budget::spend(std::size_t entries, const Lines &place)
+void Budget::spend(std::size_t entries, const Cursor &place)
 {
   spent_ += entries;
   if (spent_ > most_generated) {
-    place.fail(fmt::format("the deck's ranges, nested sets and instances come to more than {} entries, which is the "
-                           "limit. Export only the part to map.",
-                           most_generated));
+    fail_at(place,
+            "the deck's ranges, nested sets and instances come to more than {} entries, which is the limit. Export "
+            "only the part to map.",
+            most_generated);
   }
 }
 

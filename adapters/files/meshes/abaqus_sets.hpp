@@ -12,7 +12,7 @@ namespace rbfmap::io::abaqus
 class Budget
 {
 public:
-  void spend(std::size_t entries, const Lines &place);
+  void spend(std::size_t entries, const Cursor &place);
 
 private:
   std::size_t spent_ = 0;
@@ -21,7 +21,7 @@ private:
 /// A keyword that waits until its model has all nodes and elements.
 struct SetBlock {
   Keyword keyword;
-  std::vector<Lines> rows{};
+  std::vector<Cursor> rows{};
 };
 
 /// Whether `define_sets` takes the keyword.

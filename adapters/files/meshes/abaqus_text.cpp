@@ -2,8 +2,6 @@
 
 #include "files/text.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -42,23 +40,23 @@ std::string without(std::string_view text, std::string_view characters)
 std::string Keyword::required(const std::string &key) const
 {
   if (get(key).empty()) {
-    place.fail(fmt::format("*{} needs the parameter {}. Add it.", name, key));
+    fail_at(place, "*{} needs the parameter {}. Add it.", name, key);
   }
   return get(key);
 }
 
-void Row::read(const Lines &line)
+void Row::read(const Cursor &line)
 {
   place = line;
-  split(line.text(), entries);
+  split(line.line(), entries);
 }
 
 std::int64_t Row::label(std::size_t column) const
 {
   const auto number = parse_number<std::int32_t>((*this)[column]);
   if (number.value_or(-1) < 0) {
-    place.fail(fmt::format("{} is no label. Give whole numbers up to 2147483647, with commas between them.",
-                           excerpt((*this)[column])));
+    fail_at(place, "{} is no label. Give whole numbers up to 2147483647, with commas between them.",
+            excerpt((*this)[column]));
   }
   return *number;
 }
@@ -67,7 +65,7 @@ double Row::real(std::size_t column) const
 {
   const auto number = (*this)[column].empty() ? 0 : parse_number(entries[column], Notation::Deck);
   if (!number) {
-    place.fail(fmt::format("{} is no number. Give plain numbers, with commas between them.", excerpt(entries[column])));
+    fail_at(place, "{} is no number. Give plain numbers, with commas between them.", excerpt(entries[column]));
   }
   return *number;
 }
@@ -81,8 +79,8 @@ std::optional<Keyword> Text::next_keyword()
 
 bool Text::next_row()
 {
-  while (!keyword_ && lines.next()) {
-    const std::string_view line = trim(lines->text());
+  while (!keyword_ && lines.next_line()) {
+    const std::string_view line = trim(lines->line());
     if (!line.starts_with('*')) {
       row.read(*lines);
       if (row.entries.empty()) {
@@ -111,8 +109,8 @@ Keyword Text::read_keyword(std::string_view line)
 {
   Keyword keyword{*lines};
   std::string text(line.substr(1));
-  for (Lines ahead = *lines; text.ends_with(',') && ahead.next(); *lines = ahead) {
-    const std::string_view more = trim(ahead.text());
+  for (Cursor ahead = *lines; text.ends_with(',') && ahead.next_line(); *lines = ahead) {
+    const std::string_view more = trim(ahead.line());
     if (more.starts_with('*') || (more.find('=') == more.npos && lower_case(more) != "generate")) {
       break;
     }

@@ -16,7 +16,7 @@ std::string without(std::string_view text, std::string_view characters);
 
 /// The name and the keys are in lower case and without spaces, which mean nothing there.
 struct Keyword {
-  Lines place;
+  Cursor place;
   std::string name{};
   std::map<std::string, std::string> parameters{};
 
@@ -26,10 +26,10 @@ struct Keyword {
 };
 
 struct Row {
-  Lines place{"", ""};
+  Cursor place{};
   std::vector<std::string_view> entries{}; ///< without the empty ones at the end
 
-  void read(const Lines &line);
+  void read(const Cursor &line);
 
   [[nodiscard]] std::string_view operator[](std::size_t column) const
   {

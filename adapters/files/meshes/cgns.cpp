@@ -12,12 +12,12 @@ rbfmap::io::MeshReader rbfmap::io::open_cgns(const std::string &path)
 
 #include "files/meshes/components.hpp"
 #include "files/meshes/labelled.hpp"
+#include "files/pieces.hpp"
 #include "files/text.hpp"
 #include "files/topology.hpp"
 #include "files/vtk/structured.hpp"
 
 #include <cgnslib.h>
-#include <fmt/core.h>
 
 #include <cmath>
 #include <map>
@@ -78,12 +78,10 @@ public:
   void check(int status) const
   {
     if (status != CG_OK) {
-      fail(fmt::format("the CGNS library says: {}. Check the path, and that the file is whole.",
-                       RBFMAP_CGNS(cg_get_error)()));
+      fail_at(path, "the CGNS library says: {}. Check the path, and that the file is whole.",
+              RBFMAP_CGNS(cg_get_error)());
     }
   }
-
-  [[noreturn]] void fail(const std::string &message) const { throw FileError(path + ": " + message); }
 
   std::string path;
   int id = 0;
@@ -174,7 +172,7 @@ private:
       const Names known{"CoordinateX", "CoordinateY", "CoordinateZ"};
       const std::size_t axis = find_name(known, name.data());
       if (axis == known.size()) {
-        file_.fail(fmt::format("the coordinate {} is not supported. Export Cartesian ones.", excerpt(name.data())));
+        fail_at(file_.path, "the coordinate {} is not supported. Export Cartesian ones.", excerpt(name.data()));
       }
       ask(RBFMAP_CGNS(cg_coord_read), name.data(), CGNS_ENUMV(RealDouble), first_.data(), nodes_.data(), values.data());
       for (std::size_t point = 0; point < values.size(); ++point) {
@@ -189,9 +187,8 @@ private:
         std::ranges::find_if(cgns_types, [&](const auto &known) { return static_cast<cgsize_t>(known.first) == kind; });
     if (found == cgns_types.end()) {
       const bool has_name = kind >= 0 && kind < NofValidElementTypes;
-      file_.fail(
-          fmt::format("the element type {} is not supported. Convert the file with ParaView.",
-                      has_name ? RBFMAP_CGNS(cg_ElementTypeName)(static_cast<Kind>(kind)) : std::to_string(kind)));
+      fail_at(file_.path, "the element type {} is not supported. Convert the file with ParaView.",
+              has_name ? RBFMAP_CGNS(cg_ElementTypeName)(static_cast<Kind>(kind)) : std::to_string(kind));
     }
     return found->second;
   }
@@ -225,7 +222,7 @@ private:
         const ElementType &type = fixed != nullptr ? *fixed : type_of(*at++);
         nodes.resize(node_count(type.type));
         if (list.end() - at < std::ssize(nodes) || first < 1) {
-          file_.fail(fmt::format("the section {} is cut short. Export the file again.", excerpt(name)));
+          fail_at(file_.path, "the section {} is cut short. Export the file again.", excerpt(name));
         }
         std::transform(at, at + std::ssize(nodes), nodes.begin(), [](cgsize_t node) { return node - 1; });
         labels.push_back(first + std::ssize(parts_[name].cells));

@@ -1,6 +1,5 @@
 #include "files/meshes/deck_lines.hpp"
 
-#include "files/file_error.hpp"
 #include "files/files.hpp"
 #include "files/text.hpp"
 
@@ -9,7 +8,7 @@
 namespace rbfmap::io
 {
 
-std::string included_path(std::string_view name, const std::string &file, const std::string &deck)
+std::string included_path(std::string_view name, std::string_view file, const std::string &deck)
 {
   std::string relative(name);
   std::ranges::replace(relative, '\\', '/'); // as a deck from Windows has it
@@ -19,13 +18,13 @@ std::string included_path(std::string_view name, const std::string &file, const 
 
 DeckLines::DeckLines(std::string bytes, const std::string &file_name)
 {
-  std::ignore = listed_.objection_to(file_name, "");
+  listed_.insert(file_name);
   open(std::move(bytes), file_name);
 }
 
-bool DeckLines::next()
+bool DeckLines::next_line()
 {
-  while (!open_.back().first.next()) {
+  while (!open_.back().next_line()) {
     if (open_.size() == 1) {
       return false;
     }
@@ -36,12 +35,9 @@ bool DeckLines::next()
 
 void DeckLines::include(std::string_view name)
 {
-  const std::string path = included_path(name, present_file(), this->name());
-  if (const auto objection = listed_.objection_to(path, "the included file " + excerpt(name))) {
-    std::error_code missing;
-    (*this)->fail(*objection +
-                  (std::filesystem::exists(path, missing) ? "" : " If it is yet to be written, create it empty."));
-  }
+  const std::string path = included_path(name, open_.back().file_name(), this->name());
+  listed_.add(path, "the included file " + excerpt(name), open_.back(),
+              " If it is yet to be written, create it empty.");
   open(read_file(path), path);
 }
 
@@ -49,9 +45,9 @@ void DeckLines::open(std::string bytes, const std::string &path)
 {
   const auto &[name, text] = files_.emplace_back(path, normalize_text(std::move(bytes), path));
   if (text.find('\0') != std::string::npos) {
-    throw FileError(path + ": the file is not text. Save it as UTF-8.");
+    fail_at(path, "the file is not text. Save it as UTF-8.");
   }
-  open_.emplace_back(Lines(text, name), &name);
+  open_.emplace_back(text, name);
 }
 
 } // namespace rbfmap::io

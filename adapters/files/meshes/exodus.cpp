@@ -16,7 +16,6 @@ rbfmap::io::MeshReader rbfmap::io::open_exodus(const std::string &path)
 #include "files/topology.hpp"
 
 #include <exodusII.h>
-#include <fmt/core.h>
 
 #include <cmath>
 #include <memory>
@@ -88,7 +87,7 @@ public:
     check(RBFMAP_EXODUS(ex_get_coord)(id_, axes.data(), axes.data() + nodes, axes.data() + 2 * nodes), "the nodes");
     if (nodes > 0 && (std::isnan(axes[0]) || std::isnan(axes[nodes]) || std::isnan(axes[2 * nodes]))) {
       // Version 6 of the library skips a coordinate that is the file's first netCDF variable.
-      throw FileError(path_ + ": the Exodus library has not read all coordinates. Convert the file with ParaView.");
+      fail_at(path_, "the Exodus library has not read all coordinates. Convert the file with ParaView.");
     }
     mesh_.points.resize(axes.size());
     for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -155,8 +154,7 @@ private:
   void check(std::int64_t status, std::string_view what) const
   {
     if (status < 0) {
-      throw FileError(fmt::format("{}: the Exodus library cannot read {}. Check the path, and that the file is whole.",
-                                  path_, what));
+      fail_at(path_, "the Exodus library cannot read {}. Check the path, and that the file is whole.", what);
     }
   }
 
@@ -222,9 +220,8 @@ private:
              node_count(known.second.type) == nodes;
     });
     if (type == exodus_types.end()) {
-      throw FileError(
-          fmt::format("{}: the element type {} with {} nodes is not supported. Convert the file with ParaView.", path_,
-                      excerpt(name.data()), nodes));
+      fail_at(path_, "the element type {} with {} nodes is not supported. Convert the file with ParaView.",
+              excerpt(name.data()), nodes);
     }
     has_faces_.resize(has_faces_.size() + size, family == "she" || family == "bea" || kind.starts_with("trishell") ||
                                                     (family == "tri" && mesh_.has_z));

@@ -1,15 +1,10 @@
 // CalculiX's results. The file stays on the disk: one pass finds its blocks, and a step reads only its own.
 
-#include "files/binary.hpp"
-#include "files/file_error.hpp"
 #include "files/meshes/labelled.hpp"
 #include "files/meshes/readers.hpp"
 #include "files/text.hpp"
 #include "files/topology.hpp"
 
-#include <fmt/core.h>
-
-#include <cerrno>
 #include <cmath>
 #include <fstream>
 #include <map>
@@ -65,8 +60,7 @@ public:
   explicit FrdFile(const std::string &path) : path_(path), stream_(path, std::ios::binary)
   {
     if (!stream_) {
-      throw FileError(
-          fmt::format("cannot read {}: {}. Check the path and its permissions.", path, std::strerror(errno)));
+      fail_to_read(path);
     }
     std::map<std::int64_t, std::string> materials;
     while (next_line() && trim(line_) != "9999") {
@@ -79,12 +73,12 @@ public:
       } else if (line_.starts_with("  100C")) {
         find_result();
       } else if (line_.starts_with(" -1")) {
-        fail("the row belongs to no block. Use the file as CalculiX wrote it.");
+        fail_at(place(), "the row belongs to no block. Use the file as CalculiX wrote it.");
       }
     }
     if (labelled_.nodes.empty()) {
-      fail("the file has no block of nodes in CalculiX's columns. Use it as CalculiX wrote it, not saved as other "
-           "text.");
+      fail_at(place(), "the file has no block of nodes in CalculiX's columns. Use it as CalculiX wrote it, not saved "
+                       "as other text.");
     }
     labelled_.resolve(path);
     mesh_ = labelled_.take();
@@ -113,9 +107,9 @@ public:
         made_up -= std::min(made_up, row.size());
       });
       if (made_up > most_generated) {
-        fail(fmt::format("the step's blocks leave out more than {} values, which is the limit. Write them for one set "
-                         "of nodes.",
-                         most_generated));
+        fail_at(place(),
+                "the step's blocks leave out more than {} values, which is the limit. Write them for one set of nodes.",
+                most_generated);
       }
       mesh.point_fields.push_back({result.name, result.components, NumberType::Float64, std::move(values)});
     }
@@ -141,22 +135,18 @@ private:
   void require_line(std::string_view key)
   {
     if (!next_line() || !line_.starts_with(key)) {
-      fail(fmt::format("a line that starts with \"{}\" is due. Check that the solver has finished the file.", key));
+      fail_at(place(), "a line that starts with \"{}\" is due. Check that the solver has finished the file.", key);
     }
   }
 
-  [[noreturn]] void fail(const std::string &message) const
-  {
-    throw FileError(fmt::format("{}:{}: {}", path_, std::max<std::size_t>(line_number_, 1), message));
-  }
+  [[nodiscard]] Place place() const { return {path_, std::max<std::size_t>(line_number_, 1)}; }
 
   template <typename Number>
   [[nodiscard]] Number number(std::size_t first, std::size_t width) const
   {
     const auto value = parse_number<Number>(columns_of(line_, first, width), Notation::Fortran);
     if (!value) {
-      fail(
-          fmt::format("columns {} to {} hold no number. Use the file as CalculiX wrote it.", first + 1, first + width));
+      fail_at(place(), "columns {} to {} hold no number. Use the file as CalculiX wrote it.", first + 1, first + width);
     }
     return *value;
   }
@@ -172,7 +162,7 @@ private:
   {
     Number value{};
     if (stream_.rdbuf()->sgetn(reinterpret_cast<char *>(&value), sizeof value) != sizeof value) {
-      fail("the file ends within a binary block. Check that the solver has finished it.");
+      fail_at(place(), "the file ends within a binary block. Check that the solver has finished it.");
     }
     return value;
   }
@@ -187,7 +177,7 @@ private:
     }
     require_line(" -");
     if (!line_.starts_with(" -1") && !line_.starts_with(" -3")) {
-      fail("a row or the end of the block is due. Use the file as CalculiX wrote it.");
+      fail_at(place(), "a row or the end of the block is due. Use the file as CalculiX wrote it.");
     }
     return line_.starts_with(" -1");
   }
@@ -210,8 +200,8 @@ private:
         }
         // Numbers touch, so wider ones would be cut in the wrong places.
         if (k % reals_in_line == 0 && line_.size() != first + real_width * std::min(components - k, reals_in_line)) {
-          fail("the row's numbers are not 12 columns wide. Check that the file is whole, or write it as binary with "
-               "*NODE OUTPUT.");
+          fail_at(place(), "the row's numbers are not 12 columns wide. Check that the file is whole, or write it as "
+                           "binary with *NODE OUTPUT.");
         }
         row[k] = number<double>(first + real_width * (k % reals_in_line), real_width);
       }
@@ -222,7 +212,8 @@ private:
   void read_nodes()
   {
     if (!labelled_.nodes.empty()) {
-      fail("the file has a second block of nodes, as after remeshing. Split it into one file for each mesh.");
+      fail_at(place(),
+              "the file has a second block of nodes, as after remeshing. Split it into one file for each mesh.");
     }
     read_rows(heading(), 3, [&](std::int64_t label, std::span<const double> point) {
       labelled_.add_node(label, {point[0], point[1], point[2]});
@@ -242,7 +233,7 @@ private:
       const auto [label, type, group, material] =
           std::array{entry(key_width, width), entry(next, 5), entry(next + 5, 5), entry(next + 10, 5)};
       if (type == 0 || type >= std::ssize(frd_types)) {
-        fail(fmt::format("the element type {} is not supported. Use the file as CalculiX wrote it.", type));
+        fail_at(place(), "the element type {} is not supported. Use the file as CalculiX wrote it.", type);
       }
       nodes.resize(node_count(frd_types[type].type));
       std::size_t column = line_.size();
@@ -268,7 +259,8 @@ private:
     result.name = columns_of(line_, 5, 8);
     const std::int64_t listed = integer(13, 5);
     if (integer(18, 5) > 1 || result.name.empty() || result.name == node_labels || !std::isfinite(step.second)) {
-      fail("the block is no named result at the nodes, at a finite time. Use the file as CalculiX wrote it.");
+      fail_at(place(),
+              "the block is no named result at the nodes, at a finite time. Use the file as CalculiX wrote it.");
     }
     for (std::int64_t k = 0; k < listed; ++k) {
       require_line(" -5");

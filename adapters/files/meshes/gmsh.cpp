@@ -1,12 +1,11 @@
+#include "files/cursor.hpp"
 #include "files/meshes/gmsh_groups.hpp"
 #include "files/meshes/labelled.hpp"
 #include "files/meshes/readers.hpp"
-#include "files/meshes/scanner.hpp"
 #include "files/topology.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <cstring>
 #include <map>
 #include <set>
 #include <utility>
@@ -69,27 +68,29 @@ struct View {
 class GmshReader
 {
 public:
-  GmshReader(std::string_view text, const std::string &file_name) : scanner_(text, file_name), file_name_(file_name) {}
+  GmshReader(std::string_view text, const std::string &file_name) : cursor_(text, file_name) {}
 
-  MeshData read()
+  MeshData read(const std::string &file_name)
   {
     read_format();
-    for (std::string_view section; !(section = scanner_.word()).empty();) {
+    for (std::string_view section; !(section = cursor_.word()).empty();) {
       if (!section.starts_with('$')) {
-        scanner_.fail_expecting("a section such as $Nodes", section);
+        cursor_.fail_expecting("a section such as $Nodes", section);
       }
-      scanner_.line();
+      cursor_.finish_line();
       const std::string end = "$End" + std::string(section.substr(1));
       if (read_section(section)) {
-        scanner_.expect(end);
-      } else if (!scanner_.skip_past(end)) {
-        scanner_.fail_expecting(excerpt(end), "");
+        cursor_.expect(end);
+      } else if (const std::size_t size = cursor_.rest().find(end); size != std::string_view::npos) {
+        cursor_.bytes(size + end.size(), section);
+      } else {
+        cursor_.fail_expecting(excerpt(end), "");
       }
     }
     if (mesh_.nodes.empty()) {
-      scanner_.fail("the file has no $Nodes. Mesh the model before you save it.");
+      fail_at(cursor_, "the file has no $Nodes. Mesh the model before you save it.");
     }
-    mesh_.resolve(file_name_);
+    mesh_.resolve(file_name);
     MeshData mesh = mesh_.take();
     groups_.add_parts(mesh);
     add_views(mesh);
@@ -117,36 +118,55 @@ private:
 
   void read_format()
   {
-    if (scanner_.word() != "$MeshFormat") {
-      scanner_.fail("the file does not start with $MeshFormat, so it is not Gmsh's. Fluent's .msh files are not "
-                    "supported; export CGNS or a Nastran deck instead.");
+    if (cursor_.word() != "$MeshFormat") {
+      fail_at(cursor_, "the file does not start with $MeshFormat, so it is not Gmsh's. Fluent's .msh files are not "
+                       "supported; export CGNS or a Nastran deck instead.");
     }
-    const std::string_view version = scanner_.word();
+    const std::string_view version = cursor_.word();
     is_new_ = version == "4.1";
-    is_binary_ = text_integer() != 0;
+    cursor_.is_binary = text_integer() != 0;
     if (!is_new_ && !version.starts_with('2')) {
-      scanner_.fail(fmt::format("version {} is not supported. Save version 4.1 or 2.2.", excerpt(version)));
+      fail_at(cursor_, "version {} is not supported. Save version 4.1 or 2.2.", excerpt(version));
     }
     const std::int64_t size = text_integer();
-    scanner_.line();
-    if (is_binary_ && (size != 8 || integer() != 1)) {
-      scanner_.fail("the binary file has another byte order or word size than this machine. Save it as text.");
+    cursor_.finish_line();
+    if (cursor_.is_binary && (size != 8 || integer() != 1)) {
+      fail_at(cursor_, "the binary file has another byte order or word size than this machine. Save it as text.");
     }
-    scanner_.expect("$EndMeshFormat");
+    cursor_.expect("$EndMeshFormat");
   }
 
-  std::int64_t text_integer() { return scanner_.number<std::int32_t>("a whole number"); }
-  std::int64_t integer() { return is_binary_ ? scanner_.stored<std::int32_t>("a whole number") : text_integer(); }
-  double real() { return is_binary_ ? scanner_.stored<double>("a number") : scanner_.number<double>("a number"); }
-  std::size_t count() { return scanner_.plausible(label(), "a count"); }
+  /// Takes a binary number in this machine's byte order.
+  template <typename Number>
+  Number stored()
+  {
+    Number value{};
+    std::memcpy(&value, cursor_.bytes(sizeof value, "a number").data(), sizeof value);
+    return value;
+  }
+
+  /// Throws unless the rest of the file has a byte for each of so many things.
+  [[nodiscard]] std::size_t plausible(std::int64_t count) const
+  {
+    if (count < 0 || count > std::ssize(cursor_.rest())) {
+      fail_at(cursor_, "a count is {}, but only {} bytes follow. Check that the file is whole.", count,
+              cursor_.rest().size());
+    }
+    return count;
+  }
+
+  std::int64_t text_integer() { return cursor_.number<std::int32_t>("a whole number"); }
+  std::int64_t integer() { return cursor_.is_binary ? stored<std::int32_t>() : text_integer(); }
+  double real() { return cursor_.is_binary ? stored<double>() : cursor_.number<double>("a number", Notation::Table); }
+  std::size_t count() { return plausible(label()); }
 
   std::int64_t label()
   {
-    const std::int64_t value = !is_binary_ ? scanner_.number<std::int64_t>("a whole number")
-                               : is_new_   ? scanner_.stored<std::int64_t>("a whole number")
-                                           : integer();
+    const std::int64_t value = !cursor_.is_binary ? cursor_.number<std::int64_t>("a whole number")
+                               : is_new_          ? stored<std::int64_t>()
+                                                  : integer();
     if (value < 0) {
-      scanner_.fail_expecting("a tag or count", std::to_string(value));
+      cursor_.fail_expecting("a tag or count", std::to_string(value));
     }
     return value;
   }
@@ -154,14 +174,14 @@ private:
   /// A count on a line of its own, which is text even in a binary file.
   std::size_t text_count()
   {
-    const std::size_t value = scanner_.plausible(text_integer(), "a count");
-    scanner_.line();
+    const std::size_t value = plausible(text_integer());
+    cursor_.finish_line();
     return value;
   }
 
   std::string quoted_line()
   {
-    const std::string_view text = scanner_.line();
+    const std::string_view text = cursor_.finish_line();
     return std::string(text.size() > 1 && text.starts_with('"') ? text.substr(1, text.size() - 2) : text);
   }
 
@@ -244,9 +264,10 @@ private:
   {
     const std::int64_t type = integer();
     if (type < 0 || type >= std::ssize(gmsh_types) || gmsh_types[type].type == CellType::Empty) {
-      scanner_.fail(fmt::format("Gmsh's element type {} is not supported. Mesh to first or second order, and set "
-                                "Mesh.SecondOrderIncomplete = 1 if there are pyramids.",
-                                type));
+      fail_at(cursor_,
+              "Gmsh's element type {} is not supported. Mesh to first or second order, and set "
+              "Mesh.SecondOrderIncomplete = 1 if there are pyramids.",
+              type);
     }
     return gmsh_types[type];
   }
@@ -265,14 +286,14 @@ private:
     int dimension = 0;
     std::int64_t tags = 0;
     for (std::size_t left = text_count(), in_block = 0; left > 0; --left, --in_block) {
-      const std::int64_t text_tag = is_binary_ ? 0 : label();
+      const std::int64_t text_tag = cursor_.is_binary ? 0 : label();
       if (in_block == 0) {
         const ElementType *before = std::exchange(type, &read_type());
         dimension = type == before ? dimension : *dimension_of(type->type);
-        in_block = is_binary_ ? std::max<std::size_t>(count(), 1) : 1;
+        in_block = cursor_.is_binary ? std::max<std::size_t>(count(), 1) : 1;
         tags = integer();
       }
-      const std::int64_t tag = is_binary_ ? label() : text_tag;
+      const std::int64_t tag = cursor_.is_binary ? label() : text_tag;
       const std::int64_t group = tags > 0 ? integer() : 0;
       for (std::int64_t k = 1; k < tags; ++k) {
         integer();
@@ -308,8 +329,8 @@ private:
       }
       members += groups_of_[entity].size() * (mesh_.cells.size() - first + 1);
       if (members > most_generated) {
-        scanner_.fail(fmt::format("the physical groups have more than {} members, which is the limit. Save fewer.",
-                                  most_generated));
+        fail_at(cursor_, "the physical groups have more than {} members, which is the limit. Save fewer.",
+                most_generated);
       }
       for (const std::int64_t group : groups_of_[entity]) {
         for (std::size_t cell = first; cell < mesh_.cells.size(); ++cell) {
@@ -327,16 +348,16 @@ private:
       view.name = k == 0 && !name.empty() ? name : view.name;
     }
     for (std::size_t left = text_count(); left > 0; --left) {
-      scanner_.line();
+      cursor_.finish_line();
     }
     std::vector<std::size_t> numbers(text_count()); // the step, the components and the rows
     std::ranges::generate(numbers, [&] { return text_count(); });
     if (numbers.size() < 3 || numbers[1] < 1 || numbers[1] > 9) {
-      scanner_.fail("the view does not give its step, its 1 to 9 components and its size. Save it again.");
+      fail_at(cursor_, "the view does not give its step, its 1 to 9 components and its size. Save it again.");
     }
     view.components = numbers[1];
     for (std::size_t row = 0; row < numbers[2]; ++row) {
-      view.labels.push_back(is_binary_ ? integer() : label());
+      view.labels.push_back(cursor_.is_binary ? integer() : label());
       std::generate_n(std::back_inserter(view.values), view.components, [&] { return real(); });
     }
   }
@@ -371,10 +392,8 @@ private:
     }
   }
 
-  Scanner scanner_;
-  const std::string &file_name_;
+  Cursor cursor_;
   bool is_new_ = false; ///< version 4.1
-  bool is_binary_ = false;
   LabelledMesh mesh_;
   std::vector<std::int64_t> nodes_; ///< of the latest element
   GmshGroups groups_;
@@ -387,12 +406,12 @@ private:
 
 MeshData read_gmsh(std::string bytes, const std::string &file_name)
 {
-  Scanner head(bytes, file_name);
+  Cursor head(bytes, file_name);
   const std::array words{head.word(), head.word(), head.word()};
   if (words[0] != "$MeshFormat" || words[2] != "1") {
     bytes = normalize_text(std::move(bytes), file_name);
   }
-  return GmshReader(bytes, file_name).read();
+  return GmshReader(bytes, file_name).read(file_name);
 }
 
 } // namespace rbfmap::io

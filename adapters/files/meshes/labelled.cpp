@@ -1,9 +1,6 @@
 #include "files/meshes/labelled.hpp"
 
-#include "files/file_error.hpp"
 #include "files/topology.hpp"
-
-#include <fmt/core.h>
 
 #include <unordered_map>
 
@@ -22,8 +19,7 @@ void merge_repeated_nodes(LabelledMesh &mesh, const std::string &file_name)
     if (is_new) {
       once.add_node(mesh.nodes[i], point);
     } else if (!std::equal(point.begin(), point.end(), &once.points[3 * entry->second])) {
-      throw FileError(fmt::format("{}: node {} is defined twice, at different places. Remove one, or renumber it.",
-                                  file_name, mesh.nodes[i]));
+      fail_at(file_name, "node {} is defined twice, at different places. Remove one, or renumber it.", mesh.nodes[i]);
     }
   }
   mesh.nodes = std::move(once.nodes);
@@ -93,16 +89,16 @@ void LabelledMesh::resolve(const std::string &file_name)
   }
   element_index = LabelIndex(elements);
   if (element_index.repeated) {
-    throw FileError(fmt::format("{}: element {} is defined twice. Remove one, or renumber it.", file_name,
-                                *element_index.repeated));
+    fail_at(file_name, "element {} is defined twice. Remove one, or renumber it.", *element_index.repeated);
   }
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
     for (std::int64_t i = cells.offsets[cell]; i < cells.offsets[cell + 1]; ++i) {
       const std::int64_t place = node_index.find(cells.connectivity[i]);
       if (place < 0) {
-        throw FileError(fmt::format("{}: element {} uses node {}, which is not defined. Check that the file is whole, "
-                                    "and that no element leaves out middle nodes.",
-                                    file_name, elements[cell], cells.connectivity[i]));
+        fail_at(file_name,
+                "element {} uses node {}, which is not defined. Check that the file is whole, and that no element "
+                "leaves out middle nodes.",
+                elements[cell], cells.connectivity[i]);
       }
       cells.connectivity[i] = place;
     }

@@ -1,12 +1,9 @@
-#include "files/file_error.hpp"
 #include "files/meshes/labelled.hpp"
 #include "files/meshes/nastran_cards.hpp"
 #include "files/meshes/readers.hpp"
 #include "files/meshes/vectors.hpp"
 #include "files/text.hpp"
 #include "files/topology.hpp"
-
-#include <fmt/core.h>
 
 #include <map>
 
@@ -69,7 +66,7 @@ public:
       read_card(cards_.name());
     }
     if (mesh_.nodes.empty()) {
-      throw FileError(file_name_ + ": the deck has no GRID cards. Give the file with the bulk data.");
+      fail_at(file_name_, "the deck has no GRID cards. Give the file with the bulk data.");
     }
     for (std::size_t node = 0; node < systems_of_.size(); ++node) {
       double *point = &mesh_.points[3 * node];
@@ -97,7 +94,7 @@ private:
       systems_of_.push_back(cards_[1].empty() ? std::nullopt : std::optional(cards_.integer(1)));
       // Decimal commas would shift the fields.
       if (cards_.size() > 8 || cards_[5].find('.') != std::string_view::npos) {
-        cards_.fail("the GRID has too many fields. Write decimals with a point.");
+        fail_at(cards_.place, "the GRID has too many fields. Write decimals with a point.");
       }
     } else if (const auto *card = std::ranges::find(element_cards, name, &ElementCard::name);
                card != element_cards.end()) {
@@ -106,18 +103,18 @@ private:
       default_system_ = cards_.integer(1, 0);
     } else if (name == "cord2r" || name == "cord2c" || name == "cord2s") {
       if (cards_.room() <= 8) {
-        cards_.fail("the coordinate system has no third point. Check that the file is whole.");
+        fail_at(cards_.place, "the coordinate system has no third point. Check that the file is whole.");
       }
       systems_[cards_.integer(0)] = {name.back(), cards_.integer(1, 0), {vector(2), vector(5), vector(8)}};
     } else if (name == "set1" || name == "set3") {
       read_set(name == "set3");
     } else if (name.find_first_of(" ;\t") != std::string::npos && (name.starts_with("grid") || name.starts_with('c'))) {
-      cards_.fail("the card's fields are not in columns of 8 or 16. Put commas between them.");
+      fail_at(cards_.place, "the card's fields are not in columns of 8 or 16. Put commas between them.");
     } else if (std::ranges::any_of(unsupported, [&](std::string_view start) { return name.starts_with(start); })) {
-      cards_.fail(
-          fmt::format("the card {} is not supported. Export the deck with plain elements, each on a card of its "
-                      "own, or leave these out of a copy.",
-                      excerpt(upper_case(name))));
+      fail_at(cards_.place,
+              "the card {} is not supported. Export the deck with plain elements, each on a card of its own, or leave "
+              "these out of a copy.",
+              excerpt(upper_case(name)));
     }
   }
 
@@ -157,8 +154,8 @@ private:
       } else if (lower_case(cards_[field]) == "thru" && !labels.empty()) {
         for (const std::int64_t last = cards_.integer(++field); labels.back() < last;) {
           if (last - labels.back() + generated_++ > most_generated || last > INT32_MAX) {
-            cards_.fail(fmt::format("the sets' ranges have more than {} entries, which is the limit. Shorten them.",
-                                    most_generated));
+            fail_at(cards_.place, "the sets' ranges have more than {} entries, which is the limit. Shorten them.",
+                    most_generated);
           }
           labels.push_back(labels.back() + 1);
         }
@@ -176,10 +173,10 @@ private:
     constexpr int deepest = 100;
     const auto found = systems_.find(number);
     if (found == systems_.end() || depth > deepest) {
-      throw FileError(
-          fmt::format("{}: the coordinate system {} is not supported, or not defined. Give it by CORD2R, "
-                      "CORD2C or CORD2S, at most {} deep in others, or export the grids in the basic system.",
-                      file_name_, number, deepest));
+      fail_at(file_name_,
+              "the coordinate system {} is not supported, or not defined. Give it by CORD2R, CORD2C or CORD2S, at most "
+              "{} deep in others, or export the grids in the basic system.",
+              number, deepest);
     }
     System &system = found->second;
     if (!system.frame) {
@@ -188,8 +185,7 @@ private:
       const Vector z = unit(plus(at(1), -1, origin));
       const Vector y = unit(cross(z, plus(at(2), -1, origin)));
       if (!std::isfinite(dot(y, y))) {
-        throw FileError(fmt::format("{}: the three points of the coordinate system {} lie in a line. Correct them.",
-                                    file_name_, number));
+        fail_at(file_name_, "the three points of the coordinate system {} lie in a line. Correct them.", number);
       }
       system.frame = {origin, cross(y, z), y, z};
     }

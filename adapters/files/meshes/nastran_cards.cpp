@@ -2,8 +2,6 @@
 
 #include "files/text.hpp"
 
-#include <fmt/core.h>
-
 #include <climits>
 
 namespace rbfmap::io
@@ -32,9 +30,9 @@ std::string_view name_of(std::string_view mark)
 
 } // namespace
 
-std::optional<std::string> included_name(Lines &lines)
+std::optional<std::string> included_name(Cursor &lines)
 {
-  const std::string_view line = trim(lines.text());
+  const std::string_view line = trim(lines.line());
   if (!starts_as(line, "include")) {
     return std::nullopt;
   }
@@ -42,8 +40,8 @@ std::optional<std::string> included_name(Lines &lines)
   if (!name.starts_with('\'') && !name.starts_with('"')) {
     return name;
   }
-  while (name.find(name[0], 1) == std::string::npos && name.size() < PATH_MAX && lines.next()) {
-    name += trim(lines.text());
+  while (name.find(name[0], 1) == std::string::npos && name.size() < PATH_MAX && lines.next_line()) {
+    name += trim(lines.line());
   }
   return name.substr(1, name.find(name[0], 1) - 1);
 }
@@ -51,9 +49,9 @@ std::optional<std::string> included_name(Lines &lines)
 NastranCards::NastranCards(std::string bytes, const std::string &file_name) : lines_(std::move(bytes), file_name)
 {
   // A file of bulk data alone has no such line.
-  for (Lines ahead = *lines_; ahead.next() && !starts_as(ahead.text(), "grid ") && !starts_as(ahead.text(), "grid,") &&
-                              !starts_as(ahead.text(), "grid*");) {
-    const std::string_view line = trim(ahead.text().substr(0, ahead.text().find('$')));
+  for (Cursor ahead = *lines_; ahead.next_line() && !starts_as(ahead.line(), "grid ") &&
+                               !starts_as(ahead.line(), "grid,") && !starts_as(ahead.line(), "grid*");) {
+    const std::string_view line = trim(ahead.line().substr(0, ahead.line().find('$')));
     if (starts_as(line, "begin") && lower_case(trim(line.substr(5))) == "bulk") {
       *lines_ = ahead;
       needs_end_ = true;
@@ -65,12 +63,12 @@ NastranCards::NastranCards(std::string bytes, const std::string &file_name) : li
 
 bool NastranCards::next_line()
 {
-  while (lines_.next()) {
+  while (lines_.next_line()) {
     if (const auto name = included_name(*lines_)) {
       lines_.include(*name);
       continue;
     }
-    line_ = lines_->text().substr(0, lines_->text().find('$'));
+    line_ = lines_->line().substr(0, lines_->line().find('$'));
     if (trim(line_).empty()) {
       continue;
     }
@@ -97,18 +95,19 @@ std::string_view NastranCards::expand_tabs(std::string_view line)
 bool NastranCards::next()
 {
   if (line_.empty() && needs_end_) {
-    lines_->fail("the bulk data has no ENDDATA, so the deck may be cut short. Copy it again, or add that line if it "
-                 "is whole.");
+    fail_at(
+        *lines_,
+        "the bulk data has no ENDDATA, so the deck may be cut short. Copy it again, or add that line if it is whole.");
   }
   if (line_.empty() || starts_as(trim(line_), "enddata")) {
     return false;
   }
   expanded_.erase(expanded_.begin(), expanded_.end() - (expanded_.empty() ? 0 : 1));
-  place_ = *lines_;
-  const std::string *file = &lines_.present_file();
+  place = *lines_;
+  std::string_view file = lines_->file_name();
   name_ = lower_case(head_.substr(0, head_.find('*')));
   if (starts_as(trim(line_), "begin")) {
-    fail(fmt::format("{} is not supported. Export the model as one section of bulk data.", excerpt(trim(line_))));
+    fail_at(place, "{} is not supported. Export the model as one section of bulk data.", excerpt(trim(line_)));
   }
   needs_end_ = needs_end_ || name_ == "cend";
   fields_.clear();
@@ -117,10 +116,10 @@ bool NastranCards::next()
   while (next_line() && is_continuation(head_)) {
     is_broken_ =
         is_broken_ || (!mark_.empty() && !name_of(head_).empty() && lower_case(mark_) != lower_case(name_of(head_)));
-    file = &lines_.present_file();
+    file = lines_->file_name();
     add_fields();
   }
-  const bool ends_file = line_.empty() || file != &lines_.present_file();
+  const bool ends_file = line_.empty() || file != lines_->file_name();
   is_broken_ = is_broken_ || (!mark_.empty() && !parse_number<std::int64_t>(mark_)) || (is_open_ && ends_file);
   room_ = fields_.size();
   while (!fields_.empty() && fields_.back().empty()) {
@@ -168,8 +167,8 @@ void NastranCards::set_mark(std::string_view mark)
 std::size_t NastranCards::size() const
 {
   if (is_broken_) {
-    fail("the card's continuation does not follow it. Check that the file is whole, and sort the bulk data or export "
-         "it again.");
+    fail_at(place, "the card's continuation does not follow it. Check that the file is whole, and sort the bulk data "
+                   "or export it again.");
   }
   return fields_.size();
 }
@@ -183,9 +182,10 @@ std::int64_t NastranCards::integer(std::size_t field, std::optional<std::int64_t
 {
   const auto number = (*this)[field].empty() ? if_blank : parse_number<std::int64_t>((*this)[field]);
   if (number.value_or(-1) < 0) {
-    fail(fmt::format("a whole number is due in the card's field {}, but there is {}. Keep each field in its columns, "
-                     "or put commas between them.",
-                     field + 2, excerpt((*this)[field])));
+    fail_at(place,
+            "a whole number is due in the card's field {}, but there is {}. Keep each field in its columns, or put "
+            "commas between them.",
+            field + 2, excerpt((*this)[field]));
   }
   return *number;
 }
@@ -194,9 +194,10 @@ double NastranCards::real(std::size_t field) const
 {
   const auto number = (*this)[field].empty() ? 0 : parse_number((*this)[field], Notation::Deck);
   if (!number) {
-    fail(fmt::format("a number is due in the card's field {}, but there is {}. Keep each field in its columns, or put "
-                     "commas between them.",
-                     field + 2, excerpt((*this)[field])));
+    fail_at(place,
+            "a number is due in the card's field {}, but there is {}. Keep each field in its columns, or put commas "
+            "between them.",
+            field + 2, excerpt((*this)[field]));
   }
   return *number;
 }

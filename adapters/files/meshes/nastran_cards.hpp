@@ -8,7 +8,7 @@ namespace rbfmap::io
 {
 
 /// The file that the present line includes, if it is an INCLUDE. Moves to the last line of a name that has several.
-std::optional<std::string> included_name(Lines &lines);
+std::optional<std::string> included_name(Cursor &lines);
 
 /// The cards of Nastran's bulk data, in small, large or free fields, with their continuations and included files.
 class NastranCards
@@ -31,7 +31,7 @@ public:
   /// How many fields the card's lines have, blank ones too.
   [[nodiscard]] std::size_t room() const { return room_; }
 
-  [[noreturn]] void fail(const std::string &message) const { place_.fail(message); }
+  Cursor place; ///< at the first line of the card
 
 private:
   bool next_line();
@@ -43,7 +43,6 @@ private:
   std::string_view line_; ///< the one after the card, without its comment
   std::string_view head_; ///< its first field
   std::deque<std::string> expanded_;
-  Lines place_ = *lines_;
   std::string name_;
   std::vector<std::string_view> fields_;
   std::string_view mark_; ///< the name of the continuation that the last line asks for

@@ -1,8 +1,6 @@
-#include "files/file_error.hpp"
+#include "files/binary.hpp"
+#include "files/cursor.hpp"
 #include "files/meshes/readers.hpp"
-#include "files/meshes/scanner.hpp"
-
-#include <fmt/core.h>
 
 #include <map>
 
@@ -88,21 +86,21 @@ MeshData read_binary(std::string_view bytes)
   return std::move(facets.mesh);
 }
 
-std::array<Corner, 3> read_facet(Scanner &scanner)
+std::array<Corner, 3> read_facet(Cursor &cursor)
 {
-  scanner.expect("normal");
+  cursor.expect("normal");
   for (int axis = 0; axis < 3; ++axis) {
-    scanner.word(); // the order of the corners counts
+    cursor.word(); // the order of the corners counts
   }
-  scanner.expect("outer");
-  scanner.expect("loop");
+  cursor.expect("outer");
+  cursor.expect("loop");
   std::array<Corner, 3> corners{};
   for (Corner &corner : corners) {
-    scanner.expect("vertex");
-    std::ranges::generate(corner, [&] { return scanner.number<double>("a coordinate"); });
+    cursor.expect("vertex");
+    std::ranges::generate(corner, [&] { return cursor.number<double>("a coordinate", Notation::Table); });
   }
-  scanner.expect("endloop");
-  scanner.expect("endfacet");
+  cursor.expect("endloop");
+  cursor.expect("endfacet");
   return corners;
 }
 
@@ -114,29 +112,25 @@ MeshData read_stl(std::string bytes, const std::string &file_name)
     return read_binary(bytes);
   }
   const std::string text = normalize_text(std::move(bytes), file_name);
-  Scanner scanner(text, file_name);
-  std::string_view word = scanner.word();
-  if (lower_case(word) != "solid" || text.find('\0') != std::string::npos) {
-    throw FileError(fmt::format("{}: the file is neither text that starts with \"solid\", nor has it the size that a "
-                                "binary STL file announces. Check that it is whole.",
-                                file_name));
+  Cursor cursor(text, file_name);
+  if (!Cursor(cursor).accept("solid") || text.find('\0') != std::string::npos) {
+    fail_at(file_name, "the file is neither text that starts with \"solid\", nor has it the size that a binary STL "
+                       "file announces. Check that it is whole.");
   }
   Facets facets;
   std::map<std::string, std::vector<std::int64_t>> solids;
-  for (; !word.empty(); word = scanner.word()) {
-    if (lower_case(word) != "solid") {
-      scanner.fail_expecting("\"solid\"", word);
-    }
-    std::vector<std::int64_t> &cells = solids[std::string(scanner.line())];
-    while (lower_case(word = scanner.word()) == "facet") {
-      if (facets.add(read_facet(scanner))) {
+  while (!Cursor(cursor).word().empty()) {
+    cursor.expect("solid");
+    std::vector<std::int64_t> &cells = solids[std::string(cursor.finish_line())];
+    while (cursor.accept("facet")) {
+      if (facets.add(read_facet(cursor))) {
         cells.push_back(static_cast<std::int64_t>(facets.mesh.cells.size()) - 1);
       }
     }
-    if (lower_case(word) != "endsolid") {
-      scanner.fail_expecting("\"facet\" or \"endsolid\"", word);
+    if (!cursor.accept("endsolid")) {
+      cursor.fail_expecting("facet or endsolid", cursor.word());
     }
-    scanner.line();
+    cursor.finish_line();
   }
   solids.erase("");
   for (auto &[name, cells] : solids) {

@@ -1,130 +1,100 @@
-#include "files/lines.hpp"
+#include "files/cursor.hpp"
 #include "files/meshes/readers.hpp"
-#include "files/text.hpp"
 #include "files/topology.hpp"
-
-#include <fmt/core.h>
 
 namespace rbfmap::io
 {
 namespace
 {
 
-class Su2Reader
+/// Moves to the next line that is no comment.
+bool next_su2_line(Cursor &lines)
 {
-public:
-  explicit Su2Reader(Lines lines) : lines_(lines) {}
-
-  MeshData read()
-  {
-    std::int64_t markers = 0;
-    while (next()) {
-      const std::size_t sign = lines_.text().find('=');
-      const std::string key = lower_case(trim(lines_.text().substr(0, sign)));
-      position_ = sign + 1;
-      if (sign == std::string_view::npos) {
-        lines_.fail(fmt::format("{} is no line of the form KEY= value. Check the count of the section before it.",
-                                excerpt(lines_.text())));
-      } else if (key == "nzone" && number<std::int64_t>() != 1) {
-        lines_.fail("a file with several zones (NZONE) is not supported. Give each zone a file of its own.");
-      } else if (key == "ndime") {
-        dimensions_ = number<std::int64_t>();
-      } else if (key == "npoin") {
-        read_points();
-      } else if (key == "nelem") {
-        read_cells(nullptr);
-      } else if (key == "nmark") {
-        markers = number<std::int64_t>();
-      } else if (key == "marker_tag") {
-        mesh_.parts.push_back({std::string(trim(lines_.text().substr(position_)))});
-      } else if (key == "marker_elems" && !mesh_.parts.empty()) {
-        read_cells(&mesh_.parts.back().cells);
-      } else if (key == "nperiodic" || key.starts_with("ffd_")) { // which follow the mesh
-        break;
-      }
-    }
-    if (mesh_.points.empty() || markers != std::ssize(mesh_.parts)) {
-      lines_.fail("the file ends without its points (NPOIN), or without all markers (NMARK). Check that it is whole.");
-    }
-    return std::move(mesh_);
-  }
-
-private:
-  bool next()
-  {
-    position_ = 0;
-    while (lines_.next()) {
-      if (!trim(lines_.text()).starts_with('%')) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  void next_row()
-  {
-    if (!next()) {
-      lines_.fail("the file ends within a section. Check that it is whole.");
+  while (lines.next_line()) {
+    if (!trim(lines.line()).starts_with('%')) {
+      return true;
     }
   }
+  return false;
+}
 
-  template <typename Number>
-  Number number()
-  {
-    const std::string_view word = next_word(lines_.text(), position_);
-    const auto value = parse_number<Number>(word, Notation::Fortran);
-    if (!value) {
-      lines_.fail(fmt::format("a number is due, but there is {}. Check the line, and the section's count.",
-                              word.empty() ? "nothing" : excerpt(word)));
-    }
-    return *value;
+Cursor next_su2_row(Cursor &lines)
+{
+  if (!next_su2_line(lines)) {
+    fail_at(lines, "the file ends within a section. Check that it is whole.");
   }
+  return lines.within_line();
+}
 
-  void read_points()
-  {
-    if ((dimensions_ != 2 && dimensions_ != 3) || !mesh_.points.empty()) {
-      lines_.fail("NPOIN must come once, after NDIME= 2 or NDIME= 3. Correct the file.");
-    }
-    mesh_.has_z = dimensions_ == 3;
-    for (auto left = number<std::int64_t>(); left > 0; --left) {
-      next_row();
-      for (int axis = 0; axis < 3; ++axis) {
-        mesh_.points.push_back(axis < dimensions_ ? number<double>() : 0);
-      }
+void read_su2_points(Cursor &lines, std::int64_t count, std::int64_t dimensions, MeshData &mesh)
+{
+  if ((dimensions != 2 && dimensions != 3) || !mesh.points.empty()) {
+    fail_at(lines, "NPOIN must come once, after NDIME= 2 or NDIME= 3. Correct the file.");
+  }
+  mesh.has_z = dimensions == 3;
+  for (; count > 0; --count) {
+    Cursor row = next_su2_row(lines);
+    for (int axis = 0; axis < 3; ++axis) {
+      mesh.points.push_back(axis < dimensions ? row.number<double>("a coordinate") : 0);
     }
   }
+}
 
-  /// SU2 has VTK's types and order of nodes.
-  void read_cells(std::vector<std::int64_t> *part)
-  {
-    std::vector<std::int64_t> nodes;
-    for (auto left = number<std::int64_t>(); left > 0; --left) {
-      next_row();
-      const auto type = number<std::int64_t>();
-      if (type < 1 || type > 14 || node_count(static_cast<CellType>(type)) == 0) {
-        lines_.fail(fmt::format("the element type {} is not supported. Export linear elements.", type));
-      }
-      nodes.resize(node_count(static_cast<CellType>(type)));
-      std::ranges::generate(nodes, [&] { return number<std::int64_t>(); });
-      if (part != nullptr) {
-        part->push_back(static_cast<std::int64_t>(mesh_.cells.size()));
-      }
-      mesh_.cells.add(static_cast<CellType>(type), nodes);
+/// SU2 has VTK's types and order of nodes.
+void read_su2_cells(Cursor &lines, std::int64_t count, Cells &cells, std::vector<std::int64_t> *part)
+{
+  for (std::vector<std::int64_t> nodes; count > 0; --count) {
+    Cursor row = next_su2_row(lines);
+    const auto type = row.number<std::int64_t>("an element type");
+    if (type < 1 || type > 14 || node_count(static_cast<CellType>(type)) == 0) {
+      fail_at(lines, "the element type {} is not supported. Export linear elements.", type);
     }
+    nodes.resize(node_count(static_cast<CellType>(type)));
+    std::ranges::generate(nodes, [&] { return row.number<std::int64_t>("the number of a point"); });
+    if (part != nullptr) {
+      part->push_back(static_cast<std::int64_t>(cells.size()));
+    }
+    cells.add(static_cast<CellType>(type), nodes);
   }
-
-  Lines lines_;
-  std::size_t position_ = 0; ///< in the line
-  std::int64_t dimensions_ = 0;
-  MeshData mesh_;
-};
+}
 
 } // namespace
 
 MeshData read_su2(std::string bytes, const std::string &file_name)
 {
   const std::string text = normalize_text(std::move(bytes), file_name);
-  MeshData mesh = Su2Reader({text, file_name}).read();
+  Cursor lines(text, file_name);
+  MeshData mesh;
+  std::int64_t dimensions = 0;
+  std::int64_t markers = 0;
+  while (next_su2_line(lines)) {
+    const std::size_t sign = lines.line().find('=');
+    const std::string key = lower_case(trim(lines.line().substr(0, sign)));
+    const auto count = [&] { return lines.within_line(sign + 1).number<std::int64_t>("a count"); };
+    if (sign == std::string_view::npos) {
+      fail_at(lines, "{} is no line of the form KEY= value. Check the count of the section before it.",
+              excerpt(lines.line()));
+    } else if (key == "nzone" && count() != 1) {
+      fail_at(lines, "a file with several zones (NZONE) is not supported. Give each zone a file of its own.");
+    } else if (key == "ndime") {
+      dimensions = count();
+    } else if (key == "npoin") {
+      read_su2_points(lines, count(), dimensions, mesh);
+    } else if (key == "nelem") {
+      read_su2_cells(lines, count(), mesh.cells, nullptr);
+    } else if (key == "nmark") {
+      markers = count();
+    } else if (key == "marker_tag") {
+      mesh.parts.push_back({std::string(trim(lines.line().substr(sign + 1)))});
+    } else if (key == "marker_elems" && !mesh.parts.empty()) {
+      read_su2_cells(lines, count(), mesh.cells, &mesh.parts.back().cells);
+    } else if (key == "nperiodic" || key.starts_with("ffd_")) { // these sections follow the mesh
+      break;
+    }
+  }
+  if (mesh.points.empty() || markers != std::ssize(mesh.parts)) {
+    fail_at(lines, "the file ends without its points (NPOIN), or without all markers (NMARK). Check that it is whole.");
+  }
   validate_cells(mesh, file_name);
   return mesh;
 }

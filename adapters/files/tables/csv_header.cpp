@@ -3,8 +3,6 @@
 #include "files/tables/table.hpp"
 #include "files/text.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <tuple>
@@ -70,22 +68,22 @@ struct Candidate {
   /// Of two comments the later is nearer to the rows. Of two other lines the later is an error, and must be met.
   [[nodiscard]] auto rank() const
   {
-    return std::tuple(fits, !is_comment, !is_spaced, is_comment ? header.line.number() : 0);
+    return std::tuple(fits, !is_comment, !is_spaced, is_comment ? -std::ssize(header.line.rest()) : 0);
   }
 };
 
 class HeaderSearch
 {
 public:
-  Header run(Lines lines)
+  Header run(Cursor lines)
   {
-    while (titles_.size() <= most_title_lines && lines.next()) {
-      if (!comment_of(lines.text())) {
-        const std::optional<char> separator = separator_of_numbers(lines.text());
+    while (titles_.size() <= most_title_lines && lines.next_line()) {
+      if (!comment_of(lines.line())) {
+        const std::optional<char> separator = separator_of_numbers(lines.line());
         if (separator && candidates_.empty()) {
           return assume_header(lines, *separator);
         }
-        if (fit_candidates(lines.text()) || separator) {
+        if (fit_candidates(lines.line()) || separator) {
           break;
         }
       }
@@ -93,20 +91,20 @@ public:
       titles_.push_back(lines);
     }
     if (titles_.empty()) {
-      lines.fail("the file is empty. Start it with a header such as x,y,z.");
+      fail_at(lines, "the file is empty. Start it with a header such as x,y,z.");
     }
     // Where tabs separate, the words of a name are no columns, unless the rows show that they are.
     std::erase_if(candidates_, [](const Candidate &candidate) {
       return candidate.is_spaced && !candidate.fits &&
-             trim(candidate.header.line.text()).find('\t') != std::string_view::npos;
+             trim(candidate.header.line.line()).find('\t') != std::string_view::npos;
     });
     if (candidates_.empty()) {
-      const auto plain = std::ranges::find_if(titles_, [](const Lines &line) { return !comment_of(line.text()); });
+      const auto plain = std::ranges::find_if(titles_, [](const Cursor &line) { return !comment_of(line.line()); });
       refuse_as_header(plain == titles_.end() ? titles_.back() : *plain);
     }
     Candidate &best = *std::ranges::max_element(candidates_, {}, &Candidate::rank);
     if (!best.fault.empty()) {
-      best.header.line.fail(std::string(best.fault));
+      fail_at(best.header.line, "{}", best.fault);
     }
     return std::move(best.header);
   }
@@ -148,11 +146,11 @@ private:
     return any;
   }
 
-  void add_candidates(const Lines &line)
+  void add_candidates(const Cursor &line)
   {
-    const auto comment = comment_of(line.text());
+    const auto comment = comment_of(line.line());
     for (const char separator : separators) {
-      row_.split(comment.value_or(line.text()), separator);
+      row_.split(comment.value_or(line.line()), separator);
       std::vector<std::string> names;
       for (std::size_t i = 0; i < row_.filled; ++i) {
         const std::string_view entry = row_.entries[i];
@@ -171,12 +169,12 @@ private:
     }
   }
 
-  Header assume_header(Lines first_row, char separator)
+  Header assume_header(const Cursor &first_row, char separator)
   {
     const std::size_t count = row_.filled;
-    for (const Lines &title : titles_) {
-      const auto comment = comment_of(title.text());
-      row_.split(comment.value_or(title.text()), separator);
+    for (const Cursor &title : titles_) {
+      const auto comment = comment_of(title.line());
+      row_.split(comment.value_or(title.line()), separator);
       const bool like_names = row_.filled == count && !(comment && separator == ' ');
       const bool like_row = !comment && row_.filled >= 2 && parse_number(row_.entries[0], Notation::Table);
       if (like_names || like_row) {
@@ -184,31 +182,32 @@ private:
       }
     }
     if (count > 3) {
-      first_row.fail(fmt::format("there is no header to tell which of the {} columns are coordinates. Add a first line "
-                                 "with their names, such as x,y,z,pressure.",
-                                 count));
+      fail_at(first_row,
+              "there is no header to tell which of the {} columns are coordinates. Add a first line with their names, "
+              "such as x,y,z,pressure.",
+              count);
     }
     std::vector<std::string> names{"x", "y", "z"};
     names.resize(count);
-    first_row.step_back();
     return {first_row, names, separator, false};
   }
 
-  [[noreturn]] static void refuse_as_header(const Lines &line)
+  [[noreturn]] static void refuse_as_header(const Cursor &line)
   {
-    line.fail(fmt::format("the header {} lacks the column x or y. Name the columns in a line such as x,y,z,pressure, "
-                          "above the numbers and within the first {} lines.",
-                          excerpt(line.text()), most_title_lines));
+    fail_at(line,
+            "the header {} lacks the column x or y. Name the columns in a line such as x,y,z,pressure, above the "
+            "numbers and within the first {} lines.",
+            excerpt(line.line()), most_title_lines);
   }
 
   Row row_;
-  std::vector<Lines> titles_;
+  std::vector<Cursor> titles_;
   std::vector<Candidate> candidates_;
 };
 
 } // namespace
 
-Header find_header(Lines lines)
+Header find_header(const Cursor &lines)
 {
   return HeaderSearch().run(lines);
 }

@@ -4,8 +4,6 @@
 #include "files/tables/tecplot.hpp"
 #include "files/text.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -18,7 +16,7 @@ namespace
 
 /// An entry and where it stands, for a message that may never be needed.
 struct Sample {
-  Lines line;
+  Place line;
   std::string_view entry;
 };
 
@@ -26,13 +24,13 @@ struct Sample {
 class DecimalMarks
 {
 public:
-  void note(std::string_view number, const Lines &line)
+  void note(std::string_view number, const Cursor &line)
   {
     if (!point_ && number.find('.') != std::string_view::npos) {
-      point_ = {line, number};
+      point_ = Sample{line, number};
     }
     if (const std::size_t comma = number.find(','); comma != std::string_view::npos) {
-      comma_ = comma_.value_or(Sample{line, number});
+      comma_ = comma_ ? comma_ : Sample{line, number};
       const std::size_t first = number.find_first_not_of("+-");
       const bool may_group = comma > first && comma <= first + 3 && number[first] != '0' &&
                              number.size() == comma + 4 &&
@@ -45,16 +43,18 @@ public:
   void check(char separator) const
   {
     if (comma_ && point_) {
-      (comma_->line.number() < point_->line.number() ? point_ : comma_)
-          ->line.fail(fmt::format("{} on line {} has a comma and {} on line {} a point, so one of them may group "
-                                  "thousands. Use one decimal mark, and no grouping.",
-                                  excerpt(comma_->entry), comma_->line.number(), excerpt(point_->entry),
-                                  point_->line.number()));
+      const std::size_t comma_line = comma_->line.line_number();
+      const std::size_t point_line = point_->line.line_number();
+      fail_at((comma_line < point_line ? point_ : comma_)->line,
+              "{} on line {} has a comma and {} on line {} a point, so one of them may group thousands. Use one "
+              "decimal mark, and no grouping.",
+              excerpt(comma_->entry), comma_line, excerpt(point_->entry), point_line);
     }
     if (comma_ && !is_decimal_ && separator != ';') {
-      comma_->line.fail(fmt::format("the comma in {} may be a decimal mark or group thousands. Save the numbers with "
-                                    "a decimal point, and no grouping.",
-                                    excerpt(comma_->entry)));
+      fail_at(comma_->line,
+              "the comma in {} may be a decimal mark or group thousands. Save the numbers with a decimal point, and no "
+              "grouping.",
+              excerpt(comma_->entry));
     }
   }
 
@@ -155,7 +155,7 @@ class TableReader
 public:
   explicit TableReader(csv::Header header)
       : header_(std::move(header)), repeats_(take_repeats(header_.names)),
-        layout_(lay_out(header_.names, header_.line.place())), columns_(header_.names.size())
+        layout_(lay_out(header_.names, header_.line)), columns_(header_.names.size())
   {
   }
 
@@ -163,11 +163,13 @@ public:
   {
     if (!header_.is_given) {
       layout_.warnings.push_back(fmt::format("there is no header, so the columns from line {} on are taken as {}.",
-                                             header_.line.number(), columns_.size() == 2 ? "x and y" : "x, y and z"));
+                                             Place(header_.line).line_number(),
+                                             columns_.size() == 2 ? "x and y" : "x, y and z"));
     }
-    for (Lines line = header_.line; line.next();) {
-      row_.split(line.text(), header_.separator);
-      if (!is_comment(line.text())) {
+    Cursor line = header_.line;
+    for (bool is_row = !header_.is_given || line.next_line(); is_row; is_row = line.next_line()) {
+      row_.split(line.line(), header_.separator);
+      if (!is_comment(line.line())) {
         read_row(line);
       }
     }
@@ -204,15 +206,16 @@ private:
            parse_number(trim(first.substr(1)), Notation::Table);
   }
 
-  void read_row(const Lines &line)
+  void read_row(const Cursor &line)
   {
     if (!row_.fault.empty()) {
-      line.fail(std::string(row_.fault));
+      fail_at(line, "{}", row_.fault);
     }
     if (!row_.has_size(columns_.size())) {
-      line.fail(fmt::format("the row has {} entries, but line {} has {}. Give each column one name and one entry per "
-                            "row, and quote any that holds the separator, such as a decimal comma between commas.",
-                            row_.filled, header_.line.number(), columns_.size()));
+      fail_at(line,
+              "the row has {} entries, but line {} has {}. Give each column one name and one entry per row, and quote "
+              "any that holds the separator, such as a decimal comma between commas.",
+              row_.filled, Place(header_.line).line_number(), columns_.size());
     }
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       Column &column = columns_[i];
@@ -227,7 +230,7 @@ private:
       if (column.add(entry)) {
         marks_.note(entry, line);
       } else {
-        column.text = column.text.value_or(Sample{line, entry});
+        column.text = column.text ? column.text : Sample{line, entry};
         column.texts.push_back(csv::unquote(row_.entries[i]));
       }
       if (column.has_numbers()) {
@@ -241,13 +244,13 @@ private:
   }
 
   /// One of the two may have been rounded to single precision.
-  void check_repeat(const Repeat &repeat, const Lines &line) const
+  void check_repeat(const Repeat &repeat, const Cursor &line) const
   {
     const auto first = parse_number(trim(row_.entries[repeat.axis]), Notation::Table);
     const auto second = parse_number(trim(row_.entries[repeat.column]), Notation::Table);
     if (first && (!second || std::abs(*first - *second) > std::numeric_limits<float>::epsilon() * std::abs(*first))) {
-      line.fail(fmt::format("there are two columns {}, and they differ here. Rename or remove one.",
-                            excerpt(header_.names[repeat.axis])));
+      fail_at(line, "there are two columns {}, and they differ here. Rename or remove one.",
+              excerpt(header_.names[repeat.axis]));
     }
   }
 
@@ -255,13 +258,12 @@ private:
   {
     if (const auto &text = columns_[column].text) {
       if (groups_thousands(text->entry)) {
-        text->line.fail(
-            fmt::format("{} in column {} groups thousands, so it is not a number. Save it without grouping.",
-                        excerpt(text->entry), excerpt(header_.names[column])));
+        fail_at(text->line, "{} in column {} groups thousands, so it is not a number. Save it without grouping.",
+                excerpt(text->entry), excerpt(header_.names[column]));
       }
-      text->line.fail(fmt::format("{} in column {} is not a number. Write it as in -1.5e3, or remove the {}.",
-                                  excerpt(text->entry), excerpt(header_.names[column]),
-                                  columns_[column].has_numbers() ? "row or the column" : "row"));
+      fail_at(text->line, "{} in column {} is not a number. Write it as in -1.5e3, or remove the {}.",
+              excerpt(text->entry), excerpt(header_.names[column]),
+              columns_[column].has_numbers() ? "row or the column" : "row");
     }
   }
 
@@ -272,7 +274,7 @@ private:
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (header_.names[i].empty() && !columns_[i].is_blank) {
         if (i > 0) {
-          header_.line.fail(fmt::format("column {} has no name. Name it or remove it.", i + 1));
+          fail_at(header_.line, "column {} has no name. Name it or remove it.", i + 1);
         }
         result.push_back({"", std::move(columns_[i].texts), "the first column is left out, since it has no name."});
       }
@@ -285,6 +287,7 @@ private:
     for (const std::size_t axis : layout_.axes) {
       require_numbers(axis);
     }
+    std::size_t first_row = 0; // where every column of text starts
     std::erase_if(layout_.fields, [&](const ColumnGroup &field) {
       if (!std::ranges::all_of(field.columns, [&](std::size_t column) { return columns_[column].text.has_value(); })) {
         std::ranges::for_each(field.columns, [&](std::size_t column) { require_numbers(column); });
@@ -295,10 +298,10 @@ private:
         if (std::ranges::all_of(column.texts, [](const std::string &text) { return groups_thousands(trim(text)); })) {
           require_numbers(i);
         }
+        first_row = first_row > 0 ? first_row : column.text->line.line_number();
         const std::string content =
-            column.is_blank
-                ? "nothing"
-                : fmt::format("text, such as {} on line {}", excerpt(column.text->entry), column.text->line.number());
+            column.is_blank ? "nothing"
+                            : fmt::format("text, such as {} on line {}", excerpt(column.text->entry), first_row);
         result.push_back({header_.names[i], std::move(column.texts), left_out(header_.names[i], content)});
       }
       return true;

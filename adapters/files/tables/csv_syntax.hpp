@@ -2,7 +2,7 @@
 
 // The entries of CSV.
 
-#include "files/lines.hpp"
+#include "files/cursor.hpp"
 
 #include <string>
 #include <string_view>

@@ -1,10 +1,7 @@
-#include "files/file_error.hpp"
 #include "files/tables/csv.hpp"
 #include "files/tables/csv_syntax.hpp"
 #include "files/tables/table.hpp"
 #include "files/text.hpp"
-
-#include <fmt/core.h>
 
 #include <ostream>
 

@@ -1,10 +1,7 @@
 #include "files/tables/npy_literal.hpp"
 
-#include "files/file_error.hpp"
 #include "files/text.hpp"
 #include "text/encoding.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
@@ -132,8 +129,8 @@ private:
 
   [[noreturn]] void fail(const std::string &fault) const
   {
-    throw FileError(fmt::format("{}: the NPY header has {} at {}. Save the array again with numpy.save.", file_name_,
-                                fault, excerpt(trim(rest_))));
+    fail_at(file_name_, "the NPY header has {} at {}. Save the array again with numpy.save.", fault,
+            excerpt(trim(rest_)));
   }
 
   std::string_view rest_;

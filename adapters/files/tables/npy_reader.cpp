@@ -1,12 +1,9 @@
 #include "files/binary.hpp"
-#include "files/file_error.hpp"
 #include "files/tables/npy.hpp"
 #include "files/tables/npy_literal.hpp"
 #include "files/tables/npy_types.hpp"
 #include "files/tables/table.hpp"
 #include "files/text.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -56,9 +53,10 @@ public:
     TableLayout layout = lay_out(names, file_name_);
     check_members(layout);
     if (rows_ > data_.size() / row_size_) {
-      fail(fmt::format("the header announces {} rows of {} bytes, but only {} bytes follow. The file is truncated: "
-                       "copy or save it again.",
-                       rows_, row_size_, data_.size()));
+      fail_at(file_name_,
+              "the header announces {} rows of {} bytes, but only {} bytes follow. The file is truncated: copy or save "
+              "it again.",
+              rows_, row_size_, data_.size());
     }
     if (const std::size_t extra = data_.size() - rows_ * row_size_; extra > 0) {
       layout.warnings.push_back(fmt::format("the {} bytes after the first array are left out.", extra));
@@ -75,11 +73,12 @@ private:
   Literal read_header()
   {
     if (!data_.starts_with(npy_magic)) {
-      fail("this is no NPY file. Save one array with numpy.save; archives (.npz) and pickles are not read.");
+      fail_at(file_name_,
+              "this is no NPY file. Save one array with numpy.save; archives (.npz) and pickles are not read.");
     }
     const auto version = static_cast<unsigned char>(take(npy_magic.size() + 2)[npy_magic.size()]);
     if (version < 1 || version > 3) {
-      fail(fmt::format("NPY version {} is not known. Save the array in version 1, 2 or 3.", version));
+      fail_at(file_name_, "NPY version {} is not known. Save the array in version 1, 2 or 3.", version);
     }
     std::size_t length = 0;
     int shift = 0;
@@ -87,7 +86,7 @@ private:
       length |= std::size_t{static_cast<unsigned char>(byte)} << std::exchange(shift, shift + 8);
     }
     if (length > longest_header) {
-      fail("the NPY header is longer than the limit of 1 MiB. Save fewer fields.");
+      fail_at(file_name_, "the NPY header is longer than the limit of 1 MiB. Save fewer fields.");
     }
     return parse_literal(take(length), version == 3, file_name_);
   }
@@ -95,7 +94,7 @@ private:
   std::string_view take(std::size_t count)
   {
     if (count > data_.size()) {
-      fail("the file ends within its header. It is truncated: copy or save it again.");
+      fail_at(file_name_, "the file ends within its header. It is truncated: copy or save it again.");
     }
     return std::exchange(data_, data_.substr(count)).substr(0, count);
   }
@@ -135,9 +134,10 @@ private:
       for (const std::size_t extent : shape) {
         extents += fmt::format("{}{}", extents.empty() ? "" : ", ", extent);
       }
-      fail(fmt::format("the shape ({}) does not tell which numbers are coordinates. Save points as (n, 2) or (n, 3), "
-                       "or name the columns: numpy.rec.fromarrays(a.T, names=\"x,y,z,f\").",
-                       extents));
+      fail_at(file_name_,
+              "the shape ({}) does not tell which numbers are coordinates. Save points as (n, 2) or (n, 3), or name "
+              "the columns: numpy.rec.fromarrays(a.T, names=\"x,y,z,f\").",
+              extents);
     }
     add_axes(member, shape[1]);
   }
@@ -145,7 +145,8 @@ private:
   void describe_structured(const Literal &description, const std::vector<std::size_t> &shape)
   {
     if (shape.size() != 1) {
-      fail(fmt::format("the structured array has {} dimensions. Save a.ravel(), with a row per point.", shape.size()));
+      fail_at(file_name_, "the structured array has {} dimensions. Save a.ravel(), with a row per point.",
+              shape.size());
     }
     const bool has_x = std::ranges::any_of(description.items, [](const Literal &item) {
       return !item.items.empty() && column_key(item.items[0].text) == "x";
@@ -172,7 +173,7 @@ private:
     }
     const std::string &name = label.text;
     if (parts[1].kind == Literal::Kind::Group) {
-      fail(fmt::format("the field {} has fields of its own. Save them side by side.", excerpt(name)));
+      fail_at(file_name_, "the field {} has fields of its own. Save them side by side.", excerpt(name));
     }
     Member member = typed(name, parts[1].text);
     for (const std::size_t extent : parts.size() == 3 ? read_shape(parts[2]) : std::vector<std::size_t>{}) {
@@ -187,7 +188,8 @@ private:
   [[nodiscard]] Member typed(const std::string &name, const std::string &code) const
   {
     if (code.size() >= 2 && code[1] == 'O') {
-      fail("the array holds Python objects, and pickles are never read. Convert it to numbers with astype.");
+      fail_at(file_name_,
+              "the array holds Python objects, and pickles are never read. Convert it to numbers with astype.");
     }
     const auto size = code.size() < 3 ? std::nullopt : parse_number<std::uint32_t>(code.substr(2, code.find('[') - 2));
     if (!size || code.find_first_of("<>|=") != 0) {
@@ -215,7 +217,7 @@ private:
   {
     column_count_ += member.components;
     if (column_count_ > most_columns) {
-      fail(fmt::format("a row has more than {} values, which is the limit. Save fewer fields.", most_columns));
+      fail_at(file_name_, "a row has more than {} values, which is the limit. Save fewer fields.", most_columns);
     }
     member.offset = row_size_;
     row_size_ += member.size * member.components;
@@ -228,8 +230,8 @@ private:
     const auto require_scalars = [&](const std::vector<std::size_t> &columns) {
       for (const std::size_t column : columns) {
         if (const Member &member = members_[column]; !member.type || member.components != 1) {
-          fail(fmt::format("{} must be one number per point, but is {} of the type {}. Save it as one float64.",
-                           excerpt(member.name), member.components, excerpt(member.code)));
+          fail_at(file_name_, "{} must be one number per point, but is {} of the type {}. Save it as one float64.",
+                  excerpt(member.name), member.components, excerpt(member.code));
         }
       }
     };
@@ -260,11 +262,9 @@ private:
     return {member.name, member.components, type, read_values_of(type, decode)};
   }
 
-  [[noreturn]] void fail(const std::string &message) const { throw FileError(file_name_ + ": " + message); }
-
   [[noreturn]] void damaged(const std::string &fault) const
   {
-    fail(fmt::format("in the NPY header, {}. Save the array again with numpy.save.", fault));
+    fail_at(file_name_, "in the NPY header, {}. Save the array again with numpy.save.", fault);
   }
 
   std::string_view data_; ///< what has not been read

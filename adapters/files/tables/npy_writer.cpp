@@ -4,8 +4,6 @@
 #include "files/tables/npy_types.hpp"
 #include "files/tables/table.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>

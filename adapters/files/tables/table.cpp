@@ -1,9 +1,6 @@
 #include "files/tables/table.hpp"
 
-#include "files/file_error.hpp"
 #include "files/text.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -87,10 +84,10 @@ bool resembles_z(const std::string &name)
   return lower.starts_with('z') && (lower.size() == 1 || !is_name_character(lower[1]));
 }
 
-void check_axes(const Axes &axes, const std::vector<std::string> &names, const std::string &place)
+void check_axes(const Axes &axes, const std::vector<std::string> &names, const Place &place)
 {
   if (axes.columns.empty()) {
-    throw FileError(place + ": there is no column x or y. Call the coordinates x, y and, in 3D, z.");
+    fail_at(place, "there is no column x or y. Call the coordinates x, y and, in 3D, z.");
   }
   std::set<std::string> spellings;
   for (const std::size_t column : axes.columns) {
@@ -99,13 +96,14 @@ void check_axes(const Axes &axes, const std::vector<std::string> &names, const s
   for (std::size_t column = 0; column < names.size(); ++column) {
     const std::string &name = names[column];
     if (spellings.contains(lower_case(name)) && std::ranges::count(axes.columns, column) == 0) {
-      throw FileError(fmt::format("{}: there are two columns {}. Rename or remove one.", place, excerpt(name)));
+      fail_at(place, "there are two columns {}. Rename or remove one.", excerpt(name));
     }
     const std::string lower = lower_case(name);
     if (axes.columns.size() == 2 && (resembles_z(name) || lower == axes.bare_z || has_unit(lower, axes.bare_z))) {
-      throw FileError(fmt::format("{0}: the column {1} may be a coordinate or a field. Call it {2} if it is the "
-                                  "coordinate, or else add a column {2}.",
-                                  place, excerpt(name), excerpt(axes.z)));
+      fail_at(place,
+              "the column {0} may be a coordinate or a field. Call it {1} if it is the coordinate, or else add a "
+              "column {1}.",
+              excerpt(name), excerpt(axes.z));
     }
   }
 }
@@ -226,15 +224,14 @@ std::vector<std::size_t> axis_columns(const std::vector<std::string> &names)
   return find_axes(names).columns;
 }
 
-TableLayout lay_out(const std::vector<std::string> &names, const std::string &place)
+TableLayout lay_out(const std::vector<std::string> &names, const Place &place)
 {
   const Axes axes = find_axes(names);
   check_axes(axes, names, place);
   Index index;
   for (std::size_t column = 0; column < names.size(); ++column) {
     if (!names[column].empty() && !index.emplace(column_key(names[column]), column).second) {
-      throw FileError(
-          fmt::format("{}: there are two columns {}. Rename or remove one.", place, excerpt(names[column])));
+      fail_at(place, "there are two columns {}. Rename or remove one.", excerpt(names[column]));
     }
   }
   TableLayout layout{axes.columns, group(names, axes, index), {}};

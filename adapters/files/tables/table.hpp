@@ -2,6 +2,7 @@
 
 // What the names of a table's columns mean, in CSV and NPY alike.
 
+#include "files/file_error.hpp"
 #include "files/mesh_data.hpp"
 
 #include <set>
@@ -29,9 +30,8 @@ struct TableLayout {
 /// Where the coordinates are, in any of their spellings. Empty without `x` and `y`.
 std::vector<std::size_t> axis_columns(const std::vector<std::string> &names);
 
-/// Columns without a name are left out. Throws for missing or doubtful axes and for a name that repeats; `place` starts
-/// the message.
-TableLayout lay_out(const std::vector<std::string> &names, const std::string &place);
+/// Columns without a name are left out. Throws for missing or doubtful axes and for a name that repeats.
+TableLayout lay_out(const std::vector<std::string> &names, const Place &place);
 
 /// The warning for a field that holds no numbers.
 std::string left_out(const std::string &name, const std::string &content);

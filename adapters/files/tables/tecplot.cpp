@@ -1,10 +1,8 @@
 #include "files/tables/tecplot.hpp"
 
-#include "files/lines.hpp"
+#include "files/cursor.hpp"
 #include "files/tables/table.hpp"
 #include "files/text.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
@@ -19,10 +17,10 @@ namespace
 class Tokens
 {
 public:
-  explicit Tokens(Lines lines) : line_(lines) { advance(); }
+  explicit Tokens(const Cursor &lines) : line_(lines) { advance(); }
 
   [[nodiscard]] std::string_view peek() const { return token_; } ///< empty at the end
-  [[nodiscard]] const Lines &line() const { return line_; }
+  [[nodiscard]] const Cursor &line() const { return line_; }
   [[nodiscard]] bool starts_line() const { return starts_line_; }
 
   std::string_view take()
@@ -58,10 +56,10 @@ private:
       if (!rest_.empty() && rest_[0] != '#') {
         break;
       }
-      if (!line_.next()) {
+      if (!line_.next_line()) {
         return;
       }
-      rest_ = line_.text();
+      rest_ = line_.line();
     }
     std::size_t size = 1;
     if (rest_[0] == '"' || rest_[0] == '(') {
@@ -74,7 +72,7 @@ private:
     rest_.remove_prefix(size);
   }
 
-  Lines line_;
+  Cursor line_;
   std::string_view rest_;
   std::string_view token_;
   bool starts_line_ = false;
@@ -82,7 +80,7 @@ private:
 
 /// The `KEY = value` pairs of a zone, in lower case.
 struct Zone {
-  Lines line;
+  Cursor line;
   std::map<std::string, std::string> settings;
 
   /// Most keys have an older spelling.
@@ -98,7 +96,7 @@ struct Zone {
     const std::string text = get(key, older);
     const auto number = parse_number<std::int32_t>(text);
     if (!text.empty() && number.value_or(0) < 1) {
-      line.fail(fmt::format("{} is not a count from 1 to 2147483647. Correct the ZONE line.", excerpt(text)));
+      fail_at(line, "{} is not a count from 1 to 2147483647. Correct the ZONE line.", excerpt(text));
     }
     return number.value_or(0);
   }
@@ -107,12 +105,12 @@ struct Zone {
 class TecplotReader
 {
 public:
-  explicit TecplotReader(Lines lines) : tokens_(lines) {}
+  explicit TecplotReader(const Cursor &lines) : tokens_(lines) {}
 
   MeshData read()
   {
     while (!tokens_.peek().empty()) {
-      const Lines line = tokens_.line();
+      const Cursor line = tokens_.line();
       if (columns_.empty() && tokens_.skip("variables")) {
         read_names(line);
       } else if (!columns_.empty() &&
@@ -121,13 +119,14 @@ public:
       } else if (tokens_.skip("datasetauxdata") || tokens_.is_key()) {
         read_setting();
       } else {
-        line.fail(fmt::format("{} is not expected here. A Tecplot file needs VARIABLES, then zones with as many "
-                              "numbers as they announce, and no other records.",
-                              excerpt(tokens_.peek())));
+        fail_at(line,
+                "{} is not expected here. A Tecplot file needs VARIABLES, then zones with as many numbers as they "
+                "announce, and no other records.",
+                excerpt(tokens_.peek()));
       }
     }
     if (!time_) {
-      tokens_.line().fail("the Tecplot file has no data. Give it VARIABLES and a ZONE.");
+      fail_at(tokens_.line(), "the Tecplot file has no data. Give it VARIABLES and a ZONE.");
     }
     std::vector<Field> fields;
     fields.reserve(columns_.size());
@@ -140,19 +139,19 @@ public:
   }
 
 private:
-  void read_names(const Lines &line)
+  void read_names(const Cursor &line)
   {
     tokens_.skip("=");
     std::vector<std::string> names;
     while (!tokens_.peek().empty() && (!tokens_.starts_line() || tokens_.peek().starts_with('"') || names.empty())) {
       if (names.size() == most_columns) {
-        line.fail(fmt::format("there are more than {} variables, which is the limit. Export fewer.", most_columns));
+        fail_at(line, "there are more than {} variables, which is the limit. Export fewer.", most_columns);
       }
       const std::string_view name = tokens_.take();
       const bool quoted = name.size() > 1 && name.starts_with('"') && name.ends_with('"');
       names.emplace_back(trim(quoted ? name.substr(1, name.size() - 2) : name));
     }
-    layout_ = lay_out(names, line.place());
+    layout_ = lay_out(names, line);
     columns_.resize(names.size());
   }
 
@@ -176,17 +175,17 @@ private:
   {
     for (const char *key : {"varsharelist", "passivevarlist", "d", "faces", "faceneighborconnections"}) {
       if (zone.settings.contains(key)) {
-        zone.line.fail(fmt::format("the zone's {} is not supported. Export each zone with all of its own values, and "
-                                   "without faces.",
-                                   excerpt(key)));
+        fail_at(zone.line,
+                "the zone's {} is not supported. Export each zone with all of its own values, and without faces.",
+                excerpt(key));
       }
     }
     if (zone.get("varlocation").find("cellcentered") != std::string::npos) {
-      zone.line.fail("the zone has CELLCENTERED variables. Export them at the nodes.");
+      fail_at(zone.line, "the zone has CELLCENTERED variables. Export them at the nodes.");
     }
     const std::string time = zone.get("solutiontime");
     if (std::exchange(time_, time).value_or(time) != time) {
-      zone.line.fail("the zones have different values of SOLUTIONTIME. Export one time.");
+      fail_at(zone.line, "the zones have different values of SOLUTIONTIME. Export one time.");
     }
   }
 
@@ -200,7 +199,7 @@ private:
       for (const char *key : {"j", "k"}) {
         points *= std::max<std::size_t>(zone.count(key), 1);
         if (!std::in_range<std::int32_t>(points)) {
-          zone.line.fail("the zone has more than 2147483647 points, which is the limit. Export a part of it.");
+          fail_at(zone.line, "the zone has more than 2147483647 points, which is the limit. Export a part of it.");
         }
       }
     }
@@ -223,22 +222,23 @@ private:
   void read_rows(const Zone &zone, std::size_t points, bool is_stated)
   {
     if (points == 0 && (zone.count("elements", "e") > 0 || zone.get("datapacking", "f").ends_with("block"))) {
-      zone.line.fail("the zone does not count its points. Add NODES or I.");
+      fail_at(zone.line, "the zone does not count its points. Add NODES or I.");
     }
     for (std::size_t point = 0; points > 0 ? point < points : parse_number(tokens_.peek(), Notation::Table).has_value();
          ++point) {
       for (std::size_t i = 0; i < columns_.size(); ++i) {
         // A zone that states both may wrap its rows. In any other, only the lines show where a row ends.
         if ((!is_stated || points == 0) && !tokens_.peek().empty() && tokens_.starts_line() != (i == 0)) {
-          tokens_.line().fail(fmt::format("the rows do not have {} numbers each. Correct them, or give the zone its "
-                                          "count of points and DATAPACKING=POINT or BLOCK.",
-                                          columns_.size()));
+          fail_at(tokens_.line(),
+                  "the rows do not have {} numbers each. Correct them, or give the zone its count of points and "
+                  "DATAPACKING=POINT or BLOCK.",
+                  columns_.size());
         }
         columns_[i].push_back(read_number());
       }
     }
     if (!tokens_.peek().empty() && !tokens_.starts_line()) {
-      tokens_.line().fail("the zone's points end within this line. Check its counts against its numbers.");
+      fail_at(tokens_.line(), "the zone's points end within this line. Check its counts against its numbers.");
     }
     if (!is_stated && !std::exchange(has_warned_, true)) {
       layout_.warnings.emplace_back("no DATAPACKING is given, so each line is taken as one point.");
@@ -249,8 +249,7 @@ private:
   {
     const auto number = parse_number(tokens_.peek(), Notation::Table);
     if (!number) {
-      tokens_.line().fail(fmt::format("a number is due, but there is {}. Check the zone's counts against its numbers.",
-                                      tokens_.peek().empty() ? "the end of the file" : excerpt(tokens_.peek())));
+      tokens_.line().fail_expecting("a number", tokens_.peek());
     }
     tokens_.take();
     return *number;
@@ -267,9 +266,9 @@ private:
     const std::string type = zone.get("zonetype", "et");
     const auto found = corners.find(type.substr(type.starts_with("fe") ? 2 : 0));
     if (found == corners.end()) {
-      zone.line.fail(fmt::format("the ZONETYPE {} is not supported. Export lines, triangles, quadrilaterals, "
-                                 "tetrahedra or bricks.",
-                                 excerpt(type)));
+      fail_at(zone.line,
+              "the ZONETYPE {} is not supported. Export lines, triangles, quadrilaterals, tetrahedra or bricks.",
+              excerpt(type));
     }
     for (std::size_t i = 0; i < elements * found->second; ++i) {
       read_number();

@@ -1,13 +1,11 @@
 #include "files/vtk/collections.hpp"
 
-#include "files/file_error.hpp"
 #include "files/files.hpp"
 #include "files/formats.hpp"
 #include "files/listed_files.hpp"
+#include "files/pieces.hpp"
 #include "files/text.hpp"
 #include "files/xml.hpp"
-
-#include <fmt/core.h>
 
 #include <cmath>
 #include <ostream>
@@ -17,41 +15,33 @@ namespace rbfmap::io
 namespace
 {
 
-[[noreturn]] void fail(const std::string &list, const XmlElement &element, const std::string &message)
-{
-  throw FileError(fmt::format("{}:{}: {}", list, element.line, message));
-}
-
 /// The element that holds a list's entries.
 XmlElement read_list(const std::string &path, std::initializer_list<std::string_view> types)
 {
   const XmlElement root = parse_xml(read_file(path), path);
   const std::string_view type = root.attribute("type").value_or("");
   if (std::ranges::count(types, type) == 0 || root.child(type) == nullptr) {
-    fail(path, root,
-         fmt::format("the data set {} is not supported in a file with this extension. Save it as a {}.", excerpt(type),
-                     *types.begin()));
+    fail_at(root, "the data set {} is not supported in a file with this extension. Save it as a {}.", excerpt(type),
+            *types.begin());
   }
   return *root.child(type);
 }
 
 /// A series may list files of blocks, and neither lists its own kind, so there are no cycles.
-Block block_of(const std::string &list, const XmlElement &entry, Names names, ListedFiles &files, bool in_series)
+Block block_of(const XmlElement &entry, Names names, ListedFiles &files, bool in_series)
 {
   const std::string_view name = entry.attribute("file").value_or("");
-  const std::string path = beside(list, name);
-  if (const auto objection = files.objection_to(path, "the file " + excerpt(name))) {
-    fail(list, entry, *objection);
-  }
+  const std::string path = beside(*entry.file_name, name);
+  files.add(path, "the file " + excerpt(name), entry);
   const Format &format = format_of(path);
   if (format.read == nullptr && !(in_series && format.open == open_vtm)) {
-    fail(list, entry, fmt::format("the file {} may hold steps or blocks itself. List single meshes.", excerpt(name)));
+    fail_at(entry, "the file {} may hold steps or blocks itself. List single meshes.", excerpt(name));
   }
   return {std::move(names), [path](const Names &parts) { return open_mesh(path).read(0, parts); }};
 }
 
-void collect_blocks(const std::string &list, const XmlElement &group, const Names &outer, const std::string &prefix,
-                    ListedFiles &files, std::vector<Block> &blocks)
+void collect_blocks(const XmlElement &group, const Names &outer, const std::string &prefix, ListedFiles &files,
+                    std::vector<Block> &blocks)
 {
   for (const XmlElement &entry : group.children) {
     Names names = outer;
@@ -63,9 +53,9 @@ void collect_blocks(const std::string &list, const XmlElement &group, const Name
       }
     }
     if (entry.name != "DataSet") {
-      collect_blocks(list, entry, names, own.empty() ? prefix : prefix + own + '/', files, blocks);
+      collect_blocks(entry, names, own.empty() ? prefix : prefix + own + '/', files, blocks);
     } else if (!entry.attribute("file").value_or("").empty()) { // an empty block has none
-      blocks.push_back(block_of(list, entry, std::move(names), files, false));
+      blocks.push_back(block_of(entry, std::move(names), files, false));
     }
   }
 }
@@ -76,8 +66,7 @@ MeshReader open_vtm(const std::string &path)
 {
   ListedFiles files;
   std::vector<Block> blocks;
-  collect_blocks(path, read_list(path, {"vtkMultiBlockDataSet", "vtkPartitionedDataSetCollection"}), {}, "", files,
-                 blocks);
+  collect_blocks(read_list(path, {"vtkMultiBlockDataSet", "vtkPartitionedDataSetCollection"}), {}, "", files, blocks);
   return {[=](std::size_t, const Names &parts) { return read_blocks(blocks, parts, path); }};
 }
 
@@ -89,12 +78,12 @@ MeshReader open_pvd(const std::string &path)
     const std::string_view text = trim(entry.attribute("timestep").value_or("0"));
     const auto time = parse_number(text, Notation::Table);
     if (!time || !std::isfinite(*time)) {
-      fail(path, entry, fmt::format("the timestep {} is no finite number. Correct it.", excerpt(text)));
+      fail_at(entry, "the timestep {} is no finite number. Correct it.", excerpt(text));
     }
     by_time[*time].push_back(std::move(entry));
   }
   if (by_time.empty()) {
-    fail(path, list, "the collection has no <DataSet>. List a file for each step.");
+    fail_at(list, "the collection has no <DataSet>. List a file for each step.");
   }
   MeshReader reader{.read = {}, .has_one_mesh = false};
   std::vector<std::vector<XmlElement>> steps;
@@ -113,7 +102,7 @@ MeshReader open_pvd(const std::string &path)
           names.push_back(name);
         }
       }
-      blocks.push_back(block_of(path, entry, std::move(names), files, true));
+      blocks.push_back(block_of(entry, std::move(names), files, true));
     }
     return read_blocks(blocks, parts, path);
   };

@@ -6,8 +6,6 @@
 #include <lzma.h>
 #endif
 
-#include <algorithm>
-#include <array>
 #include <future>
 #include <thread>
 
@@ -87,11 +85,14 @@ bool expand_blocks(const Codec &codec, std::span<const CompressedBlock> blocks, 
 
 } // namespace
 
-const Codec *find_codec(std::string_view vtk_name)
+const Codec &find_codec(std::string_view vtk_name, const Place &place)
 {
-  const auto found =
-      std::find_if(codecs.begin(), codecs.end(), [&](const Codec &codec) { return codec.vtk_name == vtk_name; });
-  return found == codecs.end() ? nullptr : &*found;
+  const auto *codec = std::ranges::find(codecs, vtk_name, &Codec::vtk_name);
+  if (codec == codecs.end() || codec->expand == nullptr) {
+    fail_at(place, "the compressor {} is {}. Save the file with zlib or LZ4.", excerpt(vtk_name),
+            codec == codecs.end() ? "unknown" : "not in this build of rbfmap, which found no liblzma");
+  }
+  return *codec;
 }
 
 std::optional<std::string> decompress(const Codec &codec, const std::vector<CompressedBlock> &blocks)

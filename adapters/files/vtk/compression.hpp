@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cstddef>
-#include <optional>
+#include "files/text.hpp"
+
 #include <span>
-#include <string>
-#include <string_view>
 #include <vector>
 
 namespace rbfmap::io
@@ -17,8 +15,8 @@ struct Codec {
   bool (*expand)(std::string_view block, std::span<char> output, bool whole);
 };
 
-/// Null for an unknown name.
-const Codec *find_codec(std::string_view vtk_name);
+/// Throws for an unknown name, and if this build lacks the library.
+const Codec &find_codec(std::string_view vtk_name, const Place &place);
 
 struct CompressedBlock {
   std::string_view bytes;

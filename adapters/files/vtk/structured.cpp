@@ -2,21 +2,18 @@
 
 #include "files/topology.hpp"
 
-#include <fmt/core.h>
-
 namespace rbfmap::io
 {
 
-std::optional<std::string> objection_to_grid(const GridSize &size)
+void check_grid_size(const GridSize &size, const Place &place)
 {
   double count = 1;
   for (const std::size_t along : size) {
     count *= std::max(static_cast<double>(along), 1.0);
   }
   if (count > most_generated) {
-    return fmt::format("the grid has more than {} points, which is the limit. Export a part of it.", most_generated);
+    fail_at(place, "the grid has more than {} points, which is the limit. Export a part of it.", most_generated);
   }
-  return std::nullopt;
 }
 
 std::vector<double> grid_points(const std::array<std::vector<double>, 3> &axes)

@@ -12,8 +12,8 @@ namespace rbfmap::io
 /// Points along each axis.
 using GridSize = std::array<std::size_t, 3>;
 
-/// Why a grid cannot have that size, if there is a reason.
-std::optional<std::string> objection_to_grid(const GridSize &size);
+/// Throws if the grid has more than `most_generated` points.
+void check_grid_size(const GridSize &size, const Place &place);
 
 constexpr std::size_t point_count(const GridSize &size)
 {

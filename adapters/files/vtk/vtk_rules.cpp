@@ -1,38 +1,26 @@
 #include "files/vtk/vtk_rules.hpp"
 
-#include <fmt/core.h>
-
 namespace rbfmap::io
 {
-namespace
-{
 
-CellType poly_cell_type(std::size_t section, std::size_t size)
-{
-  switch (section) {
-  case 0:
-    return size == 1 ? CellType::Vertex : CellType::PolyVertex;
-  case 1:
-    return size == 2 ? CellType::Line : CellType::PolyLine;
-  case 2:
-    return size == 3 ? CellType::Triangle : size == 4 ? CellType::Quad : CellType::Polygon;
-  default:
-    return CellType::TriangleStrip;
-  }
-}
-
-} // namespace
-
-std::optional<std::string> objection_to_array(const std::vector<Field> &fields, const std::string &name)
+void check_array_name(const std::vector<Field> &fields, const std::string &name, const Place &place)
 {
   constexpr std::size_t most_arrays = 10000;
   if (fields.size() == most_arrays) {
-    return fmt::format("a section has more than {} arrays, which is the limit. Save fewer of them.", most_arrays);
+    fail_at(place, "a section has more than {} arrays, which is the limit. Save fewer of them.", most_arrays);
   }
   if (find_field(fields, name) != nullptr) {
-    return fmt::format("there are two arrays {}. Rename or remove one.", excerpt(name));
+    fail_at(place, "there are two arrays {}. Rename or remove one.", excerpt(name));
   }
-  return std::nullopt;
+}
+
+void check_components(std::size_t components, std::string_view what, const Place &place)
+{
+  // An array without tuples takes no room, but its components still become values on the other mesh.
+  constexpr std::size_t most_components = 1 << 16;
+  if (components == 0 || components > most_components) {
+    fail_at(place, "{} has {} components. Give it 1 to {}.", what, components, most_components);
+  }
 }
 
 std::string text_array_warning(const std::string &name)
@@ -40,23 +28,31 @@ std::string text_array_warning(const std::string &name)
   return fmt::format("the array {} is left out, as it holds text.", excerpt(name));
 }
 
-Cells join_poly_cells(std::array<Cells, poly_section_count> sections)
+std::vector<CellType> to_cell_types(const std::vector<std::int64_t> &numbers, const Place &place)
 {
-  Cells all;
-  for (std::size_t section = 0; section < sections.size(); ++section) {
-    Cells &cells = sections[section];
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-      cells.types.push_back(poly_cell_type(section, cells[cell].size()));
+  std::vector<CellType> types(numbers.size());
+  for (std::size_t cell = 0; cell < numbers.size(); ++cell) {
+    if (numbers[cell] < 0 || numbers[cell] > 255) {
+      fail_at(place, "{} is not a VTK cell type. Correct the list of the cells' types.", numbers[cell]);
     }
-    if (all.size() == 0) {
-      all = std::move(cells);
-      continue;
-    }
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-      all.add(cells.types[cell], cells[cell]);
-    }
+    types[cell] = static_cast<CellType>(numbers[cell]);
   }
-  return all;
+  return types;
+}
+
+void add_poly_cells(Cells &all, std::size_t section, Cells cells)
+{
+  using enum CellType;
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    const std::size_t size = cells[cell].size();
+    const std::array by_section{size == 1 ? Vertex : PolyVertex, size == 2 ? Line : PolyLine,
+                                size == 3   ? Triangle
+                                : size == 4 ? Quad
+                                            : Polygon,
+                                TriangleStrip};
+    cells.types.push_back(by_section[section]);
+  }
+  all.append(std::move(cells), 0);
 }
 
 } // namespace rbfmap::io

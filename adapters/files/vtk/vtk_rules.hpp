@@ -1,30 +1,50 @@
 #pragma once
 
-#include "files/mesh_data.hpp"
+// What the readers of legacy and XML VTK files have in common. `what` is an array's name in messages.
+
+#include "files/binary.hpp"
 #include "files/text.hpp"
-
-#include <array>
-#include <optional>
-#include <string>
-#include <string_view>
-
-// What the readers of legacy and XML VTK files have in common.
 
 namespace rbfmap::io
 {
 
-/// An array without tuples takes no room, but its components still become values on the other mesh.
-inline constexpr std::size_t most_components = 1 << 16;
+/// Throws unless an array of this name can join those of its section.
+void check_array_name(const std::vector<Field> &fields, const std::string &name, const Place &place);
 
-/// Why an array of this name cannot join those of its section, if there is a reason.
-std::optional<std::string> objection_to_array(const std::vector<Field> &fields, const std::string &name);
+void check_components(std::size_t components, std::string_view what, const Place &place);
 
 std::string text_array_warning(const std::string &name);
 
-/// Poly data has vertices, lines, polygons and strips, and numbers its cells in that order.
-inline constexpr std::size_t poly_section_count = 4;
+std::vector<CellType> to_cell_types(const std::vector<std::int64_t> &numbers, const Place &place);
 
-/// Joins the sections, and gives their cells the types that follow from their sizes.
-Cells join_poly_cells(std::array<Cells, poly_section_count> sections);
+/// Appends a section of poly data: 0 for vertices, 1 for lines, 2 for polygons or 3 for strips, which is their order.
+/// Its cells get the types that follow from their sizes.
+void add_poly_cells(Cells &all, std::size_t section, Cells cells);
+
+/// How a file stores the values of an array.
+struct VtkType {
+  NumberType type;
+  NumberType stored = type; ///< in a binary file
+  bool is_bit = false;      ///< eight to a byte in a binary file, the highest first
+
+  /// Calls `take(size)` for the bytes of `count` binary values, and decodes them.
+  template <typename Number>
+  std::vector<Number> decode(std::size_t count, std::endian order, std::string_view what, const Place &place,
+                             const auto &take) const
+  {
+    if (std::is_integral_v<Number> && is_real(stored)) {
+      fail_at(place, "{} must hold integers. Give it a type such as Int64, or vtktypeint64 in a legacy file.", what);
+    }
+    if (!is_bit) {
+      return decode_numbers<Number>(take(count * stored_size(stored)), stored, order);
+    }
+    const std::string_view bytes = take((count + 7) / 8);
+    std::vector<Number> numbers(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      numbers[i] = static_cast<unsigned char>(bytes[i / 8]) >> (7 - i % 8) & 1;
+    }
+    return numbers;
+  }
+};
 
 } // namespace rbfmap::io

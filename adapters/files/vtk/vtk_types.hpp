@@ -1,16 +1,13 @@
 #pragma once
 
 #include "files/mesh_data.hpp"
-
-#include <algorithm>
-#include <array>
-#include <string_view>
-#include <utility>
+#include "files/text.hpp"
 
 namespace rbfmap::io
 {
 
 /// The type names of legacy VTK files, in lower case. The first name of each type is the one to write.
+/// Those files may also have "vtktype" followed by a name from XML.
 inline constexpr auto vtk_types = std::to_array<std::pair<std::string_view, NumberType>>({
     {"double", NumberType::Float64},
     {"float", NumberType::Float32},
@@ -24,15 +21,7 @@ inline constexpr auto vtk_types = std::to_array<std::pair<std::string_view, Numb
     {"unsigned_long", NumberType::UInt64},
     {"bit", NumberType::UInt8},
     {"signed_char", NumberType::Int8},
-    {"vtktypeint64", NumberType::Int64},
-    {"vtktypeuint64", NumberType::UInt64},
     {"vtkidtype", NumberType::Int64},
-    {"vtktypeint8", NumberType::Int8},
-    {"vtktypeuint8", NumberType::UInt8},
-    {"vtktypeint16", NumberType::Int16},
-    {"vtktypeuint16", NumberType::UInt16},
-    {"vtktypeint32", NumberType::Int32},
-    {"vtktypeuint32", NumberType::UInt32},
 });
 
 inline constexpr auto vtk_xml_types = std::to_array<std::pair<std::string_view, NumberType>>({
@@ -77,6 +66,15 @@ template <typename Table>
 std::string_view type_name(const Table &table, NumberType type)
 {
   return std::find_if(table.begin(), table.end(), [&](const auto &entry) { return entry.second == type; })->first;
+}
+
+/// Looks a name up in either case.
+template <typename Table>
+std::optional<NumberType> type_named(const Table &table, std::string_view name)
+{
+  const auto found =
+      std::ranges::find(table, lower_case(name), [](const auto &entry) { return lower_case(entry.first); });
+  return found == table.end() ? std::nullopt : std::optional(found->second);
 }
 
 } // namespace rbfmap::io

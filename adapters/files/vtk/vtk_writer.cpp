@@ -1,9 +1,6 @@
-#include "files/file_error.hpp"
 #include "files/text.hpp"
 #include "files/vtk/vtk.hpp"
 #include "files/vtk/vtk_types.hpp"
-
-#include <fmt/core.h>
 
 #include <ostream>
 
@@ -129,7 +126,7 @@ std::vector<std::string> losses_in_vtk(const MeshData &mesh)
 
 void write_vtk(const MeshData &mesh, std::ostream &stream)
 {
-  const bool new_order = !mesh.old_hexahedron_order && mesh.cells.has_higher_order_hexahedra();
+  const bool new_order = mesh.has_new_hexahedron_order();
   stream << fmt::format("# vtk DataFile Version {}\nrbfmap\nASCII\nDATASET UNSTRUCTURED_GRID\n",
                         new_order ? "5.1" : "4.2");
   write_fields("", mesh.global_fields, stream);

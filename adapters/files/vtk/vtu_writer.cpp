@@ -4,8 +4,6 @@
 #include "files/vtk/vtk_types.hpp"
 #include "files/xml.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <ostream>
 #include <type_traits>
@@ -137,7 +135,7 @@ void write_vtu(const MeshData &mesh, std::ostream &stream)
   const Cells vertices = vertex_cells(is_cloud ? mesh.point_count() : 0);
   const Cells &cells = is_cloud ? vertices : mesh.cells;
   // The version tells VTK how the points of Lagrange and Bezier hexahedra are ordered. meshio reads only 1.0.
-  const bool new_order = !mesh.old_hexahedron_order && mesh.cells.has_higher_order_hexahedra();
+  const bool new_order = mesh.has_new_hexahedron_order();
   stream << fmt::format("<?xml version=\"1.0\"?>\n<VTKFile type=\"UnstructuredGrid\" version=\"{}\" "
                         "byte_order=\"{}Endian\" header_type=\"UInt64\">\n<UnstructuredGrid>\n",
                         new_order ? "2.2" : "1.0", std::endian::native == std::endian::little ? "Little" : "Big");
