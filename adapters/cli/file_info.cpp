@@ -76,7 +76,7 @@ void run_file_info(const std::string &path, std::optional<std::size_t> step)
         "  {}: {}\n", part.name,
         !part.fault.empty()
             ? "cannot be used: " + part.fault
-            : counts_of({{part.points.size(), "point"}, {part.cells.size(), "cell"}, {part.sides.size(), "side"}}));
+            : counts_of({{part.points.size(), "point"}, {part.cells.size(), "cell"}, {part.faces.size(), "side"}}));
   }
   print_fields("point fields", mesh.point_fields);
   print_fields("cell fields", mesh.cell_fields);

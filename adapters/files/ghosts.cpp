@@ -1,7 +1,5 @@
 #include "files/ghosts.hpp"
 
-#include <algorithm>
-
 namespace rbfmap::io
 {
 namespace
@@ -42,12 +40,8 @@ std::vector<Mark> cell_marks(const MeshData &mesh)
   const std::vector<Mark> of_points = point_marks(mesh);
   std::vector<std::int64_t> corners;
   for (std::size_t cell = 0; !of_points.empty() && cell < mesh.cells.size(); ++cell) {
-    auto points = mesh.cells[cell];
-    if (mesh.cells.types[cell] == CellType::Polyhedron) {
-      corners = polyhedron_points(points).value_or(std::vector<std::int64_t>{});
-      points = corners;
-    }
-    if (std::any_of(points.begin(), points.end(), [&](std::int64_t i) { return of_points[i] == Mark::Hidden; })) {
+    if (std::ranges::any_of(mesh.cells.points_of(cell, corners),
+                            [&](std::int64_t i) { return of_points[i] == Mark::Hidden; })) {
       marks.resize(mesh.cells.size());
       marks[cell] = Mark::Hidden;
     }

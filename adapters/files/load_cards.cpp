@@ -15,7 +15,7 @@ namespace
 {
 
 /// A force and a moment; or one value, in the first place.
-using Load = std::array<Vector, 2>;
+using Load = std::array<double, 6>;
 
 /// CalculiX reads 20 characters of a number, and drops the rest without a word.
 std::string abaqus_number(double value)
@@ -61,24 +61,24 @@ public:
                 abaqus_label(point));
       }
       for (std::size_t freedom = 0; freedom < 6; ++freedom) {
-        const Vector &axis = (*axes)[freedom % 3];
-        if (dot(loaded[freedom / 3], {std::abs(axis[0]), std::abs(axis[1]), std::abs(axis[2])}) > 1e-12) {
+        const Point axis = (*axes)[freedom % 3];
+        if (dot(point_at(loaded, freedom / 3), {std::abs(axis.x), std::abs(axis.y), std::abs(axis.z)}) > 1e-12) {
           stream_ << fmt::format("{}, {}, {}\n", abaqus_label(point), freedom + 1,
-                                 abaqus_number(dot(load[freedom / 3], axis)));
+                                 abaqus_number(dot(point_at(load, freedom / 3), axis)));
         }
       }
     });
     for_loads(scalar_terms(cards.fluxes), "*CFLUX\n", [&](std::size_t point, const Load &load) {
-      if (node_axes.is_turned(point) && load[0][0] != 0) {
+      if (node_axes.is_turned(point) && load[0] != 0) {
         fail_at(path_,
                 "node {} has a *TRANSFORM, and CalculiX drops the *CFLUX of such a node. Remove the *TRANSFORM from "
                 "the deck for the heat transfer, or from the heated nodes.",
                 abaqus_label(point));
       }
-      stream_ << fmt::format("{}, 11, {}\n", abaqus_label(point), abaqus_number(load[0][0]));
+      stream_ << fmt::format("{}, 11, {}\n", abaqus_label(point), abaqus_number(load[0]));
     });
     for_loads(scalar_terms(cards.temperatures), "*TEMPERATURE\n", [&](std::size_t point, const Load &load) {
-      stream_ << fmt::format("{}, {}\n", abaqus_label(point), abaqus_number(load[0][0]));
+      stream_ << fmt::format("{}, {}\n", abaqus_label(point), abaqus_number(load[0]));
     });
   }
 
@@ -97,20 +97,20 @@ public:
       return fmt::format("{:8}{:16}{:16}", card, cards.load_set, label(point));
     };
     // The cards name the basic system, so a grid's own systems play no part.
-    const auto write_vector = [&](const char *card, std::size_t point, const char *factor, const Vector &direction) {
+    const auto write_vector = [&](const char *card, std::size_t point, const char *factor, Point direction) {
       stream_ << fmt::format("{}{:16}{:>16}\n*       {}{}{}\n", start(card, point), 0, factor,
-                             nastran_number(direction[0]), nastran_number(direction[1]), nastran_number(direction[2]));
+                             nastran_number(direction.x), nastran_number(direction.y), nastran_number(direction.z));
     };
     for_loads(force_terms(cards), "", [&](std::size_t point, const Load &load) {
       // Nastran refuses a direction of no length, and a load set without any card.
-      const bool is_zero = load[0] == Vector{};
-      write_vector("FORCE*", point, is_zero ? "0." : "1.", is_zero ? Vector{1, 0, 0} : load[0]);
-      if (load[1] != Vector{}) {
-        write_vector("MOMENT*", point, "1.", load[1]);
+      const bool is_zero = load[0] == 0 && load[1] == 0 && load[2] == 0;
+      write_vector("FORCE*", point, is_zero ? "0." : "1.", is_zero ? Point{1, 0, 0} : point_at(load, 0));
+      if (load[3] != 0 || load[4] != 0 || load[5] != 0) {
+        write_vector("MOMENT*", point, "1.", point_at(load, 1));
       }
     });
     for_loads(scalar_terms(cards.temperatures), "", [&](std::size_t point, const Load &load) {
-      stream_ << start("TEMP*", point) << nastran_number(load[0][0]) << "\n*\n";
+      stream_ << start("TEMP*", point) << nastran_number(load[0]) << "\n*\n";
     });
   }
 
@@ -161,7 +161,7 @@ private:
       for (std::size_t i = 0; i < field->size(); ++i) {
         const std::size_t freedom = degrees[i % field->components];
         const bool exists = mesh_.has_z || freedom < 2 || freedom == 5;
-        loaded[freedom / 3][freedom % 3] = exists ? 1 : 0;
+        loaded[freedom] = exists ? 1 : 0;
         largest[exists ? 0 : 1] = std::fmax(largest[exists ? 0 : 1], std::abs(field->as_double(i)));
       }
       constexpr double single_precision = 1e-6;
@@ -188,7 +188,7 @@ private:
             fail_at(path_, "the value at node {} is infinite. Give a finite one, or NaN to leave the node out.",
                     label(point));
           }
-          load[degrees[k] / 3][degrees[k] % 3] += std::isnan(value) ? 0 : value;
+          load[degrees[k]] += std::isnan(value) ? 0 : value;
           has_value = has_value || !std::isnan(value);
         }
       }

@@ -1,8 +1,8 @@
 #include "files/mapping_input.hpp"
 
-#include "files/cell_centres.hpp"
 #include "files/field_choice.hpp"
 #include "files/sections.hpp"
+#include "files/topology.hpp"
 
 #include <rbfmap/error.hpp>
 
@@ -82,7 +82,19 @@ std::vector<const Field *> select_fields(const MeshFile &source, const std::vect
 
 MeshFile centres_of(const MeshFile &file)
 {
-  return {file.path + " (cell centres)", cell_centres(file.data, file.path), cell_marks(file.data), &file};
+  const MeshData &mesh = file.data;
+  MeshData centres{
+      .points = std::vector<double>(3 * mesh.cells.size()), .has_z = mesh.has_z, .point_fields = mesh.cell_fields};
+  std::vector<std::int64_t> corners;
+  for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
+    const auto points = mesh.cells.points_of(cell, corners);
+    if (points.empty()) {
+      fail_at(file.path, "cell {} has no points, and so no centre. Remove it (in ParaView: Extract Cells By Type).",
+              cell);
+    }
+    set_point(centres.points, cell, centre_of(mesh.points, points));
+  }
+  return {file.path + " (cell centres)", std::move(centres), cell_marks(mesh), &file};
 }
 
 int choose_dimensions(const MeshFile &source, const MeshFile &target, const Options &options, std::size_t components)

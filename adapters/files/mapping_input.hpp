@@ -31,7 +31,7 @@ struct MeshFile {
   }
 };
 
-/// A point for each cell, with the cell fields as point fields.
+/// A point for each cell, at the mean of its points, with the cell fields as point fields. Throws at an empty cell.
 MeshFile centres_of(const MeshFile &file);
 
 /// Whether the target gets the integrals of a density with its shape functions.

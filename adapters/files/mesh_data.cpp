@@ -2,74 +2,38 @@
 
 #include "files/text.hpp"
 
-#include <algorithm>
-#include <set>
-
 namespace rbfmap::io
 {
-namespace
-{
-
-/// 0 for the types of variable size.
-std::size_t fixed_size(CellType type)
-{
-  switch (type) {
-  case CellType::Vertex:
-    return 1;
-  case CellType::Line:
-    return 2;
-  case CellType::Triangle:
-    return 3;
-  case CellType::Pixel:
-  case CellType::Quad:
-  case CellType::Tetrahedron:
-    return 4;
-  case CellType::Pyramid:
-    return 5;
-  case CellType::Wedge:
-    return 6;
-  case CellType::Voxel:
-  case CellType::Hexahedron:
-    return 8;
-  case CellType::PentagonalPrism:
-    return 10;
-  case CellType::HexagonalPrism:
-    return 12;
-  default:
-    return 0;
-  }
-}
-
-} // namespace
-
-std::optional<int> dimension_of(CellType type)
-{
-  const auto among = [type](std::initializer_list<int> types) {
-    return std::find(types.begin(), types.end(), static_cast<int>(type)) != types.end();
-  };
-  // Each list has VTK's linear cells, then its quadratic, Lagrange and Bezier cells.
-  if (among({0, 1, 2})) {
-    return 0;
-  }
-  if (among({3, 4, 21, 35, 68, 75})) {
-    return 1;
-  }
-  if (among({5, 6, 7, 8, 9, 22, 23, 28, 30, 34, 36, 69, 70, 76, 77})) {
-    return 2;
-  }
-  if (among({10, 11, 12, 13, 14, 15, 16, 24, 25, 26, 27, 29, 31, 32, 33, 37, 41, 42, 71, 72, 73, 74, 78, 79, 80, 81})) {
-    return 3;
-  }
-  return std::nullopt;
-}
 
 int Cells::dimension() const
 {
   int highest = 0;
-  for (const CellType type : std::set(types.begin(), types.end())) {
-    highest = std::max(highest, dimension_of(type).value_or(0));
+  for (const CellType type : types) {
+    highest = std::max(highest, topology_of(type).dimension);
   }
   return highest;
+}
+
+std::vector<std::int64_t> Cells::of_dimension(int wanted) const
+{
+  std::vector<std::int64_t> cells;
+  for (std::int64_t cell = 0; cell < std::ssize(types); ++cell) {
+    if (dimension_of(types[cell]) == wanted) {
+      cells.push_back(cell);
+    }
+  }
+  return cells;
+}
+
+std::span<const std::int64_t> Cells::points_of(std::size_t cell, std::vector<std::int64_t> &storage) const
+{
+  if (types[cell] != CellType::Polyhedron) {
+    return (*this)[cell];
+  }
+  storage.clear();
+  for_each_point(types[cell], (*this)[cell], [&](std::int64_t point) { storage.push_back(point); });
+  std::ranges::sort(storage);
+  return {storage.begin(), std::unique(storage.begin(), storage.end())};
 }
 
 bool Field::has_role(std::string_view role) const
@@ -145,54 +109,45 @@ void set_field(std::vector<Field> &fields, Field field)
   }
 }
 
-std::optional<std::vector<std::int64_t>> polyhedron_points(std::span<const std::int64_t> entries)
+namespace
 {
-  if (entries.empty()) {
-    return std::nullopt;
-  }
-  std::vector<std::int64_t> points;
+
+bool is_list_of_faces(std::span<const std::int64_t> entries)
+{
   std::int64_t faces = 0;
-  for (auto face = entries.begin() + 1; face != entries.end(); face += 1 + *face, ++faces) {
-    if (*face < 0 || *face >= entries.end() - face) {
-      return std::nullopt;
-    }
-    points.insert(points.end(), face + 1, face + 1 + *face);
+  std::int64_t at = 1;
+  for (; at < std::ssize(entries) && entries[at] >= 0 && entries[at] < std::ssize(entries); ++faces) {
+    at += 1 + entries[at];
   }
-  if (faces != entries.front()) {
-    return std::nullopt;
-  }
-  std::sort(points.begin(), points.end());
-  points.erase(std::unique(points.begin(), points.end()), points.end());
-  return points;
+  return at == std::ssize(entries) && faces == entries.front();
 }
+
+} // namespace
 
 void validate_cells(const MeshData &mesh, const Place &place)
 {
   const auto point_count = static_cast<std::int64_t>(mesh.point_count());
   for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
     const CellType type = mesh.cells.types[cell];
-    auto points = mesh.cells[cell];
-    if (const std::size_t size = fixed_size(type); size != 0 && size != points.size()) {
+    const auto points = mesh.cells[cell];
+    // Cells of a higher order are carried along as they are.
+    if (const std::size_t size = type < CellType::QuadraticLine ? topology_of(type).corners : 0;
+        size != 0 && size != points.size()) {
       fail_at(place, "cell {} has {} points, but its type {} has {}. Correct the cell or its type.", cell,
               points.size(), static_cast<int>(type), size);
     }
-    std::optional<std::vector<std::int64_t>> corners;
-    if (type == CellType::Polyhedron) {
-      corners = polyhedron_points(points);
-      if (!corners) {
-        fail_at(place,
-                "cell {} is a polyhedron, but no list of faces. Give the number of faces, then each face as its size "
-                "and its points.",
-                cell);
-      }
-      points = *corners;
+    if (type == CellType::Polyhedron && !is_list_of_faces(points)) {
+      fail_at(place,
+              "cell {} is a polyhedron, but no list of faces. Give the number of faces, then each face as its size and "
+              "its points.",
+              cell);
     }
-    for (const std::int64_t point : points) {
+    for_each_point(type, points, [&](std::int64_t point) {
       if (point < 0 || point >= point_count) {
         fail_at(place, "cell {} uses point {}, but there are {} points. Number the points from 0.", cell, point,
                 point_count);
       }
-    }
+    });
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include "files/file_error.hpp"
 
-#include <algorithm>
-#include <cstdint>
+#include <rbfmap/cell_topology.hpp>
+
 #include <map>
 #include <optional>
 #include <span>
@@ -42,40 +42,19 @@ struct TextColumn {
   std::string warning; ///< for when it is left out
 };
 
-/// VTK's numbers of the usual cells. Cells of other types are carried along under their number.
-enum class CellType : std::uint8_t {
-  Empty = 0,
-  Vertex = 1,
-  PolyVertex = 2,
-  Line = 3,
-  PolyLine = 4,
-  Triangle = 5,
-  TriangleStrip = 6,
-  Polygon = 7,
-  Pixel = 8,
-  Quad = 9,
-  Tetrahedron = 10,
-  Voxel = 11,
-  Hexahedron = 12,
-  Wedge = 13,
-  Pyramid = 14,
-  PentagonalPrism = 15,
-  HexagonalPrism = 16,
-  QuadraticLine = 21,
-  QuadraticTriangle = 22,
-  QuadraticQuad = 23,
-  QuadraticTetrahedron = 24,
-  QuadraticHexahedron = 25,
-  QuadraticWedge = 26,
-  QuadraticPyramid = 27,
-  BiquadraticQuad = 28,
-  TriquadraticHexahedron = 29,
-  BiquadraticWedge = 32,
-  Polyhedron = 42, ///< lists the number of faces, then each face as its size and its points
-};
+using rbfmap::CellType;
 
-/// Empty for a type that VTK does not define.
-std::optional<int> dimension_of(CellType type);
+/// Returns nothing for a type that VTK does not define.
+inline std::optional<int> dimension_of(CellType type)
+{
+  return topology_of(type).dimension < 0 ? std::nullopt : std::optional(topology_of(type).dimension);
+}
+
+/// The nodes of a linear or quadratic cell whose order of nodes is known; 0 for other types.
+inline int node_count(CellType type)
+{
+  return topology_of(type).nodes;
+}
 
 struct Cells {
   std::vector<CellType> types{};
@@ -89,20 +68,24 @@ struct Cells {
   void append(Cells cells, std::int64_t shift);
   /// The highest of any cell.
   [[nodiscard]] int dimension() const;
+  [[nodiscard]] std::vector<std::int64_t> of_dimension(int wanted) const;
+
+  /// A cell's entries; or the distinct points of a valid polyhedron, which are put in `storage`.
+  std::span<const std::int64_t> points_of(std::size_t cell, std::vector<std::int64_t> &storage) const;
 
   /// VTK 9 changed the order of the points of Lagrange and Bezier hexahedra. A file's version tells which it has.
   [[nodiscard]] bool has_higher_order_hexahedra() const;
 };
 
 /// A face of a solid or an edge of a flat cell, as topology.hpp numbers them; or a cell itself.
-struct Side {
+struct CellFace {
   static constexpr int whole = -1;
   static constexpr int reversed = -2; ///< a shell seen from its back
 
   std::int64_t cell;
   int number;
 
-  auto operator<=>(const Side &) const = default;
+  auto operator<=>(const CellFace &) const = default;
 };
 
 /// What a file calls by one name: a set of points, a set of cells, a surface, or several of these.
@@ -110,7 +93,7 @@ struct Part {
   std::string name;
   std::vector<std::int64_t> points{};
   std::vector<std::int64_t> cells{};
-  std::vector<Side> sides{};
+  std::vector<CellFace> faces{};
   std::string fault{}; ///< why it cannot be used, if so
 };
 
@@ -157,9 +140,6 @@ void assign_role(std::vector<Field> &fields, std::string_view name, std::string_
 
 /// Appends a field, or puts it in the place of the one with its name, whose roles it takes over if it is as wide.
 void set_field(std::vector<Field> &fields, Field field);
-
-/// The distinct points among a polyhedron's entries. Empty unless these are a list of faces.
-std::optional<std::vector<std::int64_t>> polyhedron_points(std::span<const std::int64_t> entries);
 
 /// Calls `call` with each entry of a valid cell that is a point.
 template <typename Entry, typename Call>

@@ -6,22 +6,20 @@ namespace
 {
 
 /// The part of a vector that is normal to a unit vector.
-Vector normal_part(const Vector &vector, const Vector &direction)
+Point normal_part(Point vector, Point direction)
 {
-  return plus(vector, -dot(vector, direction), direction);
+  return vector - dot(vector, direction) * direction;
 }
 
 /// On the axis itself, this is the direction that CalculiX takes, with its threshold.
-Vector radial_direction(const Vector &offset, const Vector &axis)
+Point radial_direction(Point offset, Point axis)
 {
   constexpr double nothing = 1e-10;
-  Vector radial = normal_part(offset, axis);
+  Point radial = normal_part(offset, axis);
   if (std::sqrt(dot(radial, radial)) < nothing) {
-    const std::size_t first = std::abs(axis[0]) > nothing ? 0 : std::abs(axis[1]) > nothing ? 1 : 2;
-    const std::size_t next = (first + 1) % 3;
-    radial = {};
-    radial[first] = -axis[next] / axis[first];
-    radial[next] = 1;
+    radial = std::abs(axis.x) > nothing   ? Point{-axis.y / axis.x, 1, 0}
+             : std::abs(axis.y) > nothing ? Point{0, -axis.z / axis.y, 1}
+                                          : Point{1, 0, -axis.x / axis.z};
   }
   return unit(radial);
 }
@@ -48,8 +46,8 @@ std::optional<LocalAxes> NodeAxes::at(std::size_t point) const
   const auto entry = [&](std::size_t column) {
     return table_->as_double((static_cast<std::size_t>(number) - 1) * transform_columns + column);
   };
-  const Vector a{entry(1), entry(2), entry(3)};
-  const Vector b{entry(4), entry(5), entry(6)};
+  const Point a{entry(1), entry(2), entry(3)};
+  const Point b{entry(4), entry(5), entry(6)};
   LocalAxes axes{};
   auto &[first, second, third] = axes;
   if (entry(0) == rectangular_axes) {
@@ -57,9 +55,8 @@ std::optional<LocalAxes> NodeAxes::at(std::size_t point) const
     second = unit(normal_part(b, first));
     third = cross(first, second);
   } else if (entry(0) == cylindrical_axes) {
-    const double *place = &mesh_.points[3 * point];
-    third = unit(plus(b, -1, a));
-    first = radial_direction(plus({place[0], place[1], place[2]}, -1, a), third);
+    third = unit(b - a);
+    first = radial_direction(point_at(mesh_.points, point) - a, third);
     second = cross(third, first);
   }
   const bool is_frame = std::abs(dot(cross(first, second), third) - 1) < 1e-6;

@@ -3,7 +3,7 @@
 // The axes along which a solver takes a node's loads, after a *TRANSFORM.
 
 #include "files/mesh_data.hpp"
-#include "files/meshes/vectors.hpp"
+#include "files/vectors.hpp"
 
 namespace rbfmap::io
 {
@@ -18,7 +18,7 @@ inline constexpr double rectangular_axes = 1;
 inline constexpr double cylindrical_axes = 2;
 inline constexpr double spherical_axes = 3;
 
-using LocalAxes = std::array<Vector, 3>;
+using LocalAxes = std::array<Point, 3>;
 
 class NodeAxes
 {

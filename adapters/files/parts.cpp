@@ -9,8 +9,6 @@ namespace rbfmap::io
 namespace
 {
 
-using FreeSides = std::vector<std::pair<Face::Key, Side>>;
-
 const Part &find_part(const MeshData &mesh, const std::string &name, const std::string &file_name)
 {
   Names names;
@@ -25,17 +23,11 @@ const Part &find_part(const MeshData &mesh, const std::string &name, const std::
                                                              : suggest(name, choices)));
   }
   const Part &part = mesh.parts[found];
-  if (!part.fault.empty() || part.points.size() + part.cells.size() + part.sides.size() == 0) {
+  if (!part.fault.empty() || part.points.size() + part.cells.size() + part.faces.size() == 0) {
     fail_at(file_name, "the part {} cannot be used: {}. Name another, or define it as a list of nodes.", excerpt(name),
             part.fault.empty() ? "it is empty" : part.fault);
   }
   return part;
-}
-
-const Side *find_side(const FreeSides &sides, const Face::Key &key)
-{
-  const auto found = std::ranges::lower_bound(sides, key, {}, &FreeSides::value_type::first);
-  return found != sides.end() && found->first == key ? &found->second : nullptr;
 }
 
 Field take_rows(const Field &field, const std::vector<std::int64_t> &rows)
@@ -70,10 +62,10 @@ public:
     for (const std::int64_t point : part.points) {
       listed[point] = true;
     }
-    if (!part.sides.empty()) {
-      sides_.insert(sides_.end(), part.sides.begin(), part.sides.end());
+    if (!part.faces.empty()) {
+      members_.insert(members_.end(), part.faces.begin(), part.faces.end());
     } else if (part.points.empty() || listed == points_of(whole(part.cells))) {
-      std::ranges::copy(whole(part.cells), std::back_inserter(sides_));
+      std::ranges::copy(whole(part.cells), std::back_inserter(members_));
     } else {
       add_spanned(listed);
       for (const std::int64_t point : part.points) {
@@ -84,29 +76,29 @@ public:
 
   MeshData extract()
   {
-    const std::vector<bool> of_sides = points_of(sides_);
-    turn_outward(of_sides);
-    std::ranges::sort(sides_);
-    sides_.erase(std::unique(sides_.begin(), sides_.end()), sides_.end());
+    const std::vector<bool> of_members = points_of(members_);
+    turn_outward(of_members);
+    std::ranges::sort(members_);
+    members_.erase(std::unique(members_.begin(), members_.end()), members_.end());
 
     MeshData result;
     std::vector<std::int64_t> kept;
     std::vector<std::int64_t> numbers(mesh_.point_count());
     for (std::size_t point = 0; point < numbers.size(); ++point) {
-      if (marked_[point] || of_sides[point]) {
+      if (marked_[point] || of_members[point]) {
         numbers[point] = std::ssize(kept);
         kept.push_back(static_cast<std::int64_t>(point));
         result.points.insert(result.points.end(), &mesh_.points[3 * point], &mesh_.points[3 * point] + 3);
       }
     }
     std::vector<std::int64_t> owners;
-    for (const Side side : sides_) {
-      with_nodes(side, [&](CellType type, std::span<const std::int64_t> nodes) {
+    for (const CellFace member : members_) {
+      with_nodes(member, [&](CellType type, std::span<const std::int64_t> nodes) {
         result.cells.add(type, nodes);
         for_each_point(type, std::span(result.cells.connectivity).last(nodes.size()),
                        [&](std::int64_t &point) { point = numbers[point]; });
       });
-      owners.push_back(side.cell);
+      owners.push_back(member.cell);
     }
     for (const Field &field : mesh_.point_fields) {
       result.point_fields.push_back(take_rows(field, kept));
@@ -118,44 +110,45 @@ public:
   }
 
 private:
-  static std::vector<Side> whole(const std::vector<std::int64_t> &cells)
+  static std::vector<CellFace> whole(const std::vector<std::int64_t> &cells)
   {
-    std::vector<Side> sides(cells.size());
-    std::ranges::transform(cells, sides.begin(), [](std::int64_t cell) { return Side{cell, Side::whole}; });
-    return sides;
+    std::vector<CellFace> members(cells.size());
+    std::ranges::transform(cells, members.begin(), [](std::int64_t cell) { return CellFace{cell, CellFace::whole}; });
+    return members;
   }
 
   template <typename Call>
-  void with_nodes(Side side, const Call &call) const
+  void with_nodes(CellFace member, const Call &call) const
   {
-    if (side.number == Side::whole) {
-      call(mesh_.cells.types[side.cell], mesh_.cells[side.cell]);
+    if (member.number == CellFace::whole) {
+      call(mesh_.cells.types[member.cell], mesh_.cells[member.cell]);
     } else {
-      const Face face = face_of(mesh_, side);
+      const Face face = face_of(mesh_, member);
       call(face.type, face.points());
     }
   }
 
-  [[nodiscard]] std::vector<bool> points_of(const std::vector<Side> &sides) const
+  [[nodiscard]] std::vector<bool> points_of(const std::vector<CellFace> &members) const
   {
     std::vector<bool> points(mesh_.point_count());
-    for (const Side side : sides) {
-      with_nodes(side, [&](CellType type, std::span<const std::int64_t> nodes) {
+    for (const CellFace member : members) {
+      with_nodes(member, [&](CellType type, std::span<const std::int64_t> nodes) {
         for_each_point(type, nodes, [&](std::int64_t point) { points[point] = true; });
       });
     }
     return points;
   }
 
-  [[nodiscard]] std::vector<Side> within(const std::vector<std::int64_t> &cells, const std::vector<bool> &listed) const
+  [[nodiscard]] std::vector<CellFace> within(const std::vector<std::int64_t> &cells,
+                                             const std::vector<bool> &listed) const
   {
-    std::vector<Side> inside;
+    std::vector<CellFace> inside;
     for (const std::int64_t cell : cells) {
       bool is_inside = true;
       for_each_point(mesh_.cells.types[cell], mesh_.cells[cell],
                      [&](std::int64_t point) { is_inside = is_inside && listed[point]; });
       if (is_inside) {
-        inside.push_back({cell, Side::whole});
+        inside.push_back({cell, CellFace::whole});
       }
     }
     return inside;
@@ -164,15 +157,15 @@ private:
   /// The cells within a set of points; or the boundary's faces, if they reach more of the points.
   void add_spanned(const std::vector<bool> &listed)
   {
-    const FreeSides free = free_sides(mesh_, bodies_, listed);
-    std::vector<Side> faces;
-    std::ranges::transform(free, std::back_inserter(faces), &FreeSides::value_type::second);
-    const std::vector<Side> bodies = within(bodies_, listed);
+    const KeyedFaces free = boundary_faces(mesh_, bodies_, listed);
+    std::vector<CellFace> faces;
+    std::ranges::transform(free, std::back_inserter(faces), &KeyedFaces::value_type::second);
+    const std::vector<CellFace> bodies = within(bodies_, listed);
     const bool is_skin = std::ranges::count(points_of(faces), true) > std::ranges::count(points_of(bodies), true);
-    std::ranges::copy(is_skin ? faces : bodies, std::back_inserter(sides_));
-    for (const Side side : within(others_, listed)) {
-      if (!is_skin || find_side(free, face_of(mesh_, side).key()) == nullptr) {
-        sides_.push_back(side);
+    std::ranges::copy(is_skin ? faces : bodies, std::back_inserter(members_));
+    for (const CellFace member : within(others_, listed)) {
+      if (!is_skin || find_face(free, face_of(mesh_, member).key()) == nullptr) {
+        members_.push_back(member);
       }
     }
   }
@@ -180,20 +173,21 @@ private:
   /// A mesher gives a solid's boundary cells the direction of their patch, which may be inward.
   void turn_outward(const std::vector<bool> &marked)
   {
-    const auto is_skin = [&](Side side) {
-      return side.number == Side::whole && std::ranges::binary_search(others_, side.cell);
+    const auto is_skin = [&](CellFace member) {
+      return member.number == CellFace::whole && std::ranges::binary_search(others_, member.cell);
     };
-    const FreeSides free = std::ranges::any_of(sides_, is_skin) ? free_sides(mesh_, bodies_, marked) : FreeSides();
-    for (Side &side : sides_) {
-      const Face face = is_skin(side) ? face_of(mesh_, side) : Face();
-      if (const Side *twin = find_side(free, face.key())) {
+    const KeyedFaces free =
+        std::ranges::any_of(members_, is_skin) ? boundary_faces(mesh_, bodies_, marked) : KeyedFaces();
+    for (CellFace &member : members_) {
+      const Face face = is_skin(member) ? face_of(mesh_, member) : Face();
+      if (const CellFace *twin = find_face(free, face.key())) {
         const Face outward = face_of(mesh_, *twin);
         bool agrees = false;
         for (int k = 0; k < (outward.corners == 2 ? 1 : outward.corners); ++k) {
           agrees = agrees ||
                    (outward.nodes[k] == face.nodes[0] && outward.nodes[(k + 1) % outward.corners] == face.nodes[1]);
         }
-        side.number = agrees ? Side::whole : Side::reversed;
+        member.number = agrees ? CellFace::whole : CellFace::reversed;
       }
     }
   }
@@ -202,7 +196,7 @@ private:
   std::vector<std::int64_t> bodies_; ///< the cells of the highest dimension
   std::vector<std::int64_t> others_;
   std::vector<bool> marked_;
-  std::vector<Side> sides_;
+  std::vector<CellFace> members_;
 };
 
 } // namespace

@@ -24,8 +24,8 @@ void append_parts(MeshData &mesh, std::vector<Part> parts, std::map<std::string,
     for (const std::int64_t cell : part.cells) {
       all.cells.push_back(cell + first_cell);
     }
-    for (const Side side : part.sides) {
-      all.sides.push_back({side.cell + first_cell, side.number});
+    for (const CellFace face : part.faces) {
+      all.faces.push_back({face.cell + first_cell, face.number});
     }
     all.fault = all.fault.empty() ? std::move(part.fault) : all.fault;
   }

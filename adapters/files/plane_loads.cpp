@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <numeric>
-#include <set>
 
 namespace rbfmap::io
 {
@@ -36,7 +35,7 @@ Face without_repeats(Face face)
 {
   if (face.type == CellType::Quad && face.key()[0] < 0) {
     std::ignore = std::unique(face.nodes.begin(), face.nodes.begin() + 4);
-    face = {CellType::Triangle, 3, 3, face.nodes};
+    face = {{CellType::Triangle, 3, 3, face.nodes}};
   }
   return face;
 }
@@ -100,20 +99,14 @@ PlaneLoads::PlaneLoads(const MeshFile &target, int dimension, const Options &opt
 /// The cells of that dimension. For lines, also the boundary of the faces, which replaces the lines that lie on it.
 std::vector<PlaneLoads::Piece> PlaneLoads::loaded_pieces(const MeshData &mesh, int dimension)
 {
-  std::array<std::vector<std::int64_t>, 4> cells;
-  for (std::int64_t cell = 0; cell < std::ssize(mesh.cells.types); ++cell) {
-    cells.at(dimension_of(mesh.cells.types[cell]).value_or(0)).push_back(cell);
-  }
   std::vector<Piece> pieces;
-  std::set<Face::Key> boundary;
-  if (dimension == 1) {
-    for (const auto &[key, edge] : free_sides(mesh, cells[2], std::vector<bool>(mesh.point_count(), true))) {
-      pieces.push_back({face_of(mesh, edge), edge.cell});
-      boundary.insert(key);
-    }
+  const KeyedFaces boundary = dimension == 1 ? boundary_faces(mesh, mesh.cells.of_dimension(2)) : KeyedFaces();
+  for (const auto &[key, edge] : boundary) {
+    pieces.push_back({face_of(mesh, edge), edge.cell});
   }
-  for (const std::int64_t cell : cells.at(dimension)) {
-    if (const Face face = face_of(mesh, {cell, Side::whole}); face.size > 0 && !boundary.contains(face.key())) {
+  for (const std::int64_t cell : mesh.cells.of_dimension(dimension)) {
+    if (const Face face = face_of(mesh, {cell, CellFace::whole});
+        face.size > 0 && find_face(boundary, face.key()) == nullptr) {
       pieces.push_back({without_repeats(face), cell});
     }
   }
@@ -161,16 +154,14 @@ void PlaneLoads::add_point(const MeshData &mesh, const Piece &piece, double u, d
 {
   const auto values = shape_values(piece.face.corners, piece.face.size, u, v);
   const double width = std::inner_product(values.begin(), values.end(), piece.widths.begin(), 0.0);
-  std::array<double, 3> place{};
+  Point place;
   for (int k = 0; k < piece.face.size; ++k) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      place[axis] += values[k] * mesh.points[3 * piece.face.nodes[k] + axis];
-    }
+    place = place + values[k] * point_at(mesh.points, piece.face.nodes[k]);
     if (values[k] != 0) {
       shares_.push_back({static_cast<std::int64_t>(fine->data.point_count()), piece.face.nodes[k], width * values[k]});
     }
   }
-  fine->data.points.insert(fine->data.points.end(), place.begin(), place.end());
+  fine->data.points.insert(fine->data.points.end(), {place.x, place.y, place.z});
 }
 
 bool PlaneLoads::is_fill(double value) const

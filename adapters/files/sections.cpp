@@ -16,11 +16,11 @@ void set_sections(MeshData &mesh, std::vector<PlaneSection> sections, std::vecto
     if (sections[cell].kind != PlaneSection::none) {
       bodies.push_back(cell);
     } else if (dimension_of(mesh.cells.types[cell]) == 1) {
-      lines.emplace(face_of(mesh, {cell, Side::whole}).key(), cell);
+      lines.emplace(face_of(mesh, {cell, CellFace::whole}).key(), cell);
       std::ranges::for_each(mesh.cells[cell], [&](std::int64_t point) { on_lines[point] = true; });
     }
   }
-  for (const auto &[key, edge] : free_sides(mesh, bodies, on_lines)) {
+  for (const auto &[key, edge] : boundary_faces(mesh, bodies, on_lines)) {
     for (auto [line, end] = lines.equal_range(key); line != end; ++line) {
       sections[line->second] = sections[edge.cell];
     }

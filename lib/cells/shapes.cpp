@@ -1,124 +1,73 @@
 #include "cells/shapes.hpp"
 
-#include <algorithm>
+#include <rbfmap/cell_topology.hpp>
+
 #include <bit>
-#include <numeric>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 namespace rbfmap
 {
 namespace
 {
 
-struct Family {
-  int dimension;
-  int simplex_axes;
-  std::string_view corners; ///< their reference coordinates
-  std::string_view others;  ///< the corners that each further node lies between
-  std::vector<int> node_counts;
-};
+/// VTK's types, in the order of `Kind`.
+constexpr std::array<std::uint8_t, kind_count> type_of_kind{3,  21, 5,  22, 9,  23, 28, 10, 24, 12,
+                                                            25, 29, 14, 27, 13, 26, 32, 13, 26, 32};
 
-constexpr std::string_view wedge_nodes = "01 12 20 34 45 53 03 14 25 0143 1254 2035";
-
-/// In the order of `Kind`. A coordinate of 2 marks the apex, which has no factor along that axis.
-std::vector<Family> families()
+/// The reference coordinates of the corners. A 2 marks the apex, which has no factor along that axis.
+std::string_view reference_corners(CellType linear, bool is_left)
 {
-  return {{1, 1, "000 100", "01", {2, 3}},
-          {2, 2, "000 100 010", "01 12 20", {3, 6}},
-          {2, 1, "000 100 110 010", "01 12 23 30 0123", {4, 8, 9}},
-          {3, 3, "000 100 010 001", "01 12 20 03 13 23", {4, 10}},
-          {3,
-           1,
-           "000 100 110 010 001 101 111 011",
-           "01 12 23 30 45 56 67 74 04 15 26 37 0374 1265 0154 2376 0123 4567 01234567",
-           {8, 20, 27}},
-          {3, 1, "000 100 110 010 221", "01 12 23 30 04 14 24 34", {5, 13}},
-          {3, 2, "000 100 010 001 101 011", wedge_nodes, {6, 15, 18}},
-          {3, 2, "001 101 011 000 100 010", wedge_nodes, {6, 15, 18}}};
-}
-
-std::vector<std::string_view> words(std::string_view text)
-{
-  std::vector<std::string_view> result;
-  for (std::size_t start = 0; start < text.size(); start += result.back().size() + 1) {
-    result.push_back(text.substr(start, text.find(' ', start) - start));
+  switch (linear) {
+  case CellType::Quad:
+  case CellType::Hexahedron:
+    return "000 100 110 010 001 101 111 011";
+  case CellType::Pyramid:
+    return "000 100 110 010 221";
+  case CellType::Wedge:
+    return is_left ? "001 101 011 000 100 010" : "000 100 010 001 101 011";
+  default:
+    return "000 100 010 001";
   }
-  return result;
 }
 
-/// Also lists the corners' reference coordinates.
-Shape make_shape(const Family &family, int nodes, std::vector<Point> &corners)
+Shape make_shape(int kind)
 {
+  const CellTopology &cell = topology_of(CellType{type_of_kind[kind]});
+  const bool is_left = kind >= static_cast<int>(Kind::LeftWedge);
   Shape shape{};
-  shape.dimension = family.dimension;
-  shape.simplex_axes = family.simplex_axes;
-  shape.nodes = nodes;
-  for (const std::string_view digits : words(family.corners)) {
-    unsigned factors = digits.substr(0, family.simplex_axes).find_first_not_of('0') == digits.npos ? 1 : 0;
-    for (int axis = 0; axis < family.dimension; ++axis) {
-      factors |= digits[axis] == '1'                                  ? 2 << 2 * axis
-                 : digits[axis] == '0' && axis >= family.simplex_axes ? 1 << 2 * axis
-                                                                      : 0;
+  shape.dimension = cell.dimension;
+  shape.corners = cell.corners;
+  shape.nodes = cell.nodes;
+  shape.simplex_axes = shape.is_simplex() ? cell.dimension : cell.linear == CellType::Wedge ? 2 : 1;
+  shape.is_pyramid = cell.linear == CellType::Pyramid;
+  for (int corner = 0; corner < cell.corners; ++corner) {
+    const std::string_view digits = reference_corners(cell.linear, is_left).substr(4 * corner, 3);
+    unsigned factors = digits.substr(0, shape.simplex_axes).find_first_not_of('0') == digits.npos ? 1 : 0;
+    for (int axis = 0; axis < cell.dimension; ++axis) {
+      factors |= digits[axis] == '1'                                 ? 2 << 2 * axis
+                 : digits[axis] == '0' && axis >= shape.simplex_axes ? 1 << 2 * axis
+                                                                     : 0;
+    }
+    for (int node = 0; node < cell.nodes; ++node) {
+      shape.factors[node] |= (cell.parents[node] >> corner & 1) != 0 ? factors : 0;
     }
     const auto coordinate = [&](int axis) { return digits[axis] == '2' ? 0.5 : digits[axis] - '0'; };
-    corners.push_back({coordinate(0), coordinate(1), coordinate(2)});
-    shape.is_pyramid = digits[0] == '2';
-    shape.factors[shape.corners] = factors;
-    shape.parents[shape.corners] = 1 << shape.corners;
-    shape.parent_count[shape.corners++] = 1;
+    shape.centre = shape.centre + Point{coordinate(0), coordinate(1), coordinate(2)};
   }
-  shape.centre = (1.0 / shape.corners) * std::accumulate(corners.begin(), corners.end(), Point{});
-  for (int node = shape.corners; node < nodes; ++node) {
-    const std::string_view parents = words(family.others)[node - shape.corners];
-    for (const char digit : parents) {
-      shape.parents[node] |= 1 << (digit - '0');
-      shape.factors[node] |= shape.factors[digit - '0'];
+  shape.centre = (1.0 / shape.corners) * shape.centre;
+  std::ranges::copy(cell.parents, shape.parents);
+  std::ranges::transform(cell.parents, shape.parent_count, std::popcount<std::uint8_t>);
+  for (; shape.face_count < cell.face_count; ++shape.face_count) {
+    auto listed = cell.faces[shape.face_count];
+    if (is_left) {
+      listed.reverse();
     }
-    shape.parent_count[node] = parents.size();
+    Face &face = shape.faces[shape.face_count];
+    face.kind =
+        static_cast<Kind>(std::ranges::find(type_of_kind, static_cast<int>(listed.type)) - type_of_kind.begin());
+    std::ranges::copy(listed.nodes, face.nodes);
   }
   return shape;
-}
-
-/// A face is where one factor is 0. Its kind is among those before its element's.
-void add_faces(Shape &shape, const std::vector<Point> &corners, const Shapes &earlier)
-{
-  for (int factor = 0; factor < 2 * shape.dimension; ++factor) {
-    std::vector<int> nodes;
-    Point middle;
-    int count = 0;
-    for (int node = 0; node < shape.nodes; ++node) {
-      if ((shape.factors[node] >> factor & 1) == 0) {
-        nodes.push_back(node);
-        middle = node < shape.corners ? middle + corners[node] : middle;
-        count += node < shape.corners ? 1 : 0;
-      }
-    }
-    if (count < shape.dimension || count == shape.corners) {
-      continue;
-    }
-    middle = (1.0 / count) * middle;
-    const Point outward = middle - shape.centre;
-    const Point first = corners[nodes[0]] - middle;
-    std::ranges::sort(nodes.begin(), nodes.begin() + count, {}, [&](int node) {
-      const Point spoke = corners[node] - middle;
-      return shape.dimension == 2 ? cross(outward, spoke).z
-                                  : std::atan2(dot(cross(first, spoke), outward), dot(first, spoke));
-    });
-    const Shape *kind = std::ranges::find_if(earlier.shapes, [&](const Shape &other) {
-      return other.dimension == shape.dimension - 1 && other.corners == count && other.nodes == std::ssize(nodes);
-    });
-    Face &face = shape.faces[shape.face_count++];
-    face.kind = static_cast<Kind>(kind - earlier.shapes);
-    for (int k = 0; k < kind->nodes; ++k) {
-      unsigned parents = 0;
-      for (int corner = 0; corner < count; ++corner) {
-        parents |= (kind->parents[k] >> corner & 1U) << nodes[corner];
-      }
-      face.nodes[k] = std::ranges::find(shape.parents, parents) - shape.parents;
-    }
-  }
 }
 
 /// The n-th orthonormal polynomial for the weight (1 - x)^power on [0, 1], and the sum of the squares of those before.
@@ -164,16 +113,8 @@ const Shapes &shapes()
 {
   static const Shapes table = [] {
     Shapes all{};
-    Shape *next = all.shapes;
-    for (const Family &family : families()) {
-      for (const int nodes : family.node_counts) {
-        std::vector<Point> corners;
-        *next = make_shape(family, nodes, corners);
-        if (family.dimension > 1) {
-          add_faces(*next, corners, all);
-        }
-        ++next;
-      }
+    for (int kind = 0; kind < kind_count; ++kind) {
+      all.shapes[kind] = make_shape(kind);
     }
     for (int power = 0; power < 3; ++power) {
       add_rules(all, power);

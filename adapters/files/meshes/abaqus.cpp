@@ -1,7 +1,6 @@
 #include "files/meshes/abaqus_sets.hpp"
 #include "files/meshes/readers.hpp"
 #include "files/text.hpp"
-#include "files/topology.hpp"
 
 #include <utility>
 
@@ -84,7 +83,7 @@ private:
     Group *set = keyword.get("nset").empty() ? nullptr : &model_->group(keyword.get("nset"));
     while (text_.next_row()) {
       // Three more numbers are a shell's normal. Decimal commas would also make more.
-      const Vector normal = row_.vector(4);
+      const Point normal = row_.vector(4);
       if (row_.entries.size() > 7 || (dot(normal, normal) != 0 && std::abs(dot(normal, normal) - 1) > 0.01)) {
         fail_at(row_.place,
                 "the node has more than a label, three coordinates and a unit normal. Write decimals with a point.");
@@ -145,11 +144,11 @@ private:
     budget_.spend(part->second.size(), keyword.place);
     instance_ = part->second;
     model_ = &instance_;
-    placement_ = {text_.next_row() ? row_.vector(0) : Vector()};
+    placement_ = {text_.next_row() ? row_.vector(0) : Point()};
     if (text_.next_row()) {
       placement_ = {placement_.shift, row_.vector(0), row_.vector(3), row_.real(6)};
     }
-    if (placement_.degrees != 0 && placement_.from == placement_.to) {
+    if (placement_.degrees != 0 && squared_distance(placement_.from, placement_.to) == 0) {
       fail_at(row_.place, "the two points of the instance's axis are the same. Correct the rotation.");
     }
   }

@@ -3,7 +3,6 @@
 #include "files/node_axes.hpp"
 #include "files/sections.hpp"
 #include "files/text.hpp"
-#include "files/topology.hpp"
 
 namespace rbfmap::io::abaqus
 {
@@ -31,17 +30,17 @@ std::optional<CellType> with_nodes(int count, std::initializer_list<CellType> ty
 }
 
 /// Shells have their two faces first in CalculiX, and their edges after them.
-std::optional<int> side_number(CellType type, bool is_shell, int face)
+std::optional<int> face_number(CellType type, bool is_shell, int face)
 {
   const int dimension = *dimension_of(type);
   if (dimension == 1 || (dimension == 2 && (face == positive || (is_shell && (face == 2 || face == free_faces))))) {
-    return Side::whole;
+    return CellFace::whole;
   }
   if (dimension == 2 && (face == negative || (is_shell && face == 1))) {
-    return Side::reversed;
+    return CellFace::reversed;
   }
   const int number = face >= first_edge && dimension == 2 ? face - first_edge : face - (is_shell ? 3 : 1);
-  return number >= 0 && number < side_count(type) ? std::optional(number) : std::nullopt;
+  return number >= 0 && number < topology_of(type).face_count ? std::optional(number) : std::nullopt;
 }
 
 void add_surface(const Model &model, const Group &group, const MeshData &mesh, Part &part)
@@ -52,8 +51,8 @@ void add_surface(const Model &model, const Group &group, const MeshData &mesh, P
     if (cell < 0) {
       continue;
     }
-    if (const auto number = side_number(mesh.cells.types[cell], model.families[cell] == Family::Shell, face)) {
-      part.sides.push_back({cell, *number});
+    if (const auto number = face_number(mesh.cells.types[cell], model.families[cell] == Family::Shell, face)) {
+      part.faces.push_back({cell, *number});
     } else if (face == free_faces) {
       exposed.push_back(cell);
     } else {
@@ -75,9 +74,9 @@ void add_surface(const Model &model, const Group &group, const MeshData &mesh, P
       solids.push_back(static_cast<std::int64_t>(cell));
     }
   }
-  for (const auto &[key, side] : free_sides(mesh, solids, marked)) {
+  for (const auto &[key, side] : boundary_faces(mesh, solids, marked)) {
     if (std::ranges::binary_search(exposed, side.cell)) {
-      part.sides.push_back(side);
+      part.faces.push_back(side);
     }
   }
 }
@@ -192,20 +191,20 @@ std::optional<int> face_named(std::string_view name)
   return name.empty() ? std::optional<int>(free_faces) : std::nullopt;
 }
 
-Vector Placement::turned(const Vector &direction) const
+Point Placement::turned(Point direction) const
 {
   if (degrees == 0) {
     return direction;
   }
-  const Vector axis = unit(plus(to, -1, from));
-  const Vector across = cross(axis, direction);
-  return plus(plus(direction, std::sin(degrees * degree), across), 1 - std::cos(degrees * degree), cross(axis, across));
+  const Point axis = unit(to - from);
+  const Point across = cross(axis, direction);
+  return direction + std::sin(degrees * degree) * across + (1 - std::cos(degrees * degree)) * cross(axis, across);
 }
 
-Vector Placement::placed(const Vector &point) const
+Point Placement::placed(Point point) const
 {
-  const Vector moved = plus(point, 1, shift);
-  return degrees == 0 ? moved : plus(from, 1, turned(plus(moved, -1, from)));
+  const Point moved = point + shift;
+  return degrees == 0 ? moved : from + turned(moved - from);
 }
 
 Group &Model::group(std::string_view name)
@@ -235,11 +234,10 @@ void Model::place(const Model &part, const std::string &instance, const Placemen
     std::ranges::transform(labels, std::back_inserter(all),
                            [&](std::int64_t label) { return in_instance(label, number); });
   };
-  for (auto local = part.mesh.points.begin(); local != part.mesh.points.end(); local += 3) {
-    const Vector point = placement.placed({local[0], local[1], local[2]});
-    mesh.points.insert(mesh.points.end(), point.begin(), point.end());
+  for (std::size_t node = 0; node < part.mesh.nodes.size(); ++node) {
+    mesh.add_node(in_instance(part.mesh.nodes[node], std::ssize(instances)),
+                  placement.placed(point_at(part.mesh.points, node)));
   }
-  append(mesh.nodes, part.mesh.nodes);
   append(mesh.elements, part.mesh.elements);
   for (const auto properties : {&Model::transforms, &Model::sections, &Model::nodal_thicknesses}) {
     for (const Property &own : part.*properties) {
@@ -247,10 +245,10 @@ void Model::place(const Model &part, const std::string &instance, const Placemen
     }
   }
   for (Property &transform : std::span(transforms).last(part.transforms.size())) {
-    for (double *given : {&transform.values[1], &transform.values[4]}) {
-      const Vector local{given[0], given[1], given[2]};
-      std::ranges::copy(transform.values[0] == rectangular_axes ? placement.turned(local) : placement.placed(local),
-                        given);
+    const auto points = std::span(transform.values).subspan(1);
+    for (const int k : {0, 1}) {
+      const Point local = point_at(points, k);
+      set_point(points, k, transform.values[0] == rectangular_axes ? placement.turned(local) : placement.placed(local));
     }
   }
   mesh.cells.append(part.mesh.cells, in_instance(0, std::ssize(instances)));

@@ -3,9 +3,6 @@
 // What an Abaqus or CalculiX deck defines, apart from how it is spelt.
 
 #include "files/meshes/labelled.hpp"
-#include "files/meshes/vectors.hpp"
-
-#include <map>
 
 namespace rbfmap::io::abaqus
 {
@@ -34,7 +31,7 @@ struct Group {
   std::string name;
   std::vector<std::int64_t> nodes{};
   std::vector<std::int64_t> elements{};
-  std::vector<Side> faces{}; ///< a label and a `FaceName` each
+  std::vector<CellFace> faces{}; ///< a label and a `FaceName` each
   std::string fault{};
 
   [[nodiscard]] std::size_t size() const { return 1 + nodes.size() + elements.size() + faces.size(); }
@@ -47,13 +44,13 @@ constexpr std::int64_t in_instance(std::int64_t label, std::int64_t instance)
 
 /// A translation, and then a rotation about the line from `from` to `to`.
 struct Placement {
-  Vector shift{};
-  Vector from{};
-  Vector to{};
+  Point shift{};
+  Point from{};
+  Point to{};
   double degrees = 0;
 
-  [[nodiscard]] Vector turned(const Vector &direction) const;
-  [[nodiscard]] Vector placed(const Vector &point) const;
+  [[nodiscard]] Point turned(Point direction) const;
+  [[nodiscard]] Point placed(Point point) const;
 };
 
 /// The numbers that a keyword gives to some nodes or elements. Of two for one label, the later counts.

@@ -3,7 +3,7 @@
 // How an Abaqus or CalculiX deck is spelt: keywords, each with its rows of data.
 
 #include "files/meshes/deck_lines.hpp"
-#include "files/meshes/vectors.hpp"
+#include "files/vectors.hpp"
 
 #include <cstdint>
 #include <map>
@@ -38,7 +38,7 @@ struct Row {
 
   [[nodiscard]] std::int64_t label(std::size_t column) const;
   [[nodiscard]] double real(std::size_t column) const; ///< 0 if it is left out
-  [[nodiscard]] Vector vector(std::size_t column) const { return {real(column), real(column + 1), real(column + 2)}; }
+  [[nodiscard]] Point vector(std::size_t column) const { return {real(column), real(column + 1), real(column + 2)}; }
 };
 
 /// Follows the included files up to the first step. Later ones may hold loads that are yet to be written.

@@ -14,7 +14,6 @@ rbfmap::io::MeshReader rbfmap::io::open_cgns(const std::string &path)
 #include "files/meshes/labelled.hpp"
 #include "files/pieces.hpp"
 #include "files/text.hpp"
-#include "files/topology.hpp"
 #include "files/vtk/structured.hpp"
 
 #include <cgnslib.h>

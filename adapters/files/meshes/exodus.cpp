@@ -13,7 +13,6 @@ rbfmap::io::MeshReader rbfmap::io::open_exodus(const std::string &path)
 #include "files/meshes/components.hpp"
 #include "files/meshes/labelled.hpp"
 #include "files/text.hpp"
-#include "files/topology.hpp"
 
 #include <exodusII.h>
 
@@ -237,13 +236,13 @@ private:
 
   /// Exodus counts a front and a back first, where a cell has them. Then come the edges of a flat cell or the ends of a
   /// bar. A solid's upright faces come before its bases.
-  [[nodiscard]] std::optional<int> side_number(std::int64_t cell, std::int64_t side) const
+  [[nodiscard]] std::optional<int> face_number(std::int64_t cell, std::int64_t side) const
   {
     const CellType type = mesh_.cells.types[cell];
     if (type == CellType::Vertex || (has_faces_[cell] && (side == 1 || side == 2))) {
-      return side == 2 && has_faces_[cell] ? Side::reversed : Side::whole;
+      return side == 2 && has_faces_[cell] ? CellFace::reversed : CellFace::whole;
     }
-    const int sides = dimension_of(type) == 1 ? 2 : side_count(type);
+    const int sides = dimension_of(type) == 1 ? 2 : topology_of(type).face_count;
     const std::int64_t number = side - (has_faces_[cell] ? 3 : 1);
     const bool has_apex = sides == 4 || type == CellType::Pyramid || type == CellType::QuadraticPyramid;
     const int bases = dimension_of(type) != 3 ? 0 : has_apex ? 1 : 2;
@@ -266,8 +265,8 @@ private:
       const bool exists = static_cast<std::size_t>(member) < (of_nodes ? mesh_.point_count() : mesh_.cells.size());
       if (exists && of_nodes) {
         part.points.push_back(member);
-      } else if (const auto number = exists ? side_number(member, sides[i]) : std::nullopt) {
-        part.sides.push_back({member, *number});
+      } else if (const auto number = exists ? face_number(member, sides[i]) : std::nullopt) {
+        part.faces.push_back({member, *number});
       } else {
         part.fault = "it names a node or a side that does not exist";
       }

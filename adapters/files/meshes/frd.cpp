@@ -3,7 +3,6 @@
 #include "files/meshes/labelled.hpp"
 #include "files/meshes/readers.hpp"
 #include "files/text.hpp"
-#include "files/topology.hpp"
 
 #include <cmath>
 #include <fstream>
@@ -215,9 +214,7 @@ private:
       fail_at(place(),
               "the file has a second block of nodes, as after remeshing. Split it into one file for each mesh.");
     }
-    read_rows(heading(), 3, [&](std::int64_t label, std::span<const double> point) {
-      labelled_.add_node(label, {point[0], point[1], point[2]});
-    });
+    read_rows(heading(), 3, [&](std::int64_t label, const auto &row) { labelled_.add_node(label, point_at(row)); });
   }
 
   void read_elements()

@@ -2,7 +2,6 @@
 #include "files/meshes/gmsh_groups.hpp"
 #include "files/meshes/labelled.hpp"
 #include "files/meshes/readers.hpp"
-#include "files/topology.hpp"
 
 #include <cmath>
 #include <cstring>
@@ -50,10 +49,10 @@ using Tag = GmshGroups::Tag;
 /// Whether a line or a flat cell goes round the other way than one with the same nodes.
 bool runs_backward(CellType type, std::span<const std::int64_t> nodes, std::span<const std::int64_t> other)
 {
-  if (side_count(type) == 0) {
+  if (topology_of(type).face_count == 0) {
     return nodes[0] != other[0];
   }
-  return other[(std::ranges::find(other, nodes[0]) - other.begin() + 1) % side_count(type)] != nodes[1];
+  return other[(std::ranges::find(other, nodes[0]) - other.begin() + 1) % topology_of(type).face_count] != nodes[1];
 }
 
 /// The values of one field at one time.

@@ -24,8 +24,8 @@ public:
 
 private:
   std::map<Tag, std::string> names_;
-  std::map<Tag, std::vector<Side>> members_; ///< whole, or reversed against the cell's first group
-  std::vector<bool> is_turned_;              ///< by cell, up to the last that has a group
+  std::map<Tag, std::vector<CellFace>> members_; ///< whole, or reversed against the cell's first group
+  std::vector<bool> is_turned_;                  ///< by cell, up to the last that has a group
 };
 
 } // namespace rbfmap::io

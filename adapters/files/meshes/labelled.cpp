@@ -1,7 +1,5 @@
 #include "files/meshes/labelled.hpp"
 
-#include "files/topology.hpp"
-
 #include <unordered_map>
 
 namespace rbfmap::io
@@ -14,10 +12,10 @@ void merge_repeated_nodes(LabelledMesh &mesh, const std::string &file_name)
   LabelledMesh once;
   std::unordered_map<std::int64_t, std::size_t> places;
   for (std::size_t i = 0; i < mesh.nodes.size(); ++i) {
-    const std::array point{mesh.points[3 * i], mesh.points[3 * i + 1], mesh.points[3 * i + 2]};
+    const auto point = std::span(mesh.points).subspan(3 * i, 3);
     const auto [entry, is_new] = places.emplace(mesh.nodes[i], once.nodes.size());
     if (is_new) {
-      once.add_node(mesh.nodes[i], point);
+      once.add_node(mesh.nodes[i], point_at(point));
     } else if (!std::equal(point.begin(), point.end(), &once.points[3 * entry->second])) {
       fail_at(file_name, "node {} is defined twice, at different places. Remove one, or renumber it.", mesh.nodes[i]);
     }

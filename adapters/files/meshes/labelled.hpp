@@ -2,9 +2,7 @@
 
 // Meshes whose elements name their nodes by labels, which may have gaps and any order.
 
-#include "files/mesh_data.hpp"
-
-#include <array>
+#include "files/topology.hpp"
 
 namespace rbfmap::io
 {
@@ -58,10 +56,10 @@ struct LabelledMesh {
   LabelIndex node_index;              ///< set by `resolve`
   LabelIndex element_index;
 
-  void add_node(std::int64_t label, const std::array<double, 3> &point)
+  void add_node(std::int64_t label, Point point)
   {
     nodes.push_back(label);
-    points.insert(points.end(), point.begin(), point.end());
+    points.insert(points.end(), {point.x, point.y, point.z});
   }
 
   void add_element(std::int64_t label, const ElementType &type, std::span<const std::int64_t> of_nodes)

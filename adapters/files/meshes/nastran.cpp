@@ -1,9 +1,7 @@
 #include "files/meshes/labelled.hpp"
 #include "files/meshes/nastran_cards.hpp"
 #include "files/meshes/readers.hpp"
-#include "files/meshes/vectors.hpp"
 #include "files/text.hpp"
-#include "files/topology.hpp"
 
 #include <map>
 
@@ -48,8 +46,8 @@ constexpr auto unsupported = std::to_array<std::string_view>(
 struct System {
   char kind = 'r';
   std::int64_t parent = 0;
-  std::array<Vector, 3> points{}; ///< the origin, a point on the z axis and one in the xz plane; in the parent's terms
-  std::optional<std::array<Vector, 4>> frame{}; ///< the origin and the axes, in basic coordinates
+  std::array<Point, 3> points{}; ///< the origin, a point on the z axis and one in the xz plane; in the parent's terms
+  std::optional<std::array<Point, 4>> frame{}; ///< the origin and the axes, in basic coordinates
 };
 
 class NastranReader
@@ -69,9 +67,8 @@ public:
       fail_at(file_name_, "the deck has no GRID cards. Give the file with the bulk data.");
     }
     for (std::size_t node = 0; node < systems_of_.size(); ++node) {
-      double *point = &mesh_.points[3 * node];
       const std::int64_t system = systems_of_[node].value_or(default_system_);
-      std::ranges::copy(to_basic(system, {point[0], point[1], point[2]}, 0), point);
+      set_point(mesh_.points, node, to_basic(system, point_at(mesh_.points, node), 0));
     }
     mesh_.resolve(file_name_);
     MeshData mesh = mesh_.take();
@@ -118,7 +115,7 @@ private:
     }
   }
 
-  [[nodiscard]] Vector vector(std::size_t field) const
+  [[nodiscard]] Point vector(std::size_t field) const
   {
     return {cards_.real(field), cards_.real(field + 1), cards_.real(field + 2)};
   }
@@ -165,7 +162,7 @@ private:
     }
   }
 
-  Vector to_basic(std::int64_t number, Vector point, int depth)
+  Point to_basic(std::int64_t number, Point point, int depth)
   {
     if (number == 0) {
       return point;
@@ -181,9 +178,9 @@ private:
     System &system = found->second;
     if (!system.frame) {
       const auto at = [&](int k) { return to_basic(system.parent, system.points[k], depth + 1); };
-      const Vector origin = at(0);
-      const Vector z = unit(plus(at(1), -1, origin));
-      const Vector y = unit(cross(z, plus(at(2), -1, origin)));
+      const Point origin = at(0);
+      const Point z = unit(at(1) - origin);
+      const Point y = unit(cross(z, at(2) - origin));
       if (!std::isfinite(dot(y, y))) {
         fail_at(file_name_, "the three points of the coordinate system {} lie in a line. Correct them.", number);
       }
@@ -197,7 +194,7 @@ private:
       point = {radius * std::cos(c * degree), radius * std::sin(c * degree), a * std::cos(b * degree)};
     }
     const auto &[origin, x, y, z] = *system.frame;
-    return plus(plus(plus(origin, point[0], x), point[1], y), point[2], z);
+    return origin + point.x * x + point.y * y + point.z * z;
   }
 
   NastranCards cards_;

@@ -1,6 +1,5 @@
 #include "files/cursor.hpp"
 #include "files/meshes/readers.hpp"
-#include "files/topology.hpp"
 
 namespace rbfmap::io
 {

@@ -1,6 +1,7 @@
 #include "files/vtk/vtk_xml_geometry.hpp"
 
 #include "files/cursor.hpp"
+#include "files/vectors.hpp"
 #include "files/vtk/structured.hpp"
 #include "files/vtk/vtk_rules.hpp"
 
@@ -154,12 +155,9 @@ std::vector<double> image_points(const XmlElement &image, const std::array<std::
     }
   }
   std::vector<double> points = grid_points(axes);
-  for (auto point = points.begin(); point != points.end(); point += 3) {
-    const std::array local{point[0], point[1], point[2]};
-    for (int axis = 0; axis < 3; ++axis) {
-      const double *row = &direction[3 * axis];
-      point[axis] = origin[axis] + (row[0] * local[0] + row[1] * local[1] + row[2] * local[2]);
-    }
+  for (std::size_t k = 0; k < points.size() / 3; ++k) {
+    const auto turned = [&](int axis) { return dot(point_at(direction, axis), point_at(points, k)); };
+    set_point(points, k, point_at(origin) + Point{turned(0), turned(1), turned(2)});
   }
   return points;
 }

@@ -93,16 +93,14 @@ void write_cells(const Cells &cells, std::ostream &stream)
   std::vector<std::int64_t> ends;
   std::vector<std::int64_t> faces;
   std::vector<std::int64_t> face_ends;
+  std::vector<std::int64_t> corners;
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-    const auto entries = cells[cell];
+    const auto points = cells.points_of(cell, corners);
+    connectivity.insert(connectivity.end(), points.begin(), points.end());
     if (cells.types[cell] == CellType::Polyhedron) {
-      const std::vector<std::int64_t> points = polyhedron_points(entries).value_or(std::vector<std::int64_t>{});
-      connectivity.insert(connectivity.end(), points.begin(), points.end());
-      faces.insert(faces.end(), entries.begin(), entries.end());
+      faces.insert(faces.end(), cells[cell].begin(), cells[cell].end());
       face_ends.resize(cells.size(), -1);
       face_ends[cell] = static_cast<std::int64_t>(faces.size());
-    } else {
-      connectivity.insert(connectivity.end(), entries.begin(), entries.end());
     }
     ends.push_back(static_cast<std::int64_t>(connectivity.size()));
   }
