@@ -22,7 +22,7 @@ struct MapArguments {
   std::string output;
   std::optional<std::string> config;
   std::string mapping;
-  std::vector<std::string> fields;         ///< all if empty
+  std::vector<std::string> fields;         ///< empty for all fields
   std::vector<std::string> field_mappings; ///< FIELD=MAPPING
   std::vector<std::string> source_parts;
   std::vector<std::string> target_parts;
@@ -35,13 +35,13 @@ struct MapArguments {
   std::optional<std::string> executor;
   std::optional<std::string> report;
   std::optional<std::string> matrix;
-  std::vector<std::string> matrix_factors; ///< none, or the left and the right
+  std::vector<std::string> matrix_factors; ///< no path, or those of the left and the right factor
 };
 
 struct PreciceArguments {
   std::optional<std::string> precice_config;
   std::optional<std::string> config;
-  std::vector<std::string> solver; ///< with its own arguments
+  char **solver = nullptr; ///< the solver's command line, which ends in a null pointer
 };
 
 /// The commands throw on failure.
@@ -50,6 +50,6 @@ void run_check(const std::string &config);
 void run_import(const std::string &precice_config);
 [[noreturn]] void run_precice(const PreciceArguments &arguments);
 void run_info();
-void run_file_info(const std::string &path, std::optional<std::size_t> step);
+void run_file_info(const std::string &path, std::size_t step);
 
 } // namespace rbfmap::cli

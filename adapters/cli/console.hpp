@@ -24,7 +24,7 @@ public:
 
   void start_step(std::size_t step, std::size_t steps);
 
-  /// The fraction is that of the step.
+  /// Draws the progress bar. `fraction` is how much of the present step is done.
   void show(std::string_view stage, double fraction);
 
   /// Brings the bar's clock up to date.

@@ -19,86 +19,73 @@ constexpr int exit_done = 0;
 constexpr int exit_failed = 1;
 constexpr int exit_wrong_call = 2;
 
-CLI::Option *add_step_option(CLI::App &command, std::optional<std::size_t> &step, const char *meaning)
+/// `type` stands for the value in the help. An option that fills a list takes one value each time it is given.
+template <class Value>
+CLI::Option *add(CLI::App *command, const char *name, const char *type, Value &value, const char *meaning)
 {
-  return command.add_option("--step", step, meaning)->check(CLI::Range(0, INT_MAX).description(""))->type_name("N");
+  return command->add_option(name, value, meaning)->type_name(type)->allow_extra_args(false);
 }
 
-CLI::App *add_map_command(CLI::App &app, MapArguments &arguments)
+CLI::Validator within(int least, int most)
+{
+  return CLI::Range(least, most).description("");
+}
+
+void add_map_command(CLI::App &app, MapArguments &arguments)
 {
   CLI::App *map = app.add_subcommand("map", "Map fields from one mesh file to another");
-  map->add_option(
-         "SOURCE", arguments.source,
-         "The mesh that has the fields: a VTK file or series, a table, or a file of Abaqus, CalculiX, Nastran, "
-         "Gmsh, SU2, STL, Exodus or CGNS")
-      ->required()
-      ->type_name("FILE");
-  map->add_option("TARGET", arguments.target, "The mesh that gets them")->required()->type_name("FILE");
-  map->add_option("-o,--output", arguments.output,
-                  "The target with the mapped fields (.vtk .vtu .csv .npy), a series (.pvd) or load cards (.inp .bdf)")
-      ->required()
-      ->type_name("FILE");
-  CLI::Option *config =
-      map->add_option("--config", arguments.config, "YAML configuration (default: all chosen from the meshes)")
-          ->type_name("FILE");
-  map->add_option("--mapping", arguments.mapping, "Which mapping of the configuration to use")
-      ->needs(config)
-      ->type_name("NAME");
-  map->add_option("--field", arguments.fields,
-                  "A point or cell field to map; may be repeated (default: all point fields, or else all cell fields)")
-      ->allow_extra_args(false)
-      ->type_name("NAME");
-  map->add_option("--field-mapping", arguments.field_mappings,
-                  "A field to map its own way: by a mapping of the configuration, or by a constraint; may be repeated")
-      ->allow_extra_args(false)
-      ->type_name("FIELD=MAPPING");
-  map->add_option("--source-part", arguments.source_parts,
-                  "A block, group, set or surface to map from; may be repeated")
-      ->allow_extra_args(false)
-      ->type_name("NAME");
-  map->add_option("--target-part", arguments.target_parts, "One to map to; may be repeated")
-      ->allow_extra_args(false)
-      ->type_name("NAME");
-  add_step_option(*map, arguments.step, "One step of a series, from 0 (default: all, into a .pvd)");
-  map->add_option("--load-set", arguments.load_set, "The number of Nastran's load cards (default: 1)")
-      ->check(CLI::Range(1, 99999999).description(""))
-      ->type_name("N");
-  map->add_option("--set", arguments.settings, "An option of the configuration, which it overrides; may be repeated")
-      ->allow_extra_args(false)
-      ->type_name("KEY=VALUE");
-  map->add_option("--constraint", arguments.constraint, "Short for --set constraint=C")->type_name("C");
-  map->add_option("--missing", arguments.missing,
-                  "A value, or nan, that stands for no data in the source; may be repeated")
-      ->allow_extra_args(false)
-      ->type_name("VALUE");
-  map->add_option("--move", arguments.move, "A displacement to map, and to move the target's points by")
-      ->type_name("FIELD");
-  map->add_option("--executor", arguments.executor, "auto, cpu or cuda; overrides the configuration")->type_name("E");
-  map->add_option("--report", arguments.report, "Where to write choices, times and warnings as JSON")
-      ->type_name("FILE");
-  map->add_option("--matrix", arguments.matrix, "Where to write a local mapping's matrix, as Matrix Market")
-      ->type_name("FILE");
-  map->add_option("--matrix-factors", arguments.matrix_factors,
-                  "Where to write the two factors whose product the mapping adds to that matrix across a gap")
-      ->type_name("LEFT RIGHT")
+  add(map, "SOURCE", "FILE", arguments.source,
+      "The mesh that has the fields: a VTK file or series, a table, or a file of Abaqus, CalculiX, Nastran, "
+      "Gmsh, SU2, STL, Exodus or CGNS")
+      ->required();
+  add(map, "TARGET", "FILE", arguments.target, "The mesh that gets them")->required();
+  add(map, "-o,--output", "FILE", arguments.output,
+      "The target with the mapped fields (.vtk .vtu .csv .npy), a series (.pvd) or load cards (.inp .bdf)")
+      ->required();
+  add(map, "--config", "FILE", arguments.config, "YAML configuration (default: all chosen from the meshes)");
+  add(map, "--mapping", "NAME", arguments.mapping, "Which mapping of the configuration to use")->needs("--config");
+  add(map, "--field", "NAME", arguments.fields,
+      "A point or cell field to map; may be repeated (default: all point fields, or else all cell fields)");
+  add(map, "--field-mapping", "FIELD=MAPPING", arguments.field_mappings,
+      "A field to map its own way: by a mapping of the configuration, or by a constraint; may be repeated");
+  add(map, "--source-part", "NAME", arguments.source_parts,
+      "A block, group, set or surface to map from; may be repeated");
+  add(map, "--target-part", "NAME", arguments.target_parts, "One to map to; may be repeated");
+  add(map, "--step", "N", arguments.step, "One step of a series, from 0 (default: all, into a .pvd)")
+      ->check(within(0, INT_MAX));
+  add(map, "--load-set", "N", arguments.load_set, "The number of Nastran's load cards (default: 1)")
+      ->check(within(1, 99999999));
+  add(map, "--set", "KEY=VALUE", arguments.settings,
+      "An option of the configuration, which it overrides; may be repeated");
+  add(map, "--constraint", "C", arguments.constraint, "Short for --set constraint=C");
+  add(map, "--missing", "VALUE", arguments.missing,
+      "A value, or nan, that stands for no data in the source; may be repeated");
+  add(map, "--move", "FIELD", arguments.move, "A displacement to map, and to move the target's points by");
+  add(map, "--executor", "E", arguments.executor, "auto, cpu or cuda; overrides the configuration");
+  add(map, "--report", "FILE", arguments.report, "Where to write choices, times and warnings as JSON");
+  add(map, "--matrix", "FILE", arguments.matrix, "Where to write a local mapping's matrix, as Matrix Market");
+  add(map, "--matrix-factors", "LEFT RIGHT", arguments.matrix_factors,
+      "Where to write the two factors whose product the mapping adds to that matrix across a gap")
       ->expected(2)
-      ->allow_extra_args(false)
       ->needs("--matrix");
-  return map;
+  map->callback([&] { run_map(arguments); });
 }
 
-CLI::App *add_precice_command(CLI::App &app, PreciceArguments &arguments)
+void add_precice_command(CLI::App &app, PreciceArguments &arguments)
 {
   CLI::App *precice = app.add_subcommand("precice", "Run an unchanged preCICE solver, and do its RBF mappings");
-  precice
-      ->add_option("--precice-config", arguments.precice_config,
-                   "The case, to check before the solver starts (default: precice-config.xml, here or one folder up)")
-      ->type_name("FILE");
-  precice->add_option("--config", arguments.config, "YAML that replaces the mappings' options; empty for the defaults")
-      ->type_name("FILE");
+  add(precice, "--precice-config", "FILE", arguments.precice_config,
+      "The case, to check before the solver starts (default: precice-config.xml, here or one folder up)");
+  add(precice, "--config", "FILE", arguments.config,
+      "YAML that replaces the mappings' options; empty for the defaults");
   precice->footer("The solver's command line follows after --, as in: rbfmap precice -- pimpleFoam");
   precice->allow_extras();
-  return precice;
+  precice->callback([&arguments, precice] {
+    if (arguments.solver[0] == nullptr || precice->remaining_size() > 0) {
+      throw UsageError("precice takes its own options, then --, then the solver, as in: rbfmap precice -- pimpleFoam");
+    }
+    run_precice(arguments);
+  });
 }
 
 int run(int argc, char **argv)
@@ -108,60 +95,53 @@ int run(int argc, char **argv)
   app.require_subcommand(0, 1); // with one required, a misspelt command would not be named in the message
   app.footer("Exit status: 0 done, 1 failed, 2 wrong call.");
 
+  int status = exit_done;
   MapArguments map_arguments;
-  const CLI::App *map = add_map_command(app, map_arguments);
+  add_map_command(app, map_arguments);
   PreciceArguments precice_arguments;
-  const CLI::App *precice = add_precice_command(app, precice_arguments);
+  add_precice_command(app, precice_arguments);
+
   std::string config;
   std::string folder;
   CLI::App *study = app.add_subcommand("study", "Measure error and cost over meshes, test functions and options");
-  study->add_option("STUDY", config, "YAML study file")->required()->type_name("FILE");
-  study->add_option("-o,--output", folder, "A new or empty folder, or that of a study to resume")
-      ->required()
-      ->type_name("FOLDER");
+  add(study, "STUDY", "FILE", config, "YAML study file")->required();
+  add(study, "-o,--output", "FOLDER", folder, "A new or empty folder, or that of a study to resume")->required();
+  study->callback([&] { status = rbfmap::study::run_study(config, folder); });
+
   CLI::App *check = app.add_subcommand("check", "Check a configuration file");
-  check->add_option("CONFIG", config, "YAML configuration")->required()->type_name("FILE");
+  add(check, "CONFIG", "FILE", config, "YAML configuration")->required();
+  check->callback([&] { run_check(config); });
+
   CLI::App *importer = app.add_subcommand("import", "Print the mappings of a preCICE configuration as YAML");
-  importer->add_option("CONFIG", config, "precice-config.xml")->required()->type_name("FILE");
-  CLI::App *info = app.add_subcommand("info", "Show what a mesh file holds; or else which executors can run here");
+  add(importer, "CONFIG", "FILE", config, "precice-config.xml")->required();
+  importer->callback([&] { run_import(config); });
+
   std::optional<std::string> file;
   std::optional<std::size_t> step;
-  CLI::Option *described = info->add_option("FILE", file, "A mesh file")->type_name("FILE");
-  add_step_option(*info, step, "The step of a series to describe (default: 0)")->needs(described);
+  CLI::App *info = app.add_subcommand("info", "Show what a mesh file holds; or else which executors can run here");
+  add(info, "FILE", "FILE", file, "A mesh file");
+  add(info, "--step", "N", step, "The step of a series to describe (default: 0)")
+      ->check(within(0, INT_MAX))
+      ->needs("FILE");
+  info->callback([&] { file ? run_file_info(*file, step.value_or(0)) : run_info(); });
 
   // What follows the solver's "--" is not ours to read.
   const int own = argc > 1 && argv[1] == std::string_view("precice")
                       ? static_cast<int>(std::find(argv, argv + argc, std::string_view("--")) - argv)
                       : argc;
-  precice_arguments.solver.assign(argv + std::min(own + 1, argc), argv + argc);
+  precice_arguments.solver = argv + std::min(own + 1, argc);
   try {
-    app.parse(own, argv);
+    app.parse(own, argv); // runs the command
   } catch (const CLI::Success &request) {
     return app.exit(request);
   } catch (const CLI::ParseError &error) {
     throw UsageError(error.what());
   }
-
-  if (map->parsed()) {
-    run_map(map_arguments);
-  } else if (precice->parsed()) {
-    if (precice_arguments.solver.empty() || precice->remaining_size() > 0) {
-      throw UsageError("precice takes its own options, then --, then the solver, as in: rbfmap precice -- pimpleFoam");
-    }
-    run_precice(precice_arguments);
-  } else if (study->parsed()) {
-    return rbfmap::study::run_study(config, folder);
-  } else if (check->parsed()) {
-    run_check(config);
-  } else if (importer->parsed()) {
-    run_import(config);
-  } else if (info->parsed()) {
-    file ? run_file_info(*file, step) : run_info();
-  } else {
+  if (app.get_subcommands().empty()) {
     std::cerr << app.help();
     return exit_wrong_call;
   }
-  return exit_done;
+  return status;
 }
 
 } // namespace

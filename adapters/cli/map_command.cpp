@@ -1,4 +1,4 @@
-#include "cli/map_fields.hpp"
+#include "cli/field_groups.hpp"
 #include "cli/map_output.hpp"
 #include "files/formats.hpp"
 
@@ -20,9 +20,9 @@ public:
     console_.show("Reading " + arguments.source, 0);
     source_ = io::open_mesh(arguments.source);
     target_ = io::open_mesh(arguments.target);
-    steps_ = arguments.step ? 1 : source_.steps();
+    series_.steps = arguments.step ? 1 : source_.steps();
     check_steps();
-    output_.claim_steps(steps_);
+    output_.claim_steps(series_.steps);
     for (FieldGroup &group : groups_) {
       group.options.poll = [this] { console_.tick(); };
       group.options.log = [this](const LogEvent &event) {
@@ -38,29 +38,28 @@ public:
   {
     const bool has_times = !source_.times.empty() &&
                            std::ranges::adjacent_find(source_.times, std::greater_equal()) == source_.times.end();
-    if (output_.is_series() && !has_times && steps_ > 1) {
+    if (output_.is_series() && !has_times && series_.steps > 1) {
       console_.warn(
           fmt::format("the times of {} do not rise, so the output has the steps' numbers instead.", arguments_.source));
     }
-    for (std::size_t k = 0; k < steps_; ++k) {
+    for (std::size_t k = 0; k < series_.steps; ++k) {
       const std::size_t step = arguments_.step.value_or(k);
-      console_.start_step(k, steps_);
+      console_.start_step(k, series_.steps);
       try {
-        const io::MeshFile target = map_step(step, k + 1 == steps_);
+        const io::MeshFile target = map_step(step, k + 1 == series_.steps);
         console_.show("Writing " + arguments_.output, 1);
         output_.add(has_times ? source_.times[step] : static_cast<double>(step), target, reports_);
       } catch (const Error &error) {
-        throw steps_ == 1 ? error : Error(error.code(), fmt::format("step {}: {}", step, error.what()));
+        throw series_.steps == 1 ? error : Error(error.code(), fmt::format("step {}: {}", step, error.what()));
       }
     }
-    SeriesReport series{steps_, 0, std::move(warnings_)};
     for (const MapRun &run : runs_) {
-      series.setups += run.setups;
+      series_.setups += run.setups;
     }
-    output_.commit(runs_.front().matrices, to_json(reports_, output_.is_series() ? &series : nullptr));
-    if (steps_ > 1) {
-      console_.say(fmt::format("mapped {} steps with {} set-up{}. This is the last step:", steps_, series.setups,
-                               series.setups == 1 ? "" : "s"));
+    output_.commit(runs_.front().matrices, to_json(reports_, output_.is_series() ? &series_ : nullptr));
+    if (series_.steps > 1) {
+      console_.say(fmt::format("mapped {} steps with {} set-up{}. This is the last step:", series_.steps,
+                               series_.setups, series_.setups == 1 ? "" : "s"));
     }
     std::ranges::for_each(reports_, [&](const MapReport &result) { print_summary(result); });
   }
@@ -70,10 +69,10 @@ private:
 
   void check_steps() const
   {
-    if (steps_ > 1 && (!output_.is_series() || arguments_.matrix)) {
+    if (series_.steps > 1 && (!output_.is_series() || arguments_.matrix)) {
       throw UsageError(fmt::format("{} has {} steps. Pick one with --step, from 0 to {}; or write them all to a .pvd "
                                    "file{}.",
-                                   arguments_.source, steps_, steps_ - 1,
+                                   arguments_.source, series_.steps, series_.steps - 1,
                                    arguments_.matrix ? ", without --matrix" : ""));
     }
     if (target_moves() && target_.times != source_.times) {
@@ -93,7 +92,7 @@ private:
     return file;
   }
 
-  /// Of a result file with one mesh and many steps, only the mesh counts.
+  /// The target of a step. If its file has one mesh with many steps of results, those results are dropped.
   io::MeshFile read_target(std::size_t step, bool is_last)
   {
     if (!fixed_target_) {
@@ -140,8 +139,8 @@ private:
     }
     for (const MapReport &result : reports_) {
       for (const std::string &warning : result.report.warnings) {
-        warnings_.emplace(warning, step);
-        console_.warn(steps_ > 1 ? fmt::format("step {}: {}", warnings_[warning], warning) : warning);
+        series_.warnings.emplace(warning, step);
+        console_.warn(series_.steps > 1 ? fmt::format("step {}: {}", series_.warnings[warning], warning) : warning);
       }
     }
     return target;
@@ -176,9 +175,8 @@ private:
   io::MeshReader source_;
   io::MeshReader target_;
   std::optional<io::MeshFile> fixed_target_;
-  std::size_t steps_ = 1;
-  std::vector<MapReport> reports_;              ///< of the latest step
-  std::map<std::string, std::size_t> warnings_; ///< with the first step that has each
+  SeriesReport series_;
+  std::vector<MapReport> reports_; ///< of the latest step
 };
 
 } // namespace

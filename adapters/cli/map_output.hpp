@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/console.hpp"
-#include "cli/map_options.hpp"
+#include "cli/field_groups.hpp"
 #include "cli/map_run.hpp"
 #include "files/series_file.hpp"
 
@@ -13,10 +13,10 @@ namespace rbfmap::cli
 class MapOutput
 {
 public:
-  /// Throws if one cannot be written, before any work is done.
+  /// Throws if a file cannot be written, before any work is done.
   MapOutput(const MapArguments &arguments, const std::vector<FieldGroup> &groups, Console &console);
 
-  /// The same for the files of a series' steps.
+  /// Throws if the file of one of a series' steps cannot be written.
   void claim_steps(std::size_t steps);
 
   [[nodiscard]] bool is_series() const { return series_.has_value(); }
@@ -46,7 +46,7 @@ private:
   std::deque<io::OutputFile> matrices_;
   bool holds_target_ = false;                ///< whether the output has all that the target's file has
   std::map<std::string, std::string> named_; ///< the files that the run's arguments name, by their identities
-  std::optional<std::map<std::string, std::string>> belongings_; ///< those that the source and the target name
+  std::optional<std::map<std::string, std::string>> belongings_; ///< the files that the inputs refer to
 };
 
 } // namespace rbfmap::cli

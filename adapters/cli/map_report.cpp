@@ -1,5 +1,7 @@
 #include "cli/map_report.hpp"
 
+#include "study/measures.hpp"
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -44,25 +46,18 @@ Json json_object(const MapReport &result)
 
 std::vector<EstimatedError> leave_one_out(Mapping &mapping, const io::FieldBundle &fields)
 {
-  const std::vector<double> errors = mapping.cross_validate(fields.values(), fields.components());
-  const std::size_t vertices = errors.size() / fields.components();
-  const double weight = 1 / std::sqrt(static_cast<double>(mapping.report().source_vertices));
+  const study::Values errors = mapping.cross_validate(fields.values(), fields.components());
   std::vector<EstimatedError> result;
-  std::size_t offset = 0;
+  std::size_t first = 0;
   for (const io::Field *field : fields.fields()) {
-    EstimatedError &error = result.emplace_back(EstimatedError{field->name});
-    for (std::size_t vertex = 0; vertex < vertices; ++vertex) {
-      double length = 0;
-      for (std::size_t component = 0; component < field->components; ++component) {
-        length = std::hypot(length, errors[vertex * fields.components() + offset + component]);
-      }
-      error.rms = std::hypot(error.rms, weight * length);
-      error.max = std::max(error.max, length);
-    }
-    if (!std::isfinite(error.rms)) {
+    const auto [rms, max] =
+        study::norms(study::magnitudes(errors, fields.components(), first, first + field->components),
+                     mapping.report().source_vertices);
+    if (!std::isfinite(rms)) {
       throw std::range_error(fmt::format("that of the field \"{}\" is not finite.", field->name));
     }
-    offset += field->components;
+    result.push_back({field->name, rms, max});
+    first += field->components;
   }
   return result;
 }

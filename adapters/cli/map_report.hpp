@@ -13,7 +13,7 @@
 namespace rbfmap::cli
 {
 
-/// Of the length of the error, over the source's vertices.
+/// The root mean square and the maximum of a field's leave-one-out error, over the source's vertices.
 struct EstimatedError {
   std::string field;
   double rms = 0;

@@ -14,21 +14,6 @@
 
 namespace rbfmap::cli
 {
-namespace
-{
-
-/// Whether mapping has given a field values that are no whole numbers, beyond round-off.
-bool has_fractions(const io::Field &field)
-{
-  for (std::size_t i = 0; i < field.size(); ++i) {
-    if (std::abs(field.as_double(i) - std::round(field.as_double(i))) > 1e-6) {
-      return true;
-    }
-  }
-  return false;
-}
-
-} // namespace
 
 void MapRun::start_step(bool is_last)
 {
@@ -230,8 +215,10 @@ void MapRun::add_warnings(const io::MeshFile &source, const io::FieldBundle &fie
                       "result around it. Leave it out with --missing={1:g}.",
                       io::excerpt(field->name), *value));
     }
+    const auto &mapped = std::get<std::vector<double>>(io::find_field(target.data.point_fields, field->name)->values);
+    const auto is_fraction = [](double value) { return std::abs(value - std::round(value)) > 1e-6; };
     if (io::holds_categories(*field, source.data.has_types) && !report.cell_dimension &&
-        has_fractions(*io::find_field(target.data.point_fields, field->name))) {
+        std::ranges::any_of(mapped, is_fraction)) {
       report.warnings.push_back(
           fmt::format("the array {} holds integers, and the result lies between them. If they stand for materials "
                       "or the like, map it with \"method: nearest-neighbor\", or leave it out with --field.",

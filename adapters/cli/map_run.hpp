@@ -15,17 +15,17 @@ class MapRun
 public:
   MapRun(const MapArguments &arguments, const Options &options) : arguments_(arguments), options_(options) {}
 
-  /// Unless it is the last step, its mappings are kept for the next.
+  /// Begins a step. Its mappings are kept for the next step, unless it is the last.
   void start_step(bool is_last);
 
   /// Fields that miss the same values share a mapping. The source is as it was afterwards.
   void map_points(io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target);
 
-  /// From the source's cells to the target's, or else to its points.
+  /// Maps cell fields to the target's cells, or else to its points.
   void map_cells(const io::MeshFile &source, const std::vector<std::string> &names, io::MeshFile &target,
                  bool to_cells);
 
-  /// Adds a point field that has been mapped to the target's points.
+  /// Displaces the target's points by a field that has been mapped to them.
   void move(const std::string &name, io::MeshFile &target);
 
   std::vector<MapReport> reports;
@@ -50,7 +50,7 @@ private:
   const MapArguments &arguments_;
   const Options &options_;
   bool is_last_ = true;
-  std::list<SetUp> earlier_; ///< those of the step before that this one has not taken
+  std::list<SetUp> earlier_; ///< the mappings of the step before that this step has not reused
   std::list<SetUp> kept_;
 };
 

@@ -20,7 +20,7 @@ namespace rbfmap::cli
 namespace
 {
 
-/// The solver names its own file, so this serves only to find mistakes before it starts.
+/// The precice-config.xml to check before the solver starts. The run itself uses the file that the solver names.
 std::optional<std::string> find_case(const PreciceArguments &arguments)
 {
   for (const char *usual : {"precice-config.xml", "../precice-config.xml"}) {
@@ -29,15 +29,6 @@ std::optional<std::string> find_case(const PreciceArguments &arguments)
     }
   }
   return arguments.precice_config;
-}
-
-void check_case(const std::string &path, const std::optional<std::string> &yaml)
-{
-  const coupling::Plan plan(path);
-  for (const coupling::Takeover &takeover : plan.takeovers) {
-    std::vector<std::string> losses;
-    std::ignore = plan.options_of(takeover, yaml, losses);
-  }
 }
 
 std::string find_preload()
@@ -66,18 +57,17 @@ void run_precice(const PreciceArguments &arguments)
     unsetenv(coupling::options_variable);
   }
   if (const std::optional<std::string> path = find_case(arguments)) {
-    check_case(*path, arguments.config);
+    const coupling::Plan plan(*path);
+    for (const coupling::Takeover &takeover : plan.takeovers) {
+      std::ignore = plan.options_of(takeover); // throws if they do not fit
+    }
   }
   const char *others = std::getenv("LD_PRELOAD"); // a sanitizer must stay the first
   setenv("LD_PRELOAD", ((others != nullptr ? others + std::string(":") : "") + find_preload()).c_str(), 1);
 
-  std::vector<std::string> words = arguments.solver;
-  std::vector<char *> pointers(words.size() + 1);
-  for (std::size_t k = 0; k < words.size(); ++k) {
-    pointers[k] = words[k].data();
-  }
-  execvp(pointers[0], pointers.data());
-  throw io::FileError(fmt::format("cannot start {}: {}. Check its name and the PATH.", words[0], std::strerror(errno)));
+  execvp(arguments.solver[0], arguments.solver);
+  throw io::FileError(
+      fmt::format("cannot start {}: {}. Check its name and the PATH.", arguments.solver[0], std::strerror(errno)));
 }
 
 } // namespace rbfmap::cli

@@ -164,4 +164,11 @@ void OutputFile::fail(int error_number) const
                               path_, std::strerror(error_number)));
 }
 
+void write_file(const std::string &path, const std::function<void(std::ostream &)> &writer)
+{
+  OutputFile file(path);
+  file.write(writer);
+  file.commit();
+}
+
 } // namespace rbfmap::io

@@ -46,4 +46,7 @@ private:
   bool in_place_ = false; ///< a pipe or device, which must not be replaced
 };
 
+/// Writes and commits one `OutputFile`.
+void write_file(const std::string &path, const std::function<void(std::ostream &)> &writer);
+
 } // namespace rbfmap::io

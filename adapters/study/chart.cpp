@@ -17,7 +17,7 @@ constexpr double left = 84;
 constexpr double right = width - 24;
 constexpr double top = 12;
 constexpr double bottom = 322;
-constexpr double letter = 7; ///< about so wide is one
+constexpr double letter = 7; ///< the usual width of a letter
 
 struct Style {
   const char *colour; ///< of Okabe and Ito's palette for colour-blind readers, with grey for its faint yellow
@@ -86,7 +86,7 @@ std::string marker(double x, double y, const Style &style)
   return fmt::format(R"(<path d="M{:.1f} {:.1f}{}" fill="{}"/>)", x, y, style.marker, style.colour);
 }
 
-/// Moves `base` from the first line of the labels to their last.
+/// Draws the grid, the frame and the labels. It moves `base` from the first line of the labels to their last.
 std::string draw_axes(const Chart &chart, const Axis &x, const Axis &y, double &base)
 {
   std::string svg;
@@ -110,7 +110,7 @@ std::string draw_axes(const Chart &chart, const Axis &x, const Axis &y, double &
                      right - left, bottom - top);
 }
 
-/// A fan in the lower right corner, which converging curves leave free.
+/// Draws the reference slopes as a fan in the lower right corner, which converging curves leave free.
 std::string draw_slopes(const Chart &chart, const Axis &x, const Axis &y)
 {
   const double steepest = *std::max_element(chart.slopes.begin(), chart.slopes.end());

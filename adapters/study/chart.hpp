@@ -26,7 +26,7 @@ struct Chart {
   std::vector<Curve> curves{};
 };
 
-/// As SVG. The chart must have a point.
+/// The chart as an SVG document. It must have a point.
 std::string draw(const Chart &chart);
 
 } // namespace rbfmap::study

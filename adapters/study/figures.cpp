@@ -93,7 +93,7 @@ void plot_spacing(Section section, const std::string &subject, std::vector<Figur
   }
 }
 
-/// For one option of one mapping: a curve per level and per value of its other swept options.
+/// The error against one option of one mapping, with a curve per level and per value of its other swept options.
 void plot_sweep(Section variants, std::size_t option, const std::string &subject, std::vector<Figure> &figures)
 {
   const Row &first = variants[0].rows[0];
@@ -128,8 +128,7 @@ void plot_sweep(Section variants, std::size_t option, const std::string &subject
       if (is_new) {
         Curve &curve = chart.curves.emplace_back(Curve{others});
         if (series.rows.size() > 1) {
-          append(curve.label, fmt::format("{:.0f} → {:.0f} vertices", row.result.number("source_vertices"),
-                                          row.result.number("target_vertices")));
+          append(curve.label, sizes(row) + " vertices");
         }
       }
       if (is_drawable(row)) {
@@ -143,6 +142,14 @@ void plot_sweep(Section variants, std::size_t option, const std::string &subject
 }
 
 } // namespace
+
+std::string sizes(const Row &row)
+{
+  return row.result.numbers.contains("source_vertices")
+             ? fmt::format("{:.0f} → {:.0f}", row.result.number("source_vertices"),
+                           row.result.number("target_vertices"))
+             : fmt::format("level {}", row.level + 1);
+}
 
 std::string variant_name(const Variant &variant)
 {

@@ -41,6 +41,13 @@ fs::path created(const std::string &path)
   return path;
 }
 
+void sync_to_disk(const fs::path &path)
+{
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  ::fsync(descriptor);
+  ::close(descriptor);
+}
+
 bool matches(const fs::path &path, const char *pattern)
 {
   return ::fnmatch(pattern, path.filename().c_str(), 0) == 0;
@@ -55,7 +62,8 @@ void remove_matching(const fs::path &folder, const char *pattern)
   }
 }
 
-/// Discarded if the file is missing, damaged, or far larger or deeper than any that a study writes.
+/// The result is a discarded value if the file is missing, damaged, or far larger or deeper than any that a study
+/// writes.
 Json read_json(const fs::path &path)
 {
   std::error_code error;
@@ -79,36 +87,6 @@ std::string run_name(const std::string &inputs)
   return fmt::format("runs/{}.json", digest(inputs));
 }
 
-Json json_of(const Row &row, const Series &series)
-{
-  Json run = Json::object();
-  for (const auto &[name, cell] : cells_of(row, series)) {
-    run[name] = nullptr;
-    if (const auto *number = std::get_if<double>(&cell)) {
-      run[name] = is_whole(*number) ? Json(static_cast<std::int64_t>(*number)) : Json(*number);
-    } else if (const auto *text = std::get_if<std::string>(&cell)) {
-      run[name] = *text;
-    }
-  }
-  run["options"] = Json::object();
-  for (const Setting &setting : row.variant->settings) {
-    run["options"][setting.key] = setting.value;
-  }
-  run["warnings"] = row.result.warnings;
-  return run;
-}
-
-Json json_of(const std::vector<Series> &all)
-{
-  Json runs = Json::array();
-  for (const Series &series : all) {
-    for (const Row &row : series.rows) {
-      runs.push_back(json_of(row, series));
-    }
-  }
-  return runs;
-}
-
 /// What tells the successful runs apart, and their errors. Times differ whenever a run is repeated.
 std::set<std::string> findings_of(const Json &runs)
 {
@@ -127,19 +105,13 @@ std::set<std::string> findings_of(const Json &runs)
 
 } // namespace
 
-Folder::Descriptor::Descriptor(const fs::path &path) : number(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {}
-
-Folder::Descriptor::~Descriptor()
-{
-  ::close(number);
-}
-
-Folder::Folder(const std::string &path) : path_(created(path)), lock_(path_)
+Folder::Folder(const std::string &path) : path_(created(path)), lock_(::open(path.c_str(), O_RDONLY | O_CLOEXEC))
 {
   // Some cluster file systems have no locks, which is no reason to fail.
-  if (::flock(lock_.number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (::flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw io::FileError(fmt::format("another study is running in {}. Wait for it, or choose another folder.", path));
   }
+  io::TemporaryFile::remove_on_signals();
   claim();
   for (const char *name : {".", "runs", "fields", "plots"}) {
     remove_matching(created(path_ / name), temporaries);
@@ -221,18 +193,18 @@ void Folder::store(const std::string &inputs, Result &result, const io::MeshData
   if (field != nullptr) {
     const std::string name = field_name(inputs);
     fs::remove(path_ / run_name(inputs)); // an earlier run must not be found beside this one's field
-    write_with(name, [&](std::ostream &stream) { io::format_of(name).write(*field, stream); });
+    io::write_file(path_of(name), [&](std::ostream &stream) { io::format_of(name).write(*field, stream); });
     json["field_bytes"] = fs::file_size(path_ / name);
     result.texts["error_field"] = name;
-    ::fsync(Descriptor(path_ / name).number);
+    sync_to_disk(path_ / name);
   }
   write(run_name(inputs), dump(json));
-  ::fsync(Descriptor(path_ / run_name(inputs)).number);
+  sync_to_disk(path_ / run_name(inputs));
 }
 
 void Folder::leave_lock() const
 {
-  ::dup2(Descriptor(path_).number, lock_.number);
+  ::close(lock_);
 }
 
 std::optional<std::string> Folder::keep_other_study(const Study &study, const std::vector<Series> &all) const
@@ -243,7 +215,7 @@ std::optional<std::string> Folder::keep_other_study(const Study &study, const st
   try {
     const Json old = Json::parse(io::read_file(path_of("results.json")));
     if (dump(old.at("title")) == dump(study.title) &&
-        std::ranges::includes(findings_of(json_of(all)), findings_of(old.at("runs")))) {
+        std::ranges::includes(findings_of(runs_json(all)), findings_of(old.at("runs")))) {
       return std::nullopt;
     }
   } catch (const Json::exception &) { // NOLINT(bugprone-empty-catch): what cannot be compared is kept
@@ -263,11 +235,11 @@ std::optional<std::string> Folder::keep_other_study(const Study &study, const st
 
 void Folder::write_tables(const Study &study, const std::vector<Series> &all) const
 {
-  write("results.csv", results_csv(all));
+  write("results.csv", runs_csv(all));
   write("results.json", dump({{"format", format_version},
                               {"version", std::string(version())},
                               {"title", study.title},
-                              {"runs", json_of(all)}}));
+                              {"runs", runs_json(all)}}));
 }
 
 void Folder::clear_figures() const
@@ -279,15 +251,7 @@ void Folder::clear_figures() const
 
 void Folder::write(const std::string &name, std::string_view content) const
 {
-  write_with(name, [&](std::ostream &stream) { stream << content; });
-}
-
-void Folder::write_with(const std::string &name, const std::function<void(std::ostream &)> &writer) const
-{
-  io::TemporaryFile::remove_on_signals();
-  io::OutputFile file(path_of(name));
-  file.write(writer);
-  file.commit();
+  io::write_file(path_of(name), [&](std::ostream &stream) { stream << content; });
 }
 
 } // namespace rbfmap::study

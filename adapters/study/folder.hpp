@@ -4,7 +4,6 @@
 #include "study/results.hpp"
 
 #include <filesystem>
-#include <iosfwd>
 
 namespace rbfmap::study
 {
@@ -13,7 +12,7 @@ namespace rbfmap::study
 class Folder
 {
 public:
-  /// Creates or opens it. Throws if it holds something else, has a later format, or is in use.
+  /// Creates or opens the folder. Throws if it holds something else, has a later format, or is in use.
   explicit Folder(const std::string &path);
 
   /// What this version stored for these inputs, unless that is damaged or lacks an error field that is wanted.
@@ -29,7 +28,7 @@ public:
   /// inside this one, and returns that.
   [[nodiscard]] std::optional<std::string> keep_other_study(const Study &study, const std::vector<Series> &all) const;
 
-  /// results.csv and results.json.
+  /// Writes results.csv and results.json.
   void write_tables(const Study &study, const std::vector<Series> &all) const;
 
   /// Removes the numbered figures of an earlier report.
@@ -39,23 +38,12 @@ public:
   [[nodiscard]] std::string path_of(const std::string &name) const { return path_ / name; }
 
 private:
-  /// An open file or folder.
-  struct Descriptor {
-    explicit Descriptor(const std::filesystem::path &path);
-    Descriptor(const Descriptor &) = delete;
-    Descriptor &operator=(const Descriptor &) = delete;
-    ~Descriptor();
-
-    int number;
-  };
-
   void claim() const;
   /// Moves another release's run for these inputs, and its field, to a folder with that release's name.
   void keep_other_release(const std::string &inputs) const;
-  void write_with(const std::string &name, const std::function<void(std::ostream &)> &writer) const;
 
   std::filesystem::path path_;
-  Descriptor lock_;
+  int lock_; ///< the folder's descriptor, which stays open and locked until the process ends
 };
 
 } // namespace rbfmap::study

@@ -2,14 +2,16 @@
 
 #include "files/text.hpp"
 
+#include <rbfmap/error.hpp>
+
 #include <fmt/core.h>
 #ifdef RBFMAP_HAS_MUPARSER
 #include <muParser.h>
 #endif
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <memory>
 #include <numbers>
 
 namespace rbfmap::study
@@ -22,9 +24,10 @@ namespace
 
 [[noreturn]] void refuse(std::size_t position, std::string_view cause)
 {
-  throw FormulaError(fmt::format("At column {} of the formula: {}. Write a product as 2*x, a power as x^2, and a "
-                                 "decimal number as 0.5.",
-                                 position + 1, cause));
+  throw Error(ErrorCode::InvalidOption,
+              fmt::format("At column {} of the formula: {}. Write a product as 2*x, a power as x^2, and a "
+                          "decimal number as 0.5.",
+                          position + 1, cause));
 }
 
 /// muparser knows no **, no sign before a sign, and no space before a function's bracket. Columns stay where they are.
@@ -51,17 +54,18 @@ std::string in_muparser_syntax(std::string_view formula)
   return text;
 }
 
-} // namespace
-
-struct Formula::Parser : mu::Parser {
-  double position[3]{};
+struct FormulaParser : mu::Parser {
+  std::array<double, 3> position{};
 };
 
-Formula::Formula(std::string_view text) : parser_(std::make_shared<Parser>())
+} // namespace
+
+Formula parse_formula(std::string_view text)
 {
-  Parser &parser = *parser_;
+  const auto shared = std::make_shared<FormulaParser>();
+  FormulaParser &parser = *shared;
   try {
-    parser.EnableOptimizer(false); // it would change the rounding
+    parser.EnableOptimizer(false); // the optimizer would change the rounding
     parser.DefineVar("x", &parser.position[0]);
     parser.DefineVar("y", &parser.position[1]);
     parser.DefineVar("z", &parser.position[2]);
@@ -73,7 +77,7 @@ Formula::Formula(std::string_view text) : parser_(std::make_shared<Parser>())
         "ceil", +[](double a) { return std::ceil(a); });
     parser.DefineFun(
         "pow", +[](double a, double b) { return std::pow(a, b); });
-    // muparser's own would hide an undefined value.
+    // muparser's own sign, min and max would hide an undefined value.
     parser.DefineFun(
         "sign", +[](double a) { return a == 0 || std::isnan(a) ? a : std::copysign(1.0, a); });
     parser.DefineFun(
@@ -90,25 +94,18 @@ Formula::Formula(std::string_view text) : parser_(std::make_shared<Parser>())
   if (parser.GetNumResults() != 1) {
     refuse(text.find(','), "a comma stands outside a function");
   }
-}
-
-double Formula::operator()(double x, double y, double z) const
-{
-  std::ranges::copy(std::array{x, y, z}, parser_->position);
-  return parser_->Eval();
+  return [shared](std::array<double, 3> position) {
+    shared->position = position;
+    return shared->Eval();
+  };
 }
 
 #else
 
-Formula::Formula(std::string_view /*text*/)
+Formula parse_formula(std::string_view /*text*/)
 {
-  throw FormulaError(
-      "This build has no formulas. Install libmuparser-dev and build again, or use a built-in function.");
-}
-
-double Formula::operator()(double /*x*/, double /*y*/, double /*z*/) const
-{
-  return NAN;
+  throw Error(ErrorCode::InvalidOption,
+              "This build has no formulas. Install libmuparser-dev and build again, or use a built-in function.");
 }
 
 #endif

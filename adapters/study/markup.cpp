@@ -25,11 +25,6 @@ std::string escaped(std::string_view text)
   return io::escape_xml(printable(text));
 }
 
-bool is_whole(double number)
-{
-  return std::abs(number) < 1e15 && number == std::floor(number);
-}
-
 std::string svg_document(double width, double height, std::string_view title, std::string_view content)
 {
   return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" )"

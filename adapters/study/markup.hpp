@@ -12,9 +12,6 @@ std::string printable(std::string_view text);
 /// Text for HTML or XML, in an element or an attribute.
 std::string escaped(std::string_view text);
 
-/// Whether a number is best written as an integer.
-bool is_whole(double number);
-
 /// A white SVG document that serves as a file and inside HTML.
 std::string svg_document(double width, double height, std::string_view title, std::string_view content);
 

@@ -94,11 +94,13 @@ Values Integrator::weights() const
   return multiply(Values(quadrature_.weights.columns, 1));
 }
 
-Values magnitudes(const Values &values, int components)
+Values magnitudes(const Values &values, int components, std::size_t first, std::size_t end)
 {
   Values result(values.size() / components);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    result[i / components] = std::hypot(result[i / components], values[i]);
+    if (i % components >= first && i % components < end) {
+      result[i / components] = std::hypot(result[i / components], values[i]);
+    }
   }
   return result;
 }

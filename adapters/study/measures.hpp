@@ -17,14 +17,15 @@ struct Samples {
   int components = 1;
 };
 
-/// Points that take no part get 0, as they do in a result.
+/// The function's values at the mesh's points. Points that take no part get 0, as they do in a result.
 Samples sample(const TestFunction &function, const io::MeshFile &mesh, Constraint constraint);
 
 /// A mesh with what integrates over its cells.
 class Integrator
 {
 public:
-  /// `scale` is the mapping's, for this mesh. Without such cells, or with bad ones, it is empty.
+  /// `scale` is the mapping's scale for this mesh. The integrator is empty if the mesh has no sound cells of the
+  /// options' dimension.
   Integrator(const io::MeshFile &mesh, int dimensions, double scale, QuadratureOptions options);
 
   [[nodiscard]] bool empty() const { return quadrature_.points.empty(); }
@@ -32,7 +33,7 @@ public:
   /// The nodal loads of a function, or its integrals over the cells.
   [[nodiscard]] Values integrate(const TestFunction &function) const;
 
-  /// The same for 1.
+  /// What `integrate` gives for the constant 1.
   [[nodiscard]] Values weights() const;
 
 private:
@@ -44,8 +45,8 @@ private:
   Quadrature quadrature_;
 };
 
-/// The length of each vertex's vector.
-Values magnitudes(const Values &values, int components);
+/// The length of each vertex's vector, or of its components from `first` up to `end`.
+Values magnitudes(const Values &values, int components, std::size_t first = 0, std::size_t end = SIZE_MAX);
 
 /// The root mean square over the vertices that take part, and the maximum.
 std::pair<double, double> norms(const Values &magnitudes, std::int64_t vertices);

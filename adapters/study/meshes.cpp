@@ -72,14 +72,15 @@ std::string identify(const std::vector<io::Field> &fields)
   return parts;
 }
 
-/// Of what was read, not of the file, which may only list its pieces.
+/// A digest of the mesh as it was read. Its file will not do, since that may only list its pieces.
 std::string identify(const io::MeshData &mesh)
 {
   return digest(digest_of(mesh.points) + digest_of(mesh.cells.types) + digest_of(mesh.cells.offsets) +
                 digest_of(mesh.cells.connectivity) + identify(mesh.point_fields));
 }
 
-/// Sorts along a skew direction, and searches outwards from evenly spread samples.
+/// The mean distance to the nearest other vertex. The vertices are sorted along a skew direction, and the search goes
+/// outwards from evenly spread samples.
 double mean_spacing(const io::MeshData &mesh)
 {
   constexpr std::size_t most_samples = 20'000;

@@ -1,13 +1,16 @@
-#include "study/picture.hpp"
-
 #include "files/file_error.hpp"
+#include "files/vtk/base64.hpp"
+#include "study/figures.hpp"
 #include "study/markup.hpp"
-#include "study/png.hpp"
 
 #include <fmt/core.h>
+#ifdef RBFMAP_HAS_PNG
+#include <png.h>
+#endif
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
 namespace rbfmap::study
 {
@@ -19,6 +22,14 @@ constexpr int decades = 3;
 constexpr double sharpness = 2; // pixels per SVG unit
 constexpr double margin = 10;   // around the mesh, inside the frame
 constexpr double axis_room = 72;
+
+using Colour = std::array<unsigned char, 3>;
+
+struct Image {
+  int width = 0;
+  int height = 0;
+  std::vector<unsigned char> pixels{}; ///< 0 for the background, or 1 plus a shade; row by row from the top
+};
 
 /// Dark for small errors and bright for large ones, along viridis, which also reads in grey.
 Colour colour_of(int shade)
@@ -32,6 +43,34 @@ Colour colour_of(int shade)
     colour[i] = static_cast<unsigned char>(std::lerp(stops[stop][i], stops[stop + 1][i], position - stop));
   }
   return colour;
+}
+
+/// The image as a PNG file inside a "data:" address. Empty in a build without libpng.
+std::string png_address([[maybe_unused]] const Image &image)
+{
+#ifdef RBFMAP_HAS_PNG
+  std::vector<Colour> palette{{255, 255, 255}};
+  for (int shade = 0; shade < shades; ++shade) {
+    palette.push_back(colour_of(shade));
+  }
+  png_image png{};
+  png.version = PNG_IMAGE_VERSION;
+  png.width = image.width;
+  png.height = image.height;
+  png.format = PNG_FORMAT_RGB_COLORMAP;
+  png.colormap_entries = palette.size();
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, palette.data()) == 0) {
+    throw std::bad_alloc();
+  }
+  std::ostringstream address;
+  address << "data:image/png;base64,";
+  io::write_base64({bytes.data(), size}, address);
+  return address.str();
+#else
+  return "";
+#endif
 }
 
 /// Looks along the axis `depth`, from its positive end if `side` is 1.
@@ -72,7 +111,7 @@ public:
     }
   }
 
-  Picture draw(const std::string &title)
+  Figure draw(const std::string &caption)
   {
     std::array axes{0, 1, 2};
     std::stable_sort(axes.begin(), axes.end(), [&](int a, int b) { return extent(a) > extent(b) * 1.05; });
@@ -103,7 +142,8 @@ public:
       (slender ? y : x) += slender ? size(view.up) + 70 : size(view.across) + axis_room;
     }
     const double bar = std::max(height - 70, 150.0);
-    return {svg_document(width + 110, bar + 70, title, svg + draw_colour_bar(width + 26, 26, bar)), width > 450};
+    return {"error", caption, svg_document(width + 110, bar + 70, caption, svg + draw_colour_bar(width + 26, 26, bar)),
+            width > 450};
   }
 
 private:
@@ -112,7 +152,7 @@ private:
   [[nodiscard]] double extent(int axis) const { return high_[axis] - low_[axis]; }
   [[nodiscard]] double size(int axis) const { return std::ceil(extent(axis) * scale_ + 2 * margin); }
 
-  /// From 0 at the bottom of the colour bar to 1 at its top.
+  /// Where an error lies, from 0 at the bottom of the colour bar to 1 at its top.
   [[nodiscard]] double level(double error) const { return 1 + std::log10(error / errors_[worst_]) / decades; }
 
   [[nodiscard]] Point project(const View &view, std::size_t vertex) const
@@ -183,14 +223,10 @@ private:
 
   [[nodiscard]] std::string draw_view(const View &view, double x, double y) const
   {
-    std::vector<Colour> palette{{255, 255, 255}};
-    for (int shade = 0; shade < shades; ++shade) {
-      palette.push_back(colour_of(shade));
-    }
     const double width = size(view.across);
     const double height = size(view.up);
     const std::string box = fmt::format(R"(x="{}" y="{}" width="{}" height="{}")", x, y, width, height);
-    const std::string address = png_address(image_, palette);
+    const std::string address = png_address(image_);
     std::string svg = address.empty() ? svg_text(x + 6, y + 15, "start", "No picture: build rbfmap with libpng-dev.")
                                       : fmt::format(R"(<image {} xlink:href="{}"/>)", box, address);
     svg += fmt::format(R"(<rect {} fill="none" stroke="#000"/>)", box);
@@ -248,9 +284,9 @@ private:
 
 } // namespace
 
-Picture draw_error(const io::MeshData &mesh, const std::string &title)
+Figure draw_error(const io::MeshData &mesh, const std::string &caption)
 {
-  return Scene(mesh).draw(title);
+  return Scene(mesh).draw(caption);
 }
 
 } // namespace rbfmap::study

@@ -3,11 +3,10 @@
 #include "files/formats.hpp"
 #include "study/figures.hpp"
 #include "study/markup.hpp"
-#include "study/picture.hpp"
 
 #include <rbfmap/system.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -72,7 +71,7 @@ std::string scientific(double value)
                                   std::abs(exponent));
 }
 
-/// With fewer decimals for a larger number.
+/// A scaled value in decimal notation, with fewer decimals the larger it is.
 template <int factor = 1, int divisor = 1>
 std::string plain(double value)
 {
@@ -103,14 +102,6 @@ constexpr Column columns[] = {
     {"map_seconds", "Map<br>(ms)", plain<1000>},
     {"peak_memory_bytes", "Peak<br>(MB)", plain<1, 1'000'000>},
 };
-
-std::string sizes(const Row &row)
-{
-  return row.result.numbers.contains("source_vertices")
-             ? fmt::format("{:.0f} → {:.0f}", row.result.number("source_vertices"),
-                           row.result.number("target_vertices"))
-             : fmt::format("level {}", row.level + 1);
-}
 
 std::string table(Section section)
 {
@@ -149,7 +140,7 @@ std::string table(Section section)
   return html + "</table></div>\n";
 }
 
-/// Of the most accurate run on the finest level.
+/// The picture of the error in the most accurate run on the finest level.
 std::optional<Figure> picture(Section section, const Folder &folder)
 {
   const auto rank = [](const Row &row) {
@@ -173,22 +164,19 @@ std::optional<Figure> picture(Section section, const Folder &folder)
                   "The ring marks the maximum, {:.2e}.",
                   best->function->name, best->mesh->name, variant_name(*best->variant), sizes(*best),
                   best->result.number("max_error"));
-  const Picture drawn = draw_error(io::read_mesh(folder.path_of(best->result.text("error_field"))), caption);
-  return Figure{"error", caption, drawn.svg, drawn.wide};
+  return draw_error(io::read_mesh(folder.path_of(best->result.text("error_field"))), caption);
 }
 
 std::string describe_section(const Row &row)
 {
-  const std::string &generator = row.mesh->levels[0].generator;
-  std::string meshes = generator.empty() ? "" : generator + ", generated";
+  const auto name = [](const std::string &path) { return std::filesystem::path(path).filename().string(); };
+  std::string files;
   for (const Level &level : row.mesh->levels) {
-    if (generator.empty()) {
-      meshes +=
-          fmt::format("{}{} → {}", meshes.empty() ? "" : ", ", std::filesystem::path(level.source).filename().string(),
-                      std::filesystem::path(level.target).filename().string());
-    }
+    files += fmt::format("{}{} → {}", files.empty() ? "" : ", ", name(level.source), name(level.target));
   }
-  return fmt::format("Meshes: {}. Function: {}.", meshes, row.function->definition);
+  const std::string &generator = row.mesh->levels[0].generator;
+  return fmt::format("Meshes: {}. Function: {}.", generator.empty() ? files : generator + ", generated",
+                     row.function->definition);
 }
 
 /// The failures or the warnings, each text once, with the runs that have it.
@@ -198,18 +186,15 @@ std::string messages(const std::vector<Series> &all, bool failures)
   for (const Series &series : all) {
     for (const Row &row : series.rows) {
       for (const std::string &text : failures ? std::vector{row.result.text("failure")} : row.result.warnings) {
-        runs[text].push_back(
-            fmt::format("{} ({}, {}, {})", variant_name(*row.variant), row.mesh->name, sizes(row), row.function->name));
+        runs[text].push_back(escaped(fmt::format("{} ({}, {}, {})", variant_name(*row.variant), row.mesh->name,
+                                                 sizes(row), row.function->name)));
       }
     }
   }
   runs.erase("");
   std::string html;
   for (const auto &[text, names] : runs) {
-    html += fmt::format(R"(<li>{}<br><span class="note">In )", escaped(text));
-    for (const std::string &name : names) {
-      html += escaped(name) + (&name == &names.back() ? ".</span></li>\n" : "; ");
-    }
+    html += fmt::format("<li>{}<br><span class=\"note\">In {}.</span></li>\n", escaped(text), fmt::join(names, "; "));
   }
   const char *heading = failures ? R"(<h2 id="failures">Failures</h2>)" : "<h2>Warnings</h2>";
   return html.empty() ? "" : fmt::format("{}<ul>{}</ul>\n", heading, html);

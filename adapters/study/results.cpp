@@ -1,16 +1,23 @@
 #include "study/results.hpp"
 
-#include "files/text.hpp"
+#include "files/tables/csv_syntax.hpp"
 #include "study/markup.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 #include <tuple>
 
 namespace rbfmap::study
 {
 namespace
 {
+
+using Json = nlohmann::ordered_json;
 
 /// The least-squares slope of log error over log spacing. Empty if the spacings hardly differ.
 std::optional<double> fit_order(const std::vector<Result *> &results)
@@ -53,12 +60,46 @@ void observe_orders(Series &series)
 std::string csv_text(std::string_view text)
 {
   const std::string clean = printable(text);
-  const bool formula = !io::trim(clean).empty() && std::string_view("=+-@").find(io::trim(clean)[0]) != clean.npos;
-  std::string result = formula ? "\"'" : "\"";
-  for (const char character : clean) {
-    result.append(character == '"' ? 2 : 1, character);
+  std::ostringstream stream;
+  stream << std::quoted((io::csv::is_formula(clean) ? "'" : "") + clean, '"', '"');
+  return stream.str();
+}
+
+/// A run's columns, each a number, a text or null.
+Json cells_of(const Row &row, const Series &series)
+{
+  Json cells;
+  const auto add_text = [&](const char *name, const std::string &text) {
+    cells[name] = text.empty() ? Json() : Json(text);
+  };
+  const auto add_number = [&](const char *name, double number) {
+    const bool is_whole = std::abs(number) < 1e15 && number == std::floor(number);
+    cells[name] = is_whole ? Json(std::llround(number)) : std::isfinite(number) ? Json(number) : Json();
+  };
+  add_text("mesh", row.mesh->name);
+  add_number("level", static_cast<double>(row.level + 1));
+  add_text("function", row.function->name);
+  add_text("mapping", row.variant->mapping);
+  add_text("options", describe(row.variant->settings));
+  add_text("status", row.result.failed() ? "failed" : "ok");
+  for (const char *name :
+       {"source_vertices", "target_vertices", "spacing", "rms_error", "max_error", "relative_l2_error",
+        "conservation_error", "leave_one_out_rms", "leave_one_out_max", "order"}) {
+    add_number(name, row.result.number(name));
   }
-  return result + '"';
+  add_number("series_order", series.order.value_or(NAN));
+  for (const char *name : {"amplification", "setup_seconds", "map_seconds", "memory_bytes", "peak_memory_bytes",
+                           "iterations", "support_radius", "shape_parameter"}) {
+    add_number(name, row.result.number(name));
+  }
+  for (const char *name :
+       {"method", "constraint", "basis_function", "executor", "hardware", "error_field", "failure"}) {
+    add_text(name, row.result.text(name));
+  }
+  add_text("warnings", fmt::format("{}", fmt::join(row.result.warnings, " | ")));
+  add_text("source", row.mesh->levels[row.level].source);
+  add_text("target", row.mesh->levels[row.level].target);
+  return cells;
 }
 
 } // namespace
@@ -96,62 +137,34 @@ std::string describe(const std::vector<Setting> &settings)
   return text;
 }
 
-std::vector<std::pair<std::string, Cell>> cells_of(const Row &row, const Series &series)
+Json runs_json(const std::vector<Series> &all)
 {
-  const Level &level = row.mesh->levels[row.level];
-  std::vector<std::pair<std::string, Cell>> cells;
-  const auto add_text = [&](const char *name, const std::string &text) {
-    cells.emplace_back(name, text.empty() ? Cell() : Cell(text));
-  };
-  const auto add_number = [&](const char *name, double number) {
-    cells.emplace_back(name, std::isfinite(number) ? Cell(number) : Cell());
-  };
-  add_text("mesh", row.mesh->name);
-  add_number("level", static_cast<double>(row.level + 1));
-  add_text("function", row.function->name);
-  add_text("mapping", row.variant->mapping);
-  add_text("options", describe(row.variant->settings));
-  add_text("status", row.result.failed() ? "failed" : "ok");
-  for (const char *name :
-       {"source_vertices", "target_vertices", "spacing", "rms_error", "max_error", "relative_l2_error",
-        "conservation_error", "leave_one_out_rms", "leave_one_out_max", "order"}) {
-    add_number(name, row.result.number(name));
+  Json runs = Json::array();
+  for (const Series &series : all) {
+    for (const Row &row : series.rows) {
+      Json &run = runs.emplace_back(cells_of(row, series));
+      run["options"] = Json::object();
+      for (const Setting &setting : row.variant->settings) {
+        run["options"][setting.key] = setting.value;
+      }
+      run["warnings"] = row.result.warnings;
+    }
   }
-  add_number("series_order", series.order.value_or(NAN));
-  for (const char *name : {"amplification", "setup_seconds", "map_seconds", "memory_bytes", "peak_memory_bytes",
-                           "iterations", "support_radius", "shape_parameter"}) {
-    add_number(name, row.result.number(name));
-  }
-  for (const char *name :
-       {"method", "constraint", "basis_function", "executor", "hardware", "error_field", "failure"}) {
-    add_text(name, row.result.text(name));
-  }
-  std::string warnings;
-  for (const std::string &warning : row.result.warnings) {
-    warnings += (warnings.empty() ? "" : " | ") + warning;
-  }
-  add_text("warnings", warnings);
-  add_text("source", level.source);
-  add_text("target", level.target);
-  return cells;
+  return runs;
 }
 
-std::string results_csv(const std::vector<Series> &all)
+std::string runs_csv(const std::vector<Series> &all)
 {
   std::string csv;
-  for (const auto &cell : cells_of(all.at(0).rows.at(0), all[0])) {
-    csv += cell.first + ',';
+  const Json first = cells_of(all.at(0).rows.at(0), all[0]);
+  for (const auto &cell : first.items()) {
+    csv += cell.key() + ',';
   }
   csv.back() = '\n';
   for (const Series &series : all) {
     for (const Row &row : series.rows) {
-      for (const auto &cell : cells_of(row, series)) {
-        if (const auto *number = std::get_if<double>(&cell.second)) {
-          is_whole(*number) ? io::append_number(csv, std::llround(*number)) : io::append_number(csv, *number);
-        } else if (const auto *text = std::get_if<std::string>(&cell.second)) {
-          csv += csv_text(*text);
-        }
-        csv += ',';
+      for (const Json &cell : cells_of(row, series)) {
+        csv += (cell.is_string() ? csv_text(cell.get<std::string>()) : cell.is_null() ? "" : cell.dump()) + ',';
       }
       csv.back() = '\n';
     }

@@ -2,10 +2,11 @@
 
 #include "study/study_file.hpp"
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <map>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 namespace rbfmap::study
@@ -17,7 +18,7 @@ struct Result {
   std::map<std::string, std::string> texts{};
   std::vector<std::string> warnings{};
 
-  /// NaN if absent.
+  /// An absent number is NaN, and an absent text is empty.
   [[nodiscard]] double number(const std::string &name) const;
   [[nodiscard]] std::string text(const std::string &name) const;
   [[nodiscard]] bool failed() const { return texts.contains("failure"); }
@@ -41,14 +42,13 @@ struct Series {
 /// Groups the rows by mesh, function and variant, in the study's order, and adds the observed orders.
 std::vector<Series> make_series(const std::vector<Row> &rows);
 
-/// As "key: value, key: value".
+/// The settings as "key: value, key: value".
 std::string describe(const std::vector<Setting> &settings);
 
-using Cell = std::variant<std::monostate, double, std::string>;
+/// The runs as results.json lists them. Every run has the same keys.
+nlohmann::ordered_json runs_json(const std::vector<Series> &all);
 
-/// The same columns for every row.
-std::vector<std::pair<std::string, Cell>> cells_of(const Row &row, const Series &series);
-
-std::string results_csv(const std::vector<Series> &all);
+/// The same keys as columns, with a run's options and its warnings as one text each.
+std::string runs_csv(const std::vector<Series> &all);
 
 } // namespace rbfmap::study

@@ -170,7 +170,7 @@ private:
     return constraint_ == Constraint::IntegralPreserving || io::gives_loads(constraint_);
   }
 
-  /// A density on cells is a mean over each.
+  /// Replaces a formula's values at the cells' centres by its means over the cells, which is what a density is.
   void take_means(const Integrator &cells, Samples &samples) const
   {
     const Values weights = function_.evaluate ? cells.weights() : Values();
@@ -223,7 +223,7 @@ private:
              : Integrator(target(), dimensions_, options_.target_scale, {cell_dimension_}).weights()});
   }
 
-  /// Against the function's integrals with the target's shape functions, where the source covers it.
+  /// Compares the loads with the function's integrals with the target's shape functions, where there is a source.
   void judge_loads()
   {
     Values within;

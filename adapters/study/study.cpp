@@ -1,5 +1,6 @@
 #include "study/study.hpp"
 
+#include "files/temporary_file.hpp"
 #include "study/figures.hpp"
 #include "study/folder.hpp"
 #include "study/markup.hpp"
@@ -16,19 +17,6 @@ namespace rbfmap::study
 namespace
 {
 
-/// Why the work failed; empty if it did not.
-std::string attempt(const std::function<void()> &work)
-{
-  try {
-    work();
-    return "";
-  } catch (const std::bad_alloc &) {
-    return "Out of memory. Use smaller meshes.";
-  } catch (const std::exception &error) {
-    return error.what();
-  }
-}
-
 class Runner
 {
 public:
@@ -37,13 +25,35 @@ public:
   {
   }
 
-  std::vector<Row> rows;
-  std::size_t failed = 0;
+  void run_all()
+  {
+    for (const MeshSeries &series : study_.meshes) {
+      for (std::size_t level = 0; level < series.levels.size(); ++level) {
+        run_level(series, level);
+      }
+    }
+    const std::vector<Series> all = make_series(rows_);
+    if (const auto kept = folder_.keep_other_study(study_, all)) {
+      fmt::print(stderr,
+                 "rbfmap: warning: the folder had results that this study has not. Their report is now in {}.\n",
+                 *kept);
+    }
+    folder_.write_tables(study_, all);
+    write_report(study_, all, folder_);
+    const std::size_t count = rows_.size();
+    fmt::print(stderr, "rbfmap: {} run{} ({} new, {} stored, {} failed): {}\n", count, count == 1 ? "" : "s",
+               count - casualties_.shared.reused - failed_, casualties_.shared.reused, failed_,
+               folder_.path_of("report.html"));
+    if (failed_ == count) {
+      throw std::runtime_error("every run failed. The reasons are above, and in the report.");
+    }
+  }
 
+private:
   void run_level(const MeshSeries &series, std::size_t level)
   {
     MeshPair meshes;
-    const std::string unreadable = watch(2 * rows.size(), [&] { meshes = load_meshes(series.levels[level]); });
+    const std::string unreadable = watch(2 * rows_.size(), [&] { meshes = load_meshes(series.levels[level]); });
     for (const io::MeshFile *file : {&meshes.source, &meshes.target}) {
       for (const std::string &warning : file->data.warnings) {
         say(fmt::format("rbfmap: warning: {}: {}\n", file->path, warning));
@@ -54,7 +64,7 @@ public:
     }
     for (const TestFunction &function : study_.functions) {
       for (const Variant &variant : study_.variants) {
-        Row &row = rows.emplace_back(Row{&series, level, &function, &variant});
+        Row &row = rows_.emplace_back(Row{&series, level, &function, &variant});
         announce(row);
         const std::string failure = unreadable.empty() ? run(meshes, row) : unreadable;
         if (unreadable.empty()) {
@@ -63,25 +73,31 @@ public:
         }
         if (!failure.empty()) {
           row.result.texts["failure"] = failure;
-          ++failed;
+          ++failed_;
           say(fmt::format("failed: {}\n", printable(failure)));
         }
       }
     }
   }
 
-private:
-  /// As `attempt`, but work that has ended a process is not done again. Each row has two steps: reading its meshes,
-  /// and its run.
+  /// Does a step's work, and returns why it failed, if it did. Work that has ended a process is not done again.
+  /// Each row has two steps: reading its meshes, and its run.
   std::string watch(std::size_t step, const std::function<void()> &work)
   {
     step_ = step;
-    if (std::string cause = casualties_.cause(step); !cause.empty()) {
-      return cause;
+    if (casualties_.causes.contains(step)) {
+      return casualties_.causes.at(step);
     }
-    casualties_.blame(step);
-    std::string failure = attempt(work);
-    casualties_.blame(std::nullopt);
+    std::string failure;
+    casualties_.shared.step = static_cast<long>(step);
+    try {
+      work();
+    } catch (const std::bad_alloc &) {
+      failure = "Out of memory. Use smaller meshes.";
+    } catch (const std::exception &error) {
+      failure = error.what();
+    }
+    casualties_.shared.step = -1;
     return failure;
   }
 
@@ -97,8 +113,8 @@ private:
   {
     const std::string name = fmt::format("{} level {}, {}, {}", row.mesh->name, row.level + 1, row.function->name,
                                          variant_name(*row.variant));
-    if (2 * rows.size() - 1 > casualties_.first_new()) {
-      fmt::print(stderr, "[{}/{}] {} ... ", rows.size(), study_.runs_per_variant() * study_.variants.size(),
+    if (2 * rows_.size() - 1 > casualties_.first_new()) {
+      fmt::print(stderr, "[{}/{}] {} ... ", rows_.size(), study_.runs_per_variant() * study_.variants.size(),
                  printable(name));
     }
   }
@@ -110,7 +126,7 @@ private:
     std::string inputs;
     std::optional<Result> stored;
     Outcome outcome;
-    std::string failure = watch(2 * rows.size() - 1, [&] {
+    std::string failure = watch(2 * rows_.size() - 1, [&] {
       inputs = describe_inputs(study_, meshes, row);
       stored = folder_.find(inputs, study_.error_fields);
       outcome = stored ? Outcome{*stored} : perform(study_, meshes, row);
@@ -120,7 +136,7 @@ private:
     }
     row.result = outcome.result;
     if (stored) {
-      casualties_.reused() += step_ >= casualties_.first_new() ? 1 : 0;
+      casualties_.shared.reused += step_ >= casualties_.first_new() ? 1 : 0;
     } else {
       folder_.store(inputs, row.result, study_.error_fields && outcome.error_field ? &*outcome.error_field : nullptr);
     }
@@ -133,32 +149,10 @@ private:
   const Study &study_;
   const Folder &folder_;
   Casualties &casualties_;
+  std::vector<Row> rows_;
+  std::size_t failed_ = 0;
   std::size_t step_ = 0;
 };
-
-void run_all(const Study &study, const Folder &folder, Casualties &casualties)
-{
-  Runner runner(study, folder, casualties);
-  for (const MeshSeries &series : study.meshes) {
-    for (std::size_t level = 0; level < series.levels.size(); ++level) {
-      runner.run_level(series, level);
-    }
-  }
-  const std::vector<Series> all = make_series(runner.rows);
-  if (const auto kept = folder.keep_other_study(study, all)) {
-    fmt::print(stderr, "rbfmap: warning: the folder had results that this study has not. Their report is now in {}.\n",
-               *kept);
-  }
-  folder.write_tables(study, all);
-  write_report(study, all, folder);
-  const std::size_t count = runner.rows.size();
-  fmt::print(stderr, "rbfmap: {} run{} ({} new, {} stored, {} failed): {}\n", count, count == 1 ? "" : "s",
-             count - casualties.reused() - runner.failed, casualties.reused(), runner.failed,
-             folder.path_of("report.html"));
-  if (runner.failed == count) {
-    throw std::runtime_error("every run failed. The reasons are above, and in the report.");
-  }
-}
 
 } // namespace
 
@@ -168,7 +162,8 @@ int run_study(const std::string &file, const std::string &path)
   const Folder folder(path);
   return supervise([&](Casualties &casualties) {
     folder.leave_lock();
-    run_all(plan, folder, casualties);
+    io::TemporaryFile::remove_on_signals();
+    Runner(plan, folder, casualties).run_all();
     return 0;
   });
 }

@@ -23,11 +23,13 @@ struct MeshSeries {
   std::vector<Level> levels{};
 };
 
+using Formula = std::function<double(std::array<double, 3>)>;
+
 struct TestFunction {
   std::string name{};
   std::string definition{}; ///< what identifies it, whatever its name
   std::string field{};      ///< the field to map, if there is nothing to evaluate
-  std::function<double(std::array<double, 3>)> evaluate{};
+  Formula evaluate{};
   bool on_cells = false; ///< otherwise on points, unless the source has the field only on cells
 };
 

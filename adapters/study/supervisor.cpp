@@ -24,7 +24,7 @@ void require(bool succeeded)
   }
 }
 
-/// These come from a user or a batch system, and mean the whole study.
+/// Whether a signal comes from a user or a batch system, and so is meant for the whole study.
 bool is_request_to_stop(int signal)
 {
   return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT || signal == SIGPIPE;
@@ -36,17 +36,16 @@ int supervise(const std::function<int(Casualties &)> &work)
 {
   void *shared = mmap(nullptr, sizeof(Casualties::Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   require(shared != MAP_FAILED);
-  Casualties casualties;
-  casualties.shared_ = new (shared) Casualties::Shared{};
+  Casualties casualties{*new (shared) Casualties::Shared{}};
   std::signal(SIGCHLD, SIG_DFL); // if it is ignored, the system discards a child's status
   for (const pid_t supervisor = getpid();;) {
-    casualties.blame(std::nullopt);
+    casualties.shared.step = -1;
     const pid_t worker = fork();
     require(worker >= 0);
     if (worker == 0) {
       std::signal(SIGTERM, SIG_DFL);
       prctl(PR_SET_PDEATHSIG, SIGTERM);
-      // The thread that has come through a fork would map alone.
+      // The work gets a new thread, since one that has come through a fork cannot use OpenMP.
       std::exit(getppid() == supervisor ? std::async(std::launch::async, work, std::ref(casualties)).get() : 1);
     }
     int status = 0;
@@ -59,8 +58,8 @@ int supervise(const std::function<int(Casualties &)> &work)
     const int signal = WTERMSIG(status);
     const std::string cause = fmt::format("The process was ended by signal {} ({}).{}", signal, strsignal(signal),
                                           signal == SIGKILL ? " Memory probably ran out; use smaller meshes." : "");
-    const long run = casualties.shared_->run;
-    if (run < 0 || is_request_to_stop(signal) || !casualties.causes_.emplace(run, cause).second) {
+    const long step = casualties.shared.step;
+    if (step < 0 || is_request_to_stop(signal) || !casualties.causes.emplace(step, cause).second) {
       throw std::runtime_error(cause);
     }
   }

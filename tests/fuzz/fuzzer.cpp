@@ -44,8 +44,7 @@ void fuzz_import(const std::string &bytes)
 
 void fuzz_formula(const std::string &bytes)
 {
-  const study::Formula formula(bytes);
-  formula(0.25, -3, 1e300);
+  study::parse_formula(bytes)({0.25, -3, 1e300});
 }
 
 void run(std::string_view target, const std::string &bytes)
@@ -85,8 +84,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, std::size_t size)
   try {
     run(target, {data, size});
   } catch (const io::FileError &) {
-    return 0;
-  } catch (const study::FormulaError &) {
     return 0;
   } catch (const Error &) {
     return 0;

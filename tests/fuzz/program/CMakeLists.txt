@@ -15,7 +15,7 @@ set(adapters ${root}/adapters)
 file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${adapters}/files/*.cpp ${root}/lib/options/*.cpp ${root}/lib/text/*.cpp)
 list(FILTER parsers EXCLUDE REGEX "/(field_choice|files|mapping_input|load_cards|matrix_market|series_file|temporary_file)\\.cpp$")
 
-add_executable(fuzzer ../fuzzer.cpp ${parsers} ${adapters}/cli/import_command.cpp
+add_executable(fuzzer ../fuzzer.cpp ${parsers} ${adapters}/cli/configuration_commands.cpp ${adapters}/study/markup.cpp
                ${adapters}/precice/case/configuration.cpp ${adapters}/precice/case/mapping_import.cpp
                ${adapters}/study/formula.cpp ${adapters}/study/meshes.cpp ${adapters}/study/study_file.cpp)
 target_include_directories(fuzzer PRIVATE ${adapters} ${root}/include ${root}/lib)

@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "files/file_error.hpp"
 #include "precice/case/configuration.hpp"
+#include "study/markup.hpp"
 
 #include <fmt/core.h>
 
@@ -12,25 +13,19 @@ namespace rbfmap::cli
 namespace
 {
 
-/// Keeps text from the file from ending a comment.
-std::string one_line(std::string text)
-{
-  std::ranges::replace_if(
-      text, [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');
-  return text;
-}
+using study::printable; // a line break in a name from the file would end a comment
 
-/// Prints the losses as it goes.
+/// The YAML of all mappings. What it loses of them is also printed as warnings.
 std::string to_yaml(const coupling::Configuration &configuration)
 {
   std::string yaml = "mappings:\n";
   for (const auto &[participant, element, name, imported] : configuration.mappings()) {
     yaml += fmt::format("  # Line {}: the {} mapping of {}\n", element->line,
-                        one_line(std::string(element->attribute("direction").value_or("data"))),
-                        one_line(std::string(participant->attribute("name").value_or("a participant"))));
+                        printable(element->attribute("direction").value_or("data")),
+                        printable(participant->attribute("name").value_or("a participant")));
     for (const std::string &loss : imported.losses) {
-      yaml += fmt::format("  # {}\n", one_line(loss));
-      fmt::print(stderr, "rbfmap: warning: {}: {}\n", configuration.place_of(*element), one_line(loss));
+      yaml += fmt::format("  # {}\n", printable(loss));
+      fmt::print(stderr, "rbfmap: warning: {}: {}\n", configuration.place_of(*element), printable(loss));
     }
     yaml += name.empty() ? "" : fmt::format("  {}:\n", name);
     for (const auto &[key, value] : imported.settings) {
@@ -47,6 +42,14 @@ std::string to_yaml(const coupling::Configuration &configuration)
 }
 
 } // namespace
+
+void run_check(const std::string &config)
+{
+  for (const auto &[name, options] : read_configuration(config)) {
+    fmt::print("{}: {}valid ({}, {})\n", config, name.empty() ? "" : fmt::format("mapping \"{}\" is ", name),
+               to_string(options.method), to_string(options.constraint));
+  }
+}
 
 void run_import(const std::string &precice_config)
 {

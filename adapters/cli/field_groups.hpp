@@ -1,11 +1,23 @@
 #pragma once
 
+#include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/map_options.hpp"
 #include "files/field_choice.hpp"
+
+#include <rbfmap/options.hpp>
 
 namespace rbfmap::cli
 {
+
+/// Fields that are mapped alike.
+struct FieldGroup {
+  Options options;
+  std::vector<std::string> fields; ///< empty for all fields
+  bool moves = false;              ///< whether it has the field of --move
+};
+
+/// The fields of --field first, and then a group for each mapping of --field-mapping.
+std::vector<FieldGroup> group_fields(const MapArguments &arguments);
 
 /// The group's fields in this source. Says what is not mapped, or not as might be expected. `to_cells` tells whether
 /// cell fields go to the target's cells.
