@@ -149,12 +149,8 @@ public:
 
   void start(std::span<const Message> sends, std::span<const Message> receives) override
   {
-    post(receives, [&](std::byte *data, int bytes, int rank, MPI_Request *request) {
-      return MPI_Irecv(data, bytes, MPI_BYTE, rank, 0, comm_, request);
-    });
-    post(sends, [&](std::byte *data, int bytes, int rank, MPI_Request *request) {
-      return MPI_Isend(data, bytes, MPI_BYTE, rank, 0, comm_, request);
-    });
+    post(receives, MPI_Irecv);
+    post(sends, MPI_Isend);
   }
 
   void finish() override
@@ -177,7 +173,7 @@ private:
     for (const Message &message : messages) {
       for (std::size_t done = 0; done < message.bytes; done += piece) {
         check(call(static_cast<std::byte *>(message.data) + done,
-                   static_cast<int>(std::min(piece, message.bytes - done)), message.rank,
+                   static_cast<int>(std::min(piece, message.bytes - done)), MPI_BYTE, message.rank, 0, comm_,
                    &requests_.emplace_back(MPI_REQUEST_NULL)));
       }
     }

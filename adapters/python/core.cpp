@@ -15,16 +15,30 @@
 
 #include <unistd.h>
 
+/// Passes a flat array as a span. It converts none, since a result would then be written into the converted copy.
+template <class Number>
+struct nanobind::detail::type_caster<std::span<Number>> {
+  NB_TYPE_CASTER(std::span<Number>, const_name("ndarray"))
+  ndarray<Number, ndim<1>, c_contig> array; ///< keeps the memory alive for the call
+
+  bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list * /*cleanup*/) noexcept
+  {
+    const bool fits = try_cast(source, array, false);
+    value = {array.data(), array.size()};
+    return fits;
+  }
+};
+
 namespace rbfmap
 {
 namespace
 {
 
-using Input = nb::ndarray<const double, nb::ndim<1>, nb::c_contig>;
-using Output = nb::ndarray<double, nb::ndim<1>, nb::c_contig>;
+using Input = std::span<const double>;
+using Output = std::span<double>;
+using Coordinates = nb::ndarray<const double, nb::ndim<1>, nb::c_contig>;
 using Indices = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using Types = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-using Address = std::optional<std::uintptr_t>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 template <class Array>
@@ -33,14 +47,9 @@ std::span<typename Array::Scalar> span(const Array &array)
   return {array.data(), array.size()};
 }
 
-Stream stream_at(std::uintptr_t address)
-{
-  return {reinterpret_cast<void *>(address)}; // NOLINT(performance-no-int-to-ptr): Python names a stream so
-}
-
 /// Keeps alive what a `Mesh` views.
 struct MeshArrays {
-  Input coordinates;
+  Coordinates coordinates;
   int dimensions;
   Indices cells;
   std::string name;
@@ -52,21 +61,13 @@ struct MeshArrays {
 
   [[nodiscard]] Mesh view() const
   {
-    Mesh mesh{span(coordinates),
-              dimensions,
-              span(cells),
-              name,
-              {},
-              {span(cell_types), span(cell_offsets), span(connectivity)},
-              on_cells};
-    if (subset) {
-      mesh.subset = span(*subset);
-    }
-    return mesh;
+    const TypedCells typed_cells{span(cell_types), span(cell_offsets), span(connectivity)};
+    const auto taking_part = subset ? std::optional(span(*subset)) : std::nullopt;
+    return {span(coordinates), dimensions, span(cells), name, taking_part, typed_cells, on_cells};
   }
 };
 
-/// The sizes change with the mapping, in one step that no interrupt can come between.
+/// A mapping with the sizes of its fields. An update changes both in one step, so no interrupt can come between.
 struct SizedMapping : Mapping {
   struct Size {
     std::size_t vertices = 0;
@@ -124,8 +125,9 @@ void check_signals()
   }
 }
 
-/// The caller keeps `log` alive. A reference from here would hide a cycle from the garbage collector.
-void connect(Options &options, nb::handle log, int lowest_level)
+/// Gives the options what has no YAML key. The caller keeps `log` alive, since a reference from here would hide a cycle
+/// from the garbage collector.
+void connect(Options &options, nb::handle log, int lowest_level, std::shared_ptr<Communicator> ranks)
 {
   options.log = [log, lowest_level](const LogEvent &event) {
     if (static_cast<int>(event.level) >= lowest_level) {
@@ -134,6 +136,7 @@ void connect(Options &options, nb::handle log, int lowest_level)
     }
   };
   options.poll = check_signals;
+  options.communicator = std::move(ranks);
   options.keep_meshes = !options.communicator;
 }
 
@@ -141,7 +144,7 @@ nb::list settings(const Options &options)
 {
   nb::list result;
   for (const auto &[key, value] : options.settings()) {
-    result.append(nb::make_tuple(key, nb::bytes(value.data(), value.size())));
+    result.append(nb::make_tuple(key, to_bytes(value)));
   }
   return result;
 }
@@ -155,47 +158,20 @@ int choose_gpu(const Options &options)
 
 void share(Communicator &self, int code, const nb::bytes &message)
 {
-  const Error error(static_cast<ErrorCode>(code), std::string(message.c_str(), message.size()));
+  const Error error(static_cast<ErrorCode>(code), to_name(message));
   const nb::gil_scoped_release released;
   self.share(error);
 }
 
-void map(SizedMapping &self, const Input &from, const Output &to, int components, Address stream)
+void map(SizedMapping &self, bool transposed, Input from, Output to, int components,
+         std::optional<std::uintptr_t> address)
 {
-  if (stream) {
-    self.map(span(from), span(to), components, stream_at(*stream));
+  if (address) {
+    const Stream stream{reinterpret_cast<void *>(*address)}; // NOLINT(performance-no-int-to-ptr): Python names it so
+    transposed ? self.map_transposed(from, to, components, stream) : self.map(from, to, components, stream);
   } else {
-    self.map(span(from), span(to), components);
+    transposed ? self.map_transposed(from, to, components) : self.map(from, to, components);
   }
-}
-
-void map_transposed(SizedMapping &self, const Input &from, const Output &to, int components, Address stream)
-{
-  if (stream) {
-    self.map_transposed(span(from), span(to), components, stream_at(*stream));
-  } else {
-    self.map_transposed(span(from), span(to), components);
-  }
-}
-
-void evaluate(SizedMapping &self, const Input &from, const Input &points, const Output &to, int components)
-{
-  self.evaluate(span(from), span(points), span(to), components);
-}
-
-void deposit(SizedMapping &self, const Input &from, const Input &points, const Output &to, int components)
-{
-  self.deposit(span(from), span(points), span(to), components);
-}
-
-void gradient(SizedMapping &self, const Input &from, const Output &to, int components)
-{
-  self.gradient(span(from), span(to), components);
-}
-
-void cross_validate(SizedMapping &self, const Input &from, const Output &to, int components)
-{
-  self.cross_validate(span(from), span(to), components);
 }
 
 void update(SizedMapping &self, const MeshArrays *source, const MeshArrays *target)
@@ -244,12 +220,9 @@ nb::tuple matrix_factors(SizedMapping &self)
 
 nb::tuple status_of(std::string_view executor)
 {
-  const ExecutorStatus status = [&] {
-    const nb::gil_scoped_release released;
-    Options options;
-    options.set("executor", executor);
-    return executor_status(options.executor);
-  }();
+  Options options;
+  options.set("executor", executor);
+  const ExecutorStatus status = without_gil([&] { return executor_status(options.executor); });
   return nb::make_tuple(status.available, text(status.description));
 }
 
@@ -266,44 +239,31 @@ void bind(nb::module_ &module)
 
   nb::class_<Options>(module, "Options")
       .def(nb::init<>())
-      .def_static("from_file",
-                  [](const nb::bytes &path, const std::string &name) {
-                    return Options::from_file({path.c_str(), path.size()}, name);
-                  })
-      .def("set",
-           [](Options &self, std::string_view key, const nb::bytes &value) {
-             self.set(key, {value.c_str(), value.size()});
-           })
-      .def("connect", connect)
+      .def_static("from_file", [](const nb::bytes &path,
+                                  const std::string &name) { return Options::from_file(to_name(path), name); })
+      .def("set", [](Options &self, std::string_view key, const nb::bytes &value) { self.set(key, to_name(value)); })
+      .def("connect", connect, "log"_a, "lowest_level"_a, "ranks"_a.none())
       .def("settings", settings)
-      .def("set_communicator",
-           [](Options &self, std::shared_ptr<Communicator> ranks) { self.communicator = std::move(ranks); })
       .def("validate", &Options::validate)
-      .def_prop_ro("constraint", [](const Options &self) { return to_string(self.constraint); })
       .def_ro("dimensions", &Options::dimensions)
       .def_rw("gpu_device_id", &Options::gpu_device_id);
 
   nb::class_<MeshArrays>(module, "Mesh")
-      .def(nb::init<Input, int, Indices, std::string, std::optional<Indices>, Types, Indices, Indices, bool>(),
+      .def(nb::init<Coordinates, int, Indices, std::string, std::optional<Indices>, Types, Indices, Indices, bool>(),
            "coordinates"_a.noconvert(), "dimensions"_a, "cells"_a, "name"_a, "subset"_a.none(), "cell_types"_a,
            "cell_offsets"_a, "connectivity"_a, "on_cells"_a);
 
-  // Without noconvert, nanobind would write the result into a converted copy of an unfit array.
   nb::class_<SizedMapping>(module, "Mapping")
       .def(nb::init<const MeshArrays &, const MeshArrays &, const Options &>(), WithoutGil())
       .def_prop_ro("shape",
                    [](const SizedMapping &self) { return std::pair(self.rows.values(), self.columns.values()); })
       .def_ro("dimensions", &SizedMapping::dimensions)
       .def("copy_mesh", copy_mesh)
-      .def("map", map, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a, "stream"_a.none(), WithoutGil())
-      .def("map_transposed", map_transposed, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a,
-           "stream"_a.none(), WithoutGil())
-      .def("evaluate", evaluate, "values"_a.noconvert(), "points"_a.noconvert(), "out"_a.noconvert(), "components"_a,
-           WithoutGil())
-      .def("deposit", deposit, "values"_a.noconvert(), "points"_a.noconvert(), "out"_a.noconvert(), "components"_a,
-           WithoutGil())
-      .def("gradient", gradient, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a, WithoutGil())
-      .def("cross_validate", cross_validate, "values"_a.noconvert(), "out"_a.noconvert(), "components"_a, WithoutGil())
+      .def("map", map, "transposed"_a, "values"_a, "out"_a, "components"_a, "stream"_a.none(), WithoutGil())
+      .def("evaluate", &Mapping::evaluate, WithoutGil())
+      .def("deposit", &Mapping::deposit, WithoutGil())
+      .def("gradient", nb::overload_cast<Input, Output, int>(&Mapping::gradient), WithoutGil())
+      .def("cross_validate", nb::overload_cast<Input, Output, int>(&Mapping::cross_validate), WithoutGil())
       .def("update", update, "source"_a.none(), "target"_a.none(), WithoutGil())
       .def("result_components", &Mapping::result_components)
       .def("wait", &Mapping::wait, WithoutGil())

@@ -1,4 +1,4 @@
-// The mesh formats of the command line. Names and paths cross as bytes, since they need not be UTF-8.
+// The mesh formats of the command line.
 
 #include "bindings.hpp"
 #include "files/binary.hpp"
@@ -14,8 +14,6 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <mutex>
-
 namespace rbfmap
 {
 namespace
@@ -29,17 +27,6 @@ std::vector<Value> to_vector(nb::handle array)
 {
   const auto flat = nb::cast<Flat<Value>>(array);
   return {flat.data(), flat.data() + flat.size()};
-}
-
-nb::bytes to_bytes(const std::string &name)
-{
-  return nb::bytes(name.data(), name.size());
-}
-
-std::string to_name(nb::handle name)
-{
-  const auto bytes = nb::cast<nb::bytes>(name);
-  return {bytes.c_str(), bytes.size()};
 }
 
 io::Names to_names(nb::handle list)
@@ -61,7 +48,7 @@ nb::list to_list(Range &range, const Convert &convert)
   return list;
 }
 
-/// Each as its name, its components, VTK's name of its type, its roles, and its values.
+/// A tuple for each field: its name, components, VTK's name of its type, roles and values.
 nb::list from_fields(std::vector<io::Field> &fields)
 {
   return to_list(fields, [](io::Field &field) {
@@ -108,7 +95,7 @@ nb::dict from_mesh(io::MeshData mesh)
   return result;
 }
 
-/// The Python layer has checked the sizes.
+/// The inverse of `from_mesh`. The Python layer has checked the sizes of the arrays.
 io::MeshData to_mesh(const nb::dict &parts, const std::string &path)
 {
   io::MeshData mesh{.points = to_vector<double>(parts["points"]), .has_z = nb::cast<bool>(parts["has_z"])};
@@ -126,44 +113,18 @@ io::MeshData to_mesh(const nb::dict &parts, const std::string &path)
   return mesh;
 }
 
-template <class Work>
-auto without_gil(const Work &work)
+io::MeshReader open_file(const nb::bytes &name)
 {
-  const nb::gil_scoped_release released;
-  return work();
+  return without_gil([path = to_name(name)] { return io::open_mesh(path); });
 }
 
-class Reader
+/// A reader serves one thread at a time, since only one call or one generator of the Python layer holds it.
+nb::dict read_file_step(const io::MeshReader &reader, const nb::bytes &name, std::optional<std::size_t> step,
+                        const nb::list &parts)
 {
-public:
-  explicit Reader(const nb::bytes &path)
-      : path_(to_name(path)), reader_(without_gil([&] { return io::open_mesh(path_); }))
-  {
-  }
-
-  [[nodiscard]] const std::vector<double> &times() const { return reader_.times; }
-
-  nb::dict read(std::optional<std::size_t> step, const nb::list &parts)
-  {
-    const io::Names names = to_names(parts);
-    return from_mesh(without_gil([&] {
-      const std::lock_guard lock(mutex_);
-      return io::read_step(reader_, path_, step, names);
-    }));
-  }
-
-private:
-  std::string path_;
-  io::MeshReader reader_;
-  std::mutex mutex_;
-};
-
-void write_file(const std::string &path, const std::function<void(std::ostream &)> &writer)
-{
-  const nb::gil_scoped_release released;
-  io::OutputFile file(path);
-  file.write(writer);
-  file.commit();
+  const std::string path = to_name(name);
+  const io::Names names = to_names(parts);
+  return from_mesh(without_gil([&] { return io::read_step(reader, path, step, names); }));
 }
 
 /// Returns what the format loses.
@@ -176,7 +137,7 @@ nb::list write_mesh(const nb::bytes &name, const nb::dict &parts)
   if (!format.holds_cells && !std::ranges::all_of(mesh.cell_fields, io::is_identifier)) {
     losses.emplace_back("a table cannot hold cell fields. Write a .vtu file to keep them.");
   }
-  write_file(path, [&](std::ostream &stream) { format.write(mesh, stream); });
+  without_gil([&] { io::write_file(path, [&](std::ostream &stream) { format.write(mesh, stream); }); });
   return to_list(losses, text);
 }
 
@@ -190,7 +151,7 @@ void write_cards(const nb::bytes &name, const nb::dict &parts, const nb::list &f
   const io::MeshData mesh = to_mesh(parts, path);
   const io::LoadCards cards{to_names(forces), to_names(plane_loads), to_names(fluxes), to_names(temperatures),
                             load_set};
-  write_file(path, [&](std::ostream &stream) { io::write_cards(mesh, cards, path, stream); });
+  without_gil([&] { io::write_file(path, [&](std::ostream &stream) { io::write_cards(mesh, cards, path, stream); }); });
 }
 
 void write_series(const nb::bytes &name, const nb::iterable &steps)
@@ -213,10 +174,10 @@ void write_series(const nb::bytes &name, const nb::iterable &steps)
 void bind_files(nb::module_ &module)
 {
   using namespace nb::literals;
-  nb::class_<Reader>(module, "Reader")
-      .def(nb::init<const nb::bytes &>())
-      .def("times", &Reader::times)
-      .def("read", &Reader::read, "step"_a.none(), "parts"_a);
+  nb::class_<io::MeshReader>(module, "Reader")
+      .def_ro("times", &io::MeshReader::times)
+      .def("read", read_file_step, "path"_a, "step"_a.none(), "parts"_a);
+  module.def("open_mesh", open_file);
   module.def("write_mesh", write_mesh);
   module.def("write_cards", write_cards);
   module.def("write_series", write_series);

@@ -29,8 +29,8 @@ Configuration::Configuration(std::string path)
       ConfiguredMapping &mapping = mappings_.emplace_back(ConfiguredMapping{participant, element, {}, {}});
       const std::string from = value_of(*element, "from");
       const std::string to = value_of(*element, "to");
-      const io::XmlElement *mesh = find_named(root_, "mesh", from);
-      mesh = mesh != nullptr ? mesh : find_named(root_, "mesh", to);
+      const io::XmlElement *mesh = find_child(root_, "mesh", {{"name", from}});
+      mesh = mesh != nullptr ? mesh : find_child(root_, "mesh", {{"name", to}});
       try {
         mapping.imported = import_mapping(*element, mesh != nullptr ? mesh->attribute("dimensions") : std::nullopt);
       } catch (const Error &error) {
@@ -68,25 +68,24 @@ bool is_on(const io::XmlElement &element, std::string_view key)
   return value == "1" || value == "yes" || value == "true" || value == "on";
 }
 
-std::vector<const io::XmlElement *> children_of(const io::XmlElement &parent, std::string_view name)
+std::vector<const io::XmlElement *> children_of(const io::XmlElement &parent, std::string_view tag,
+                                                const Attributes &attributes)
 {
   std::vector<const io::XmlElement *> found;
   for (const io::XmlElement &child : parent.children) {
-    if (name.ends_with(':') ? child.name.starts_with(name) : child.name == name) {
+    const auto has = [&](const auto &wanted) { return child.attribute(wanted.first) == wanted.second; };
+    if ((tag.ends_with(':') ? child.name.starts_with(tag) : child.name == tag) &&
+        std::ranges::all_of(attributes, has)) {
       found.push_back(&child);
     }
   }
   return found;
 }
 
-const io::XmlElement *find_named(const io::XmlElement &parent, std::string_view tag, std::string_view name)
+const io::XmlElement *find_child(const io::XmlElement &parent, std::string_view tag, const Attributes &attributes)
 {
-  for (const io::XmlElement *child : children_of(parent, tag)) {
-    if (child->attribute("name") == name) {
-      return child;
-    }
-  }
-  return nullptr;
+  const std::vector<const io::XmlElement *> found = children_of(parent, tag, attributes);
+  return found.empty() ? nullptr : found.front();
 }
 
 std::string plain_name(std::string_view name)

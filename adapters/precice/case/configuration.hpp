@@ -23,7 +23,7 @@ public:
   [[nodiscard]] const io::XmlElement &root() const { return root_; }
   [[nodiscard]] const std::vector<ConfiguredMapping> &mappings() const { return mappings_; }
 
-  /// The path and line.
+  /// The file's path and the element's line.
   [[nodiscard]] std::string place_of(const io::XmlElement &element) const;
   [[noreturn]] void refuse(const io::XmlElement &element, std::string_view message) const;
 
@@ -33,19 +33,23 @@ private:
   std::vector<ConfiguredMapping> mappings_;
 };
 
-/// Empty if there is no such attribute.
+/// An attribute's value, which is empty if there is no such attribute.
 std::string value_of(const io::XmlElement &element, std::string_view key);
 
-/// As preCICE reads a boolean.
+/// Whether an attribute is true, as preCICE reads a boolean.
 bool is_on(const io::XmlElement &element, std::string_view key);
 
-/// The children with a name, or with any that starts so if it ends in a colon.
-std::vector<const io::XmlElement *> children_of(const io::XmlElement &parent, std::string_view name);
+/// Keys and values of attributes.
+using Attributes = std::vector<std::pair<std::string, std::string>>;
 
-/// The first of those whose attribute `name` has a value, or null.
-const io::XmlElement *find_named(const io::XmlElement &parent, std::string_view tag, std::string_view name);
+/// The children that have a tag and these attributes. A tag that ends in a colon stands for all with that prefix.
+std::vector<const io::XmlElement *> children_of(const io::XmlElement &parent, std::string_view tag,
+                                                const Attributes &attributes = {});
 
-/// In characters that need no quotes in YAML, a shell or a path.
+/// The first of `children_of`, or null.
+const io::XmlElement *find_child(const io::XmlElement &parent, std::string_view tag, const Attributes &attributes = {});
+
+/// A name in characters that need no quotes in YAML, a shell or a path.
 std::string plain_name(std::string_view name);
 
 } // namespace rbfmap::coupling

@@ -3,7 +3,6 @@
 #include "files/text.hpp"
 
 #include <rbfmap/error.hpp>
-#include <rbfmap/options.hpp>
 
 #include <fmt/core.h>
 
@@ -20,18 +19,13 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
   return std::ranges::find(words, word) != words.end();
 }
 
-std::string_view without_prefix(std::string_view name)
-{
-  return name.substr(name.find(':') + 1);
-}
-
 /// Passes every setting through `Options`, so that the result is valid by the library's own rules.
 class Importer
 {
 public:
   ImportedMapping run(const io::XmlElement &mapping, std::optional<std::string_view> dimensions)
   {
-    kind_ = without_prefix(mapping.name);
+    kind_ = kind_of(mapping);
     if (!import_method()) {
       return result_;
     }
@@ -75,7 +69,7 @@ private:
 
   void import_child(const io::XmlElement &child)
   {
-    const std::string_view kind = without_prefix(child.name);
+    const std::string kind = kind_of(child);
     if (child.name.starts_with("basis-function:")) {
       if (try_set("basis-function", kind)) {
         import_attributes(child, {});
@@ -117,7 +111,7 @@ private:
   {
     Options probe;
     probe.set(key, value);
-    if (probe.dead_axes == Options().dead_axes || (key == "z-dead" && options_.dimensions == 2)) {
+    if (probe.dead_axes == Options().dead_axes || (key == "z-dead" && result_.options.dimensions == 2)) {
       return;
     }
     if (kind_ == "rbf") {
@@ -131,15 +125,15 @@ private:
   void complete_rbf()
   {
     set_default("polynomial", "separate");
-    if (options_.method == Method::PumDirect) {
+    if (result_.options.method == Method::PumDirect) {
       set_default("vertices-per-cluster", kind_ == "rbf" ? "100" : "50");
       set_default("relative-overlap", kind_ == "rbf" ? "0.3" : "0.15");
     }
-    if (options_.basis_function == BasisFunction::Auto) {
+    if (result_.options.basis_function == BasisFunction::Auto) {
       lose("There is no basis function to carry over, so rbfmap chooses one.");
     }
-    if (options_.method == Method::GlobalIterative && options_.constraint != Constraint::Conservative &&
-        options_.polynomial == Polynomial::Separate) {
+    if (result_.options.method == Method::GlobalIterative && result_.options.constraint != Constraint::Conservative &&
+        result_.options.polynomial == Polynomial::Separate) {
       lose("preCICE rescales this interpolant by that of a constant. rbfmap gives the values of rbf-global-direct.");
     }
   }
@@ -154,10 +148,10 @@ private:
     if (has(key)) {
       throw Error(ErrorCode::InvalidOption, fmt::format("{} is already set.", key));
     }
-    Options changed = options_;
+    Options changed = result_.options;
     changed.set(key, value);
     changed.validate();
-    options_ = changed;
+    result_.options = changed;
     result_.settings.emplace_back(key, value);
   }
 
@@ -181,12 +175,16 @@ private:
 
   void lose(std::string sentence) { result_.losses.push_back(std::move(sentence)); }
 
-  std::string_view kind_;
-  Options options_;
+  std::string kind_;
   ImportedMapping result_;
 };
 
 } // namespace
+
+std::string kind_of(const io::XmlElement &element)
+{
+  return element.name.substr(element.name.find(':') + 1);
+}
 
 std::optional<double> read_number(std::string_view text)
 {

@@ -2,6 +2,8 @@
 
 #include "files/xml.hpp"
 
+#include <rbfmap/options.hpp>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,9 +17,13 @@ namespace rbfmap::coupling
 struct ImportedMapping {
   std::vector<std::pair<std::string, std::string>> settings; ///< valid keys and values; none if it is left out
   std::vector<std::string> losses;                           ///< a sentence on each thing that was not carried over
+  Options options;                                           ///< what the settings amount to
 };
 
-/// preCICE takes a fraction such as "1/3" too.
+/// A tag without its prefix: "rbf" for <mapping:rbf>.
+std::string kind_of(const io::XmlElement &element);
+
+/// A number as preCICE reads it, which may be a fraction such as "1/3".
 std::optional<double> read_number(std::string_view text);
 
 /// Throws `Error` if preCICE would not accept the mapping either.

@@ -6,8 +6,6 @@
 
 #include "precice/case/configuration.hpp"
 
-#include <rbfmap/options.hpp>
-
 namespace rbfmap::coupling
 {
 
@@ -33,24 +31,19 @@ struct Takeover {
   }
 };
 
-struct Kept {
-  const ConfiguredMapping *mapping;
-  std::string reason;
-};
-
 struct Plan {
   explicit Plan(const std::string &path);
 
-  /// From the XML, or from a YAML file that replaces them. Throws if that does not fit the configuration.
-  [[nodiscard]] Options options_of(const Takeover &takeover, const std::optional<std::string> &yaml,
-                                   std::vector<std::string> &losses) const;
+  /// A takeover's options: those of the XML, or those of the file in `options_variable`, which has no losses.
+  /// Throws if that file does not fit the configuration.
+  [[nodiscard]] ImportedMapping options_of(const Takeover &takeover) const;
 
   Configuration configuration;
   std::vector<Takeover> takeovers;
-  std::vector<Kept> kept;
+  std::vector<std::pair<const ConfiguredMapping *, std::string>> kept; ///< what stays with preCICE, and why
 };
 
-/// Such as "Solid-Mesh to Fluid-Mesh".
+/// What messages call a mapping, such as "Solid-Mesh to Fluid-Mesh".
 std::string describe(const ConfiguredMapping &mapping);
 
 } // namespace rbfmap::coupling

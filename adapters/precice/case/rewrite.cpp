@@ -11,8 +11,7 @@ namespace
 
 using Element = io::XmlElement;
 
-Element make(std::string name, std::vector<std::pair<std::string, std::string>> attributes,
-             std::vector<Element> children = {})
+Element make(std::string name, Attributes attributes, std::vector<Element> children = {})
 {
   return {std::move(name), std::move(attributes), {}, 0, std::move(children), {}};
 }
@@ -79,21 +78,19 @@ std::string rewrite(const Plan &plan)
 {
   const Element &original = plan.configuration.root();
   Element root = original;
-  std::vector<Element> twins;
   for (const Takeover &takeover : plan.takeovers) {
     take_over(takeover, root.children[takeover.mapping->participant - original.children.data()]);
-    const std::string dimensions = value_of(*find_named(original, "mesh", takeover.received_mesh), "dimensions");
-    Element &twin = twins.emplace_back(make("mesh", {{"name", takeover.twin}, {"dimensions", dimensions}}));
+  }
+  // preCICE reads the file once, from the top. A twin follows all that its original needs.
+  for (const Takeover &takeover : plan.takeovers) {
+    const auto place = std::ranges::find_if(root.children, [&](const Element &child) {
+      return child.name == "mesh" && value_of(child, "name") == takeover.received_mesh;
+    });
+    Element twin = make("mesh", {{"name", takeover.twin}, {"dimensions", value_of(*place, "dimensions")}});
     for (const std::string &data : takeover.data) {
       twin.children.push_back(make("use-data", {{"name", data}}));
     }
-  }
-  // preCICE reads the file once, from the top. A twin follows all that its original needs.
-  for (std::size_t k = 0; k < twins.size(); ++k) {
-    const auto place = std::ranges::find_if(root.children, [&](const Element &child) {
-      return child.name == "mesh" && value_of(child, "name") == plan.takeovers[k].received_mesh;
-    });
-    root.children.insert(place + 1, twins[k]);
+    root.children.insert(place + 1, std::move(twin));
   }
   return print(root);
 }

@@ -19,7 +19,7 @@ Precice precice{};
 /// preCICE allows a process one participant at a time. Its C bindings destroy that after this module's own statics.
 Session *session = nullptr;
 
-/// Solvers catch only preCICE's own exceptions.
+/// Turns the work's exceptions into preCICE's own, which are all that solvers catch.
 template <class Work>
 auto guarded(const Work &work)
 {
@@ -43,7 +43,7 @@ void construct(void *self, Name name, Name path, int rank, int size, std::option
   guarded([&] {
     // An earlier participant that has been finalised goes straight to preCICE from now on.
     delete std::exchange(session, nullptr);
-    session = new Session(precice, self, {std::string(text_of(name)), rank, size, ranks}, std::string(text_of(path)));
+    session = new Session({{std::string(text_of(name)), rank, size, ranks}, precice, self}, std::string(text_of(path)));
   });
 }
 
@@ -56,7 +56,7 @@ void destroy(void *self)
   }
 }
 
-/// After preCICE has accepted the same.
+/// Adds to our copy of a mesh what preCICE has just accepted for it.
 template <class Add>
 void record(void *self, Name name, const Add &add)
 {

@@ -4,14 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 namespace rbfmap::coupling
 {
 namespace
 {
 
-/// From each of some points to the nearest of others.
+/// The distance from each vertex of `from` to the nearest of `to`, along the axes that `like` leaves alive.
 std::vector<double> find_distances(const Mesh &from, const Mesh &to, const Options &like)
 {
   const Options options{
@@ -30,7 +29,7 @@ std::vector<double> narrow(const SolverMesh &own, const SolverMesh &received, co
 {
   // A margin of this many vertices is some twenty cells wide around a part of as many, and four around 100,000.
   constexpr std::size_t least_margin = 5000;
-  // These, from all over the mesh, keep the slopes by which fields cross a gap.
+  // So many vertices from all over the mesh keep the slopes by which fields cross a gap.
   constexpr std::size_t landmarks = 256;
   const Mesh part{own.coordinates, own.dimensions};
   const Mesh whole{received.coordinates, received.dimensions};
@@ -55,19 +54,12 @@ std::vector<double> narrow(const SolverMesh &own, const SolverMesh &received, co
   return chosen;
 }
 
-std::optional<std::string> options_file()
-{
-  const char *path = std::getenv(options_variable);
-  return path != nullptr ? std::optional<std::string>(path) : std::nullopt;
-}
-
 } // namespace
 
-Link::Link(const Plan &plan, const Takeover &taken, const Identity &identity, const Participant &participant)
-    : takeover(taken), identity_(identity), participant_(participant),
-      options_(plan.options_of(taken, options_file(), losses_))
+Link::Link(const Plan &plan, const Takeover &taken, const Participant &participant, const SolverMesh &own)
+    : takeover(taken), participant_(participant), own_(own), chosen_(plan.options_of(taken))
 {
-  if (identity.size > 1 && taken.constraint != (taken.is_read ? Constraint::Consistent : Constraint::Conservative)) {
+  if (participant.size > 1 && taken.constraint != (taken.is_read ? Constraint::Consistent : Constraint::Conservative)) {
     throw std::runtime_error(fmt::format("{}: preCICE lets a parallel participant only read consistently and write "
                                          "conservatively. Move this mapping to {}, or run on one rank.",
                                          plan.configuration.place_of(*taken.mapping->element), taken.provider));
@@ -78,42 +70,45 @@ Link::Link(const Plan &plan, const Takeover &taken, const Identity &identity, co
   }
 }
 
-SolverMesh Link::place_twin(const SolverMesh &own, SolverMesh received)
+void Link::place_twin(const std::vector<SolverMesh> &parts)
 {
-  if (identity_.size > 1) {
-    received = {own.dimensions, own.size() > 0 ? narrow(own, received, options_) : std::vector<double>()};
+  twin_ = {own_.dimensions};
+  for (const SolverMesh &part : parts) {
+    twin_.append(part);
   }
-  twin_ids_ = participant_.set_vertices(takeover.twin, received.coordinates);
-  return received;
+  if (participant_.size > 1) {
+    twin_ = {own_.dimensions, own_.size() > 0 ? narrow(own_, twin_, chosen_.options) : std::vector<double>()};
+  }
+  twin_ids_ = participant_.set_vertices(takeover.twin, twin_.coordinates);
 }
 
-void Link::set_up(const SolverMesh &own, const SolverMesh &twin)
+void Link::set_up()
 {
-  vertices_ = own.size();
-  const bool is_part = identity_.size > 1;
-  if (is_part && vertices_ == 0) {
-    if (identity_.rank == 0) {
-      say(fmt::format("{}: {}, {}; rank 0 has no vertices", describe(*takeover.mapping), to_string(options_.method),
-                      to_string(takeover.constraint)));
+  const SolverMesh twin = std::move(twin_);
+  const bool is_part = participant_.size > 1;
+  if (is_part && own_.size() == 0) {
+    if (participant_.rank == 0) {
+      say(fmt::format("{}: {}, {}; rank 0 has no vertices", describe(*takeover.mapping),
+                      to_string(chosen_.options.method), to_string(takeover.constraint)));
     }
     return;
   }
   std::array<std::vector<std::int64_t>, 2> cells;
   if (takeover.needs_cells()) {
-    const int corners = own.dimensions + (takeover.constraint == Constraint::ScaledConsistentVolume ? 1 : 0);
-    cells = {own.distinct(corners), twin.distinct(corners)};
+    const int corners = own_.dimensions + (takeover.constraint == Constraint::ScaledConsistentVolume ? 1 : 0);
+    cells = {own_.distinct(corners), twin.distinct(corners)};
   }
-  const Mesh here{own.coordinates, own.dimensions, cells[0], takeover.own_mesh};
+  const Mesh here{own_.coordinates, own_.dimensions, cells[0], takeover.own_mesh};
   const Mesh there{twin.coordinates, twin.dimensions, cells[1], takeover.received_mesh};
-  std::vector<std::string> warnings = identity_.rank == 0 ? losses_ : std::vector<std::string>();
-  options_.log = [this](const LogEvent &event) {
+  std::vector<std::string> warnings = participant_.rank == 0 ? chosen_.losses : std::vector<std::string>();
+  chosen_.options.log = [this](const LogEvent &event) {
     if (event.level == LogLevel::Warning && mapping_) {
       warn(event.message);
     }
   };
   const Report &report =
-      mapping_.emplace(takeover.is_read ? there : here, takeover.is_read ? here : there, options_).report();
-  if (identity_.rank == 0) {
+      mapping_.emplace(takeover.is_read ? there : here, takeover.is_read ? here : there, chosen_.options).report();
+  if (participant_.rank == 0) {
     say(fmt::format("{}: {}, {}, {}; {} to {} vertices{}, set up in {:.3f} s", describe(*takeover.mapping),
                     to_string(report.method), to_string(report.constraint), to_string(report.executor),
                     report.source_vertices, report.target_vertices, is_part ? " on rank 0" : "", report.setup_seconds));
@@ -130,7 +125,7 @@ void Link::set_up(const SolverMesh &own, const SolverMesh &twin)
 void Link::warn(std::string_view message) const
 {
   say(fmt::format("warning: {}{}: {}", describe(*takeover.mapping),
-                  identity_.size > 1 ? fmt::format(", rank {}", identity_.rank) : "", message));
+                  participant_.size > 1 ? fmt::format(", rank {}", participant_.rank) : "", message));
 }
 
 bool Link::carries(std::string_view mesh, std::string_view data) const
@@ -138,11 +133,10 @@ bool Link::carries(std::string_view mesh, std::string_view data) const
   return mesh == takeover.own_mesh && fields_.contains(data);
 }
 
-void Link::write(const std::string &data, std::span<const int> ids, std::span<const double> values,
-                 std::size_t vertices)
+void Link::write(const std::string &data, std::span<const int> ids, std::span<const double> values)
 {
   Field &field = fields_.at(data);
-  field.values.resize(vertices * field.components);
+  field.values.resize(own_.size() * field.components);
   field.time = 0;
   for (std::size_t k = 0; k < values.size(); ++k) {
     field.values[static_cast<std::size_t>(ids[k / field.components]) * field.components + k % field.components] =
@@ -155,7 +149,7 @@ void Link::flush()
   // In preCICE, what is not written in a step is 0.
   for (auto &[data, field] : fields_) {
     if (!takeover.is_read && std::exchange(field.time, std::nullopt) && mapping_) {
-      field.values.resize(vertices_ * field.components);
+      field.values.resize(own_.size() * field.components);
       on_twin_.resize(twin_ids_.size() * field.components);
       mapping_->map(field.values, on_twin_, field.components);
       std::ranges::fill(field.values, 0);
@@ -173,7 +167,7 @@ const std::vector<double> &Link::read(const std::string &data, double time)
     on_twin_.resize(twin_ids_.size() * field.components);
     participant_.precice.read(participant_.self, name_of(takeover.twin), name_of(data),
                               {twin_ids_.data(), twin_ids_.size()}, time, {on_twin_.data(), on_twin_.size()});
-    field.values.resize(vertices_ * field.components);
+    field.values.resize(own_.size() * field.components);
     if (mapping_) {
       mapping_->map(on_twin_, field.values, field.components);
     }

@@ -19,27 +19,29 @@ namespace rbfmap::coupling
 class Link
 {
 public:
-  /// Throws if the options do not fit.
-  Link(const Plan &plan, const Takeover &takeover, const Identity &identity, const Participant &participant);
+  /// `own` is the solver's mesh, which has no vertices yet. Throws if the options do not fit.
+  Link(const Plan &plan, const Takeover &takeover, const Participant &participant, const SolverMesh &own);
 
-  /// Gives preCICE the twin, and returns it.
-  SolverMesh place_twin(const SolverMesh &own, SolverMesh received);
-  void set_up(const SolverMesh &own, const SolverMesh &twin);
+  /// Gives preCICE the twin, which is made from all ranks' parts of the received mesh.
+  void place_twin(const std::vector<SolverMesh> &parts);
+  void set_up();
 
   [[nodiscard]] bool has_twin() const { return !twin_ids_.empty(); }
   [[nodiscard]] bool carries(std::string_view mesh, std::string_view data) const;
 
-  /// preCICE has checked the arguments.
-  void write(const std::string &data, std::span<const int> ids, std::span<const double> values, std::size_t vertices);
+  /// Keeps what the solver writes until `flush`. preCICE has checked the arguments.
+  void write(const std::string &data, std::span<const int> ids, std::span<const double> values);
 
   /// Hands preCICE what has been written since the last time.
   void flush();
 
-  /// At all of the solver's vertices. It lasts until the next call.
+  /// The mapped values at all of the solver's vertices. They last until the next call.
   const std::vector<double> &read(const std::string &data, double time);
 
-  /// preCICE has new values.
+  /// Drops the values that were read, once preCICE has new ones.
   void forget();
+
+  [[nodiscard]] int components(const std::string &data) const { return fields_.at(data).components; }
 
   const Takeover &takeover;
 
@@ -52,11 +54,10 @@ private:
 
   void warn(std::string_view message) const;
 
-  const Identity &identity_;
   const Participant &participant_;
-  std::vector<std::string> losses_;
-  Options options_;
-  std::size_t vertices_ = 0;
+  const SolverMesh &own_;
+  ImportedMapping chosen_;
+  SolverMesh twin_; ///< until the set-up
   std::vector<int> twin_ids_;
   std::vector<double> on_twin_;
   std::optional<Mapping> mapping_; ///< none on a rank without vertices

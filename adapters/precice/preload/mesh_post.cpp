@@ -1,9 +1,9 @@
 #include "precice/preload/mesh_post.hpp"
 
+#include "files/files.hpp"
+
 #include <fmt/core.h>
 
-#include <cstring>
-#include <filesystem>
 #include <fstream>
 #include <thread>
 
@@ -29,51 +29,39 @@ void for_each_array(auto &mesh, const auto &visit)
 
 } // namespace
 
-MeshPost::MeshPost(const std::string &folder, const std::string &name)
-    : folder_(folder), prefix_("precice-" + name + ".")
-{
-}
-
 void MeshPost::clear() const
 {
   std::error_code missing;
-  for (const auto &entry : std::filesystem::directory_iterator(folder_, missing)) {
-    if (entry.path().filename().string().starts_with(prefix_)) {
+  for (const auto &entry : std::filesystem::directory_iterator(folder, missing)) {
+    if (entry.path().filename().string().starts_with(prefix())) {
       std::filesystem::remove(entry);
     }
   }
 }
 
-void MeshPost::send(const SolverMesh &mesh, int rank, int ranks) const
+void MeshPost::send(const SolverMesh &part, int rank, int ranks) const
 {
-  const std::string path = fmt::format("{}/{}{}", folder_, prefix_, rank);
-  Head head{ranks, mesh.dimensions, {}};
-  for_each_array(mesh, [&](const auto &array, int k) { head.lengths[k] = array.size(); });
-  std::ofstream file(path + "~", std::ios::binary);
-  file.write(reinterpret_cast<const char *>(&head), sizeof(head));
-  for_each_array(mesh, [&](const auto &array, int) {
-    file.write(reinterpret_cast<const char *>(array.data()),
-               static_cast<std::streamsize>(array.size() * sizeof(array[0])));
+  Head head{ranks, part.dimensions, {}};
+  for_each_array(part, [&](const auto &array, int k) { head.lengths[k] = array.size(); });
+  io::write_file(path_of(rank), [&](std::ostream &stream) {
+    stream.write(reinterpret_cast<const char *>(&head), sizeof(head));
+    for_each_array(part, [&](const auto &array, int) {
+      stream << std::string_view(reinterpret_cast<const char *>(array.data()), std::span(array).size_bytes());
+    });
   });
-  file.close();
-  if (!file) {
-    throw std::runtime_error(
-        fmt::format("cannot write {}: {}. Make room in the exchange directory.", path, std::strerror(errno)));
-  }
-  std::filesystem::rename(path + "~", path);
 }
 
 void MeshPost::withdraw(int rank) const
 {
   std::error_code missing;
-  std::filesystem::remove(fmt::format("{}/{}{}", folder_, prefix_, rank), missing);
+  std::filesystem::remove(path_of(rank), missing);
 }
 
 std::vector<SolverMesh> MeshPost::receive() const
 {
   std::vector<SolverMesh> parts;
   for (Head head{1, 0, {}}; std::ssize(parts) < head.ranks;) {
-    const std::string path = fmt::format("{}/{}{}", folder_, prefix_, parts.size());
+    const std::string path = path_of(parts.size());
     while (!std::filesystem::exists(path)) {
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }

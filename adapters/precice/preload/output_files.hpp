@@ -10,10 +10,10 @@
 namespace rbfmap::coupling
 {
 
-/// In the last line.
+/// Amends the last line of a watch point's log.
 bool amend_watch_point(const std::string &path, const std::string &data, std::span<const double> value);
 
-/// A .vtk, .vtu, .vtp or .csv file.
+/// Amends a .vtk, .vtu, .vtp or .csv file.
 bool amend_export(const std::string &path, const std::string &data, std::span<const double> values, int components);
 
 } // namespace rbfmap::coupling

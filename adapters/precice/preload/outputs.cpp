@@ -27,12 +27,7 @@ std::vector<double> read_coordinate(const io::XmlElement &watch_point)
   return point;
 }
 
-std::string kind_of(const io::XmlElement &exporter)
-{
-  return exporter.name.substr(exporter.name.find(':') + 1);
-}
-
-/// Up to the index.
+/// The path of a mesh's exports, up to their index.
 std::string stem_of(const io::XmlElement &exporter, const std::string &mesh, const std::string &participant)
 {
   return std::filesystem::path(value_of(exporter, "directory")) / fmt::format("{}-{}.", mesh, participant);
@@ -42,26 +37,21 @@ std::string stem_of(const io::XmlElement &exporter, const std::string &mesh, con
 
 bool Outputs::watches(const Takeover &takeover) const
 {
-  return takeover.is_read && std::ranges::any_of(children_of(configured_, "watch-point"), [&](const auto *point) {
-           return value_of(*point, "mesh") == takeover.own_mesh;
-         });
+  return takeover.is_read && find_child(configured_, "watch-point", {{"mesh", takeover.own_mesh}}) != nullptr;
 }
 
 void Outputs::find_watch_points(Link &link, const std::vector<SolverMesh> &parts)
 {
   const bool uses_cells = participant_.precice.needs_cells(participant_.self, name_of(link.takeover.own_mesh));
-  for (const io::XmlElement *point : children_of(configured_, "watch-point")) {
-    if (value_of(*point, "mesh") != link.takeover.own_mesh) {
-      continue;
-    }
+  for (const io::XmlElement *point : children_of(configured_, "watch-point", {{"mesh", link.takeover.own_mesh}})) {
     std::vector<SolverMesh::Location> found(parts.size());
     std::ranges::transform(parts, found.begin(),
                            [&](const SolverMesh &part) { return part.locate(read_coordinate(*point), uses_cells); });
     // The first of the nearest ranks writes the file.
-    if (std::ranges::min_element(found, {}, &SolverMesh::Location::distance) - found.begin() == identity_.rank) {
+    if (std::ranges::min_element(found, {}, &SolverMesh::Location::distance) - found.begin() == participant_.rank) {
       watch_points_.push_back({&link,
-                               fmt::format("precice-{}-watchpoint-{}.log", identity_.name, value_of(*point, "name")),
-                               found[identity_.rank]});
+                               fmt::format("precice-{}-watchpoint-{}.log", participant_.name, value_of(*point, "name")),
+                               found[participant_.rank]});
     }
   }
 }
@@ -78,7 +68,7 @@ void Outputs::amend()
   for (const io::XmlElement *exporter : children_of(configured_, "export:")) {
     const bool has_windows = read_number(value_of(*exporter, "every-n-time-windows")).value_or(1) > 0;
     const bool has_files = std::ranges::any_of(links_, [&](const Link &link) {
-      return link.has_twin() || (identity_.rank == 0 && kind_of(*exporter) != "csv");
+      return link.has_twin() || (participant_.rank == 0 && kind_of(*exporter) != "csv");
     });
     if (!is_first && is_on(*exporter, "every-iteration")) {
       amend(*exporter, fmt::format("it{}", advances_));
@@ -98,7 +88,7 @@ void Outputs::amend(const WatchPoint &point)
 {
   for (const std::string &data : point.link->takeover.data) {
     const std::vector<double> &values = point.link->read(data, 0);
-    std::vector<double> value(components(*point.link, data));
+    std::vector<double> value(point.link->components(data));
     for (const auto &[vertex, weight] : point.location.weights) {
       for (std::size_t c = 0; c < value.size(); ++c) {
         value[c] += weight * values[vertex * value.size() + c];
@@ -111,28 +101,28 @@ void Outputs::amend(const WatchPoint &point)
 bool Outputs::amend(const io::XmlElement &exporter, const std::string &index)
 {
   const std::string kind = kind_of(exporter);
-  const std::string ending = identity_.size == 1 ? fmt::format("{}.{}", index, kind)
-                             : kind == "csv"     ? fmt::format("{}_{}.csv", identity_.rank, index)
-                                                 : fmt::format("{}_{}.{}", index, identity_.rank, kind);
+  const std::string ending = participant_.size == 1 ? fmt::format("{}.{}", index, kind)
+                             : kind == "csv"        ? fmt::format("{}_{}.csv", participant_.rank, index)
+                                                    : fmt::format("{}_{}.{}", index, participant_.rank, kind);
   const Precice &precice = participant_.precice;
   bool is_new = false;
   for (const Link &link : links_) {
-    const std::string twin = stem_of(exporter, link.takeover.twin, identity_.name);
+    const std::string twin = stem_of(exporter, link.takeover.twin, participant_.name);
     is_new |= std::remove((twin + ending).c_str()) == 0;
-    is_new |= identity_.rank == 0 && std::remove(fmt::format("{}{}.p{}", twin, index, kind).c_str()) == 0;
+    is_new |= participant_.rank == 0 && std::remove(fmt::format("{}{}.p{}", twin, index, kind).c_str()) == 0;
   }
   // The first export is certain, so a missing file is then worth a warning.
   if (!is_new && advances_ > 0) {
     return false;
   }
   for (Link &link : links_) {
-    const std::string path = stem_of(exporter, link.takeover.own_mesh, identity_.name) + ending;
+    const std::string path = stem_of(exporter, link.takeover.own_mesh, participant_.name) + ending;
     const bool is_missing = !std::filesystem::exists(path); // as on a rank without vertices
     for (const std::string &data : link.takeover.is_read ? link.takeover.data : std::vector<std::string>()) {
       // An export has the latest values that have arrived.
       const std::vector<double> &values =
           link.read(data, precice.is_ongoing(participant_.self) ? precice.longest_step(participant_.self) : 0);
-      check(values.empty() || (!is_missing && amend_export(path, data, values, components(link, data))), path, data);
+      check(values.empty() || (!is_missing && amend_export(path, data, values, link.components(data))), path, data);
     }
   }
   return true;
@@ -142,15 +132,10 @@ void Outputs::remove_series() const
 {
   for (const io::XmlElement *exporter : children_of(configured_, "export:")) {
     for (const Link &link : links_) {
-      const std::string twin = stem_of(*exporter, link.takeover.twin, identity_.name);
-      std::remove(fmt::format("{}{}{}.series", twin, identity_.size > 1 ? "p" : "", kind_of(*exporter)).c_str());
+      const std::string twin = stem_of(*exporter, link.takeover.twin, participant_.name);
+      std::remove(fmt::format("{}{}{}.series", twin, participant_.size > 1 ? "p" : "", kind_of(*exporter)).c_str());
     }
   }
-}
-
-int Outputs::components(const Link &link, const std::string &data) const
-{
-  return participant_.precice.data_dimensions(participant_.self, name_of(link.takeover.own_mesh), name_of(data));
 }
 
 void Outputs::check(bool is_amended, const std::string &path, const std::string &data)

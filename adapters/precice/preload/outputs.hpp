@@ -11,22 +11,21 @@ namespace rbfmap::coupling
 class Outputs
 {
 public:
-  Outputs(const io::XmlElement &configured, const Identity &identity, const Participant &participant,
-          std::deque<Link> &links)
-      : configured_(configured), identity_(identity), participant_(participant), links_(links)
+  Outputs(const io::XmlElement &configured, const Participant &participant, std::deque<Link> &links)
+      : configured_(configured), participant_(participant), links_(links)
   {
   }
 
   /// Whether a watch point shows what a link reads.
   [[nodiscard]] bool watches(const Takeover &takeover) const;
 
-  /// Given the parts of the link's mesh on all ranks.
+  /// Locates the watch points that this rank writes, given the parts of the link's mesh on all ranks.
   void find_watch_points(Link &link, const std::vector<SolverMesh> &parts);
 
-  /// After `initialize`, and after each `advance`.
+  /// Puts the mapped values into the files that preCICE has written in `initialize` or `advance`.
   void amend();
 
-  /// Of the twins, after `finalize`.
+  /// Removes the lists of the twins' exports, which preCICE writes in `finalize`.
   void remove_series() const;
 
 private:
@@ -39,11 +38,9 @@ private:
   void amend(const WatchPoint &point);
   /// Returns whether preCICE has just written that export, which shows in the files of the twins.
   bool amend(const io::XmlElement &exporter, const std::string &index);
-  [[nodiscard]] int components(const Link &link, const std::string &data) const;
   void check(bool is_amended, const std::string &path, const std::string &data);
 
   const io::XmlElement &configured_;
-  const Identity &identity_;
   const Participant &participant_;
   std::deque<Link> &links_;
   std::vector<WatchPoint> watch_points_; ///< those that this rank writes

@@ -1,12 +1,10 @@
 #include "precice/preload/participant.hpp"
 
+#include "files/temporary_file.hpp"
+
 #include <fmt/core.h>
 
-#include <unistd.h>
-
 #include <cstdio>
-#include <cstring>
-#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 
@@ -25,28 +23,26 @@ public:
 namespace rbfmap::coupling
 {
 
-void Participant::construct(const Identity &identity, const std::string &path) const
+void Participant::construct(const std::string &path) const
 {
-  const auto &[name, rank, size, communicator] = identity;
   communicator ? precice.construct_on(self, name_of(name), name_of(path), rank, size, *communicator)
                : precice.construct(self, name_of(name), name_of(path), rank, size);
 }
 
-void Participant::construct_from(const Identity &identity, const std::string &xml) const
+void Participant::construct_from(const std::string &xml) const
 {
-  std::string path = std::filesystem::temp_directory_path() / "rbfmap-precice-config-XXXXXX";
-  const int descriptor = mkstemp(path.data());
-  const bool is_written = descriptor >= 0 && close(descriptor) == 0 && std::ofstream(path) << xml << std::flush;
+  const std::filesystem::path folder = std::filesystem::temp_directory_path();
+  std::optional<io::TemporaryFile> file;
   try {
-    if (!is_written) {
-      fail(fmt::format("cannot write {}: {}. Set TMPDIR to a folder with room.", path, std::strerror(errno)));
+    std::ofstream stream(file.emplace(folder).path());
+    if (!(stream << xml << std::flush)) {
+      throw std::system_error(errno, std::generic_category());
     }
-    construct(identity, path);
-  } catch (...) {
-    std::remove(path.c_str());
-    throw;
+  } catch (const std::system_error &error) {
+    fail(fmt::format("cannot write to {}: {}. Set TMPDIR to a folder with room.", folder.string(),
+                     error.code().message()));
   }
-  std::remove(path.c_str());
+  construct(file->path());
 }
 
 std::vector<int> Participant::set_vertices(const std::string &mesh, std::span<const double> coordinates) const

@@ -37,17 +37,17 @@ struct Identity {
   std::optional<void *> communicator;
 };
 
-/// An object of preCICE's class.
-struct Participant {
+/// An object of preCICE's class, at `self`.
+struct Participant : Identity {
   const Precice &precice;
   void *self;
 
-  void construct(const Identity &identity, const std::string &path) const;
+  void construct(const std::string &path) const;
 
-  /// From a configuration that lasts only for this call.
-  void construct_from(const Identity &identity, const std::string &xml) const;
+  /// Constructs it from the text of a configuration, whose file lasts only for this call.
+  void construct_from(const std::string &xml) const;
 
-  /// Returns their IDs.
+  /// Returns the vertices' IDs.
   [[nodiscard]] std::vector<int> set_vertices(const std::string &mesh, std::span<const double> coordinates) const;
 };
 

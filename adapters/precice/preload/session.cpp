@@ -16,13 +16,13 @@ namespace
 
 MeshPost received_post(const Takeover &takeover)
 {
-  return {takeover.folder, takeover.twin};
+  return {takeover.folder, takeover.twin, takeover.received_mesh};
 }
 
-/// Among the ranks of the participant that maps.
+/// Carries a watched mesh among the ranks of the participant that maps.
 MeshPost watched_post(const Takeover &takeover)
 {
-  return {takeover.folder, takeover.twin + "-watched"};
+  return {takeover.folder, takeover.twin + "-watched", takeover.own_mesh};
 }
 
 /// The function that preCICE calls: the program's own, or else that of the MPI which preCICE has brought.
@@ -35,51 +35,50 @@ Function *find_mpi(const Precice &precice, const char *name)
 
 } // namespace
 
-Session::Session(const Precice &precice, void *self, Identity identity, const std::string &path)
-    : identity_(std::move(identity)), participant_{precice, self}, plan_(path)
+Session::Session(Participant participant, const std::string &path) : participant_(std::move(participant)), plan_(path)
 {
-  const io::XmlElement *configured = find_named(plan_.configuration.root(), "participant", identity_.name);
+  const io::XmlElement *configured =
+      find_child(plan_.configuration.root(), "participant", {{"name", participant_.name}});
   for (const auto &[mapping, reason] : plan_.kept) {
-    if (mapping->participant == configured && identity_.rank == 0) {
+    if (mapping->participant == configured && participant_.rank == 0) {
       say(fmt::format("{}: stays with preCICE, since {}", describe(*mapping), reason));
     }
   }
   if (plan_.takeovers.empty() || configured == nullptr) {
-    participant_.construct(identity_, path);
+    participant_.construct(path);
     return;
   }
-  const Outputs &outputs = outputs_.emplace(*configured, identity_, participant_, links_);
+  const Outputs &outputs = outputs_.emplace(*configured, participant_, links_);
   for (const Takeover &takeover : plan_.takeovers) {
-    if (takeover.provider == identity_.name) {
-      posted_.push_back({received_post(takeover), takeover.received_mesh});
-    } else if (takeover.participant == identity_.name && outputs.watches(takeover)) {
-      posted_.push_back({watched_post(takeover), takeover.own_mesh});
+    if (takeover.provider == participant_.name) {
+      posted_.push_back(received_post(takeover));
+    } else if (takeover.participant == participant_.name && outputs.watches(takeover)) {
+      posted_.push_back(watched_post(takeover));
     }
   }
   start_mpi();
   note_fixed_ports(plan_.configuration.root());
   greet();
-  participant_.construct_from(identity_, rewrite(plan_));
+  participant_.construct_from(rewrite(plan_));
   try {
-    const auto record = [&](const std::string &mesh) {
-      meshes_[mesh].dimensions = precice.mesh_dimensions(self, name_of(mesh));
+    const auto record = [&](const std::string &mesh) -> SolverMesh & {
+      return meshes_[mesh] = {participant_.precice.mesh_dimensions(self(), name_of(mesh))};
     };
-    for (const Posted &posted : posted_) {
-      record(posted.mesh);
+    for (const MeshPost &post : posted_) {
+      record(post.mesh);
     }
     for (const Takeover &takeover : plan_.takeovers) {
-      if (takeover.participant == identity_.name) {
-        record(takeover.own_mesh);
-        links_.emplace_back(plan_, takeover, identity_, participant_);
+      if (takeover.participant == participant_.name) {
+        links_.emplace_back(plan_, takeover, participant_, record(takeover.own_mesh));
       }
     }
   } catch (...) {
-    precice.destroy(self);
+    participant_.precice.destroy(self());
     throw;
   }
 }
 
-/// If the solver has not, preCICE would, and the greeting would then end MPI for good.
+/// Starts MPI if the solver has not. Otherwise preCICE would, and the greeting would then end MPI for good.
 void Session::start_mpi()
 {
   const auto is_started = find_mpi<int(int *)>(participant_.precice, "MPI_Initialized");
@@ -92,24 +91,24 @@ void Session::start_mpi()
 /// and tells all that the files of earlier runs are gone.
 void Session::greet()
 {
-  for (const Posted &posted : posted_) {
-    identity_.rank == 0 ? posted.post.clear() : void();
+  for (const MeshPost &post : posted_) {
+    participant_.rank == 0 ? post.clear() : void();
   }
   const Precice &precice = participant_.precice;
   std::array<void *, 8> storage{}; // preCICE's class is one pointer
-  const Participant greeter{precice, static_cast<void *>(storage.data())};
-  greeter.construct_from(identity_, write_greeting(plan_));
+  const Participant greeter{{participant_}, precice, static_cast<void *>(storage.data())};
+  greeter.construct_from(write_greeting(plan_));
   try {
-    std::ignore = greeter.set_vertices(greeting_mesh(identity_.name), std::array{0.0, 0.0});
+    std::ignore = greeter.set_vertices(greeting_mesh(participant_.name), std::array{0.0, 0.0});
     precice.initialize(greeter.self);
   } catch (const std::runtime_error &error) {
     if (std::string_view(error.what()).find("different configuration") == std::string_view::npos) {
-      throw std::runtime_error(fmt::format("preCICE cannot connect {}: {}", identity_.name, error.what()));
+      throw std::runtime_error(fmt::format("preCICE cannot connect {}: {}", participant_.name, error.what()));
     }
     throw std::runtime_error(
         fmt::format("a partner of {} was started without rbfmap, or with another precice-config.xml. Start "
                     "every participant with \"rbfmap precice --\", also those that map nothing.",
-                    identity_.name));
+                    participant_.name));
   }
   precice.destroy(greeter.self);
 }
@@ -130,22 +129,16 @@ bool Session::needs_cells(std::string_view mesh) const
 void Session::set_up_links()
 {
   // All twins come first, since preCICE cannot even connect with an empty one.
-  std::vector<SolverMesh> twins;
   for (Link &link : links_) {
-    const SolverMesh &own = meshes_.at(link.takeover.own_mesh);
-    SolverMesh received{own.dimensions};
-    for (const SolverMesh &part : received_post(link.takeover).receive()) {
-      received.append(part);
-    }
     if (outputs_->watches(link.takeover)) {
       outputs_->find_watch_points(link, watched_post(link.takeover).receive());
     }
-    twins.push_back(link.place_twin(own, std::move(received)));
+    link.place_twin(received_post(link.takeover).receive());
   }
   try {
-    for (std::size_t k = 0; k < twins.size(); ++k) {
-      links_[k].set_up(meshes_.at(links_[k].takeover.own_mesh), twins[k]);
-      links_[k].flush();
+    for (Link &link : links_) {
+      link.set_up();
+      link.flush();
     }
   } catch (const Error &error) {
     fail(error.what());
@@ -157,8 +150,8 @@ void Session::initialize()
   if (!outputs_ || is_initialized_) {
     return participant_.precice.initialize(self());
   }
-  for (const auto &[post, mesh] : posted_) {
-    post.send(meshes_.at(mesh), identity_.rank, identity_.size);
+  for (const MeshPost &post : posted_) {
+    post.send(meshes_.at(post.mesh), participant_.rank, participant_.size);
   }
   // The partners notice a failure only once they are connected.
   std::exception_ptr failure;
@@ -173,8 +166,8 @@ void Session::initialize()
     failure = failure ? failure : std::current_exception();
   }
   is_initialized_ = true;
-  for (const Posted &posted : posted_) {
-    posted.post.withdraw(identity_.rank);
+  for (const MeshPost &post : posted_) {
+    post.withdraw(participant_.rank);
   }
   if (failure) {
     std::rethrow_exception(failure);
@@ -199,8 +192,7 @@ void Session::write(Name mesh, Name data, Ids ids, Numbers values)
   participant_.precice.write(self(), mesh, data, ids, values);
   for (Link &link : links_) {
     if (link.carries(text_of(mesh), text_of(data))) {
-      link.write(std::string(text_of(data)), {ids.data, ids.size}, {values.data, values.size},
-                 meshes_.at(link.takeover.own_mesh).size());
+      link.write(std::string(text_of(data)), {ids.data, ids.size}, {values.data, values.size});
     }
   }
 }
@@ -228,7 +220,7 @@ void Session::read(Name mesh, Name data, Ids ids, double time, Span<double> valu
 void Session::finish() noexcept
 {
   try {
-    if (outputs_ && identity_.rank == 0) {
+    if (outputs_ && participant_.rank == 0) {
       outputs_->remove_series();
     }
   } catch (const std::exception &error) {

@@ -10,10 +10,10 @@ namespace rbfmap::coupling
 class Session
 {
 public:
-  /// Constructs preCICE's object at `self`.
-  Session(const Precice &precice, void *self, Identity identity, const std::string &path);
+  /// Constructs preCICE's object.
+  Session(Participant participant, const std::string &path);
 
-  /// Null unless rbfmap needs to know that mesh.
+  /// rbfmap's copy of a mesh, which is null if it needs none.
   SolverMesh *mesh(std::string_view name);
   [[nodiscard]] bool needs_cells(std::string_view mesh) const;
 
@@ -22,27 +22,21 @@ public:
   void write(Name mesh, Name data, Ids ids, Numbers values);
   void read(Name mesh, Name data, Ids ids, double time, Span<double> values);
 
-  /// Once preCICE has finalised.
+  /// Cleans up, once preCICE has finalised.
   void finish() noexcept;
 
   [[nodiscard]] void *self() const { return participant_.self; }
 
 private:
-  struct Posted {
-    MeshPost post;
-    std::string mesh;
-  };
-
   void start_mpi();
   void greet();
   void set_up_links();
 
-  Identity identity_;
   Participant participant_;
   Plan plan_;
   bool owns_mpi_ = false;
   bool is_initialized_ = false;
-  std::vector<Posted> posted_; ///< what this participant sends
+  std::vector<MeshPost> posted_; ///< what this participant sends
   std::map<std::string, SolverMesh, std::less<>> meshes_;
   std::deque<Link> links_;
   std::optional<Outputs> outputs_;

@@ -1,6 +1,5 @@
 """NumPy, CuPy and PyTorch arrays behind one interface. CuPy and PyTorch are used only if the caller imported them."""
 
-import abc
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -17,8 +16,11 @@ _LEGACY_STREAM = 1  # in DLPack, and as cudaStreamLegacy
 _PER_THREAD_STREAM = 2  # likewise
 
 
-class Array(abc.ABC):
-    """An array of real numbers. `what` names it in messages, and `gpu` is its device or `HOST`."""
+class Array:
+    """A NumPy array of real numbers, and the base for those of other libraries.
+
+    `what` names it in messages, and `gpu` is its device or `HOST`.
+    """
 
     def __init__(self, data: Any, what: str, gpu: int) -> None:
         self.data = data
@@ -26,27 +28,27 @@ class Array(abc.ABC):
         self.gpu = gpu
         self.shape: tuple[int, ...] = tuple(data.shape)
 
-    @abc.abstractmethod
     def packed(self) -> "Array":
-        """As contiguous float64; a copy only if it is not that already."""
+        """The array as contiguous float64; a copy only if it is not that already."""
+        return Array(np.require(self.data, np.float64, ["C", "A"]), self.what, HOST)
 
-    @abc.abstractmethod
-    def is_writable_in_place(self) -> bool: ...
+    def is_writable_in_place(self) -> bool:
+        return bool(self.data.dtype == np.float64 and self.data.flags.carray)
 
-    @abc.abstractmethod
     def new(self, shape: tuple[int, ...], zeroed: bool) -> "Array":
         """A float64 array of the same library, on the same device."""
+        return Array((np.zeros if zeroed else np.empty)(shape), "result", HOST)
 
-    @abc.abstractmethod
-    def on_host(self) -> NDArray[Any]: ...
+    def on_host(self) -> NDArray[Any]:
+        return np.asarray(self.data)
 
-    @abc.abstractmethod
     def export(self, stream: int | None = None) -> object:
         """A flat view of a packed array for `_core`.
 
         DLPack makes `stream` wait for the work that the array's library has queued. Without one that is the legacy
         default stream, for which rbfmap's blocking calls wait in turn.
         """
+        return self.data.reshape(-1)
 
     def mark(self, stream: int) -> Callable[[], bool] | None:
         """A test of whether `stream` has got this far, or None if the array may be freed before it has.
@@ -73,23 +75,6 @@ class Array(abc.ABC):
             available, reason = _core.executor_status("cuda")
             cause = "on the CPU. Copy the array to the host. " + ('Or set executor="cuda".' if available else reason)
         raise InvalidInputError(f"The {self.what} is on GPU {self.gpu}, but the mapping runs {cause}")
-
-
-class _NumPyArray(Array):
-    def packed(self) -> Array:
-        return _NumPyArray(np.require(self.data, np.float64, ["C", "A"]), self.what, HOST)
-
-    def is_writable_in_place(self) -> bool:
-        return bool(self.data.dtype == np.float64 and self.data.flags.carray)
-
-    def new(self, shape: tuple[int, ...], zeroed: bool) -> Array:
-        return _NumPyArray((np.zeros if zeroed else np.empty)(shape), "result", HOST)
-
-    def on_host(self) -> NDArray[Any]:
-        return np.asarray(self.data)
-
-    def export(self, stream: int | None = None) -> object:
-        return self.data.reshape(-1)
 
 
 class _CuPyArray(Array):
@@ -178,6 +163,11 @@ def _not_real(what: str, dtype: object) -> InvalidInputError:
     )
 
 
+def _on_device(what: str, value: object, viewers: str) -> InvalidInputError:
+    kind = type(value).__name__
+    return InvalidInputError(f"The {what} is a {kind} in device memory. View it with {viewers}, which copy nothing.")
+
+
 def _wrap_tensor(tensor: Any, what: str) -> Array:
     torch = sys.modules["torch"]
     if tensor.is_complex():
@@ -195,19 +185,13 @@ def _to_numpy(value: Any, what: str) -> NDArray[Any]:
     if isinstance(value, np.ndarray):
         if type(value) is not np.ndarray and np.ma.is_masked(value):
             raise InvalidInputError(f"The {what} has masked entries. Fill them, or leave them out with a subset.")
-    elif hasattr(value, "__cuda_array_interface__") and not hasattr(value, "__dlpack_device__"):
-        raise InvalidInputError(
-            f"The {what} is a {type(value).__name__} in device memory. "
-            "View it with cupy.asarray or torch.as_tensor, which copy nothing."
-        )
     elif hasattr(value, "__dlpack_device__"):
         if value.__dlpack_device__()[0] not in _DLPACK_HOST_DEVICES:
-            raise InvalidInputError(
-                f"The {what} is a {type(value).__name__} in device memory. "
-                "View it with cupy.from_dlpack or torch.from_dlpack, which copy nothing."
-            )
+            raise _on_device(what, value, "cupy.from_dlpack or torch.from_dlpack")
         if not hasattr(value, "__array__"):
             return np.from_dlpack(value)
+    elif hasattr(value, "__cuda_array_interface__"):
+        raise _on_device(what, value, "cupy.asarray or torch.as_tensor")
     try:
         return np.asarray(value)
     except (TypeError, ValueError) as error:
@@ -226,7 +210,7 @@ def wrap(value: Any, what: str) -> Array:
     if _is_instance(value, "cupy", "ndarray"):
         array = _CuPyArray(value, what, value.device.id)
     else:
-        array = _NumPyArray(_to_numpy(value, what), what, HOST)
+        array = Array(_to_numpy(value, what), what, HOST)
     if array.data.dtype.kind not in "biuf":
         raise _not_real(what, array.data.dtype)
     return array
@@ -234,7 +218,7 @@ def wrap(value: Any, what: str) -> Array:
 
 def wrap_output(out: Any, shape: tuple[int, ...]) -> Array:
     array = wrap(out, "array out")
-    is_view = isinstance(out, np.ndarray) or not isinstance(array, _NumPyArray)
+    is_view = isinstance(out, np.ndarray) or isinstance(array, _CuPyArray | _Tensor)
     if not is_view or not array.is_writable_in_place():
         raise InvalidInputError(
             "out must be a writable, C-contiguous float64 array of NumPy, CuPy or PyTorch. "

@@ -75,13 +75,13 @@ def _warn(path: Path, messages: list[str], depth: int) -> None:
 
 
 def _unpack(reader: _core.Reader, path: Path, step: int | None, parts: str | Iterable[str]) -> MeshFile:
-    data = reader.read(step, _encode(parts))
+    data = reader.read(os.fsencode(path), step, _encode(parts))
     _warn(path, data["warnings"], 4)
     points = data["points"].reshape(-1, 3)
     file = MeshFile(
         points if data["has_z"] else points[:, :2].copy(),
         name=os.fsencode(path).decode(errors="replace"),
-        time=reader.times()[step or 0] if reader.times() else None,
+        time=reader.times[step or 0] if reader.times else None,
         parts=[_decode(name) for name in data["parts"]],
         instances=[_decode(name) for name in data["instances"]],
         _old_hexahedron_order=data["old_hexahedron_order"],
@@ -153,18 +153,18 @@ def _pack(file: MeshFile) -> dict[str, Any]:
 
 def read(path: Path, *, parts: str | Iterable[str] = (), step: int | None = None) -> MeshFile:
     """Reads a mesh file, or only the named parts of it. A series needs a step, from 0, or from the end if negative."""
-    reader = _core.Reader(os.fsencode(path))
+    reader = _core.open_mesh(os.fsencode(path))
     if step is not None and step < 0:
-        count = max(len(reader.times()), 1)
+        count = max(len(reader.times), 1)
         step = step + count if step >= -count else count
     return _unpack(reader, path, step, parts)
 
 
 def read_series(path: Path, *, parts: str | Iterable[str] = ()) -> Iterator[MeshFile]:
     """Reads a file's steps, one at a time."""
-    reader = _core.Reader(os.fsencode(path))
+    reader = _core.open_mesh(os.fsencode(path))
     names = parts if isinstance(parts, str) else list(parts)
-    return (_unpack(reader, path, step, names) for step in range(max(len(reader.times()), 1)))
+    return (_unpack(reader, path, step, names) for step in range(max(len(reader.times), 1)))
 
 
 def write(path: Path, file: MeshFile) -> None:

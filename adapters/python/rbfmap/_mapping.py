@@ -62,10 +62,8 @@ class Mapping:
         ranks = None if comm is None else connect(comm)
         with Collective(ranks):
             settings = read_options(config, name, options)
-            if ranks is not None:
-                settings.set_communicator(ranks)
             self._guard = Guard(log)  # _core holds no reference of its own
-            settings.connect(self._guard, LogLevel.WARNING if log is None else LogLevel.PROGRESS)
+            settings.connect(self._guard, LogLevel.WARNING if log is None else LogLevel.PROGRESS, ranks)
 
             given = _input_meshes(source, target)
             dimensions = next((mesh.dimensions for mesh in given if mesh), settings.dimensions or 3)
@@ -75,8 +73,8 @@ class Mapping:
                     settings.gpu_device_id = points.gpu
                 points.require_on(_core.choose_gpu(settings))
 
-            self._constraint = settings.constraint
             self._settings = settings.settings()
+            self._constraint = dict(self._settings)["constraint"].decode()
             exported = [mesh.export(self._constraint) for mesh in meshes]
             self._core = _core.Mapping(exported[0], exported[1], settings)
 
@@ -99,7 +97,7 @@ class Mapping:
         """
         mapping, values = self._unmask(values, "source")
         with mapping._guard, mapping._collective:
-            return mapping._map(False, mapping._field(values, "source", self.shape[1]), self.shape[0], out, stream)
+            return mapping._map(False, values, out, stream)
 
     @overload
     def map_transposed(self, values: HostArray, *, out: Field | None = None, stream: object = None) -> Field: ...
@@ -109,8 +107,7 @@ class Mapping:
         """Applies the exact transpose of `map`, from the target to the source."""
         mapping, values = self._unmask(values, "target")
         with mapping._guard, mapping._collective:
-            field = mapping._field(values, "target", self.shape[0])
-            return mapping._map(True, field, self.shape[1], out, stream)
+            return mapping._map(True, values, out, stream)
 
     @overload
     def evaluate(self, values: HostArray, points: AnyArray, *, out: Field | None = None) -> Field: ...
@@ -326,8 +323,9 @@ class Mapping:
             result.announce_change()
         return result
 
-    def _map(self, transposed: bool, field: Array, rows: int, out: AnyArray | None, stream: object) -> Any:
-        call = self._core.map_transposed if transposed else self._core.map
+    def _map(self, transposed: bool, values: AnyArray, out: AnyArray | None, stream: object) -> Any:
+        rows, columns = self.shape[::-1] if transposed else self.shape
+        field = self._field(values, "target" if transposed else "source", columns)
         result = self._result(field, rows, out, transposed)
         address = None if stream is None else stream_address(stream)
         if self._gpu == HOST:
@@ -338,7 +336,7 @@ class Mapping:
         is_captured = address is not None and field.is_capturing(address)
         if not is_captured:
             self._queued = [(is_done, array) for is_done, array in self._queued if not is_done()]
-        call(field.export(address), result.export(address), math.prod(field.shape[1:]), address)
+        self._core.map(transposed, field.export(address), result.export(address), math.prod(field.shape[1:]), address)
         if address is not None and not is_captured and self._collective.ranks is None:  # a distributed map has waited
             self._queued += [(is_done, array) for array in (field, result) if (is_done := array.mark(address))]
         return result.data if out is None else out

@@ -9,7 +9,6 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <new>
 #include <optional>
 #include <span>
 #include <string>
@@ -76,7 +75,7 @@ public:
     int components = 0;
     together("read " + data, [&] {
       components = prepare(data, values.size());
-      participant_->readData(received_mesh_, data, received_.ids, relative_read_time, received_values_);
+      participant_->readData(received_mesh_, data, received_ids_, relative_read_time, received_values_);
     });
     mapping.map(received_values_, values, components);
   }
@@ -92,7 +91,7 @@ public:
     } else {
       mapping.map_transposed(loads, received_values_, components);
     }
-    together("write " + data, [&] { participant_->writeData(received_mesh_, data, received_.ids, received_values_); });
+    together("write " + data, [&] { participant_->writeData(received_mesh_, data, received_ids_, received_values_); });
   }
 
   /// Replaces the solver's own mesh. One with as many vertices as before keeps its subset unless it brings a new one.
@@ -117,24 +116,6 @@ public:
   const Report &write_report() { return write_mapping().report(); }
 
 private:
-  struct LocalMesh {
-    std::vector<double> coordinates;
-    int dimensions = 0;
-    std::string name;
-    std::optional<std::vector<std::int64_t>> subset;
-
-    [[nodiscard]] Mesh view() const
-    {
-      return {.coordinates = coordinates, .dimensions = dimensions, .name = name, .subset = subset};
-    }
-  };
-
-  /// The IDs are the received mesh's, and never leave this class.
-  struct ReceivedVertices {
-    std::vector<::precice::VertexID> ids;
-    std::vector<double> coordinates;
-  };
-
   /// The two constraints differ only in the default of `max-amplification`, which keeps loads from oscillating.
   static bool conservative_is_transpose(const Options &options)
   {
@@ -182,13 +163,13 @@ private:
     const auto count = static_cast<std::size_t>(participant_->getMeshVertexSize(received_mesh_));
     std::vector<double> &latest = received_values_;
     latest.resize(count * dimensions_);
-    received_.ids.resize(count);
+    received_ids_.resize(count);
     if (count > 0) {
-      participant_->getMeshVertexIDsAndCoordinates(received_mesh_, received_.ids, latest);
+      participant_->getMeshVertexIDsAndCoordinates(received_mesh_, received_ids_, latest);
     }
-    if (latest != received_.coordinates) {
+    if (latest != received_coordinates_) {
       changed_ = true;
-      received_.coordinates = latest;
+      received_coordinates_ = latest;
     }
   }
 
@@ -199,7 +180,7 @@ private:
       check_arguments();
       fetch();
     });
-    std::array<std::int64_t, 2> everywhere{changed_ ? 0 : 1, received_.ids.empty() ? 1 : 0};
+    std::array<std::int64_t, 2> everywhere{changed_ ? 0 : 1, received_ids_.empty() ? 1 : 0};
     if (ranks() != nullptr) {
       ranks()->minimum(everywhere);
     }
@@ -212,7 +193,7 @@ private:
       writer_.reset();
       changed_ = false;
     }
-    return {.coordinates = received_.coordinates, .dimensions = dimensions_, .name = received_mesh_};
+    return {.coordinates = received_coordinates_, .dimensions = dimensions_, .name = received_mesh_};
   }
 
   Mapping &read_mapping()
@@ -246,7 +227,7 @@ private:
                                           std::to_string(components) + " for each of the solver's own " +
                                           std::to_string(vertices) + " vertices.");
     }
-    received_values_.resize(received_.ids.size() * components);
+    received_values_.resize(received_ids_.size() * components);
     return components;
   }
 
@@ -283,10 +264,11 @@ private:
   int dimensions_ = 0;
   Options read_options_;
   std::optional<Options> write_options_; ///< none if writing is the transpose of reading
-  LocalMesh local_;
-  ReceivedVertices received_;
+  MeshCopy local_;
+  std::vector<::precice::VertexID> received_ids_; ///< which never leave this class
+  std::vector<double> received_coordinates_;
   std::vector<double> received_values_;
-  bool changed_ = false; ///< one of this rank's meshes, since the mappings were set up
+  bool changed_ = false; ///< whether a mesh of this rank has changed since the mappings were set up
   std::optional<Mapping> reader_;
   std::optional<Mapping> writer_;
 };
