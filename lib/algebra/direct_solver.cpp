@@ -32,7 +32,7 @@ DirectSolver::DirectSolver(Backend &backend, Points centres, const Vertex *membe
   if (terms > 0) {
     project(backend, conditions, typical > 0 ? typical : 1, definite);
   }
-  factors_ = definite ? backend.dense().cholesky(c) : backend.dense().lu(c);
+  factors_ = backend.dense().factorize(c, definite);
   if (!failed_centre()) {
     // Noise has a part of about 1/√n along each eigenvector, so both factors fall short by up to √n.
     solve(noise);

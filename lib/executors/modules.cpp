@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 
 #include <filesystem>
+#include <mutex>
 
 namespace rbfmap
 {
@@ -22,13 +23,13 @@ std::filesystem::path find_folder()
   return std::filesystem::weakly_canonical(self.dli_fname != nullptr ? self.dli_fname : "", ignored).parent_path();
 }
 
-/// Found on loading, since the path may be relative and the host may change its directory later.
+/// The library's folder is found on loading, since its path may be relative and the host may change directory.
 const std::filesystem::path folder = find_folder();
 
 struct GpuModule {
   MakeGpuBackend *make = nullptr;
   std::string failure;
-  int forks = fork_count();
+  int forks = fork_count;
 
   explicit GpuModule(const ExecutorRow &row)
   {
@@ -50,27 +51,18 @@ struct GpuModule {
   }
 };
 
-template <std::size_t Row = 0>
-const GpuModule &module_of(const ExecutorRow &row)
-{
-  if constexpr (Row + 1 < std::size(executors)) {
-    if (&row != &executors[Row]) {
-      return module_of<Row + 1>(row);
-    }
-  }
-  static const GpuModule module(row);
-  return module;
-}
-
 } // namespace
 
 MakeGpuBackend &load_module(const ExecutorRow &row)
 {
-  const GpuModule &module = module_of(row);
+  static std::array<std::once_flag, std::size(executors)> once;
+  static std::array<std::optional<GpuModule>, std::size(executors)> modules;
+  std::call_once(once[&row - executors], [&] { modules[&row - executors].emplace(row); });
+  const GpuModule &module = *modules[&row - executors];
   if (module.make == nullptr) {
     throw Error(ErrorCode::ExecutorUnavailable, module.failure);
   }
-  if (module.forks != fork_count()) {
+  if (module.forks != fork_count) {
     fail(ErrorCode::ExecutorUnavailable,
          "This process was forked from one that uses {}. Start it afresh, as Python's method \"spawn\" does.",
          row.platform);

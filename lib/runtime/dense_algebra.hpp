@@ -44,9 +44,8 @@ public:
   /// c = alpha a b + beta c.
   virtual void multiply(double alpha, Operand a, Operand b, double beta, Matrix c) = 0;
 
-  /// Reads the lower triangle of a positive definite matrix.
-  virtual std::unique_ptr<Factors> cholesky(Matrix matrix) = 0;
-  virtual std::unique_ptr<Factors> lu(Matrix matrix) = 0;
+  /// Cholesky's factors of a positive definite matrix, from its lower triangle; otherwise LU factors.
+  virtual std::unique_ptr<Factors> factorize(Matrix matrix, bool definite) = 0;
 };
 
 } // namespace rbfmap

@@ -100,8 +100,7 @@ void *allocate_host(const Executor &exec, std::size_t bytes)
   if (alignment == huge_page) {
     madvise(pointer, bytes, MADV_HUGEPAGE);
     // One thread maps each page. Threads that met on it later would each clear a page of their own, all but one in
-    // vain.
-    // In a long array they seldom meet, and a page that is mapped on first use is still in the cache.
+    // vain. In a long array they seldom meet, and a page that is mapped on first use is still in the cache.
     const Range1D pages(exec.threads > 1 && bytes < 4 * huge_page * exec.threads ? divide_up(bytes, huge_page) : 0);
     parallel_for(exec, "map pages", pages.costing(200000),
                  [=](Index page) { static_cast<char *>(pointer)[page * huge_page] = 0; });

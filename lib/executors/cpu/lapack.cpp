@@ -12,7 +12,7 @@
 #include <optional>
 #include <vector>
 
-// Null with any other BLAS.
+// These functions are null with any BLAS but OpenBLAS.
 #pragma weak openblas_get_num_threads
 #pragma weak openblas_get_parallel
 #pragma weak openblas_set_num_threads
@@ -26,7 +26,7 @@ namespace
 {
 
 std::mutex limit_mutex;
-/// A child has lost the thread that may hold it.
+/// A forked child gets a new mutex, since it has lost the thread that may hold the old one.
 [[maybe_unused]] const int renews_mutex = pthread_atfork(nullptr, nullptr, [] { new (&limit_mutex) std::mutex; });
 
 /// An OpenBLAS that is built with OpenMP computes on the host's own threads. For a scope, they lose their traps and
@@ -208,14 +208,9 @@ public:
                 beta, c.data, c.stride);
   }
 
-  std::unique_ptr<Factors> cholesky(Matrix matrix) override
+  std::unique_ptr<Factors> factorize(Matrix matrix, bool definite) override
   {
-    return std::make_unique<LapackFactors>(exec_, matrix, true, threads_);
-  }
-
-  std::unique_ptr<Factors> lu(Matrix matrix) override
-  {
-    return std::make_unique<LapackFactors>(exec_, matrix, false, threads_);
+    return std::make_unique<LapackFactors>(exec_, matrix, definite, threads_);
   }
 
 private:

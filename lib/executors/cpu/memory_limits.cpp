@@ -5,34 +5,26 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <cstdint>
 #include <fstream>
 #include <optional>
+#include <sstream>
 
 namespace rbfmap
 {
 namespace
 {
 
-/// What follows the key on the first line of a file that starts with it.
-std::optional<std::string> read_entry(const std::filesystem::path &path, std::string_view key)
+/// The number that follows the key on the first line of a file that starts with it.
+std::optional<std::size_t> read_number(const std::filesystem::path &path, std::string_view key = "")
 {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(key)) {
-      return line.substr(min(line.find_first_not_of(" \t", key.size()), line.size()));
+    if (std::size_t value = 0; line.starts_with(key) && std::istringstream(line.substr(key.size())) >> value) {
+      return value;
     }
   }
   return std::nullopt;
-}
-
-std::optional<std::size_t> read_number(const std::filesystem::path &path, std::string_view key = "")
-{
-  const std::string text = read_entry(path, key).value_or("");
-  std::size_t value = 0;
-  const bool parsed = std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc{};
-  return parsed ? std::optional(value) : std::nullopt;
 }
 
 std::size_t left(std::size_t limit, std::size_t used)

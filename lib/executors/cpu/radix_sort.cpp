@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -112,19 +113,15 @@ struct Bucket {
   Pairs result;
 };
 
-struct Either {
-  std::uint64_t operator()(std::uint64_t a, std::uint64_t b) const { return a | b; }
-};
-
 /// Splits a bucket on all threads until its parts are no longer than `longest`, and lists those.
 void split(const Executor &exec, const Bucket &whole, Index longest, std::vector<Bucket> &parts)
 {
   const Pairs data = whole.data;
   const Index count = whole.count;
   const auto differing = [=](Index i) { return data.keys[i] ^ data.keys[0]; };
-  const std::uint64_t differences =
-      count > longest ? parallel_reduce(exec, "compare keys", Range1D(count), std::uint64_t{0}, differing, Either{})
-                      : 0;
+  const std::uint64_t differences = count > longest ? parallel_reduce(exec, "compare keys", Range1D(count),
+                                                                      std::uint64_t{0}, differing, std::bit_or())
+                                                    : 0;
   if (differences == 0) {
     parts.push_back(whole);
     return;

@@ -1,7 +1,5 @@
-#include "executors/cuda/cusolver.hpp"
-#include "executors/cuda/cusparse.hpp"
 #include "executors/cuda/device.hpp"
-#include "executors/cuda/sort.hpp"
+#include "executors/cuda/libraries.hpp"
 #include "runtime/kernels.hpp"
 
 #include <cuda.h>
@@ -21,7 +19,7 @@ namespace
   throw Error(ErrorCode::ExecutorUnavailable, reason);
 }
 
-/// What the runtime does not offer.
+/// The driver's functions for contexts, which the runtime does not offer.
 struct Driver {
   void *library = dlopen("libcuda.so.1", RTLD_LAZY); // the runtime has loaded it
   decltype(&cuCtxGetCurrent) get_context = reinterpret_cast<decltype(get_context)>(dlsym(library, "cuCtxGetCurrent"));
@@ -43,7 +41,7 @@ public:
   void save() { Driver::get().get_context(&context_); }
   void restore() const noexcept { Driver::get().set_context(context_); }
 
-  /// It changes with a reset of the device.
+  /// The context's id, which changes with a reset of the device.
   [[nodiscard]] std::optional<unsigned long long> id() const noexcept
   {
     unsigned long long id = 0;

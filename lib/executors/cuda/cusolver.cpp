@@ -1,7 +1,6 @@
 // Only the 64-bit routines are used: the square of 46,341 overflows an int.
 
-#include "executors/cuda/cusolver.hpp"
-
+#include "executors/cuda/libraries.hpp"
 #include "executors/cuda/substitute.hpp"
 #include "executors/cuda/vendor.hpp"
 #include "runtime/field_kernels.hpp"
@@ -39,42 +38,26 @@ void check_call(cusolverStatus_t status, const char *routine)
 }
 
 struct Handles {
-  Handles(Backend &backend, const cudaStream_t &current) : stream(current), workspace(backend, Index{4} << 20) {}
-  Handles(const Handles &) = delete;
-  Handles &operator=(const Handles &) = delete;
-
-  // NOLINTNEXTLINE(bugprone-exception-escape): a handle exists only if its library is open
-  ~Handles()
-  {
-    if (parameters != nullptr) {
-      CUSOLVER(cusolverDnDestroyParams)(parameters);
-    }
-    if (solver != nullptr) {
-      CUSOLVER(cusolverDnDestroy)(solver);
-    }
-    if (blas != nullptr) {
-      CUBLAS(cublasDestroy)(blas);
-    }
-  }
-
   /// The backend's stream may change between calls.
   void follow_stream() const
   {
     cudaStream_t known = nullptr;
-    check_call(CUBLAS(cublasGetStream)(blas, &known), "GetStream");
+    check_call(CUBLAS(cublasGetStream)(blas.get(), &known), "GetStream");
     if (known != stream) {
-      check_call(CUBLAS(cublasSetStream)(blas, stream), "SetStream");
-      check_call(CUSOLVER(cusolverDnSetStream)(solver, stream), "SetStream");
+      check_call(CUBLAS(cublasSetStream)(blas.get(), stream), "SetStream");
+      check_call(CUSOLVER(cusolverDnSetStream)(solver.get(), stream), "SetStream");
     }
     // Setting a stream drops the workspace, and without one cuBLAS allocates inside a caller's graph.
-    check_call(CUBLAS(cublasSetWorkspace)(blas, workspace.data(), workspace.size()), "SetWorkspace");
+    check_call(CUBLAS(cublasSetWorkspace)(blas.get(), workspace.data(), workspace.size()), "SetWorkspace");
   }
 
   const cudaStream_t &stream;
   Buffer<std::byte> workspace;
-  cublasHandle_t blas = nullptr;
-  cusolverDnHandle_t solver = nullptr;
-  cusolverDnParams_t parameters = nullptr;
+  std::shared_ptr<cublasContext> blas = owned(check_call, CUBLAS(cublasDestroy), CUBLAS(cublasCreate));
+  std::shared_ptr<cusolverDnContext> solver =
+      owned(check_call, CUSOLVER(cusolverDnDestroy), CUSOLVER(cusolverDnCreate));
+  std::shared_ptr<cusolverDnParams> parameters =
+      owned(check_call, CUSOLVER(cusolverDnDestroyParams), CUSOLVER(cusolverDnCreateParams));
 };
 
 constexpr cudaDataType real = CUDA_R_64F;
@@ -101,22 +84,22 @@ public:
     const auto info = Buffer<int>::zeros(backend, 1);
     handles.follow_stream();
     clear_padding(a, handles.stream);
+    cusolverDnHandle_t solver = handles.solver.get();
+    cusolverDnParams_t parameters = handles.parameters.get();
     std::size_t device_bytes = 0;
     std::size_t host_bytes = 0;
-    check_call(definite
-                   ? CUSOLVER(cusolverDnXpotrf_bufferSize)(handles.solver, handles.parameters, lower, a.rows, real,
-                                                           a.data, a.stride, real, &device_bytes, &host_bytes)
-                   : CUSOLVER(cusolverDnXgetrf_bufferSize)(handles.solver, handles.parameters, a.rows, a.rows, real,
-                                                           a.data, a.stride, real, &device_bytes, &host_bytes),
+    check_call(definite ? CUSOLVER(cusolverDnXpotrf_bufferSize)(solver, parameters, lower, a.rows, real, a.data,
+                                                                a.stride, real, &device_bytes, &host_bytes)
+                        : CUSOLVER(cusolverDnXgetrf_bufferSize)(solver, parameters, a.rows, a.rows, real, a.data,
+                                                                a.stride, real, &device_bytes, &host_bytes),
                "the workspace query");
     const Buffer<std::byte> device(backend, static_cast<Index>(device_bytes));
     std::vector<std::byte> host(host_bytes);
-    check_call(definite ? CUSOLVER(cusolverDnXpotrf)(handles.solver, handles.parameters, lower, a.rows, real, a.data,
-                                                     a.stride, real, device.data(), device_bytes, host.data(),
-                                                     host_bytes, info.data())
-                        : CUSOLVER(cusolverDnXgetrf)(handles.solver, handles.parameters, a.rows, a.rows, real, a.data,
-                                                     a.stride, pivots.data(), real, device.data(), device_bytes,
-                                                     host.data(), host_bytes, info.data()),
+    check_call(definite ? CUSOLVER(cusolverDnXpotrf)(solver, parameters, lower, a.rows, real, a.data, a.stride, real,
+                                                     device.data(), device_bytes, host.data(), host_bytes, info.data())
+                        : CUSOLVER(cusolverDnXgetrf)(solver, parameters, a.rows, a.rows, real, a.data, a.stride,
+                                                     pivots.data(), real, device.data(), device_bytes, host.data(),
+                                                     host_bytes, info.data()),
                "the factorisation");
     failure_ = info.read(0);
     if (failure_ < 0) {
@@ -162,7 +145,7 @@ private:
   void solve_many(Triangle triangle, Matrix b) const
   {
     const double one = 1;
-    check_call(CUBLAS(cublasDtrsm_64)(handles_.blas, CUBLAS_SIDE_LEFT,
+    check_call(CUBLAS(cublasDtrsm_64)(handles_.blas.get(), CUBLAS_SIDE_LEFT,
                                       triangle.is_upper == triangle.is_transposed ? lower : CUBLAS_FILL_MODE_UPPER,
                                       triangle.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
                                       triangle.has_unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, a_.rows,
@@ -193,33 +176,24 @@ private:
 class Cusolver final : public DenseAlgebra
 {
 public:
-  Cusolver(Backend &backend, const cudaStream_t &stream) : backend_(backend), handles_(backend, stream)
+  Cusolver(Backend &backend, const cudaStream_t &stream)
+      : backend_(backend), handles_{stream, {backend, Index{4} << 20}}
   {
-    check_call(CUBLAS(cublasCreate)(&handles_.blas), "Create");
-
-    check_call(CUSOLVER(cusolverDnCreate)(&handles_.solver), "Create");
-
-    check_call(CUSOLVER(cusolverDnCreateParams)(&handles_.parameters), "CreateParams");
   }
 
   void multiply(double alpha, Operand a, Operand b, double beta, Matrix c) override
   {
     handles_.follow_stream();
-    check_call(CUBLAS(cublasDgemm_64)(handles_.blas, a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+    check_call(CUBLAS(cublasDgemm_64)(handles_.blas.get(), a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
                                       b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, c.rows, c.columns, a.columns(), &alpha,
                                       a.matrix.data, a.matrix.stride, b.matrix.data, b.matrix.stride, &beta, c.data,
                                       c.stride),
                "Dgemm");
   }
 
-  std::unique_ptr<Factors> cholesky(Matrix matrix) override
+  std::unique_ptr<Factors> factorize(Matrix matrix, bool definite) override
   {
-    return std::make_unique<DeviceFactors>(backend_, handles_, matrix, true);
-  }
-
-  std::unique_ptr<Factors> lu(Matrix matrix) override
-  {
-    return std::make_unique<DeviceFactors>(backend_, handles_, matrix, false);
+    return std::make_unique<DeviceFactors>(backend_, handles_, matrix, definite);
   }
 
 private:

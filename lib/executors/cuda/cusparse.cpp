@@ -1,5 +1,4 @@
-#include "executors/cuda/cusparse.hpp"
-
+#include "executors/cuda/libraries.hpp"
 #include "executors/cuda/vendor.hpp"
 
 #include <cusparse.h>
@@ -13,22 +12,12 @@ namespace rbfmap
 namespace
 {
 
-void check_call(cusparseStatus_t status)
+void check_call(cusparseStatus_t status, const char *routine)
 {
   if (status != CUSPARSE_STATUS_SUCCESS) {
     throw Error(status == CUSPARSE_STATUS_ALLOC_FAILED ? ErrorCode::OutOfMemory : ErrorCode::Internal,
-                std::string("cuSPARSE failed: ") + CUSPARSE(cusparseGetErrorString)(status) + ".");
+                std::string("cuSPARSE failed in ") + routine + ": " + CUSPARSE(cusparseGetErrorString)(status) + ".");
   }
-}
-
-/// Owns what `create(&object, arguments...)` makes.
-template <class Object, class... Parameters, class... Arguments>
-std::shared_ptr<Object> owned(auto destroy, cusparseStatus_t (*create)(Object **, Parameters...),
-                              Arguments... arguments)
-{
-  Object *object = nullptr;
-  check_call(create(&object, arguments...));
-  return {object, destroy};
 }
 
 class CusparseProduct final : public VendorProduct
@@ -36,26 +25,29 @@ class CusparseProduct final : public VendorProduct
 public:
   CusparseProduct(Backend &backend, const cudaStream_t &stream, const Csr &matrix)
       : backend_(backend), stream_(stream), offsets_(backend.sparse().narrow_offsets(matrix)),
-        handle_(owned(CUSPARSE(cusparseDestroy), CUSPARSE(cusparseCreate))),
-        matrix_(owned(CUSPARSE(cusparseDestroySpMat), CUSPARSE(cusparseCreateCsr), matrix.rows(), matrix.columns,
-                      matrix.values.size(), offsets_.data(), matrix.indices.data(), matrix.values.data(),
-                      CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F)),
+        handle_(owned(check_call, CUSPARSE(cusparseDestroy), CUSPARSE(cusparseCreate))),
+        matrix_(owned(check_call, CUSPARSE(cusparseDestroySpMat), CUSPARSE(cusparseCreateCsr), matrix.rows(),
+                      matrix.columns, matrix.values.size(), offsets_.data(), matrix.indices.data(),
+                      matrix.values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                      CUDA_R_64F)),
         rows_(matrix.rows()), columns_(matrix.columns)
   {
   }
 
   void multiply(const double *x, double *y) override
   {
-    check_call(CUSPARSE(cusparseSetStream)(handle_.get(), stream_));
+    check_call(CUSPARSE(cusparseSetStream)(handle_.get(), stream_), "SetStream");
     const auto from =
-        owned(CUSPARSE(cusparseDestroyDnVec), CUSPARSE(cusparseCreateConstDnVec), columns_, x, CUDA_R_64F);
-    const auto to = owned(CUSPARSE(cusparseDestroyDnVec), CUSPARSE(cusparseCreateDnVec), rows_, y, CUDA_R_64F);
+        owned(check_call, CUSPARSE(cusparseDestroyDnVec), CUSPARSE(cusparseCreateConstDnVec), columns_, x, CUDA_R_64F);
+    const auto to =
+        owned(check_call, CUSPARSE(cusparseDestroyDnVec), CUSPARSE(cusparseCreateDnVec), rows_, y, CUDA_R_64F);
     const double one = 1;
     const double zero = 0;
     // This algorithm is the one that repeats bit for bit.
     const auto call = [&](auto routine, auto last) {
       check_call(routine(handle_.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix_.get(), from.get(), &zero,
-                         to.get(), CUDA_R_64F, CUSPARSE_SPMV_CSR_ALG2, last));
+                         to.get(), CUDA_R_64F, CUSPARSE_SPMV_CSR_ALG2, last),
+                 "SpMV");
     };
     if (workspace_.empty()) {
       std::size_t bytes = 0;

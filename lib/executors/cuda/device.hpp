@@ -25,7 +25,7 @@ struct Lane {
 class Device
 {
 public:
-  /// A reset destroys all of it, and gives the GPU's context a new id.
+  /// A reset of the GPU destroys what its mappings share, and gives its context a new id.
   static Device &get(int number, unsigned long long context_id);
 
   /// The lane must be idle when the last pointer to it goes.

@@ -1,6 +1,5 @@
-#include "executors/cuda/sort.hpp"
-
 #include "executors/cuda/device.hpp"
+#include "executors/cuda/libraries.hpp"
 #include "runtime/buffer.hpp"
 
 #include <cub/device/device_radix_sort.cuh>
@@ -27,11 +26,10 @@ void device_sort(Backend &backend, cudaStream_t stream, std::uint64_t *keys, Ver
   const Buffer<std::byte> workspace(backend, static_cast<Index>(bytes) + 1);
   run(workspace.data());
   if (both_keys.Current() != keys) {
-    check(cudaMemcpyAsync(keys, spare_keys.data(), count * sizeof(*keys), cudaMemcpyDeviceToDevice, stream), "sort");
+    backend.copy(keys, spare_keys.data(), count * sizeof(*keys));
   }
   if (both_values.Current() != values) {
-    check(cudaMemcpyAsync(values, spare_values.data(), count * sizeof(*values), cudaMemcpyDeviceToDevice, stream),
-          "sort");
+    backend.copy(values, spare_values.data(), count * sizeof(*values));
   }
 }
 

@@ -8,12 +8,13 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
+#include <memory>
 #include <string>
 
 namespace rbfmap
 {
 
-/// Null if it does not load.
+/// A function of a library, or null if that does not load.
 inline void *find_vendor_function(const char *library, int major, const char *name)
 {
   const std::string file = std::string("lib") + library + ".so." + std::to_string(major);
@@ -37,6 +38,16 @@ inline void *vendor_function(const char *library, int major, const char *name)
             ". Put the CUDA toolkit's libraries on LD_LIBRARY_PATH, set CUDA_HOME, or pip install 'rbfmap[cuda]'.");
   }
   return function;
+}
+
+/// Owns what a library's `create(&object, arguments...)` makes. `check` throws if the status is a failure.
+template <class Status, class Object, class... Parameters>
+std::shared_ptr<Object> owned(void (*check)(Status, const char *), auto destroy,
+                              Status (*create)(Object **, Parameters...), auto... arguments)
+{
+  Object *object = nullptr;
+  check(create(&object, arguments...), "Create");
+  return {object, destroy};
 }
 
 } // namespace rbfmap
