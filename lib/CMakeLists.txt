@@ -44,7 +44,7 @@ set_property(SOURCE ${scalar_kernels} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-
 
 add_library(rbfmap SHARED ${sources} ${cpu_sources})
 add_library(rbfmap::rbfmap ALIAS rbfmap)
-set_target_properties(rbfmap PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(rbfmap PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 rbfmap_join_by_options(rbfmap ${exact_kernels} ${scalar_kernels})
 target_include_directories(rbfmap PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(rbfmap SYSTEM PRIVATE ${RBFMAP_LAPACKE_INCLUDE} ${RBFMAP_CBLAS_INCLUDE})

@@ -122,7 +122,11 @@ target_include_directories(rbfmap_plugin_host PRIVATE ${PROJECT_SOURCE_DIR}/incl
 target_link_libraries(rbfmap_plugin_host PRIVATE ${CMAKE_DL_LIBS} m)
 file(GENERATE OUTPUT plugin.yaml CONTENT
   "library: ../lib/librbfmap.so # from this file\nmappings:\n  heat: {}\n  loads: {constraint: conservative}\n")
-add_test(NAME plugin_host COMMAND rbfmap_plugin_host ${CMAKE_CURRENT_BINARY_DIR}/plugin.yaml WORKING_DIRECTORY /)
+add_library(other_plugin MODULE api/other_plugin.c)
+target_include_directories(other_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
+add_dependencies(rbfmap_plugin_host other_plugin)
+add_test(NAME plugin_host COMMAND rbfmap_plugin_host ${CMAKE_CURRENT_BINARY_DIR}/plugin.yaml $<TARGET_FILE:other_plugin>
+         WORKING_DIRECTORY /)
 
 add_test(NAME exported_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/api/symbols.sh $<TARGET_FILE:rbfmap>)
 add_test(NAME tutorial.custom_basis

@@ -11,12 +11,19 @@ cmake --install "$root/build/release" --prefix "$work/new" >/dev/null
 library=$(find "$work/new" -name librbfmap.so -print -quit)
 export RBFMAP=$work/new/bin/rbfmap CMAKE_PREFIX_PATH=$work/new PYTHONPATH=$root/build/release/python
 
-echo "== C programs, compiled with the old headers"
-cc -Iinclude tests/api/c_host.c -ldl -lm -o c_host
-./c_host "$library"
-cc -Iinclude tests/api/plugin_host.c -ldl -lm -o plugin_host
-printf 'library: %s\nmappings:\n  heat: {}\n  loads: {constraint: conservative}\n' "$library" >plugin.yaml
-./plugin_host plugin.yaml
+echo "== Programs that were built for an earlier C interface are refused"
+printf 'library: %s\nmappings:\n  heat: {}\n  forces: {constraint: conservative}\n' "$library" >mapping.yaml
+if ! grep -q rbfmap_create_v1 include/rbfmap/rbfmap.h; then
+  cc -Iinclude tests/api/plugin_host.c -ldl -lm -o old_host
+  grep -F 'api != NULL failed' <<<"$(./old_host mapping.yaml || true)"
+  grep -E "undefined reference to .rbfmap_create'" <<<"$(LC_ALL=C cc -Iinclude tests/install/users/c/main.c "$library" 2>&1)"
+fi
+
+echo "== The manual's C and plugin examples"
+awk '/^```/ { inside = $0 == "```c"; next } inside && !/^#include/' docs/library.md >examples.inc
+cc -Wall -Wextra -Werror -I. -Inew/include "$root/tests/api/manual_examples.c" "$library" -Wl,-rpath,"${library%/*}" \
+  -ldl -lm -o examples
+./examples
 
 echo "== C, C++ and Fortran projects"
 for language in c cpp fortran; do

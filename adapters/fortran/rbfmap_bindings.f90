@@ -9,7 +9,10 @@ module rbfmap_bindings
     integer(c_int) :: dimensions = 0
     type(c_ptr) :: cells = c_null_ptr
     integer(c_int64_t) :: cell_count = 0
-    type(c_ptr) :: name = c_null_ptr
+    type(c_ptr) :: name = c_null_ptr, cell_types = c_null_ptr, cell_offsets = c_null_ptr
+    integer(c_int) :: corners = 0, on_cells = 0
+    type(c_ptr) :: subset = c_null_ptr
+    integer(c_int64_t) :: reserved(16) = 0
   end type
 
   type, bind(c) :: c_subset
@@ -17,43 +20,56 @@ module rbfmap_bindings
     integer(c_int64_t) :: count = 0
   end type
 
-  type, bind(c) :: c_grid
-    integer(c_int64_t) :: size = 0
-    type(c_mesh) :: mesh
-    type(c_ptr) :: subset = c_null_ptr
-    integer(c_int64_t) :: cell_count = 0
-    type(c_ptr) :: cell_types = c_null_ptr, cell_offsets = c_null_ptr, connectivity = c_null_ptr
-    integer(c_int64_t) :: on_cells = 0
-  end type
-
   type, bind(c) :: c_csr
     integer(c_int64_t) :: rows, columns
     type(c_ptr) :: offsets, indices, values
   end type
 
+  !> The signatures that several functions share. gfortran 12 drops `value` in the second direct call of a function
+  !> that is declared by one of them, so those that take values are only passed as arguments.
+  abstract interface
+    type(c_ptr) function c_text() bind(c)
+      import
+    end function
+
+    integer(c_int) function c_read_options(input, name, options) bind(c)
+      import
+      character(kind=c_char), intent(in) :: input(*), name(*)
+      type(c_ptr), intent(out) :: options
+    end function
+
+    integer(c_int) function c_map(mapping, input, input_size, output, output_size, components) bind(c)
+      import
+      type(c_ptr), value :: mapping, input, output
+      integer(c_int64_t), value :: input_size, output_size
+      integer(c_int), value :: components
+    end function
+
+    integer(c_int) function c_queued_map(mapping, input, input_size, output, output_size, components, stream) bind(c)
+      import
+      type(c_ptr), value :: mapping, input, output, stream
+      integer(c_int64_t), value :: input_size, output_size
+      integer(c_int), value :: components
+    end function
+
+    integer(c_int) function c_map_at_points(mapping, input, input_size, points, points_size, output, output_size, &
+        components) bind(c)
+      import
+      type(c_ptr), value :: mapping, input, points, output
+      integer(c_int64_t), value :: input_size, points_size, output_size
+      integer(c_int), value :: components
+    end function
+  end interface
+
+  procedure(c_text), bind(c) :: rbfmap_version, rbfmap_last_error
+  procedure(c_read_options), bind(c) :: rbfmap_options_from_file, rbfmap_options_from_yaml
+  procedure(c_map), bind(c) :: rbfmap_map, rbfmap_map_transposed
+  procedure(c_queued_map), bind(c) :: rbfmap_map_async, rbfmap_map_transposed_async
+  procedure(c_map_at_points), bind(c) :: rbfmap_evaluate, rbfmap_deposit
+
   interface
-    type(c_ptr) function rbfmap_version() bind(c)
-      import
-    end function
-
-    type(c_ptr) function rbfmap_last_error() bind(c)
-      import
-    end function
-
     integer(c_int) function rbfmap_options_create(options) bind(c)
       import
-      type(c_ptr), intent(out) :: options
-    end function
-
-    integer(c_int) function rbfmap_options_from_file(path, name, options) bind(c)
-      import
-      character(kind=c_char), intent(in) :: path(*), name(*)
-      type(c_ptr), intent(out) :: options
-    end function
-
-    integer(c_int) function rbfmap_options_from_yaml(text, name, options) bind(c)
-      import
-      character(kind=c_char), intent(in) :: text(*), name(*)
       type(c_ptr), intent(out) :: options
     end function
 
@@ -87,13 +103,21 @@ module rbfmap_bindings
       type(c_ptr), value :: options
     end subroutine
 
-    integer(c_int) function rbfmap_create_on_grids(source, target, options, mapping) bind(c)
+    integer(c_int) function rbfmap_create(source, target, options, mapping) bind(c, name="rbfmap_create_v1")
       import
       type(c_ptr), value :: source, target, options
       type(c_ptr), intent(out) :: mapping
     end function
 
-    integer(c_int) function rbfmap_update_on_grids(mapping, source, target) bind(c)
+    integer(c_int) function rbfmap_create_from_file(source, target, path, name, mapping) &
+        bind(c, name="rbfmap_create_from_file_v1")
+      import
+      type(c_ptr), value :: source, target
+      character(kind=c_char), intent(in) :: path(*), name(*)
+      type(c_ptr), intent(out) :: mapping
+    end function
+
+    integer(c_int) function rbfmap_update(mapping, source, target) bind(c, name="rbfmap_update_v1")
       import
       type(c_ptr), value :: mapping, source, target
     end function
@@ -109,41 +133,6 @@ module rbfmap_bindings
       import
       type(c_ptr), value :: mapping
       integer(c_int), value :: components, transposed_too
-    end function
-
-    integer(c_int) function rbfmap_map(mapping, source, source_size, target, target_size, components) bind(c)
-      import
-      type(c_ptr), value :: mapping, source, target
-      integer(c_int64_t), value :: source_size, target_size
-      integer(c_int), value :: components
-    end function
-
-    integer(c_int) function rbfmap_map_transposed(mapping, target, target_size, source, source_size, components) bind(c)
-      import
-      type(c_ptr), value :: mapping, target, source
-      integer(c_int64_t), value :: target_size, source_size
-      integer(c_int), value :: components
-    end function
-
-    integer(c_int) function rbfmap_map_async(mapping, source, source_size, target, target_size, components, &
-        stream) bind(c)
-      import
-      type(c_ptr), value :: mapping, source, target, stream
-      integer(c_int64_t), value :: source_size, target_size
-      integer(c_int), value :: components
-    end function
-
-    integer(c_int) function rbfmap_map_transposed_async(mapping, target, target_size, source, source_size, &
-        components, stream) bind(c)
-      import
-      type(c_ptr), value :: mapping, target, source, stream
-      integer(c_int64_t), value :: target_size, source_size
-      integer(c_int), value :: components
-    end function
-
-    type(c_ptr) function rbfmap_options_constraint(options) bind(c)
-      import
-      type(c_ptr), value :: options
     end function
 
     integer(c_int) function rbfmap_gradient(mapping, source, source_size, slopes, slopes_size, components) bind(c)
@@ -163,22 +152,6 @@ module rbfmap_bindings
     integer(c_int) function rbfmap_wait(mapping) bind(c)
       import
       type(c_ptr), value :: mapping
-    end function
-
-    integer(c_int) function rbfmap_evaluate(mapping, source, source_size, points, points_size, values, values_size, &
-        components) bind(c)
-      import
-      type(c_ptr), value :: mapping, source, points, values
-      integer(c_int64_t), value :: source_size, points_size, values_size
-      integer(c_int), value :: components
-    end function
-
-    integer(c_int) function rbfmap_deposit(mapping, loads, loads_size, points, points_size, target, target_size, &
-        components) bind(c)
-      import
-      type(c_ptr), value :: mapping, loads, points, target
-      integer(c_int64_t), value :: loads_size, points_size, target_size
-      integer(c_int), value :: components
     end function
 
     integer(c_int) function rbfmap_matrix(mapping, matrix) bind(c)

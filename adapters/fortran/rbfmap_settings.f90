@@ -58,31 +58,33 @@ contains
 
   subroutine replace(self, reader, input, name, stat, errmsg)
     class(rbfmap_options), intent(inout) :: self
-    procedure(rbfmap_options_from_yaml) :: reader
+    procedure(c_read_options) :: reader
     character(*), intent(in) :: input
     character(*), intent(in), optional :: name
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: c_name
     type(c_ptr) :: handle
-    type(outcome) :: result
+    integer :: status
     call to_c(name, c_name)
+    status = RBFMAP_OK
     if (self%distributed) then ! to drop the communicator would make each rank map on its own, unnoticed
-      call refuse(result, "These options have a communicator. Read the YAML first, and then call set_communicator.")
+      call refuse(status, "These options have a communicator. Read the YAML first, and then call set_communicator.")
     else
-      call outcome_of(reader(trim(input)//c_null_char, c_name, handle), result)
+      status = reader(trim(input)//c_null_char, c_name, handle)
     end if
-    if (result%ok()) then
+    if (status == RBFMAP_OK) then
       call self%destroy()
       self%handle = handle
     end if
-    call deliver(result, stat, errmsg)
+    call deliver(status, stat, errmsg)
   end subroutine
 
-  subroutine ensure_handle(self, result)
+  subroutine ensure_handle(self, status)
     class(rbfmap_options), intent(inout) :: self
-    type(outcome), intent(out) :: result
-    if (.not. c_associated(self%handle)) call outcome_of(rbfmap_options_create(self%handle), result)
+    integer, intent(out) :: status
+    status = RBFMAP_OK
+    if (.not. c_associated(self%handle)) status = rbfmap_options_create(self%handle)
   end subroutine
 
   subroutine set_text(self, key, value, stat, errmsg)
@@ -90,12 +92,10 @@ contains
     character(*), intent(in) :: key, value
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(outcome) :: result
-    call ensure_handle(self, result)
-    if (result%ok()) then
-      call outcome_of(rbfmap_options_set(self%handle, trim(key)//c_null_char, trim(value)//c_null_char), result)
-    end if
-    call deliver(result, stat, errmsg)
+    integer :: status
+    call ensure_handle(self, status)
+    if (status == RBFMAP_OK) status = rbfmap_options_set(self%handle, trim(key)//c_null_char, trim(value)//c_null_char)
+    call deliver(status, stat, errmsg)
   end subroutine
 
   subroutine set_real(self, key, value, stat, errmsg)
@@ -137,7 +137,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(c_funptr) :: callback
     type(c_ptr) :: context
-    type(outcome) :: result
+    integer :: status
     callback = c_null_funptr
     context = c_null_ptr
     if (present(logger)) then
@@ -145,9 +145,9 @@ contains
       callback = c_funloc(forward_message)
       context = transfer(c_funloc(logger), context)
     end if
-    call ensure_handle(self, result)
-    if (result%ok()) call outcome_of(rbfmap_options_set_logger(self%handle, callback, context), result)
-    call deliver(result, stat, errmsg)
+    call ensure_handle(self, status)
+    if (status == RBFMAP_OK) status = rbfmap_options_set_logger(self%handle, callback, context)
+    call deliver(status, stat, errmsg)
   end subroutine
 
   !> Distributes the mappings that are created from these options. It is collective. With mpi_f08, pass comm%MPI_VAL.
@@ -156,12 +156,12 @@ contains
     integer, intent(in) :: comm
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(outcome) :: result
-    call ensure_handle(self, result)
+    integer :: status
+    call ensure_handle(self, status)
     ! Even without a handle, since the other ranks wait for this one.
-    call outcome_of(rbfmap_options_set_communicator(self%handle, int(comm, c_int)), result)
-    if (result%ok()) self%distributed = .true.
-    call deliver(result, stat, errmsg)
+    status = rbfmap_options_set_communicator(self%handle, int(comm, c_int))
+    if (status == RBFMAP_OK) self%distributed = .true.
+    call deliver(status, stat, errmsg)
   end subroutine
 
   recursive subroutine forward_message(context, level, fraction, message) bind(c, name="rbfmap_fortran_log")

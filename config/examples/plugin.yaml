@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../rbfmap.schema.json
 # For a host that links nothing of rbfmap, and opens the library named here with dlopen.
-library: librbfmap.so.0
+library: librbfmap.so.1
 
 mappings:
   # A basis function of your own, built with the CMake function rbfmap_add_basis.

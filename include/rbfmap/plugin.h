@@ -12,23 +12,17 @@
 extern "C" {
 #endif
 
-/** Later versions of the table only add members at its end. Version 2 added those after fail, and version 3
- * those after plugin_version. */
-enum { RBFMAP_PLUGIN_VERSION = 3 };
-
-/** The version of the library's table. A host that can do without the newest members asks for an older table, and
- * finds this function by dlsym; a library without it has version 1. */
-RBFMAP_API int rbfmap_plugin_version(void);
+/** Rises with every change of the table. A host and its library must have the same. */
+enum { RBFMAP_PLUGIN_VERSION = 4 };
 
 /* clang-format off */
 #define RBFMAP_FUNCTIONS(X)                                                                                            \
   X(version) X(last_error)                                                                                             \
-  X(options_create) X(options_from_file) X(options_from_yaml) X(options_set) X(options_set_logger) X(options_destroy)  \
-  X(create) X(create_from_file) X(create_on_subsets) X(update) X(update_on_subsets) X(reserve)                         \
-  X(map) X(map_transposed) X(map_async) X(map_transposed_async) X(wait) X(evaluate) X(deposit)                         \
-  X(matrix) X(report) X(warning) X(destroy) X(cross_validate) X(options_constraint) \
-  X(options_set_communicator) X(fail) X(matrix_factors) X(plugin_version) \
-  X(create_on_grids) X(update_on_grids) X(result_components) X(gradient)
+  X(options_create) X(options_from_file) X(options_from_yaml) X(options_set) X(options_set_communicator)               \
+  X(options_constraint) X(options_set_logger) X(options_destroy)                                                       \
+  X(create) X(create_from_file) X(update) X(result_components) X(reserve)                                              \
+  X(map) X(map_transposed) X(map_async) X(map_transposed_async) X(wait) X(evaluate) X(deposit) X(gradient)             \
+  X(cross_validate) X(matrix) X(matrix_factors) X(fail) X(report) X(warning) X(destroy)
 /* clang-format on */
 
 /** Each member is the function of rbfmap.h with that name after "rbfmap_". */
@@ -38,7 +32,7 @@ typedef struct rbfmap_api {
 #undef RBFMAP_MEMBER
 } rbfmap_api;
 
-/** The table, or NULL if the library is older than `version`. Pass RBFMAP_PLUGIN_VERSION. */
+/** The table, or NULL if the library's has another version. Pass RBFMAP_PLUGIN_VERSION. */
 RBFMAP_API const rbfmap_api *rbfmap_plugin(int version);
 
 /* NOLINTBEGIN(modernize-use-nullptr): this is C */
@@ -55,19 +49,26 @@ static inline const rbfmap_api *rbfmap_open(const char *library, char *message, 
   }
   *(void **)&entry = dlsym(handle, "rbfmap_plugin");
   api = entry != NULL ? entry(RBFMAP_PLUGIN_VERSION) : NULL;
+  if (entry == NULL) {
+    snprintf(message, message_size, "%s is not rbfmap. Give the path of librbfmap.so.", library);
+  } else if (api == NULL) {
+    snprintf(message, message_size,
+             "This program was built for another version of rbfmap than %s. Rebuild it with "
+             "that library's headers.",
+             library);
+  }
   if (api == NULL) {
-    snprintf(message, message_size, "%s is not rbfmap, or is older than this program. Name a newer one.", library);
     dlclose(handle);
   }
   return api;
 }
 
-/** Opens the library that a YAML file names on a line "library: PATH" without indentation, or else librbfmap.so.0.
+/** Opens the library that a YAML file names on a line "library: PATH" without indentation, or else librbfmap.so.1.
  * A relative path with a slash starts at the file's folder. A host that parses YAML itself calls rbfmap_open. */
 static inline const rbfmap_api *rbfmap_open_from_file(const char *path, char *message, size_t message_size)
 {
   char line[4096];
-  char library[2 * sizeof line] = "librbfmap.so.0";
+  char library[2 * sizeof line] = "librbfmap.so.1";
   FILE *file = fopen(path, "r");
   if (file == NULL) {
     snprintf(message, message_size, "Cannot read the configuration \"%s\". Check the path.", path);

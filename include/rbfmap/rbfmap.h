@@ -24,36 +24,33 @@ typedef enum rbfmap_status {
 typedef struct rbfmap_options rbfmap_options;
 typedef struct rbfmap_mapping rbfmap_mapping;
 
-/** A view of the caller's mesh, read during set-up only. Members that are not needed may be 0. */
-typedef struct rbfmap_mesh {
-  const double *coordinates; /**< x0 y0 z0 x1 ..., in host or device memory */
-  int64_t vertex_count;
-  int dimensions;       /**< 2 or 3 */
-  const int64_t *cells; /**< simplices for the scaled-consistent constraints, as vertex numbers from 0; host memory */
-  int64_t cell_count;
-  const char *name; /**< for messages */
-} rbfmap_mesh;
-
 /** The vertices of a mesh that take part: distinct numbers from 0, in host memory. Fields still count all vertices. */
 typedef struct rbfmap_subset {
   const int64_t *vertices;
   int64_t count;
 } rbfmap_subset;
 
-/** A mesh with typed cells; see docs/cells.md. Later releases add members at its end, so start from zeros and set
- * `size`. */
-typedef struct rbfmap_grid {
-  int64_t size; /**< sizeof(rbfmap_grid) */
-  rbfmap_mesh mesh;
-  const rbfmap_subset *subset; /**< NULL means all */
-  /** In host memory. Cell i has VTK's type cell_types[i], and the vertices from connectivity[cell_offsets[i]] up to
-   * connectivity[cell_offsets[i + 1]]. */
+/** A view of the caller's mesh, read during set-up only. Start from zeros, and set the members that are needed. Only
+ * the coordinates may be in device memory. */
+typedef struct rbfmap_mesh {
+  const double *coordinates; /**< x0 y0 z0 x1 ... */
+  int64_t vertex_count;
+  int dimensions;       /**< 2 or 3 */
+  const int64_t *cells; /**< vertex numbers from 0; without types, simplices for the scaled-consistent constraints */
   int64_t cell_count;
-  const uint8_t *cell_types;
-  const int64_t *cell_offsets;
-  const int64_t *connectivity;
-  int64_t on_cells; /**< 1 if fields have a value per cell, and 0 if per vertex */
-} rbfmap_grid;
+  const char *name;            /**< for messages */
+  const uint8_t *cell_types;   /**< as VTK numbers them */
+  const int64_t *cell_offsets; /**< with types: cell i begins at cells[cell_offsets[i]], and ends before cell i + 1 */
+  int corners;                 /**< of each cell without a type; 0 means as many as the constraint takes */
+  int on_cells;                /**< 1 if fields have a value per cell, and 0 if per vertex */
+  const rbfmap_subset *subset; /**< NULL means all */
+  int64_t reserved[16];        /**< zeros; later members take their room from here, so that the size stays */
+} rbfmap_mesh;
+
+/* The symbols of the functions that read a mesh name its layout, so that dlsym cannot hand them another. */
+#define rbfmap_create rbfmap_create_v1
+#define rbfmap_create_from_file rbfmap_create_from_file_v1
+#define rbfmap_update rbfmap_update_v1
 
 typedef enum rbfmap_log_level { RBFMAP_PROGRESS = 0, RBFMAP_INFO = 1, RBFMAP_WARNING = 2 } rbfmap_log_level;
 
@@ -107,23 +104,9 @@ RBFMAP_API rbfmap_status rbfmap_create(const rbfmap_mesh *source, const rbfmap_m
 RBFMAP_API rbfmap_status rbfmap_create_from_file(const rbfmap_mesh *source, const rbfmap_mesh *target, const char *path,
                                                  const char *name, rbfmap_mapping **mapping);
 
-/** As rbfmap_create, on some vertices of either mesh. A subset that is NULL means all. */
-RBFMAP_API rbfmap_status rbfmap_create_on_subsets(const rbfmap_mesh *source, const rbfmap_subset *source_subset,
-                                                  const rbfmap_mesh *target, const rbfmap_subset *target_subset,
-                                                  const rbfmap_options *options, rbfmap_mapping **mapping);
-
 /** Sets up for new coordinates. A mesh that is NULL stays. One with as many vertices as before keeps its subset and
  * cells unless it brings new ones. A failure leaves the previous mapping in place. */
 RBFMAP_API rbfmap_status rbfmap_update(rbfmap_mapping *mapping, const rbfmap_mesh *source, const rbfmap_mesh *target);
-RBFMAP_API rbfmap_status rbfmap_update_on_subsets(rbfmap_mapping *mapping, const rbfmap_mesh *source,
-                                                  const rbfmap_subset *source_subset, const rbfmap_mesh *target,
-                                                  const rbfmap_subset *target_subset);
-
-/** As rbfmap_create and rbfmap_update, with typed cells. */
-RBFMAP_API rbfmap_status rbfmap_create_on_grids(const rbfmap_grid *source, const rbfmap_grid *target,
-                                                const rbfmap_options *options, rbfmap_mapping **mapping);
-RBFMAP_API rbfmap_status rbfmap_update_on_grids(rbfmap_mapping *mapping, const rbfmap_grid *source,
-                                                const rbfmap_grid *target);
 
 /** How many components a map, or its transpose, gives for an input with so many. They differ for pressure-loads and for
  * rigid-with-rotations. It fails if the mapping does not take such an input. */

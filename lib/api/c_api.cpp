@@ -79,11 +79,14 @@ T *required(T *pointer, const char *name)
 
 rbfmap::Mapping &in(rbfmap_mapping *mapping)
 {
-  return required(mapping, "mapping")->mapping;
+  if (mapping == nullptr) {
+    fail(ErrorCode::InvalidInput, "The mapping is not set up: its handle is NULL. Call create first.");
+  }
+  return mapping->mapping;
 }
 
 template <class T>
-std::span<T> array(T *values, std::int64_t count, int each, const char *name)
+std::span<T> array(T *values, std::int64_t count, const char *name, int each = 1)
 {
   if (count < 0 || count > std::numeric_limits<std::int64_t>::max() / 64) {
     fail(ErrorCode::InvalidInput, "The size of \"{}\" is {}. Pass its true size, as a 64-bit integer.", name, count);
@@ -96,52 +99,54 @@ std::string text_or_empty(const char *text)
   return text != nullptr ? text : "";
 }
 
-rbfmap::Mesh to_mesh(const rbfmap_grid &grid, rbfmap::Constraint constraint)
+/// The cells of a mesh without types. Those of another shape than the constraint's matter only if it integrates.
+std::span<const std::int64_t> simplices_of(const rbfmap_mesh &mesh, const char *role, rbfmap::Constraint constraint,
+                                           int dimensions)
 {
-  if (grid.size != sizeof(rbfmap_grid)) {
-    fail(ErrorCode::InvalidInput,
-         "The size of an rbfmap_grid is {}, and this library knows {}. Set it to sizeof(rbfmap_grid), or use a newer "
-         "library.",
-         grid.size, sizeof(rbfmap_grid));
-  }
-  const rbfmap_mesh &mesh = grid.mesh;
-  const int dimensions = std::clamp(mesh.dimensions, 2, 3); // the mapping refuses any other
   const int corners = rbfmap::corners_of(constraint, dimensions);
-  rbfmap::TypedCells cells{array(grid.cell_types, grid.cell_count, 1, "cell_types")};
-  if (grid.cell_count > 0) {
-    cells.offsets = array(grid.cell_offsets, grid.cell_count + 1, 1, "cell_offsets");
-    cells.connectivity = array(grid.connectivity, cells.offsets.back(), 1, "connectivity");
+  if (mesh.corners == 0 || mesh.corners == corners) {
+    return array(mesh.cells, mesh.cell_count, "cells", corners);
   }
-  return {array(mesh.coordinates, mesh.vertex_count, dimensions, "coordinates"),
-          mesh.dimensions,
-          array(mesh.cells, mesh.cell_count, corners, "cells"),
-          text_or_empty(mesh.name),
-          grid.subset != nullptr ? std::optional(array(grid.subset->vertices, grid.subset->count, 1, "subset"))
-                                 : std::nullopt,
-          cells,
-          grid.on_cells != 0};
+  using enum rbfmap::Constraint;
+  if (constraint == ScaledConsistentSurface || constraint == ScaledConsistentVolume) {
+    fail(ErrorCode::InvalidInput,
+         "The cells of the {} mesh have the shape ({}, {}), but the constraint takes {} corners each. Give simplices, "
+         "as (corners, cells).",
+         role, mesh.corners, mesh.cell_count, corners);
+  }
+  return {};
 }
 
-/// A mesh of the earlier kind, or none.
-class PlainGrid
+rbfmap::Mesh to_mesh(const rbfmap_mesh *given, const char *role, rbfmap::Constraint constraint)
 {
-public:
-  PlainGrid(const rbfmap_mesh *mesh, const rbfmap_subset *subset) : is_given_(mesh != nullptr)
-  {
-    grid_ = {sizeof(rbfmap_grid), is_given_ ? *mesh : rbfmap_mesh{}, subset, 0, nullptr, nullptr, nullptr, 0};
+  const rbfmap_mesh &mesh = *required(given, role);
+  if (std::ranges::any_of(mesh.reserved, [](std::int64_t word) { return word != 0; })) {
+    fail(ErrorCode::InvalidInput,
+         "The {} mesh sets a member that this library does not know. Start the rbfmap_mesh from zeros, or use a newer "
+         "library.",
+         role);
   }
+  const int dimensions = std::clamp(mesh.dimensions, 2, 3); // the mapping refuses any other
+  rbfmap::Mesh view{.coordinates = array(mesh.coordinates, mesh.vertex_count, "coordinates", dimensions),
+                    .dimensions = mesh.dimensions,
+                    .name = text_or_empty(mesh.name),
+                    .on_cells = mesh.on_cells != 0};
+  if (mesh.subset != nullptr) {
+    view.subset = array(mesh.subset->vertices, mesh.subset->count, "subset");
+  }
+  if (mesh.cell_types == nullptr && mesh.cell_offsets == nullptr) {
+    view.cells = simplices_of(mesh, role, constraint, dimensions);
+  } else if (mesh.cell_count != 0) {
+    view.typed_cells.types = array(mesh.cell_types, mesh.cell_count, "cell_types");
+    view.typed_cells.offsets = array(mesh.cell_offsets, mesh.cell_count + 1, "cell_offsets");
+    view.typed_cells.connectivity = array(mesh.cells, view.typed_cells.offsets.back(), "cells");
+  }
+  return view;
+}
 
-  [[nodiscard]] const rbfmap_grid *get() const { return is_given_ ? &grid_ : nullptr; }
-
-private:
-  bool is_given_;
-  rbfmap_grid grid_;
-};
-
-rbfmap::Mapping make_mapping(const rbfmap_grid *source, const rbfmap_grid *target, const rbfmap::Options &options)
+rbfmap::Mapping make_mapping(const rbfmap_mesh *source, const rbfmap_mesh *target, const rbfmap::Options &options)
 {
-  return {to_mesh(*required(source, "source"), options.constraint),
-          to_mesh(*required(target, "target"), options.constraint), options};
+  return {to_mesh(source, "source", options.constraint), to_mesh(target, "target", options.constraint), options};
 }
 
 template <class Handle, class Make>
@@ -160,20 +165,15 @@ rbfmap_csr view_of(const rbfmap::SparseMatrix &matrix)
 
 } // namespace
 
-static_assert(RBFMAP_PLUGIN_VERSION == 3 && sizeof(rbfmap_api) == 35 * sizeof(void *),
-              "A table that has grown since a release needs a new version.");
-
-int rbfmap_plugin_version()
-{
-  return RBFMAP_PLUGIN_VERSION;
-}
+static_assert(RBFMAP_PLUGIN_VERSION == 4 && sizeof(rbfmap_api) == 30 * sizeof(void *),
+              "A table that has changed since a release needs a new version.");
 
 const rbfmap_api *rbfmap_plugin(int version)
 {
 #define RBFMAP_ADDRESS(name) rbfmap_##name,
   static constexpr rbfmap_api table{RBFMAP_FUNCTIONS(RBFMAP_ADDRESS)};
 #undef RBFMAP_ADDRESS
-  return version >= 1 && version <= RBFMAP_PLUGIN_VERSION ? &table : nullptr;
+  return version == RBFMAP_PLUGIN_VERSION ? &table : nullptr;
 }
 
 const char *rbfmap_version()
@@ -239,62 +239,30 @@ void rbfmap_options_destroy(rbfmap_options *options)
 rbfmap_status rbfmap_create(const rbfmap_mesh *source, const rbfmap_mesh *target, const rbfmap_options *options,
                             rbfmap_mapping **mapping)
 {
-  return rbfmap_create_on_subsets(source, nullptr, target, nullptr, options, mapping);
-}
-
-rbfmap_status rbfmap_create_from_file(const rbfmap_mesh *source, const rbfmap_mesh *target, const char *path,
-                                      const char *name, rbfmap_mapping **mapping)
-{
-  return create(mapping, "mapping", [&] {
-    return make_mapping(PlainGrid(source, nullptr).get(), PlainGrid(target, nullptr).get(),
-                        rbfmap::Options::from_file(required(path, "path"), text_or_empty(name)));
-  });
-}
-
-rbfmap_status rbfmap_create_on_subsets(const rbfmap_mesh *source, const rbfmap_subset *source_subset,
-                                       const rbfmap_mesh *target, const rbfmap_subset *target_subset,
-                                       const rbfmap_options *options, rbfmap_mapping **mapping)
-{
-  return rbfmap_create_on_grids(PlainGrid(source, source_subset).get(), PlainGrid(target, target_subset).get(), options,
-                                mapping);
-}
-
-rbfmap_status rbfmap_create_on_grids(const rbfmap_grid *source, const rbfmap_grid *target,
-                                     const rbfmap_options *options, rbfmap_mapping **mapping)
-{
   return create(
       mapping, "mapping",
       [&] { return make_mapping(source, target, options != nullptr ? options->options : rbfmap::Options{}); },
       ranks_of(options));
 }
 
+rbfmap_status rbfmap_create_from_file(const rbfmap_mesh *source, const rbfmap_mesh *target, const char *path,
+                                      const char *name, rbfmap_mapping **mapping)
+{
+  return create(mapping, "mapping", [&] {
+    return make_mapping(source, target, rbfmap::Options::from_file(required(path, "path"), text_or_empty(name)));
+  });
+}
+
 rbfmap_status rbfmap_update(rbfmap_mapping *mapping, const rbfmap_mesh *source, const rbfmap_mesh *target)
-{
-  return rbfmap_update_on_subsets(mapping, source, nullptr, target, nullptr);
-}
-
-rbfmap_status rbfmap_update_on_subsets(rbfmap_mapping *mapping, const rbfmap_mesh *source,
-                                       const rbfmap_subset *source_subset, const rbfmap_mesh *target,
-                                       const rbfmap_subset *target_subset)
-{
-  if ((source == nullptr && source_subset != nullptr) || (target == nullptr && target_subset != nullptr)) {
-    return rbfmap_fail(mapping, nullptr, RBFMAP_INVALID_INPUT,
-                       "A new subset is given without its mesh. Pass the mesh too.");
-  }
-  return rbfmap_update_on_grids(mapping, PlainGrid(source, source_subset).get(),
-                                PlainGrid(target, target_subset).get());
-}
-
-rbfmap_status rbfmap_update_on_grids(rbfmap_mapping *mapping, const rbfmap_grid *source, const rbfmap_grid *target)
 {
   return collective(ranks_of(mapping), [&] {
     const rbfmap::Constraint constraint = in(mapping).report().constraint;
     if (source != nullptr && target != nullptr) {
-      in(mapping).update(to_mesh(*source, constraint), to_mesh(*target, constraint));
+      in(mapping).update(to_mesh(source, "source", constraint), to_mesh(target, "target", constraint));
     } else if (source != nullptr) {
-      in(mapping).update_source(to_mesh(*source, constraint));
+      in(mapping).update_source(to_mesh(source, "source", constraint));
     } else if (target != nullptr) {
-      in(mapping).update_target(to_mesh(*target, constraint));
+      in(mapping).update_target(to_mesh(target, "target", constraint));
     } else if (ranks_of(mapping) != nullptr) {
       fail(ErrorCode::InvalidInput,
            "An update of a distributed mapping takes a mesh. Pass one that has not moved again.");
@@ -318,7 +286,7 @@ rbfmap_status rbfmap_map(rbfmap_mapping *mapping, const double *source, int64_t 
                          int64_t target_size, int components)
 {
   return collective(ranks_of(mapping), [&] {
-    in(mapping).map(array(source, source_size, 1, "source"), array(target, target_size, 1, "target"), components);
+    in(mapping).map(array(source, source_size, "source"), array(target, target_size, "target"), components);
   });
 }
 
@@ -326,8 +294,7 @@ rbfmap_status rbfmap_map_transposed(rbfmap_mapping *mapping, const double *targe
                                     int64_t source_size, int components)
 {
   return collective(ranks_of(mapping), [&] {
-    in(mapping).map_transposed(array(target, target_size, 1, "target"), array(source, source_size, 1, "source"),
-                               components);
+    in(mapping).map_transposed(array(target, target_size, "target"), array(source, source_size, "source"), components);
   });
 }
 
@@ -335,8 +302,7 @@ rbfmap_status rbfmap_map_async(rbfmap_mapping *mapping, const double *source, in
                                int64_t target_size, int components, void *stream)
 {
   return collective(ranks_of(mapping), [&] {
-    in(mapping).map(array(source, source_size, 1, "source"), array(target, target_size, 1, "target"), components,
-                    {stream});
+    in(mapping).map(array(source, source_size, "source"), array(target, target_size, "target"), components, {stream});
   });
 }
 
@@ -344,8 +310,8 @@ rbfmap_status rbfmap_map_transposed_async(rbfmap_mapping *mapping, const double 
                                           double *source, int64_t source_size, int components, void *stream)
 {
   return collective(ranks_of(mapping), [&] {
-    in(mapping).map_transposed(array(target, target_size, 1, "target"), array(source, source_size, 1, "source"),
-                               components, {stream});
+    in(mapping).map_transposed(array(target, target_size, "target"), array(source, source_size, "source"), components,
+                               {stream});
   });
 }
 
@@ -358,8 +324,8 @@ rbfmap_status rbfmap_evaluate(rbfmap_mapping *mapping, const double *source, int
                               int64_t points_size, double *values, int64_t values_size, int components)
 {
   return collective(ranks_of(mapping), [&] {
-    in(mapping).evaluate(array(source, source_size, 1, "source"), array(points, points_size, 1, "points"),
-                         array(values, values_size, 1, "values"), components);
+    in(mapping).evaluate(array(source, source_size, "source"), array(points, points_size, "points"),
+                         array(values, values_size, "values"), components);
   });
 }
 
@@ -367,8 +333,8 @@ rbfmap_status rbfmap_deposit(rbfmap_mapping *mapping, const double *loads, int64
                              int64_t points_size, double *target, int64_t target_size, int components)
 {
   return collective(ranks_of(mapping), [&] {
-    in(mapping).deposit(array(loads, loads_size, 1, "loads"), array(points, points_size, 1, "points"),
-                        array(target, target_size, 1, "target"), components);
+    in(mapping).deposit(array(loads, loads_size, "loads"), array(points, points_size, "points"),
+                        array(target, target_size, "target"), components);
   });
 }
 
@@ -376,7 +342,7 @@ rbfmap_status rbfmap_gradient(rbfmap_mapping *mapping, const double *source, int
                               int64_t slopes_size, int components)
 {
   return collective(ranks_of(mapping), [&] {
-    in(mapping).gradient(array(source, source_size, 1, "source"), array(slopes, slopes_size, 1, "slopes"), components);
+    in(mapping).gradient(array(source, source_size, "source"), array(slopes, slopes_size, "slopes"), components);
   });
 }
 
@@ -384,7 +350,7 @@ rbfmap_status rbfmap_cross_validate(rbfmap_mapping *mapping, const double *sourc
                                     int components)
 {
   return collective(ranks_of(mapping), [&] {
-    in(mapping).cross_validate(array(source, size, 1, "source"), array(errors, size, 1, "errors"), components);
+    in(mapping).cross_validate(array(source, size, "source"), array(errors, size, "errors"), components);
   });
 }
 
@@ -392,8 +358,8 @@ rbfmap_status rbfmap_matrix(rbfmap_mapping *mapping, rbfmap_csr *matrix)
 {
   return collective(ranks_of(mapping), [&] {
     *required(matrix, "matrix") = {};
-    auto &kept = required(mapping, "mapping")->matrix;
-    *matrix = view_of(kept ? *kept : kept.emplace(mapping->mapping.matrix()));
+    rbfmap::Mapping &own = in(mapping);
+    *matrix = view_of(mapping->matrix ? *mapping->matrix : mapping->matrix.emplace(own.matrix()));
   });
 }
 
@@ -401,10 +367,10 @@ rbfmap_status rbfmap_matrix_factors(rbfmap_mapping *mapping, rbfmap_csr *left, r
 {
   return collective(ranks_of(mapping), [&] {
     *required(left, "left") = *required(right, "right") = {};
-    auto &kept = required(mapping, "mapping")->factors;
-    const rbfmap::MatrixFactors &own = kept ? *kept : kept.emplace(mapping->mapping.matrix_factors());
-    *left = view_of(own.left);
-    *right = view_of(own.right);
+    rbfmap::Mapping &own = in(mapping);
+    const auto &factors = mapping->factors ? *mapping->factors : mapping->factors.emplace(own.matrix_factors());
+    *left = view_of(factors.left);
+    *right = view_of(factors.right);
   });
 }
 
@@ -420,8 +386,7 @@ rbfmap_status rbfmap_report(rbfmap_mapping *mapping, const char **json)
 {
   return guarded([&] {
     *required(json, "json") = nullptr;
-    required(mapping, "mapping");
-    mapping->report = mapping->mapping.report().to_json();
+    mapping->report = in(mapping).report().to_json();
     *json = mapping->report.c_str();
   });
 }

@@ -11,11 +11,7 @@
     return 1;                                                                                                          \
   }
 
-/* The released layout. */
-_Static_assert(offsetof(rbfmap_api, create) == 8 * sizeof(void *), "members may only be added at the end");
-_Static_assert(offsetof(rbfmap_api, map) == 14 * sizeof(void *), "members may only be added at the end");
-_Static_assert(offsetof(rbfmap_api, destroy) == 24 * sizeof(void *), "members may only be added at the end");
-_Static_assert(offsetof(rbfmap_api, fail) == 28 * sizeof(void *), "version 1 ends here");
+_Static_assert(sizeof(rbfmap_mesh) == 208 && offsetof(rbfmap_mesh, subset) == 72, "new members come out of reserved");
 
 static void count_events(void *context, rbfmap_log_level level, double fraction, const char *message)
 {
@@ -26,12 +22,12 @@ int main(int argc, char **argv)
 {
   char why[512] = "";
   const rbfmap_api *api = NULL;
-  CHECK(argc == 2)
+  CHECK(argc == 3)
   CHECK(rbfmap_open_from_file("no such file", why, sizeof why) == NULL && strstr(why, "no such file") != NULL)
   CHECK(rbfmap_open("libm.so.6", why, sizeof why) == NULL && strstr(why, "not rbfmap") != NULL)
+  CHECK(rbfmap_open(argv[2], why, sizeof why) == NULL && strstr(why, "Rebuild it") != NULL)
   api = rbfmap_open_from_file(argv[1], why, sizeof why);
   CHECK(api != NULL)
-  CHECK(api->plugin_version() == RBFMAP_PLUGIN_VERSION)
 
   const double corners[] = {0, 0, 1, 0, 0, 1, 1, 1};
   double middle[] = {0.25, 0.5};
@@ -60,16 +56,24 @@ int main(int argc, char **argv)
 
   const int64_t first_three[] = {0, 1, 2};
   const rbfmap_subset triangle = {first_three, 3};
+  rbfmap_mesh part = square;
+  part.subset = &triangle;
   rbfmap_options *options = NULL;
   int events[3] = {0};
   values[3] = NAN;
   CHECK(api->options_from_yaml("executor: cpu", NULL, &options) == RBFMAP_OK)
   CHECK(api->options_set_logger(options, count_events, events) == RBFMAP_OK)
-  CHECK(api->create_on_subsets(&square, &triangle, &point, NULL, options, &mapping) == RBFMAP_OK)
+  CHECK(api->create(&part, &point, options, &mapping) == RBFMAP_OK)
   api->options_destroy(options);
   CHECK(events[RBFMAP_PROGRESS] > 0 && events[RBFMAP_INFO] == 1 && events[RBFMAP_WARNING] == 0)
   CHECK(api->map_async(mapping, values, 4, &result, 1, 1, NULL) == RBFMAP_OK && fabs(result - 4) < 1e-12)
-  CHECK(api->update_on_subsets(mapping, NULL, &triangle, NULL, NULL) == RBFMAP_INVALID_INPUT)
+  const int64_t last_three[] = {1, 2, 3};
+  const rbfmap_subset other_triangle = {last_three, 3};
+  part.subset = &other_triangle;
+  values[0] = NAN;
+  values[3] = 7;
+  CHECK(api->update(mapping, &part, NULL) == RBFMAP_OK)
+  CHECK(api->map(mapping, values, 4, &result, 1, 1) == RBFMAP_OK && fabs(result - 4) < 1e-12)
   api->destroy(mapping);
   return 0;
 }

@@ -34,7 +34,7 @@ contains
   end subroutine
 
   subroutine test_fields()
-    real(dp) :: moved(2, 16), pulled(2, 36), rows(3, 16), solid(3, 36), sites(3, 5)
+    real(dp) :: moved(2, 16), pulled(2, 36), rows(3, 16), solid(3, 36), sites(3, 5), tensors(2, 2, 16)
     integer :: i, stat
     character(4) :: errmsg
     errmsg = "kept"
@@ -45,6 +45,8 @@ contains
     call check_close(mapped, linear(target), "scalars")
     call mapping%map(source, moved)
     call check_close([moved], [target], "vectors")
+    call mapping%map(spread(source, 1, 2), tensors)
+    call check_close([tensors], [spread(target, 1, 2)], "tensors")
 
     rows = -1
     call mapping%map(source(2, :), rows(2, :))
@@ -135,6 +137,9 @@ contains
     call mapping%create(rbfmap_mesh(source, triangles(6)), rbfmap_mesh(target/2, triangles(4)), options)
     call mapping%map(spread(1.0_dp, 1, 36), mapped)
     call check_close(mapped, spread(4.0_dp, 1, 16), "the integral, over a quarter of the area")
+    call mapping%create(rbfmap_mesh(source, triangles(6)), rbfmap_mesh(target))
+    call mapping%map(linear(source), mapped)
+    call check_close(mapped, linear(target), "cells that the constraint does not read")
     call options%set("constraint", "scaled-consistent-surface")
     call mapping%create(rbfmap_mesh(source, reshape([1, 6], [2, 1])), rbfmap_mesh(target, reshape([1, 2], [2, 1])), &
                         options)

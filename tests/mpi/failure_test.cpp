@@ -158,7 +158,10 @@ BOOST_AUTO_TEST_CASE(the_ranks_of_a_machine_budget_its_memory_together)
 BOOST_AUTO_TEST_CASE(the_c_api_shares_bad_arguments_and_the_callers_own_failures)
 {
   const Cloud cloud = Part(cube(500).source, Cut::AlongX).cloud;
-  const rbfmap_mesh mesh{cloud.coordinates.data(), std::ssize(cloud), 3, nullptr, 0, nullptr};
+  rbfmap_mesh mesh{};
+  mesh.coordinates = cloud.coordinates.data();
+  mesh.vertex_count = std::ssize(cloud);
+  mesh.dimensions = 3;
   Values field = cloud.sample(linear);
   const auto size = std::ssize(field);
   rbfmap_options *chosen = nullptr;

@@ -34,6 +34,8 @@ program fortran_host
 
   call mapping%map(source(:merge(1, 2, rank == 2), :), vectors, stat=status, errmsg=message)
   call check_failure("On rank 2: The fields")
+  call mapping%map(source(:merge(0, 2, rank == 1), :), vectors, stat=status, errmsg=message)
+  call check_failure("On rank 1: ")
   call mapping%evaluate(linear(source), target(:, merge(2, 1, rank == 1):), mapped, stat=status, errmsg=message)
   call check_failure("On rank 1: The points")
   if (rank == 1) then
