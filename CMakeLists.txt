@@ -6,6 +6,8 @@ set(RBFMAP_CUDA AUTO CACHE STRING "Build the CUDA module: AUTO (if nvcc is found
 option(RBFMAP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RBFMAP_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(RBFMAP_ALL_GPUS "Compile for Ampere, Ada and Blackwell as well as Hopper, as a package should" OFF)
+option(RBFMAP_QUICKSTART "Build quickly, and the CUDA module only for a GPU that this machine has" OFF)
+option(RBFMAP_JOIN_TESTS_AND_CUDA "A unity build of the tests, the benchmarks and the CUDA module only" OFF)
 option(RBFMAP_WERROR "Treat warnings as errors" OFF)
 
 include(GNUInstallDirs)
@@ -21,6 +23,15 @@ add_subdirectory(adapters/mpi)
 add_subdirectory(adapters/precice)
 add_subdirectory(adapters/python)
 include(config/cmake/Install.cmake)
+
+# These read arguments and settings, and write reports. Optimising them further only lengthens the build.
+foreach(target rbfmap_cli rbfmap_study rbfmap_precice_case)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
+if(RBFMAP_JOIN_TESTS_AND_CUDA)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
 if(RBFMAP_TESTS)
   enable_testing()
   add_subdirectory(tests)

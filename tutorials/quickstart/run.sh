@@ -9,7 +9,7 @@ root=$(dirname "$(dirname "$here")")
 folder=$(realpath -m "${1:-$root/build/quickstart}")
 
 if [[ -z ${RBFMAP:-} ]]; then
-  "$root/tests/build.sh" rbfmap_cli
+  RBFMAP_PRESET=quickstart "$root/config/build.sh" rbfmap_cli
   RBFMAP=$root/build/release/bin/rbfmap
 fi
 

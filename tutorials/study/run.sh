@@ -13,7 +13,7 @@ fi
 folder=$(realpath -m "${1:-$root/build/study}")
 
 if [[ -z ${RBFMAP:-} ]]; then
-  "$root/tests/build.sh" rbfmap_cli
+  RBFMAP_PRESET=quickstart "$root/config/build.sh" rbfmap_cli
   RBFMAP=$root/build/release/bin/rbfmap
 fi
 

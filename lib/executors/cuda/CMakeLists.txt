@@ -2,6 +2,10 @@ if(NOT RBFMAP_HAS_CUDA)
   return()
 endif()
 
+if(RBFMAP_JOIN_TESTS_AND_CUDA)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+
 file(GLOB own_sources CONFIGURE_DEPENDS *.cpp *.cu)
 add_library(rbfmap_cuda MODULE ${own_sources})
 rbfmap_add_cuda_sources(rbfmap_cuda ${PROJECT_SOURCE_DIR}/lib ${kernels})

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing of a list such as config/packages.txt, on Debian and Ubuntu: tests/install-packages.sh FILE...
+# Installs what is missing of a list such as config/packages.txt, on Debian and Ubuntu: config/install-packages.sh FILE...
 # A line names a package and its witness: a command, a header, or a pattern of an absolute path.
 set -euo pipefail
 
