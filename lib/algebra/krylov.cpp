@@ -13,6 +13,7 @@ namespace rbfmap
 namespace
 {
 
+/// GMRES restarts after so many steps, each of which keeps a vector.
 constexpr int longest_basis = 60;
 
 /// The small least-squares problem of GMRES, kept triangular by Givens rotations.

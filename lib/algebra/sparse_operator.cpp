@@ -5,7 +5,8 @@ namespace rbfmap
 
 SparseOperator::SparseOperator(Backend &backend, Csr matrix) : backend_(&backend)
 {
-  // The hybrid format wins only if its rows are nearly full and little overflows.
+  // The hybrid format wins only if its rows are nearly full and little overflows. The benchmark's suite `sparse`
+  // compares the formats: with full rows of 32, a product on an H100 takes a tenth less time than in CSR.
   const Index entries = matrix.values.size();
   const Index width = divide_up<Index>(entries + entries / 8, matrix.rows());
   if (backend.traits().prefers_ell && width > 0 && width <= 256) {

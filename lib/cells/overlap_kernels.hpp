@@ -1,6 +1,6 @@
 #pragma once
 
-// Finds how the facets of two meshes overlap. docs/cells.md gives the rules.
+// Finds how the facets of two meshes overlap. docs/reference/cells.md gives the rules.
 
 #include "cells/facet_kernels.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// A cluster's own coordinates, and what a site's place in them is. docs/default-method.md derives the constants.
+// A cluster's own coordinates, and what a site's place in them is.
 
 #include "base/points.hpp"
 

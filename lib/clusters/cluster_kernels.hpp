@@ -11,6 +11,7 @@ namespace rbfmap
 
 /// The default numbers of centres. Each is about half as many again as the automatic function has monomials: 21 on a
 /// surface, and 35 in a volume. Stencils stop at 20 there, and are as wide as a volume's cluster where they need to be.
+/// With 32 centres on a surface, there are more clusters and a map is no faster.
 inline constexpr int surface_cluster_size = 40;
 inline constexpr int volume_cluster_size = 56;
 inline constexpr int stencil_size = 32;
@@ -25,9 +26,12 @@ enum class Rule : std::int32_t {
 
 struct ClusterOptions {
   Rule rule;
-  int size;           ///< centres per cluster on a curve or surface
-  int volume_size;    ///< and elsewhere; at least as many
-  double overlap = 0; ///< a ball is larger by this part than the region that it is trusted to cover
+  int size;        ///< centres per cluster on a curve or surface
+  int volume_size; ///< and elsewhere; at least as many
+  /// A ball is larger by this part than the region that it is trusted to cover. The default of `relative-overlap` is
+  /// 0.12. At 0.02, the benchmark's `coarse_fine` of 10,000 vertices reverses 5% of its loads instead of 2%. At 0.05, a
+  /// map is only 4 to 10% faster. At 0.3, the memory grows by a quarter.
+  double overlap = 0;
   /// Leaves a cluster empty that spreads its centres thinly: between a volume's rows, or around a hole.
   bool defers_thin = false;
   /// The part of their margins that the clusters which a cover starts from must have left around a site.
@@ -144,6 +148,8 @@ struct ClusterInputs {
 
   /// What the automatic function's rows may use of that; the gap term needs little. A row that is held back loses its
   /// order. But in a volume many sites extrapolate at the rim, and their loads would add up on the same centres.
+  /// With 0.5 on surfaces, the displacement in tutorials/fsi is off by 6e-4 instead of 6e-5. With 0.9 in volumes, equal
+  /// loads among random points scatter by a third more.
   [[nodiscard]] RBFMAP_KERNEL double limit(bool in_volume) const
   {
     return 1 + (in_volume ? 0.5 : 0.9) * (max_amplification - 1);

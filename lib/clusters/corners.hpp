@@ -3,6 +3,7 @@
 // A narrow block holds its weights as floats. What rounding takes from a row is applied to the linear function through
 // four of the cluster's centres, its corners, and is stored as four more floats. So the rounding acts only on what that
 // function leaves of a field. Linear fields stay exact, and the block is still one matrix with an exact transpose.
+// Any other field changes by about 3e-8 of what that function leaves of it.
 
 #include "clusters/cluster_kernels.hpp"
 

@@ -6,7 +6,7 @@
 namespace rbfmap
 {
 
-/// Weights that are not negative, and exact for linear fields within the hull of a stencil; see docs/ranges.md.
+/// Weights that are not negative, and exact for linear fields within the hull of a stencil.
 class EntropyKernels
 {
 public:

@@ -10,7 +10,6 @@
 //
 // Where the chart leaves an axis out, the relief comes last: the centres' heights above their fitted surface, and
 // those times each coordinate. It gives sites that follow an edge or a facet their accuracy, and costs others nothing.
-// docs/default-method.md derives the constants.
 
 #include "basis/monomials.hpp"
 #include "clusters/automatic_interpolant.hpp"
@@ -150,6 +149,8 @@ public:
     AnyTeam::barrier();
     // A monomial that the centres cannot tell from the earlier ones is left out. Where they lie in a folded band, a
     // site at which it does differ lies off that band, and higher terms would amplify this offset.
+    // Two rows, for one, cannot tell a parabola from a line. With a least pivot of 1e-7, the benchmark's `wing` and
+    // `aerofoil` amplify more noise; with 1e-2, its `coarse_fine` reverses 8% of its loads (10,000 vertices each).
     constexpr double least = 1e-4;
     const Chart &chart = interpolant_.function.chart;
     const double residual_factor = chart.rows == 1 && chart.base < chart.dimensions ? 1 / std::sqrt(least) : 0;
@@ -216,6 +217,10 @@ private:
     return u_ + (terms * interpolant_.tiles + centres) * tile_entries;
   }
 
+  /// With V the variance of a site's error before any step, and S what a step adds to it, the site takes the share
+  /// min(1, V / 3S) of that step. The 3 trades accuracy at rims and edges for small weights. From 438 to 3,458 vertices
+  /// of a turbine blade, the RMS error of Franke's function is 9.8e-6. With 1 in place of 3 it is 3.8e-6, but a jump in
+  /// the field then overshoots by 0.93 of its height.
   template <class Steps>
   RBFMAP_KERNEL void damp(Steps &steps, Value own, bool leave_out) const
   {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The two ways in which a cluster interpolates. docs/default-method.md derives the constants.
+// The two ways in which a cluster interpolates.
 
 #include "clusters/cluster_kernels.hpp"
 #include "instructions/intrinsics.hpp"
@@ -21,8 +21,8 @@ struct NamedFunction {
   RBFMAP_KERNEL NamedFunction(const ClusterInputs &own_recipe, const Chart &own_chart)
       : inputs(own_recipe), chart(own_chart)
   {
-    // This leaves out the noise of single precision. The slight curvature that it may leave out too is a smooth
-    // function of the other axes. Without a slope to extrapolate with, no axis is flat.
+    // An axis is flat below a hundred times the rounding of single precision. The slight curvature that this may leave
+    // out too is a smooth function of the other axes. Without a slope to extrapolate with, no axis is flat.
     const Point spread = times(factors, chart.spread);
     const double flat = degree < 1 ? -1 : 1e-5 * max(spread.x, spread.y);
     rank = spread.z > flat ? 3 : spread.y > flat ? 2 : spread.x > 0 ? 1 : 0;
@@ -51,6 +51,7 @@ struct AutomaticFunction {
   const Chart &chart;
   int rank = chart.dimensions;
   double spacing = chart.spacing(chart.base);
+  /// The part in r rules below 0.6 spacings, so it acts on close pairs and not on neighbours.
   double epsilon = spacing * spacing / 3;
 
   RBFMAP_KERNEL explicit AutomaticFunction(const Chart &own_chart) : chart(own_chart) {}

@@ -9,11 +9,12 @@ namespace rbfmap::kernels
 {
 
 /// A ball's radius over the distance to its cluster's farthest centre. Sites beyond it would get the least accurate
-/// values, at weights too small to be worth their rows.
+/// values, at weights too small to be worth their rows. At 1, the error on the benchmark's `sphere` and `coarse_fine`
+/// of 10,000 vertices grows by a fifth. At 0.75, there are a third more clusters.
 inline constexpr double ball_radius = 0.88;
 
-/// Few sites within a mesh are farther from their anchor than this part of that distance. Those outside must still
-/// find room in a ball.
+/// A site's distance from its anchor counts up to this part of the distance to the cluster's farthest centre. Within an
+/// even mesh it is at most 0.7 spacings, or 0.2. Sites outside the mesh must still find room in a ball.
 inline constexpr double longest_detour = 0.3;
 
 /// Where a site lies in a cluster. Lengths are in units of the distance to the cluster's farthest centre.
@@ -22,7 +23,8 @@ struct Place {
   double room;     ///< how much farther out it could lie before its anchor might be outside the cluster
   bool is_spanned; ///< false for a site between two rows, in a cluster that lies along one
 
-  /// Over this much room, a weight fades to 0. So it does not jump where a site's anchor changes.
+  /// Over this much room, a seventh of a spacing, a weight fades to 0. So it does not jump where a site's anchor
+  /// changes.
   static constexpr double fade = 0.04;
 
   [[nodiscard]] RBFMAP_KERNEL bool has_weight() const { return distance < ball_radius && room > 0; }

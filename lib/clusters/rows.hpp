@@ -61,7 +61,7 @@ RBFMAP_INLINE Vertex take_step(const TreeView &tree, Point from, Point step, dou
 struct Rows {
   /// On a lattice, so many lie within two steps of one.
   static constexpr int most = 13;
-  /// Meshes grow by up to 1.3 from cell to cell.
+  /// The steps between rows count as equal within this part, since meshes grow by up to 1.3 from cell to cell.
   static constexpr double unevenness = 0.4;
   /// A step off a surface finds a great many centres about equally near. A trial may miss the nearest by a tenth, which
   /// is far less than that unevenness.

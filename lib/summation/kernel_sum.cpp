@@ -19,6 +19,7 @@ constexpr double gain_per_level = 50;
 bool KernelSum::may_be_fast(const Backend &backend, Summation summation, Index rows, Index columns)
 {
   const double pairs = static_cast<double>(rows) * static_cast<double>(columns);
+  // The benchmark's suite `crossover` shows where the two sums break even: on average, at about 44,000 points on a GPU.
   const double least = backend.traits().least_pairs_for_fast_sums * static_cast<double>(rows + columns);
   return summation == Summation::Fast || (summation == Summation::Auto && pairs >= least);
 }

@@ -8,6 +8,7 @@ namespace rbfmap
 namespace
 {
 
+/// A condition number above this leaves about two digits, and draws a warning.
 constexpr double nearly_singular = 1e14;
 /// A length of our own choice shrinks until the condition number is below this.
 constexpr double comfortable = 1e13;

@@ -25,6 +25,8 @@ KernelMatrix::KernelMatrix(Backend &backend, const Centres &centres, Basis basis
       sparse_.emplace(backend, backend.stencils().assemble(basis, centres.tree(), std::move(offsets)));
     }
   }
+  // Reading a stored entry beats computing it only for logarithms and exponentials, and only on a GPU. The benchmark's
+  // suites `storage` and `storage-cpu` compare the two.
   if (!local_ && (mode == ExecutionMode::MinimalCompute || sum_.is_exact(0)) &&
       (mode != ExecutionMode::Auto || (backend.traits().stores_costly_functions && row_of(basis.function).is_costly)) &&
       should_store(backend, mode, 8 * all, "the kernel matrix")) {
