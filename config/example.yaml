@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=rbfmap.schema.json
 # Several mappings, by name. A file with one mapping needs no "mappings:" and no name.
-# docs/configuration.md lists every key.
+# docs/reference/configuration.md lists every key.
 mappings:
   # Consistent, with everything chosen from the meshes.
   displacement: {}

@@ -3,8 +3,8 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# The blade's default_coarse_to_fine is left out: only weights that amplify noise reach its limit. docs/default-method.md
-# has the figures.
+# The blade's default_coarse_to_fine is left out: only weights that amplify noise reach its limit. The comment on
+# `damp` in lib/clusters/higher_terms.hpp has the figures.
 xargs -P 3 -L 1 python3 "$1/acceptance.py" --executor "$2" "$root/build/release/bin/rbfmap" <<EOF
 solver
 reference

@@ -8,7 +8,7 @@
 #   accept=FOLDER      the suites of FOLDER/acceptance.py on the GPU
 #   bench[=A,B]        all benchmarks, or those named
 #   scaling[=WORKLOAD] a distributed mapping on one rank and on one per core
-#   plot[=FILE]        error against time beside SciPy and CuPy, into docs/frontier.svg
+#   plot[=FILE]        error against time beside SciPy and CuPy, into docs/pictures/frontier.svg
 #
 # Without a step it builds, tests, sanitizes and benchmarks. It goes on after a failed step, except a failed build.
 set -uo pipefail
@@ -58,7 +58,7 @@ run_step() {
   accept) tests/acceptance.sh "$value" cuda ;;
   bench) $bin/rbfmap_benchmark ${value//,/ } ;;
   scaling) for ranks in 1 "$(nproc)"; do mpirun --oversubscribe --bind-to core -n "$ranks" $bin/rbfmap_scaling ${value:+"$value"} || return; done ;;
-  plot) PYTHONPATH=build/release/python python3 -B tests/benchmarks/frontier.py "${value:-docs/frontier.svg}" ;;
+  plot) PYTHONPATH=build/release/python python3 -B tests/benchmarks/frontier.py "${value:-docs/pictures/frontier.svg}" ;;
   *) echo "Unknown step \"$1\"; the steps are listed at the top of $0." >&2 && return 2 ;;
   esac
 }

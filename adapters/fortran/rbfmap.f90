@@ -1,4 +1,4 @@
-!> The Fortran API; see docs/fortran.md.
+!> The Fortran API; see docs/reference/fortran.md.
 module rbfmap
   use rbfmap_bindings, c_version => rbfmap_version
   use rbfmap_errors

@@ -12,7 +12,7 @@
 namespace rbfmap
 {
 
-/// The ranks over which two meshes are distributed; see docs/mpi.md. <rbfmap/mpi.hpp> makes one from an MPI
+/// The ranks over which two meshes are distributed; see docs/guide/mpi.md. <rbfmap/mpi.hpp> makes one from an MPI
 /// communicator, and programs need nothing else of this class but `share`.
 class RBFMAP_API Communicator
 {

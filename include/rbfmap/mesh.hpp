@@ -11,8 +11,8 @@
 namespace rbfmap
 {
 
-/// Cells of any types, in host memory and as VTK numbers them; see docs/cells.md. Cell i has the vertices from
-/// connectivity[offsets[i]] up to connectivity[offsets[i + 1]], so there is one more offset than there are types.
+/// Cells of any types, in host memory and as VTK numbers them; see docs/reference/cells.md. Cell i has the vertices
+/// from connectivity[offsets[i]] up to connectivity[offsets[i + 1]], so there is one more offset than there are types.
 struct TypedCells {
   std::span<const std::uint8_t> types{};
   std::span<const std::int64_t> offsets{};

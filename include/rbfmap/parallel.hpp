@@ -1,6 +1,6 @@
 #pragma once
 
-// Loops that are written once and run on OpenMP threads or on a CUDA device; see docs/parallel.md.
+// Loops that are written once and run on OpenMP threads or on a CUDA device; see docs/internals/parallel.md.
 //
 // Bodies capture by value, touch only the executor's memory, and do not throw. On a GPU, launches return at once and
 // run in the order of the executor's stream; only `parallel_reduce` and `synchronize` wait.

@@ -1,4 +1,5 @@
-/* For a host that links nothing of rbfmap: one entry point returns a table of the whole C API; see docs/library.md. */
+/* For a host that links nothing of rbfmap: one entry point returns a table of the whole C API; see
+ * docs/reference/library.md. */
 #ifndef RBFMAP_PLUGIN_H
 #define RBFMAP_PLUGIN_H
 

@@ -1,4 +1,4 @@
-/* The C API; see docs/library.md. No function exits, prints or throws. */
+/* The C API; see docs/reference/library.md. No function exits, prints or throws. */
 #ifndef RBFMAP_H
 #define RBFMAP_H
 
@@ -40,8 +40,8 @@ typedef struct rbfmap_subset {
   int64_t count;
 } rbfmap_subset;
 
-/** A mesh with typed cells; see docs/cells.md. Later releases add members at its end, so start from zeros and set
- * `size`. */
+/** A mesh with typed cells; see docs/reference/cells.md. Later releases add members at its end, so start from zeros and
+ * set `size`. */
 typedef struct rbfmap_grid {
   int64_t size; /**< sizeof(rbfmap_grid) */
   rbfmap_mesh mesh;
@@ -85,8 +85,9 @@ RBFMAP_API rbfmap_status rbfmap_options_from_yaml(const char *text, const char *
 /** Sets one option by its YAML key and value. */
 RBFMAP_API rbfmap_status rbfmap_options_set(rbfmap_options *options, const char *key, const char *value);
 
-/** Distributes the mappings that are created from these options over an MPI communicator; see docs/mpi.md. From C, pass
- * MPI_Comm_c2f(comm). This call is collective, and so are all of those mappings' but for the report and the warnings.
+/** Distributes the mappings that are created from these options over an MPI communicator; see docs/guide/mpi.md. From
+ * C, pass MPI_Comm_c2f(comm). This call is collective, and so are all of those mappings' but for the report and the
+ * warnings.
  */
 RBFMAP_API rbfmap_status rbfmap_options_set_communicator(rbfmap_options *options, int fortran_handle);
 

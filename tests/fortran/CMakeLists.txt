@@ -21,7 +21,7 @@ add_test(NAME fortran.stops_without_stat COMMAND rbfmap_fortran_tests stop)
 set_tests_properties(fortran.stops_without_stat PROPERTIES PASS_REGULAR_EXPRESSION "rbfmap: The mapping is not set up")
 
 # The manual's first example, as printed.
-set(manual ${PROJECT_SOURCE_DIR}/docs/fortran.md)
+set(manual ${PROJECT_SOURCE_DIR}/docs/reference/fortran.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
 file(READ ${manual} text)
 string(REGEX MATCH "```fortran\n([^`]*)```" example "${text}")

@@ -1,4 +1,4 @@
-"""Holds the sources to the table of layers in docs/architecture.md, which is the only copy of those rules."""
+"""Holds the sources to the table of layers in docs/internals/architecture.md, which is the only copy of those rules."""
 
 import re
 import unittest
@@ -13,7 +13,8 @@ HEAVY = re.compile(r"(Eigen|eigen3|boost|fmt|yaml-cpp)/")
 
 def read_layers():
     """For each folder of the table, the folders that it may include: itself, the public headers and earlier rows."""
-    section = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").split("\n## Layers\n")[1].split("\n## ")[0]
+    page = (ROOT / "docs/internals/architecture.md").read_text(encoding="utf-8")
+    section = page.split("\n## Layers\n")[1].split("\n## ")[0]
     layers = {}
     for folders, uses in re.findall(r"^\| (`[^|]+`) \|.*\|(.*)\|$", section, re.MULTILINE):
         earlier = {folder.split("/")[-1]: folder for folder in layers}

@@ -24,9 +24,11 @@ COMMANDS = {
 
 class Examples(unittest.TestCase):
     def test_they_print_what_the_manual_says(self):
-        pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+        pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
         examples = [
-            (page.name, *found) for page in pages for found in EXAMPLE.findall(page.read_text(encoding="utf-8"))
+            (str(page.relative_to(ROOT)), *found)
+            for page in pages
+            for found in EXAMPLE.findall(page.read_text(encoding="utf-8"))
         ]
         self.assertEqual({language for _, language, _, _ in examples}, set(COMMANDS))
         environment = os.environ | {"PATH": f"{PROGRAMS}:{os.environ['PATH']}"}

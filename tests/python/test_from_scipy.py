@@ -1,4 +1,4 @@
-"""The tables of docs/scipy.md: these options give the values of SciPy's RBFInterpolator."""
+"""The tables of docs/reference/scipy.md: these options give the values of SciPy's RBFInterpolator."""
 
 from harness import Case, cloud, main, require
 

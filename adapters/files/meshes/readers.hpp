@@ -1,6 +1,6 @@
 #pragma once
 
-// The formats of meshers and solvers. docs/meshes.md has their rules and limits.
+// The formats of meshers and solvers. docs/reference/meshes.md has their rules and limits.
 
 #include "files/mesh_reader.hpp"
 

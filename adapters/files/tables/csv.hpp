@@ -9,7 +9,7 @@
 namespace rbfmap::io
 {
 
-/// Reads a header such as `x,y[,z],...` and a row per point, in the dialects that docs/tables.md lists.
+/// Reads a header such as `x,y[,z],...` and a row per point, in the dialects that docs/reference/tables.md lists.
 MeshData read_csv(std::string bytes, const std::string &file_name);
 
 /// Reads a solver's export: Tecplot's layout, or else what `read_csv` reads.
