@@ -46,7 +46,7 @@ class ManualTest(unittest.TestCase):
         files = [path for pattern in patterns for path in ROOT.glob(pattern) if path.is_file()]
         text = "".join(path.read_text(encoding="utf-8", errors="replace") for path in files)
         text = re.sub(r'"\s*\n\s*"', "", text).replace('\\"', '"')  # as the compiler joins string literals
-        quotes = re.findall(r"“(.*?)”", prose(ROOT / "docs/reference/troubleshooting.md"))
+        quotes = re.findall(r"“(.*?)”", prose(ROOT / "docs/guide/troubleshooting.md"))
         self.assertTrue(quotes)
         self.assertEqual([part for quote in quotes for part in quote.split("…") if part.strip() not in text], [])
 
