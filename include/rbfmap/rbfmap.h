@@ -85,9 +85,9 @@ RBFMAP_API rbfmap_status rbfmap_options_from_yaml(const char *text, const char *
 /** Sets one option by its YAML key and value. */
 RBFMAP_API rbfmap_status rbfmap_options_set(rbfmap_options *options, const char *key, const char *value);
 
-/** Distributes the mappings that are created from these options over an MPI communicator; see docs/guide/mpi.md. From
- * C, pass MPI_Comm_c2f(comm). This call is collective, and so are all of those mappings' but for the report and the
- * warnings.
+/** Distributes the mappings that are created from these options over an MPI communicator; see docs/guide/mpi.md.
+ * From C, pass MPI_Comm_c2f(comm). This call is collective, and so are all of those mappings' but for the report and
+ * the warnings.
  */
 RBFMAP_API rbfmap_status rbfmap_options_set_communicator(rbfmap_options *options, int fortran_handle);
 

@@ -41,6 +41,17 @@ class ManualTest(unittest.TestCase):
         listed = {target for target, _ in links(ROOT / "README.md")}
         self.assertEqual({*MANUAL, *(page.parent for page in TUTORIALS)} - listed, set())
 
+    def test_the_code_names_pages_that_exist(self):
+        files = [path for folder in ("adapters", "config", "include", "lib") for path in (ROOT / folder).rglob("*")]
+        missing = [
+            f"{path.relative_to(ROOT)}: {page}"
+            for path in files
+            if path.is_file()
+            for page in re.findall(r"docs/[\w/-]+\.md", path.read_text(encoding="utf-8", errors="replace"))
+            if not (ROOT / page).exists()
+        ]
+        self.assertEqual(missing, [])
+
     def test_troubleshooting_quotes_real_messages(self):
         patterns = ("lib/**/*", "adapters/mpi/*", "adapters/cli/*", "adapters/precice/**/*")
         files = [path for pattern in patterns for path in ROOT.glob(pattern) if path.is_file()]
