@@ -128,6 +128,10 @@ add_dependencies(rbfmap_plugin_host other_plugin)
 add_test(NAME plugin_host COMMAND rbfmap_plugin_host ${CMAKE_CURRENT_BINARY_DIR}/plugin.yaml $<TARGET_FILE:other_plugin>
          WORKING_DIRECTORY /)
 
+add_test(NAME manual_c_examples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/api/manual_examples.sh
+         ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/include $<TARGET_FILE:rbfmap>)
+set_tests_properties(manual_c_examples PROPERTIES ENVIRONMENT CC=${CMAKE_C_COMPILER})
+
 add_test(NAME exported_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/api/symbols.sh $<TARGET_FILE:rbfmap>)
 add_test(NAME tutorial.custom_basis
          COMMAND ${PROJECT_SOURCE_DIR}/tutorials/custom-basis/run.sh ${CMAKE_CURRENT_BINARY_DIR}/custom-basis)

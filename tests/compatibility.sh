@@ -20,10 +20,7 @@ if ! grep -q rbfmap_create_v1 include/rbfmap/rbfmap.h; then
 fi
 
 echo "== The manual's C and plugin examples"
-awk '/^```/ { inside = $0 == "```c"; next } inside && !/^#include/' docs/library.md >examples.inc
-cc -Wall -Wextra -Werror -I. -Inew/include "$root/tests/api/manual_examples.c" "$library" -Wl,-rpath,"${library%/*}" \
-  -ldl -lm -o examples
-./examples
+"$root/tests/api/manual_examples.sh" "$work/docs" "$work/new/include" "$library"
 
 echo "== C, C++ and Fortran projects"
 for language in c cpp fortran; do

@@ -40,19 +40,19 @@ Face without_repeats(Face face)
   return face;
 }
 
-using Step = std::array<int, 2>;
+using GridNode = std::array<int, 2>;
 
 /// The quadratic cells that divide a line, triangle or quadrilateral `count` times along each edge. Their nodes are
 /// given in halves of such a cell.
-std::vector<std::vector<Step>> divide(int corners, int count)
+std::vector<std::vector<GridNode>> divide(int corners, int count)
 {
-  const std::array<std::vector<Step>, 3> shapes{
+  const std::array<std::vector<GridNode>, 3> shapes{
       {{{0, 0}, {2, 0}, {1, 0}},
        {{0, 0}, {2, 0}, {0, 2}, {1, 0}, {1, 1}, {0, 1}},
        {{0, 0}, {2, 0}, {2, 2}, {0, 2}, {1, 0}, {2, 1}, {1, 2}, {0, 1}, {1, 1}}}};
-  std::vector<std::vector<Step>> cells;
+  std::vector<std::vector<GridNode>> cells;
   const auto add = [&](int i, int j, int sign) {
-    for (Step &node : cells.emplace_back(shapes[corners - 2])) {
+    for (GridNode &node : cells.emplace_back(shapes[corners - 2])) {
       node = {2 * i + sign * node[0], 2 * j + sign * node[1]};
     }
   };
@@ -128,9 +128,9 @@ void PlaneLoads::refine(const MeshData &mesh, const std::vector<Piece> &pieces, 
     const CellType type = (is_linear ? std::array{Line, Triangle, Quad}
                                      : std::array{QuadraticLine, QuadraticTriangle, BiquadraticQuad})[corners - 2];
     const auto [kind, thickness] = sections[piece.cell];
-    for (const std::vector<Step> &steps : divide(corners, count)) {
+    for (const std::vector<GridNode> &nodes : divide(corners, count)) {
       points.clear();
-      for (const auto &[i, j] : std::span(steps).first(node_count(type))) {
+      for (const auto &[i, j] : std::span(nodes).first(node_count(type))) {
         const double u = 0.5 * i / count;
         const double v = 0.5 * j / count;
         const auto linear = shape_values(corners, corners, u, v);

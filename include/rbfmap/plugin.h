@@ -33,7 +33,7 @@ typedef struct rbfmap_api {
 #undef RBFMAP_MEMBER
 } rbfmap_api;
 
-/** The table, or NULL if the library's has another version. Pass RBFMAP_PLUGIN_VERSION. */
+/** Pass RBFMAP_PLUGIN_VERSION. For another version the result is NULL, and rbfmap_last_error says to rebuild. */
 RBFMAP_API const rbfmap_api *rbfmap_plugin(int version);
 
 /* NOLINTBEGIN(modernize-use-nullptr): this is C */

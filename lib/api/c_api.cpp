@@ -173,7 +173,12 @@ const rbfmap_api *rbfmap_plugin(int version)
 #define RBFMAP_ADDRESS(name) rbfmap_##name,
   static constexpr rbfmap_api table{RBFMAP_FUNCTIONS(RBFMAP_ADDRESS)};
 #undef RBFMAP_ADDRESS
-  return version == RBFMAP_PLUGIN_VERSION ? &table : nullptr;
+  if (version != RBFMAP_PLUGIN_VERSION) {
+    failure(RBFMAP_INVALID_INPUT, "This program was built for another version of rbfmap. Rebuild it with the headers "
+                                  "of rbfmap " RBFMAP_VERSION ".");
+    return nullptr;
+  }
+  return &table;
 }
 
 const char *rbfmap_version()

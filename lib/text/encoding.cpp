@@ -16,7 +16,8 @@ template <class To, class From>
 std::optional<std::basic_string<To>> convert(std::basic_string_view<From> text)
 {
   using Facet = std::codecvt<std::conditional_t<sizeof(To) == 1, From, To>, char8_t, std::mbstate_t>;
-  constexpr auto direction = std::get < sizeof(To) == 1 ? 0 : 1 > (std::pair(&Facet::out, &Facet::in));
+  constexpr std::size_t choice = sizeof(To) == 1 ? 0 : 1;
+  constexpr auto direction = std::get<choice>(std::pair(&Facet::out, &Facet::in));
   std::basic_string<To> result(4 * text.size() / sizeof(To), 0);
   std::mbstate_t state{};
   const From *read = nullptr;

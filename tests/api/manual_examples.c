@@ -1,4 +1,4 @@
-/* Runs the C and plugin examples of a manual, which tests/compatibility.sh cuts out into examples.inc. */
+/* Runs the C and plugin examples of a manual, which manual_examples.sh cuts out into examples.inc. */
 
 #include <rbfmap/plugin.h>
 

@@ -4,7 +4,6 @@
 #include "text/encoding.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 
 namespace rbfmap::io
@@ -101,13 +100,12 @@ private:
     }
     const std::size_t count = letter == 'x' ? 2 : letter == 'u' ? 4 : letter == 'U' ? 8 : 0;
     const std::string_view digits = rest_.substr(0, count);
-    std::uint32_t code = 0;
-    const char *end = std::from_chars(digits.data(), digits.data() + digits.size(), code, 16).ptr;
-    if (count == 0 || end != digits.data() + digits.size() || code > 0x10FFFF) {
+    const std::optional<char32_t> code = parse_hexadecimal(digits);
+    if (!code || *code > 0x10FFFF) {
       fail("an unknown escape");
     }
     rest_.remove_prefix(digits.size());
-    return code;
+    return *code;
   }
 
   char next()
