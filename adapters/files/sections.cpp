@@ -1,9 +1,6 @@
 #include "files/sections.hpp"
 
-#include "files/file_error.hpp"
 #include "files/topology.hpp"
-
-#include <fmt/core.h>
 
 #include <numbers>
 
@@ -19,11 +16,11 @@ void set_sections(MeshData &mesh, std::vector<PlaneSection> sections, std::vecto
     if (sections[cell].kind != PlaneSection::none) {
       bodies.push_back(cell);
     } else if (dimension_of(mesh.cells.types[cell]) == 1) {
-      lines.emplace(face_of(mesh, {cell, Side::whole}).key(), cell);
+      lines.emplace(face_of(mesh, {cell, CellFace::whole}).key(), cell);
       std::ranges::for_each(mesh.cells[cell], [&](std::int64_t point) { on_lines[point] = true; });
     }
   }
-  for (const auto &[key, edge] : free_sides(mesh, bodies, on_lines)) {
+  for (const auto &[key, edge] : boundary_faces(mesh, bodies, on_lines)) {
     for (auto [line, end] = lines.equal_range(key); line != end; ++line) {
       sections[line->second] = sections[edge.cell];
     }
@@ -78,10 +75,11 @@ double Sections::width(std::size_t cell, std::size_t point, double scale, const 
     return scale * thickness;
   }
   const Field *labels = find_field(mesh_.cell_fields, cell_labels);
-  throw FileError(fmt::format("{}: the load on the plane element {} depends on its thickness, which is not given. Take "
-                              "the whole deck as the target, with a number in the element's {}.",
-                              file_name, labels != nullptr ? labels->as_double(cell) : static_cast<double>(cell),
-                              kind == PlaneSection::tapered ? "*NODAL THICKNESS" : "*SOLID SECTION"));
+  fail_at(file_name,
+          "the load on the plane element {} depends on its thickness, which is not given. Take the whole deck as the "
+          "target, with a number in the element's {}.",
+          labels != nullptr ? labels->as_double(cell) : static_cast<double>(cell),
+          kind == PlaneSection::tapered ? "*NODAL THICKNESS" : "*SOLID SECTION");
 }
 
 } // namespace rbfmap::io

@@ -1,12 +1,10 @@
 #pragma once
 
+#include "files/file_error.hpp"
+#include "text/numbers.hpp"
+
+#include <algorithm>
 #include <array>
-#include <charconv>
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <type_traits>
 
 namespace rbfmap::io
 {
@@ -36,6 +34,9 @@ constexpr std::string_view columns_of(std::string_view line, std::size_t first, 
   return first < line.size() ? trim(line.substr(first, width)) : std::string_view();
 }
 
+/// The number of '\n' in a text. It is quick where lines are long, as in base64.
+std::size_t count_lines(std::string_view text);
+
 /// Changes ASCII letters only, whatever the locale.
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
@@ -43,55 +44,7 @@ std::string upper_case(std::string_view text);
 /// Quotes a piece of a file for a message: shortened, and without control characters.
 std::string excerpt(std::string_view text);
 
-/// Empty unless all of `text` is one number that `Number` can hold.
-template <typename Number>
-std::optional<Number> parse_number(std::string_view text)
-{
-  if (text.starts_with('+') && !text.starts_with("+-")) {
-    text.remove_prefix(1);
-  }
-  Number number{};
-  const char *end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
-  if (result.ec != std::errc{} || result.ptr != end) {
-    return std::nullopt;
-  }
-  return number;
-}
-
-/// Takes a decimal comma and Fortran's exponents too.
-std::optional<double> parse_real(std::string_view entry);
-
-/// The word at or after `position`, which moves to its end. Empty at the end of the text.
-inline std::string_view next_word(std::string_view text, std::size_t &position)
-{
-  std::size_t start = position;
-  while (start < text.size() && is_space(text[start])) {
-    ++start;
-  }
-  std::size_t end = start;
-  while (end < text.size() && !is_space(text[end])) {
-    ++end;
-  }
-  position = end;
-  return text.substr(start, end - start);
-}
-
-/// Takes Fortran's exponents too, but no comma, which could also separate two values.
-template <typename Number>
-std::optional<Number> parse_value(std::string_view word)
-{
-  const auto number = parse_number<Number>(word);
-  if constexpr (std::is_floating_point_v<Number>) {
-    if (!number && word.find(',') == std::string_view::npos) {
-      return parse_real(word);
-    }
-  }
-  return number;
-}
-
-/// As `parse_value`, and takes any exponent without its letter, as in 1.5-3.
-std::optional<double> parse_fortran(std::string_view entry);
+using rbfmap::parse_number;
 
 /// Appends the shortest text that reads back as the same number.
 template <typename Number>

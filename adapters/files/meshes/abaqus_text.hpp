@@ -3,7 +3,7 @@
 // How an Abaqus or CalculiX deck is spelt: keywords, each with its rows of data.
 
 #include "files/meshes/deck_lines.hpp"
-#include "files/meshes/vectors.hpp"
+#include "files/vectors.hpp"
 
 #include <cstdint>
 #include <map>
@@ -16,7 +16,7 @@ std::string without(std::string_view text, std::string_view characters);
 
 /// The name and the keys are in lower case and without spaces, which mean nothing there.
 struct Keyword {
-  Lines place;
+  Cursor place;
   std::string name{};
   std::map<std::string, std::string> parameters{};
 
@@ -26,10 +26,10 @@ struct Keyword {
 };
 
 struct Row {
-  Lines place{"", ""};
+  Cursor place{};
   std::vector<std::string_view> entries{}; ///< without the empty ones at the end
 
-  void read(const Lines &line);
+  void read(const Cursor &line);
 
   [[nodiscard]] std::string_view operator[](std::size_t column) const
   {
@@ -38,7 +38,7 @@ struct Row {
 
   [[nodiscard]] std::int64_t label(std::size_t column) const;
   [[nodiscard]] double real(std::size_t column) const; ///< 0 if it is left out
-  [[nodiscard]] Vector vector(std::size_t column) const { return {real(column), real(column + 1), real(column + 2)}; }
+  [[nodiscard]] Point vector(std::size_t column) const { return {real(column), real(column + 1), real(column + 2)}; }
 };
 
 /// Follows the included files up to the first step. Later ones may hold loads that are yet to be written.

@@ -13,10 +13,8 @@ rbfmap::io::MeshReader rbfmap::io::open_exodus(const std::string &path)
 #include "files/meshes/components.hpp"
 #include "files/meshes/labelled.hpp"
 #include "files/text.hpp"
-#include "files/topology.hpp"
 
 #include <exodusII.h>
-#include <fmt/core.h>
 
 #include <cmath>
 #include <memory>
@@ -88,7 +86,7 @@ public:
     check(RBFMAP_EXODUS(ex_get_coord)(id_, axes.data(), axes.data() + nodes, axes.data() + 2 * nodes), "the nodes");
     if (nodes > 0 && (std::isnan(axes[0]) || std::isnan(axes[nodes]) || std::isnan(axes[2 * nodes]))) {
       // Version 6 of the library skips a coordinate that is the file's first netCDF variable.
-      throw FileError(path_ + ": the Exodus library has not read all coordinates. Convert the file with ParaView.");
+      fail_at(path_, "the Exodus library has not read all coordinates. Convert the file with ParaView.");
     }
     mesh_.points.resize(axes.size());
     for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -155,8 +153,7 @@ private:
   void check(std::int64_t status, std::string_view what) const
   {
     if (status < 0) {
-      throw FileError(fmt::format("{}: the Exodus library cannot read {}. Check the path, and that the file is whole.",
-                                  path_, what));
+      fail_at(path_, "the Exodus library cannot read {}. Check the path, and that the file is whole.", what);
     }
   }
 
@@ -222,9 +219,8 @@ private:
              node_count(known.second.type) == nodes;
     });
     if (type == exodus_types.end()) {
-      throw FileError(
-          fmt::format("{}: the element type {} with {} nodes is not supported. Convert the file with ParaView.", path_,
-                      excerpt(name.data()), nodes));
+      fail_at(path_, "the element type {} with {} nodes is not supported. Convert the file with ParaView.",
+              excerpt(name.data()), nodes);
     }
     has_faces_.resize(has_faces_.size() + size, family == "she" || family == "bea" || kind.starts_with("trishell") ||
                                                     (family == "tri" && mesh_.has_z));
@@ -240,13 +236,13 @@ private:
 
   /// Exodus counts a front and a back first, where a cell has them. Then come the edges of a flat cell or the ends of a
   /// bar. A solid's upright faces come before its bases.
-  [[nodiscard]] std::optional<int> side_number(std::int64_t cell, std::int64_t side) const
+  [[nodiscard]] std::optional<int> face_number(std::int64_t cell, std::int64_t side) const
   {
     const CellType type = mesh_.cells.types[cell];
     if (type == CellType::Vertex || (has_faces_[cell] && (side == 1 || side == 2))) {
-      return side == 2 && has_faces_[cell] ? Side::reversed : Side::whole;
+      return side == 2 && has_faces_[cell] ? CellFace::reversed : CellFace::whole;
     }
-    const int sides = dimension_of(type) == 1 ? 2 : side_count(type);
+    const int sides = dimension_of(type) == 1 ? 2 : topology_of(type).face_count;
     const std::int64_t number = side - (has_faces_[cell] ? 3 : 1);
     const bool has_apex = sides == 4 || type == CellType::Pyramid || type == CellType::QuadraticPyramid;
     const int bases = dimension_of(type) != 3 ? 0 : has_apex ? 1 : 2;
@@ -269,8 +265,8 @@ private:
       const bool exists = static_cast<std::size_t>(member) < (of_nodes ? mesh_.point_count() : mesh_.cells.size());
       if (exists && of_nodes) {
         part.points.push_back(member);
-      } else if (const auto number = exists ? side_number(member, sides[i]) : std::nullopt) {
-        part.sides.push_back({member, *number});
+      } else if (const auto number = exists ? face_number(member, sides[i]) : std::nullopt) {
+        part.faces.push_back({member, *number});
       } else {
         part.fault = "it names a node or a side that does not exist";
       }

@@ -1,10 +1,5 @@
 #include "files/meshes/labelled.hpp"
 
-#include "files/file_error.hpp"
-#include "files/topology.hpp"
-
-#include <fmt/core.h>
-
 #include <unordered_map>
 
 namespace rbfmap::io
@@ -17,13 +12,12 @@ void merge_repeated_nodes(LabelledMesh &mesh, const std::string &file_name)
   LabelledMesh once;
   std::unordered_map<std::int64_t, std::size_t> places;
   for (std::size_t i = 0; i < mesh.nodes.size(); ++i) {
-    const std::array point{mesh.points[3 * i], mesh.points[3 * i + 1], mesh.points[3 * i + 2]};
+    const auto point = std::span(mesh.points).subspan(3 * i, 3);
     const auto [entry, is_new] = places.emplace(mesh.nodes[i], once.nodes.size());
     if (is_new) {
-      once.add_node(mesh.nodes[i], point);
+      once.add_node(mesh.nodes[i], point_at(point));
     } else if (!std::equal(point.begin(), point.end(), &once.points[3 * entry->second])) {
-      throw FileError(fmt::format("{}: node {} is defined twice, at different places. Remove one, or renumber it.",
-                                  file_name, mesh.nodes[i]));
+      fail_at(file_name, "node {} is defined twice, at different places. Remove one, or renumber it.", mesh.nodes[i]);
     }
   }
   mesh.nodes = std::move(once.nodes);
@@ -93,16 +87,16 @@ void LabelledMesh::resolve(const std::string &file_name)
   }
   element_index = LabelIndex(elements);
   if (element_index.repeated) {
-    throw FileError(fmt::format("{}: element {} is defined twice. Remove one, or renumber it.", file_name,
-                                *element_index.repeated));
+    fail_at(file_name, "element {} is defined twice. Remove one, or renumber it.", *element_index.repeated);
   }
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
     for (std::int64_t i = cells.offsets[cell]; i < cells.offsets[cell + 1]; ++i) {
       const std::int64_t place = node_index.find(cells.connectivity[i]);
       if (place < 0) {
-        throw FileError(fmt::format("{}: element {} uses node {}, which is not defined. Check that the file is whole, "
-                                    "and that no element leaves out middle nodes.",
-                                    file_name, elements[cell], cells.connectivity[i]));
+        fail_at(file_name,
+                "element {} uses node {}, which is not defined. Check that the file is whole, and that no element "
+                "leaves out middle nodes.",
+                elements[cell], cells.connectivity[i]);
       }
       cells.connectivity[i] = place;
     }

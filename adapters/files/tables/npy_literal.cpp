@@ -1,13 +1,9 @@
 #include "files/tables/npy_literal.hpp"
 
-#include "files/file_error.hpp"
 #include "files/text.hpp"
 #include "text/encoding.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 
 namespace rbfmap::io
@@ -85,7 +81,7 @@ private:
     for (char character = next(); character != quote; character = next()) {
       if (character == '\\' || (!utf8_ && static_cast<unsigned char>(character) > 127)) {
         const char32_t code = character == '\\' ? escaped() : static_cast<unsigned char>(character);
-        result.text += to_utf8({&code, 1}).value_or("\xFF");
+        result.text += to_utf8({&code, 1});
       } else {
         result.text += character;
       }
@@ -104,13 +100,12 @@ private:
     }
     const std::size_t count = letter == 'x' ? 2 : letter == 'u' ? 4 : letter == 'U' ? 8 : 0;
     const std::string_view digits = rest_.substr(0, count);
-    std::uint32_t code = 0;
-    const char *end = std::from_chars(digits.data(), digits.data() + digits.size(), code, 16).ptr;
-    if (count == 0 || end != digits.data() + digits.size() || code > 0x10FFFF) {
+    const std::optional<char32_t> code = parse_hexadecimal(digits);
+    if (!code || *code > 0x10FFFF) {
       fail("an unknown escape");
     }
     rest_.remove_prefix(digits.size());
-    return code;
+    return *code;
   }
 
   char next()
@@ -132,8 +127,8 @@ private:
 
   [[noreturn]] void fail(const std::string &fault) const
   {
-    throw FileError(fmt::format("{}: the NPY header has {} at {}. Save the array again with numpy.save.", file_name_,
-                                fault, excerpt(trim(rest_))));
+    fail_at(file_name_, "the NPY header has {} at {}. Save the array again with numpy.save.", fault,
+            excerpt(trim(rest_)));
   }
 
   std::string_view rest_;

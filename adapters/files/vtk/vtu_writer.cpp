@@ -4,8 +4,6 @@
 #include "files/vtk/vtk_types.hpp"
 #include "files/xml.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <ostream>
 #include <type_traits>
@@ -95,16 +93,14 @@ void write_cells(const Cells &cells, std::ostream &stream)
   std::vector<std::int64_t> ends;
   std::vector<std::int64_t> faces;
   std::vector<std::int64_t> face_ends;
+  std::vector<std::int64_t> corners;
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-    const auto entries = cells[cell];
+    const auto points = cells.points_of(cell, corners);
+    connectivity.insert(connectivity.end(), points.begin(), points.end());
     if (cells.types[cell] == CellType::Polyhedron) {
-      const std::vector<std::int64_t> points = polyhedron_points(entries).value_or(std::vector<std::int64_t>{});
-      connectivity.insert(connectivity.end(), points.begin(), points.end());
-      faces.insert(faces.end(), entries.begin(), entries.end());
+      faces.insert(faces.end(), cells[cell].begin(), cells[cell].end());
       face_ends.resize(cells.size(), -1);
       face_ends[cell] = static_cast<std::int64_t>(faces.size());
-    } else {
-      connectivity.insert(connectivity.end(), entries.begin(), entries.end());
     }
     ends.push_back(static_cast<std::int64_t>(connectivity.size()));
   }
@@ -137,7 +133,7 @@ void write_vtu(const MeshData &mesh, std::ostream &stream)
   const Cells vertices = vertex_cells(is_cloud ? mesh.point_count() : 0);
   const Cells &cells = is_cloud ? vertices : mesh.cells;
   // The version tells VTK how the points of Lagrange and Bezier hexahedra are ordered. meshio reads only 1.0.
-  const bool new_order = !mesh.old_hexahedron_order && mesh.cells.has_higher_order_hexahedra();
+  const bool new_order = mesh.has_new_hexahedron_order();
   stream << fmt::format("<?xml version=\"1.0\"?>\n<VTKFile type=\"UnstructuredGrid\" version=\"{}\" "
                         "byte_order=\"{}Endian\" header_type=\"UInt64\">\n<UnstructuredGrid>\n",
                         new_order ? "2.2" : "1.0", std::endian::native == std::endian::little ? "Little" : "Big");
