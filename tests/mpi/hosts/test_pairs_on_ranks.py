@@ -1,0 +1,63 @@
+"""Each pair of features on three ranks, beside whole meshes. The last rank has no source, and the first no target."""
+
+import unittest
+
+import numpy as np
+from harness import Case
+from mpi4py import MPI
+from pairs import all_pairs
+
+import rbfmap
+
+WORLD = MPI.COMM_WORLD
+
+
+def share_out(whole, part):
+    """The part's rows of a whole mesh's loads, shared among the ranks that have them."""
+    return whole[part.rows] / WORLD.allreduce(np.bincount(part.rows, minlength=len(whole)))[part.rows, None]
+
+
+class PairsOnRanksTest(Case):
+    def check(self, pair):
+        whole_source, whole_target = pair.part("source"), pair.part("target")
+        whole = rbfmap.Mapping(whole_source.mesh, whole_target.mesh, **pair.options)
+        source = pair.part("source", choose=lambda centres: (centres[:, 0] > 0.5) == WORLD.rank)
+        target = pair.part("target", choose=lambda centres: 1 + (centres[:, 1] > 0.6) == WORLD.rank)
+        mapping = rbfmap.Mapping(source.mesh, target.mesh, comm=WORLD, **pair.options)
+        self.assertEqual(mapping.report["method"], whole.report["method"])
+
+        field = pair.field(whole_source)
+        own = share_out(field, source) if "conservative" in pair.names else field[source.rows]
+        result, expected = mapping.map(own), whole.map(field)
+        if pair.names & {"conservative", "nodal-loads", "pressure-loads"}:  # by their work on smooth motions
+            work = WORLD.allreduce(np.cos(target.places.T) @ result)
+            wanted = np.cos(whole_target.places.T) @ expected
+            error = np.abs(work - wanted).max() / np.abs(wanted).max()
+        else:  # where the target reaches beyond the source, other clusters extrapolate otherwise
+            error = np.abs(result - expected[target.rows])[target.places[:, 1] < 1].max(initial=0)
+        self.assertLess(WORLD.allreduce(error, MPI.MAX), 2e-3)
+        for total in "source_total", "lost_total":
+            self.assert_close(mapping.report.get(total, 0), whole.report.get(total, 0))
+
+        if not pair.lacks("transpose", mapping.report):
+            back = np.random.default_rng(WORLD.rank).standard_normal(result.shape)
+            difference = np.vdot(result, back) - np.vdot(own, mapping.map_transposed(back))
+            self.assertAlmostEqual(WORLD.allreduce(difference), 0, delta=1e-7)
+        if not pair.lacks("gradient", mapping.report):
+            error = np.abs(mapping.gradient(own) - whole.gradient(field)[target.rows])[target.places[:, 1] < 1]
+            self.assertLess(WORLD.allreduce(error.max(initial=0), MPI.MAX), 5e-2)
+        for service, call in ("matrix", mapping.matrix), ("error estimate", lambda: mapping.cross_validate(own)):
+            self.assertTrue(pair.lacks(service, mapping.report))
+            self.assertRaises(rbfmap.InvalidOptionError, call)
+        mapping.update(target=target.mesh)
+        np.testing.assert_array_equal(mapping.map(own), result)
+
+    def test_each_pair(self):
+        for pair in all_pairs():
+            if not pair.is_refused:
+                with self.subTest(sorted(pair.names)):
+                    self.check(pair)
+
+
+if __name__ == "__main__":
+    unittest.main()
