@@ -38,7 +38,7 @@ set_source_files_properties(${exact_kernels} PROPERTIES COMPILE_OPTIONS -ffp-con
 
 # These branch too much to vectorise.
 set(scalar_kernels ${kernels})
-list(FILTER scalar_kernels INCLUDE REGEX "^(cells|mapping)/|/(assembly|cover_motion|entropy|halo|plan|range)_kernels")
+list(FILTER scalar_kernels INCLUDE REGEX "^(cells|mapping|operators)/|/(assembly|cover_motion|entropy|halo|plan|range)_kernels")
 set_source_files_properties(${scalar_kernels} PROPERTIES COMPILE_DEFINITIONS RBFMAP_SCALAR_LOOPS)
 set_property(SOURCE ${scalar_kernels} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 

@@ -156,7 +156,7 @@ void MapRun::map_in(int dimensions, const io::MeshFile &source, const std::vecto
   MapReport &result = reports.emplace_back(
       MapReport{.on_cells = source.cells_of != nullptr,
                 .has_plane_moments = dimensions == 2 && options_.offsets == Offsets::RigidWithRotations});
-  // First, since asking for the matrix may change the method.
+  // The factors come first, since the matrix alone would draw a warning.
   if (!arguments_.matrix_factors.empty()) {
     MatrixFactors factors = mapping.matrix_factors();
     matrices[1] = std::move(factors.left);
@@ -166,8 +166,8 @@ void MapRun::map_in(int dimensions, const io::MeshFile &source, const std::vecto
     matrices[0] = mapping.matrix();
   }
   // Components that mix, and totals with a moment, belong to one field.
-  const bool is_bundled = mapping.report().is_plain ||
-                          (options_.offsets == Offsets::Constant && options_.constraint == Constraint::Consistent);
+  const bool is_bundled = options_.offsets == Offsets::Constant && !mapping.report().cell_dimension &&
+                          !(options_.constraint == Constraint::Conservative && options_.max_distance);
   if (is_bundled && !names.empty()) {
     fields.unpack(mapping.map(fields.values(), fields.components()), target.data);
   }

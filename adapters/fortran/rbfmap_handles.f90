@@ -202,8 +202,13 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer :: status
+    integer(c_int) :: results
     status = RBFMAP_OK
-    if (source%components > huge(0_c_int) .or. all(slopes%components /= [2, 3]*source%components)) then
+    results = -1
+    if (abs(source%components) <= huge(0_c_int)) then
+      status = rbfmap_result_components(self%handle, int(source%components, c_int), 0_c_int, results)
+    end if
+    if (all(slopes%components /= [2, 3]*int(results, c_int64_t))) then
       call refuse(status, "The field has # values per vertex and its slopes #. Give the slopes one for each axis.", &
                   [source%components, slopes%components])
     end if

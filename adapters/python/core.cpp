@@ -189,7 +189,7 @@ void update(SizedMapping &self, const MeshArrays *source, const MeshArrays *targ
 nb::tuple copy_mesh(const SizedMapping &self, bool is_source)
 {
   MeshCopy mesh = is_source ? self.source() : self.target();
-  return nb::make_tuple(to_numpy(std::move(mesh.coordinates)), to_numpy(std::move(mesh.cells)), mesh.name,
+  return nb::make_tuple(to_numpy(std::move(mesh.coordinates)), mesh.name,
                         mesh.subset ? to_numpy(std::move(*mesh.subset)) : nb::none(),
                         to_numpy(std::move(mesh.cell_types)), to_numpy(std::move(mesh.cell_offsets)),
                         to_numpy(std::move(mesh.connectivity)), mesh.on_cells);
@@ -197,8 +197,9 @@ nb::tuple copy_mesh(const SizedMapping &self, bool is_source)
 
 nb::tuple to_arrays(SparseMatrix matrix)
 {
-  return nb::make_tuple(to_numpy(std::move(matrix.values)), to_numpy(std::move(matrix.indices)),
-                        to_numpy(std::move(matrix.offsets)));
+  return nb::make_tuple(nb::make_tuple(to_numpy(std::move(matrix.values)), to_numpy(std::move(matrix.indices)),
+                                       to_numpy(std::move(matrix.offsets))),
+                        nb::make_tuple(matrix.rows, matrix.columns));
 }
 
 nb::tuple matrix(SizedMapping &self)

@@ -76,26 +76,25 @@ public:
   void deposit(std::span<const double> loads, std::span<const double> points, std::span<double> target,
                int components = 1);
 
-  /// The gradient of a mapped field at the target: for each vertex and component, a value per axis. On a surface, it
+  /// The gradient of a mapped field at the target: for each of its values, one per axis. On a surface, it
   /// is the tangential gradient. For consistent mappings. The first call after a set-up does a larger one of its own.
   void gradient(std::span<const double> source, std::span<double> slopes, int components = 1);
   [[nodiscard]] std::vector<double> gradient(std::span<const double> source, int components = 1);
 
   /// Estimates the error of mapping a field, without knowing the true one: at each source vertex, what the method gives
-  /// there with that vertex left out, minus its value. For consistent mappings with the direct method or the partition
-  /// of unity; see `Report::can_cross_validate`. It costs one more set-up, and several with the direct method.
+  /// there with that vertex left out, minus its value. Not every mapping can; see `Report::can_cross_validate`. It
+  /// costs one more set-up, and several with the direct method.
   void cross_validate(std::span<const double> source, std::span<double> errors, int components = 1);
   [[nodiscard]] std::vector<double> cross_validate(std::span<const double> source, int components = 1);
 
-  /// The matrix that `map` applies, with a row per target vertex. A global method that was named has none, nor has a
-  /// mapping that is not linear or that mixes components. Across a gap, `map` adds the product of `matrix_factors`;
-  /// this call then warns, unless they have been asked for before. If `method: rbf` has taken a global method whose
-  /// matrix is too large, the mapping changes over to the partition of unity, with a warning.
+  /// The matrix that a linear `map` applies, with a row per target vertex, or per vertex and component where those mix.
+  /// Across a gap, `map` adds the product of `matrix_factors`; this call then warns, unless they have been asked for
+  /// before. A global method's matrix is dense, and is refused if it is too large.
   [[nodiscard]] SparseMatrix matrix();
   [[nodiscard]] MatrixFactors matrix_factors();
 
   /// The meshes as they are now, which set up an equal mapping. They take `Options::keep_meshes`. Vertices outside a
-  /// subset lie at 0, and only the scaled-consistent constraints keep `Mesh::cells`.
+  /// subset lie at 0, and the cells are there only if the mapping uses them.
   [[nodiscard]] MeshCopy source() const;
   [[nodiscard]] MeshCopy target() const;
 

@@ -37,9 +37,9 @@ struct RBFMAP_LAYOUT Mesh {
 
   /// The vertices that take part, such as a boundary: distinct numbers from 0, in host memory. Fields, cells and
   /// messages still count all vertices, and a map neither reads nor writes the others.
+  /// A cell with one of those takes no part.
   std::optional<std::span<const std::int64_t>> subset{};
 
-  /// A cell with a vertex outside the subset takes no part.
   TypedCells typed_cells{};
 
   /// Whether fields on this mesh have a value for each of the typed cells, instead of each vertex.
@@ -50,7 +50,6 @@ struct RBFMAP_LAYOUT Mesh {
 struct RBFMAP_LAYOUT MeshCopy {
   std::vector<double> coordinates{};
   int dimensions = 3;
-  std::vector<std::int64_t> cells{};
   std::string name{};
   std::optional<std::vector<std::int64_t>> subset{};
   std::vector<std::uint8_t> cell_types{};
@@ -60,7 +59,7 @@ struct RBFMAP_LAYOUT MeshCopy {
 
   [[nodiscard]] Mesh view() const
   {
-    return {coordinates, dimensions, cells, name, subset, {cell_types, cell_offsets, connectivity}, on_cells};
+    return {coordinates, dimensions, {}, name, subset, {cell_types, cell_offsets, connectivity}, on_cells};
   }
 };
 

@@ -15,7 +15,7 @@ struct rbfmap_basis;
 namespace rbfmap
 {
 
-enum class Method { Auto, GlobalDirect, NearestNeighbor, PumDirect, GlobalIterative, Local };
+enum class Method { Auto, GlobalDirect, NearestNeighbor, PumDirect, GlobalIterative, Local, Overlaps };
 
 enum class Constraint {
   Consistent,

@@ -73,9 +73,6 @@ struct RBFMAP_API Report {
   std::optional<std::int64_t> source_left_out{};
   std::optional<std::int64_t> target_left_out{};
 
-  /// Whether the options are such that the method alone maps, without bounds, sides, offsets or the like.
-  bool is_plain = true;
-
   std::optional<Summation> summation{}; ///< of the iterative method: `Fast` if it approximates any sum
   std::optional<std::string> choice{};  ///< why `method: rbf` has taken a global method, if it has
 
@@ -83,13 +80,9 @@ struct RBFMAP_API Report {
   std::optional<Precision> precision{};
   std::optional<std::int64_t> kept_clusters{}; ///< those that the latest update moved with the mesh
 
-  /// Whether `Mapping::cross_validate` serves this method and constraint.
-  [[nodiscard]] bool can_cross_validate() const
-  {
-    return !ranks && is_plain && constraint == Constraint::Consistent &&
-           (method == Method::GlobalDirect || method == Method::PumDirect || choice) &&
-           source_vertices - merged_vertices > 1;
-  }
+  std::optional<std::string> no_error_estimate{}; ///< why `Mapping::cross_validate` refuses, if it does
+
+  [[nodiscard]] bool can_cross_validate() const { return !no_error_estimate; }
 
   /// One JSON object, with the members' names as keys.
   [[nodiscard]] std::string to_json() const;

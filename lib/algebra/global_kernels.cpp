@@ -112,11 +112,11 @@ public:
     });
   }
 
-  void assemble_monomials(const Frame &frame, int degree, Points points, Matrix matrix) override
+  void assemble_monomials(const Subspace &subspace, int degree, Points points, Matrix matrix) override
   {
     parallel_for(exec_, "assemble monomials", Range1D(points.size).costing(3 * matrix.columns),
                  [=] RBFMAP_KERNEL(Index i) {
-                   write_monomials(frame.local(points[i]), frame.rank, degree, &matrix(i, 0), matrix.stride);
+                   write_monomials(subspace.local(points[i]), subspace.rank, degree, &matrix(i, 0), matrix.stride);
                  });
   }
 

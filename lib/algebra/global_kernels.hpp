@@ -39,7 +39,7 @@ public:
   virtual void subtract_symmetric(Matrix matrix, Matrix a, Matrix b, bool lower_only) = 0;
 
   /// A row of monomials per point.
-  virtual void assemble_monomials(const Frame &frame, int degree, Points points, Matrix matrix) = 0;
+  virtual void assemble_monomials(const Subspace &subspace, int degree, Points points, Matrix matrix) = 0;
 
   /// to = alpha from + beta to. With a beta of 0, `to` is not read.
   virtual void combine(double alpha, Matrix from, double beta, Matrix to) = 0;

@@ -19,10 +19,10 @@ constexpr double farthest_extrapolation = 100;
 /// A term depends on the earlier ones if they leave less than this of its squared norm.
 constexpr double dependent = 1e-11;
 
-MatrixBuffer monomials(Backend &backend, const Frame &frame, int degree, Points points)
+MatrixBuffer monomials(Backend &backend, const Subspace &subspace, int degree, Points points)
 {
-  MatrixBuffer result(backend, points.size, monomial_count(frame.rank, degree));
-  backend.global().assemble_monomials(frame, degree, points, result.view());
+  MatrixBuffer result(backend, points.size, monomial_count(subspace.rank, degree));
+  backend.global().assemble_monomials(subspace, degree, points, result.view());
   return result;
 }
 
@@ -77,10 +77,10 @@ Point to_point(const Eigen::Vector3d &vector)
 Span find_span(Backend &backend, Points centres, const Box &bounds, Points sites, int degree)
 {
   if (degree < 1) {
-    return Span{Frame()};
+    return Span{Subspace()};
   }
   const double size = centres.size > 1 ? std::sqrt(bounds.squared_diagonal()) : 1;
-  Frame box{0.5 * (bounds.low + bounds.high), {{1 / size, 0, 0}, {0, 1 / size, 0}, {0, 0, 1 / size}}, 3};
+  Subspace box{0.5 * (bounds.low + bounds.high), {{1 / size, 0, 0}, {0, 1 / size, 0}, {0, 0, 1 / size}}, 3};
   const auto moments = [&](Points points) -> Eigen::Matrix4d {
     return gram(backend, monomials(backend, box, 1, points).view()) / static_cast<double>(points.size);
   };
@@ -99,7 +99,7 @@ Span find_span(Backend &backend, Points centres, const Box &bounds, Points sites
     const double spread = std::sqrt(std::max(along(principal.variances, axis), 0.0));
     const double reach = std::sqrt(std::max(offset.dot(others * offset), 0.0));
     if (spread > thin * widest || (spread > flat * widest && reach < farthest_extrapolation * spread)) {
-      span.frame.axes[span.frame.rank++] = to_point(direction / (spread * size));
+      span.subspace.axes[span.subspace.rank++] = to_point(direction / (spread * size));
     } else if (reach > 10 * flat * widest) {
       span.unspanned_distance = std::hypot(span.unspanned_distance, reach * size);
     }
@@ -107,13 +107,13 @@ Span find_span(Backend &backend, Points centres, const Box &bounds, Points sites
   return span;
 }
 
-PolynomialBasis::PolynomialBasis(Backend &backend, Points centres, const Frame &frame, int degree)
-    : backend_(backend), frame_(frame), degree_(degree)
+PolynomialBasis::PolynomialBasis(Backend &backend, Points centres, const Subspace &subspace, int degree)
+    : backend_(backend), subspace_(subspace), degree_(degree)
 {
   if (degree < 0) {
     return;
   }
-  at_centres_ = monomials(backend, frame, degree, centres);
+  at_centres_ = monomials(backend, subspace, degree, centres);
   // The Gram matrix squares the condition number; a second round mends that.
   for (MatrixBuffer &combinations : rounds_) {
     combinations = upload(backend, orthonormalise(gram(backend, at_centres()), centres.size));
@@ -121,10 +121,10 @@ PolynomialBasis::PolynomialBasis(Backend &backend, Points centres, const Frame &
   }
 }
 
-bool PolynomialBasis::has_frame(const Frame &frame) const
+bool PolynomialBasis::has_subspace(const Subspace &subspace) const
 {
-  return frame.rank == frame_.rank &&
-         std::equal(frame.axes, frame.axes + frame.rank, frame_.axes,
+  return subspace.rank == subspace_.rank &&
+         std::equal(subspace.axes, subspace.axes + subspace.rank, subspace_.axes,
                     [](Point a, Point b) { return a.x == b.x && a.y == b.y && a.z == b.z; });
 }
 
@@ -133,7 +133,7 @@ MatrixBuffer PolynomialBasis::at(Points points) const
   if (degree_ < 0) {
     return {};
   }
-  MatrixBuffer result = monomials(backend_, frame_, degree_, points);
+  MatrixBuffer result = monomials(backend_, subspace_, degree_, points);
   for (const MatrixBuffer &combinations : rounds_) {
     result = times(backend_, result.view(), combinations.view());
   }

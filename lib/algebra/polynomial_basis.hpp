@@ -8,7 +8,7 @@ namespace rbfmap
 
 struct Span {
   /// The centres' principal axes without the flat ones, so that position, tilt and scale do not matter.
-  Frame frame;
+  Subspace subspace;
   /// How far the sites are from the point, line or plane that the centres span, as a root mean square. It is 0 if
   /// that is a negligible part of the centres' extent.
   double unspanned_distance = 0;
@@ -23,12 +23,12 @@ class PolynomialBasis
 {
 public:
   /// Degree -1 gives no polynomial.
-  PolynomialBasis(Backend &backend, Points centres, const Frame &frame, int degree);
+  PolynomialBasis(Backend &backend, Points centres, const Subspace &subspace, int degree);
 
   [[nodiscard]] Index terms() const { return at_centres().columns; }
   [[nodiscard]] Matrix at_centres() const { return at_centres_.view(); }
   [[nodiscard]] MatrixBuffer at(Points points) const;
-  [[nodiscard]] bool has_frame(const Frame &frame) const;
+  [[nodiscard]] bool has_subspace(const Subspace &subspace) const;
 
   /// Subtracts the columns' least-squares polynomial; the first form keeps its coefficients.
   void remove_from(Matrix columns, Matrix coefficients) const;
@@ -36,7 +36,7 @@ public:
 
 private:
   Backend &backend_;
-  Frame frame_;
+  Subspace subspace_;
   int degree_;
   MatrixBuffer spare_;
   MatrixBuffer at_centres_;

@@ -1,6 +1,6 @@
 #include "base/failure.hpp"
-#include "distributed/ranks.hpp"
 #include "options/kinds.hpp"
+#include "ranks/ranks.hpp"
 
 #include <rbfmap/plugin.h>
 #include <rbfmap/rbfmap.hpp>

@@ -1,12 +1,12 @@
 #include "api/executors.hpp"
 
 #include "base/failure.hpp"
-#include "distributed/sharing.hpp"
 #include "executors/cpu/cpu_backend.hpp"
 #include "executors/cpu/device_pointers.hpp"
 #include "executors/cpu/forks.hpp"
 #include "executors/modules.hpp"
 #include "options/kinds.hpp"
+#include "ranks/sharing.hpp"
 
 #include <rbfmap/basis/table.h>
 #include <rbfmap/system.hpp>

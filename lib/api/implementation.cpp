@@ -2,8 +2,6 @@
 
 #include "api/custom_basis.hpp"
 #include "api/executors.hpp"
-#include "distributed/distributed_operator.hpp"
-#include "distributed/ranks.hpp"
 #include "executors/cpu/device_pointers.hpp"
 
 #include <algorithm>
@@ -44,10 +42,8 @@ std::function<void()> throttled(std::function<void()> poll)
 /// For a mesh without cells or a subset.
 MeshCopy copy_of(const Mesh &mesh, const std::string &former_name = {})
 {
-  return {{mesh.coordinates.begin(), mesh.coordinates.end()},
-          mesh.dimensions,
-          {},
-          mesh.name.empty() ? former_name : mesh.name};
+  return {
+      {mesh.coordinates.begin(), mesh.coordinates.end()}, mesh.dimensions, mesh.name.empty() ? former_name : mesh.name};
 }
 
 } // namespace
@@ -83,7 +79,7 @@ Mapping::Implementation::~Implementation()
   release(backend.get(), transfer);
 }
 
-void Mapping::Implementation::release(Backend *backend, std::unique_ptr<FieldTransfer> &transfer)
+void Mapping::Implementation::release(Backend *backend, std::unique_ptr<Transfer> &transfer)
 {
   if (backend != nullptr) {
     const BackendScope entered(*backend);
@@ -100,8 +96,7 @@ void Mapping::Implementation::prefer_gpu()
   std::unique_ptr<Backend> other;
   as_guest([&] { other = make_backend(options); });
   if (other->device() >= 0) {
-    std::unique_ptr<FieldTransfer> old = std::move(transfer);
-    Report before = std::exchange(report, {});
+    std::unique_ptr<Transfer> old = std::move(transfer);
     std::swap(backend, other);
     try {
       call(purpose(Call::SetUp), [&] {
@@ -111,7 +106,6 @@ void Mapping::Implementation::prefer_gpu()
     } catch (...) {
       backend = std::move(other);
       transfer = std::move(old);
-      report = std::move(before);
       throw;
     }
     release(other.get(), old);
@@ -144,25 +138,28 @@ void Mapping::Implementation::log_warnings(std::size_t first) const
 
 void Mapping::Implementation::set_up(const Mesh *source, const Mesh *target, Clock::time_point start)
 {
-  auto next = std::make_unique<FieldTransfer>(*backend, options.communicator ? make_distributed_steps : make_steps,
-                                              options, report, source, target, transfer.get());
+  auto next = std::make_unique<Transfer>(*backend, options, source, target, transfer.get());
+  Report &found = next->findings;
   for (const Direction direction : {Direction::SourceToTarget, Direction::TargetToSource}) {
     if (const int components = reserved[static_cast<int>(direction)]; components > 0) {
       next->warm_up(direction, components);
     }
   }
   if (options.communicator) {
-    share_findings(*options.communicator, report);
+    share_findings(*options.communicator, found);
   }
-  report.setup_seconds = seconds_since(start);
-  log_warnings(0);
+  found.setup_seconds = seconds_since(start);
+  for (const std::string &warning : found.warnings) {
+    log(LogLevel::Warning, warning);
+  }
   log(LogLevel::Info,
-      fmt::format("Set up {} from {} to {} vertices on {} in {:.3g} s.", to_string(report.method),
-                  report.source_vertices, report.target_vertices, to_string(report.executor), report.setup_seconds));
+      fmt::format("Set up {} from {} to {} vertices on {} in {:.3g} s.", to_string(found.method), found.source_vertices,
+                  found.target_vertices, to_string(found.executor), found.setup_seconds));
   if (options.communicator) {
     options.communicator->agree(); // all ranks change over, or none
   }
   transfer = std::move(next);
+  transfer->publish(report);
   point_warnings.clear();
 }
 
@@ -183,40 +180,14 @@ void Mapping::Implementation::update(const Mesh *source, const Mesh *target)
   call(purpose(Call::SetUp), [&] {
     transfer->check_faults();
     const Recycling recycling(*backend);
-    Report before = std::exchange(report, {});
     try {
       set_up(source, target, start);
     } catch (...) {
-      report = std::move(before);
       transfer->restore();
       throw;
     }
   });
   small = std::move(next);
-}
-
-void Mapping::Implementation::make_exportable()
-{
-  constexpr double most_entries = 5e7; // they take 3 GB while they are sorted
-  const double entries = static_cast<double>(report.source_vertices) * static_cast<double>(report.target_vertices);
-  if (!report.choice || !report.is_plain || is_scaled(options.constraint) || options.communicator ||
-      entries <= most_entries) {
-    return;
-  }
-  options.method = Method::PumDirect;
-  try {
-    update(nullptr, nullptr);
-  } catch (...) {
-    options.method = Method::Auto;
-    throw;
-  }
-  as_guest([&] {
-    warn(report, fmt::format("A global method suits these meshes, but its matrix would have {:.2g} entries. To have a "
-                             "matrix, the mapping now uses rbf-pum-direct, which may fold a moving mesh's cells. For "
-                             "the global method, do without the matrix.",
-                             entries));
-    log_warnings(report.warnings.size() - 1);
-  });
 }
 
 void Mapping::Implementation::map(Direction direction, std::span<const double> input, std::span<double> output,
@@ -249,14 +220,14 @@ std::vector<double> Mapping::Implementation::map(Direction direction, std::span<
   return output;
 }
 
-MeshCopy Mapping::Implementation::copy(const Side &side)
+MeshCopy Mapping::Implementation::copy(const Geometry &mesh)
 {
   if (!options.keep_meshes) {
     fail(ErrorCode::InvalidOption, "The mapping has not kept its meshes. Set Options::keep_meshes.");
   }
-  MeshCopy mesh;
-  call(purpose(Call::Other), [&] { mesh = side.copy(); });
-  return mesh;
+  MeshCopy result;
+  call(purpose(Call::Other), [&] { result = mesh.copy(); });
+  return result;
 }
 
 void Mapping::Implementation::map_points(Constraint needed, std::span<const double> input,
@@ -271,8 +242,9 @@ void Mapping::Implementation::map_points(Constraint needed, std::span<const doub
            conservative ? "deposit" : "evaluate", to_string(needed), to_string(options.constraint));
     }
     transfer->check_faults();
-    Report own;
-    FieldTransfer(*transfer, own, points).map(Direction::SourceToTarget, input, output, components);
+    Transfer once(*transfer, points);
+    once.map(Direction::SourceToTarget, input, output, components);
+    Report &own = once.findings;
     // Each call has other points, so its warnings replace those of the call before.
     std::erase_if(report.warnings, [&](const std::string &text) { return std::ranges::count(point_warnings, text); });
     const std::size_t known = report.warnings.size();

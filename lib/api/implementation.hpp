@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/failure.hpp"
-#include "mapping/field_transfer.hpp"
+#include "mapping/transfer.hpp"
 
 #include <rbfmap/mapping.hpp>
 
@@ -26,7 +26,7 @@ struct [[gnu::visibility("hidden")]] Mapping::Implementation
   Options options;
   std::unique_ptr<Backend> backend;
   Report report;
-  std::unique_ptr<FieldTransfer> transfer;
+  std::unique_ptr<Transfer> transfer;
   /// The source and the target, while `executor: auto` keeps them on the CPU.
   std::optional<std::array<MeshCopy, 2>> small;
   std::array<int, 2> reserved{};           ///< components, by direction
@@ -39,7 +39,7 @@ struct [[gnu::visibility("hidden")]] Mapping::Implementation
 
   void start(const Mesh &source, const Mesh &target, const Options &chosen);
 
-  static void release(Backend * backend, std::unique_ptr<FieldTransfer> & transfer);
+  static void release(Backend * backend, std::unique_ptr<Transfer> & transfer);
 
   void prefer_gpu();
 
@@ -71,15 +71,12 @@ struct [[gnu::visibility("hidden")]] Mapping::Implementation
 
   void update(const Mesh *source, const Mesh *target);
 
-  /// Changes over to the partition of unity if `method: rbf` has taken a global method whose matrix is too large.
-  void make_exportable();
-
   void map(Direction direction, std::span<const double> input, std::span<double> output, int components,
            const Stream *stream = nullptr);
 
   std::vector<double> map(Direction direction, std::span<const double> input, int components);
 
-  MeshCopy copy(const Side &side);
+  MeshCopy copy(const Geometry &mesh);
 
   /// Maps once with the points in place of the mesh that holds the sites.
   void map_points(Constraint needed, std::span<const double> input, std::span<const double> points,

@@ -1,6 +1,6 @@
 #include "api/implementation.hpp"
 
-#include "distributed/ranks.hpp"
+#include "ranks/ranks.hpp"
 
 namespace rbfmap
 {
@@ -118,11 +118,12 @@ void Mapping::gradient(std::span<const double> source, std::span<double> slopes,
 
 std::vector<double> Mapping::gradient(std::span<const double> source, int components)
 {
-  const FieldTransfer &transfer = *implementation().transfer;
+  const Transfer &transfer = *implementation().transfer;
   std::vector<double> slopes;
   before_together(communicator(), [&] {
     transfer.source().check_field(source.size(), components);
-    slopes.resize(transfer.target().items() * components * transfer.source().dimensions());
+    slopes.resize(transfer.target().items() * transfer.result_components(Direction::SourceToTarget, components) *
+                  transfer.source().dimensions());
   });
   gradient(source, slopes, components);
   return slopes;
@@ -146,11 +147,10 @@ std::vector<double> Mapping::cross_validate(std::span<const double> source, int 
 SparseMatrix Mapping::matrix()
 {
   Implementation &self = implementation();
-  self.make_exportable();
   SparseMatrix result;
   self.call(purpose(Call::Other), [&] {
     const std::size_t known = self.report.warnings.size();
-    result = self.transfer->matrix(MatrixPart::Sparse);
+    result = self.transfer->matrix();
     self.log_warnings(known);
   });
   return result;
@@ -159,11 +159,8 @@ SparseMatrix Mapping::matrix()
 MatrixFactors Mapping::matrix_factors()
 {
   Implementation &self = implementation();
-  self.make_exportable();
   MatrixFactors result;
-  self.call(purpose(Call::Other), [&] {
-    result = {self.transfer->matrix(MatrixPart::Left), self.transfer->matrix(MatrixPart::Right)};
-  });
+  self.call(purpose(Call::Other), [&] { result = self.transfer->matrix_factors(); });
   return result;
 }
 

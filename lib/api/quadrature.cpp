@@ -1,7 +1,7 @@
 #include "base/failure.hpp"
 #include "executors/cpu/cpu_backend.hpp"
-#include "mapping/host_matrix.hpp"
-#include "mapping/steps.hpp"
+#include "mapping/build.hpp"
+#include "mapping/matrix_export.hpp"
 
 #include <rbfmap/quadrature.hpp>
 
@@ -21,17 +21,13 @@ Quadrature make_quadrature(const Mesh &mesh, const QuadratureOptions &options)
   as_guest([&] {
     const std::unique_ptr<Backend> backend = make_cpu_backend(0);
     const Options loads{.constraint = Constraint::NodalLoads};
-    const Side side(*backend, mesh, loads, 1, "mesh");
-    const Side cloud(*backend, {options.within, mesh.dimensions}, loads, 1, "set of points");
+    Geometry cells(*backend, mesh, loads, 1, "mesh");
+    const Geometry cloud(*backend, {options.within, mesh.dimensions}, loads, 1, "set of points");
     Buffer<double> points;
     if (const std::optional<Csr> weights =
-            sample_cells(*backend, side, options.cell_dimension, options.is_pressure, cloud, points)) {
-      const Index width = options.is_pressure ? mesh.dimensions : 1;
-      std::vector<Entry> entries = list_entries(*weights);
-      for (Entry &entry : entries) {
-        entry.row = side.number(entry.row / width) * width + entry.row % width;
-      }
-      result = {points.read(), compress(entries, side.items() * width, weights->columns)};
+            sample_cells(*backend, cells, options.cell_dimension, options.is_pressure, cloud, points)) {
+      result = {points.read(), export_matrix(entries_of(*weights), {&cells, options.is_pressure ? mesh.dimensions : 1},
+                                             {nullptr, weights->columns})};
     }
   });
   return result;

@@ -77,6 +77,7 @@ std::string Report::to_json() const
   RBFMAP_ADD(neighbor_ranks);
   RBFMAP_ADD(halo_vertices);
   RBFMAP_ADD(redistributed);
+  RBFMAP_ADD(no_error_estimate);
   RBFMAP_ADD(warnings);
 #undef RBFMAP_ADD
   return object.dump(2, ' ', false, Json::error_handler_t::replace); // the name of a mesh may be any bytes

@@ -8,7 +8,7 @@ namespace rbfmap
 inline constexpr int highest_degree = 6;
 
 /// Coordinates in which a polynomial is well scaled: along the principal axes of a point set, without its flat ones.
-struct Frame {
+struct Subspace {
   Point origin{};
   Point axes[3]{}; ///< orthogonal, and divided by the points' spread along them; 0 from `rank` on
   int rank = 0;

@@ -148,7 +148,7 @@ public:
           mesh.kinds[e] >= Kind::Wedge && type != vtk::pentagonal_prism && type != vtk::hexagonal_prism;
       Votes votes{!is_wedge ? 0 : mesh.kinds[e] >= Kind::LeftWedge ? 1 : -1};
       if (mesh.space == 2 && mesh.shape(e).dimension == 2) {
-        votes.clockwise = Element(mesh, e).frame(mesh.shape(e).centre).extent(2).z < 0 ? 1 : -1;
+        votes.clockwise = Element(mesh, e).jacobian(mesh.shape(e).centre).extent(2).z < 0 ? 1 : -1;
       }
       return votes;
     };
@@ -163,7 +163,7 @@ public:
       const Element element(mesh, e);
       const Point forward = shape.dimension == 3            ? Point{1}
                             : shape.dimension == mesh.space ? Point{0, 0, votes.clockwise > 0 ? -1.0 : 1.0}
-                                                            : element.frame(shape.centre).extent(shape.dimension);
+                                                            : element.jacobian(shape.centre).extent(shape.dimension);
       double measure = 0;
       bool is_inverted = vote(e).left_wedges == (votes.left_wedges > 0 ? -1 : 1);
       for (int k = 0; k < Element::rule_size(shape); ++k) {

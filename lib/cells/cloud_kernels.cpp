@@ -125,7 +125,8 @@ public:
       const Element element(mesh, e);
       const Point centre = element.global_position(element.shape.centre);
       Facet plane{};
-      plane.direction = fills_space ? Point{} : unit_vector(element.frame(element.shape.centre).extent(skin.dimension));
+      plane.direction =
+          fills_space ? Point{} : unit_vector(element.jacobian(element.shape.centre).extent(skin.dimension));
       const Point normal = normal_of(plane.direction, skin.dimension);
       const Nearest<16> nearest(cloud, centre);
       Vertex own = -1;

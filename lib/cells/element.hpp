@@ -9,10 +9,11 @@ namespace rbfmap::kernels
 {
 
 /// The derivatives of the position by the reference coordinates.
-struct Frame {
+struct Jacobian {
   Point tangents[3];
 
-  /// Along a line, or normal to a surface. Its length is the measure of the frame. A volume has it in x, with a sign.
+  /// Along a line, or normal to a surface. Its length is the measure of the tangents. A volume has it in x, with a
+  /// sign.
   [[nodiscard]] RBFMAP_KERNEL Point extent(int dimension) const
   {
     const Point normal = cross(tangents[0], tangents[1]);
@@ -20,7 +21,7 @@ struct Frame {
   }
 
   /// The rows of the pseudo-inverse, or 0 if there is none.
-  [[nodiscard]] RBFMAP_KERNEL Frame inverse(int dimension) const
+  [[nodiscard]] RBFMAP_KERNEL Jacobian inverse(int dimension) const
   {
     const Point third = dimension == 3 ? tangents[2] : cross(tangents[0], tangents[1]);
     const Point first = dimension == 1 ? tangents[0] : cross(tangents[1], third);
@@ -115,12 +116,12 @@ public:
   }
 
   /// No function is more than quadratic along an axis, so central differences are exact.
-  [[nodiscard]] RBFMAP_KERNEL Frame frame(Point u) const
+  [[nodiscard]] RBFMAP_KERNEL Jacobian jacobian(Point u) const
   {
     if (is_bilinear_) {
       return {{along_u_ + u.y * twist_, along_v_ + u.x * twist_}};
     }
-    Frame result;
+    Jacobian result;
     double values[most_nodes];
     for (int axis = 0; axis < shape.dimension; ++axis) {
       const Point step{axis == 0 ? 0.5 : 0, axis == 1 ? 0.5 : 0, axis == 2 ? 0.5 : 0};
@@ -145,7 +146,7 @@ public:
     const QuadraturePoint point = shape.dimension == 2 && is_bilinear_ // with constants, this rule is much faster
                                       ? shapes_.rule(2, shape.simplex_axes, 2, k)
                                       : shapes_.rule(shape.dimension, shape.simplex_axes, rule_length(shape), k);
-    return {point.at, point.weight * frame(point.at).extent(shape.dimension)};
+    return {point.at, point.weight * jacobian(point.at).extent(shape.dimension)};
   }
 
   /// Turns an extent into the mesh's unit.
@@ -159,7 +160,7 @@ public:
   {
   public:
     RBFMAP_KERNEL explicit Locator(const Element &element)
-        : element_(element), inverse_(element.frame(element.shape.centre).inverse(element.shape.dimension))
+        : element_(element), inverse_(element.jacobian(element.shape.centre).inverse(element.shape.dimension))
     {
       double values[most_nodes];
       middle_ = element.position(element.shape.centre, values);
@@ -171,7 +172,7 @@ public:
       // Newton's method. The derivative at the centre serves for as long as it gains a digit per step.
       const Point wanted = element_.per_unit_ * offset;
       const Shape &shape = element_.shape;
-      Frame inverse = inverse_;
+      Jacobian inverse = inverse_;
       Point u = element_.inside(shape.centre + inverse * (wanted - middle_));
       double last = 1;
       for (int step = 0;; ++step) {
@@ -181,7 +182,7 @@ public:
           return u;
         }
         if (squared_distance(next, u) > 1e-2 * last) {
-          inverse = element_.frame(u).inverse(shape.dimension);
+          inverse = element_.jacobian(u).inverse(shape.dimension);
           next = element_.inside(u + inverse * rest);
         }
         last = squared_distance(next, u);
@@ -191,7 +192,7 @@ public:
 
   private:
     const Element &element_;
-    Frame inverse_;
+    Jacobian inverse_;
     Point middle_;
   };
 

@@ -134,16 +134,16 @@ RBFMAP_INLINE bool make_graph(Chart &chart, Points points, const Vertex *centres
       }
       // Turns the pair's slope to about 40°.
       const double rise = dot(d, chart.axes[Base]) / length(d);
-      Directions frame;
-      frame.add(chart.axes[Base] - (rise / length(d) * (1 - 0.5 / max(std::fabs(rise), 0.5))) * d);
-      frame.add(chart.axes[0]);
-      frame.add(chart.axes[3 - Base]);
-      if (frame.count < 3 || std::fabs(rise) > 0.9999) {
+      Directions directions;
+      directions.add(chart.axes[Base] - (rise / length(d) * (1 - 0.5 / max(std::fabs(rise), 0.5))) * d);
+      directions.add(chart.axes[0]);
+      directions.add(chart.axes[3 - Base]);
+      if (directions.count < 3 || std::fabs(rise) > 0.9999) {
         return false;
       }
-      chart.axes[Base] = frame.axes[0];
-      chart.axes[0] = frame.axes[1];
-      chart.axes[3 - Base] = frame.axes[2];
+      chart.axes[Base] = directions.axes[0];
+      chart.axes[0] = directions.axes[1];
+      chart.axes[3 - Base] = directions.axes[2];
       i = 0;
       break;
     }
@@ -224,12 +224,12 @@ RBFMAP_INLINE bool try_base(Chart &chart, Points points, const Vertex *centres, 
   const PrincipalAxes principal = find_principal_axes(
       count, [&](int j) { return (1 / scale) * (points[centres[j]] - first); }, mean);
   chart.origin = first + scale * mean;
-  Directions frame = layout.long_axes;
+  Directions directions = layout.long_axes;
   for (int k = 0; k < 3; ++k) {
-    frame.add(layout.rows == 1 ? principal.axes[k] : layout.row_axes[k]);
+    directions.add(layout.rows == 1 ? principal.axes[k] : layout.row_axes[k]);
   }
   for (int k = 0; k < 3; ++k) {
-    chart.axes[k] = frame.axes[k];
+    chart.axes[k] = directions.axes[k];
   }
 
   // Far from the origin, the mean is rounded. Measured from that, a plane would seem to have a thickness.

@@ -156,7 +156,7 @@ std::optional<Buffer<Item>> collect_centres(Backend &backend, Communicator &rank
   const std::vector<Group> groups = search.form_groups(sites);
   const std::vector<RankContact> contacts = search.find_contacts(groups);
   // Asking so many ranks for each group would cost more than the set-up.
-  if (may_refuse && sum_over(ranks, contacts.size() > 12 * groups.size() + 1000 ? 1 : 0) > 0) {
+  if (may_refuse && Ranks(&ranks).sum<Index>(contacts.size() > 12 * groups.size() + 1000 ? 1 : 0) > 0) {
     return std::nullopt;
   }
   const PerRank<Ball> balls = search.ask(groups, contacts);
@@ -166,7 +166,7 @@ std::optional<Buffer<Item>> collect_centres(Backend &backend, Communicator &rank
     const std::vector<std::int64_t> lengths = exchange_lengths(ranks, answers);
     const auto needed = static_cast<double>(std::reduce(lengths.begin(), lengths.end(), own.size()));
     const double most = min(3.0 / size, 0.8) * static_cast<double>(centres.points());
-    if (sum_over(ranks, needed > most ? 1 : 0) > 0) {
+    if (Ranks(&ranks).sum<Index>(needed > most ? 1 : 0) > 0) {
       return std::nullopt;
     }
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "distributed/halo_kernels.hpp"
-#include "distributed/ranks.hpp"
+#include "ranks/ranks.hpp"
 
 namespace rbfmap
 {

@@ -63,7 +63,7 @@ void redistribute(Backend &backend, Communicator &ranks, Buffer<Item> &own_centr
   Items sites = own_sites.read();
   const int size = ranks.place().size;
   const Index own = std::ssize(centres) + std::ssize(sites);
-  const Index total = max<Index>(sum_over(ranks, own), 1);
+  const Index total = max<Index>(Ranks(&ranks).sum<Index>(own), 1);
   std::vector<Point> samples(min(own, divide_up(own * samples_per_rank * size, total)));
   for (Index i = 0, count = std::ssize(samples); i < count; ++i) {
     const Index chosen = i * own / count + scramble(static_cast<std::uint32_t>(i)) % (own / count);

@@ -1,12 +1,15 @@
 #include "distributed/route.hpp"
 
+#include <set>
+
 namespace rbfmap
 {
 
-Route::Route(Backend &backend, Communicator &ranks, Index held, const Buffer<Item> &items)
-    : backend_(backend), ranks_(ranks)
+Route::Route(const Context &context, Index held, const Buffer<Item> &items)
+    : Operator(context.backend, {items.size(), held}), ranks_(context.ranks.communicator()), watch_(context.watch)
 {
-  const auto [self, size] = ranks.place();
+  Backend &backend = context.backend;
+  const auto [self, size] = ranks_.place();
   ItemSources sources = backend.halo().find_sources(items, self);
   const std::vector<Vertex> numbers = sources.remote.read();
   const Items foreign = backend.halo().pick(items, sources.remote).read();
@@ -16,7 +19,7 @@ Route::Route(Backend &backend, Communicator &ranks, Index held, const Buffer<Ite
     wanted[foreign[k].rank].push_back(foreign[k].index);
     wanted_for[foreign[k].rank].push_back(numbers[k]);
   }
-  const PerRank<Vertex> asked = exchange(ranks, std::move(wanted));
+  const PerRank<Vertex> asked = exchange(ranks_, std::move(wanted));
 
   const auto line_up = [&](const PerRank<Vertex> &lists, std::vector<Partner> &partners) {
     std::vector<Vertex> all;
@@ -43,15 +46,16 @@ Route::Route(Backend &backend, Communicator &ranks, Index held, const Buffer<Ite
   backend.fields().look_up(places, terms_.members);
 }
 
-std::vector<int> Route::partners() const
+void Route::describe(const Route &other, Report &findings) const
 {
-  std::vector<int> result;
-  for (const auto *list : {&holders_, &workers_}) {
+  std::set<int> partners;
+  for (const auto *list : {&holders_, &workers_, &other.holders_, &other.workers_}) {
     for (const Partner &partner : *list) {
-      result.push_back(partner.rank);
+      partners.insert(partner.rank);
     }
   }
-  return result;
+  findings.neighbor_ranks = static_cast<int>(partners.size());
+  findings.halo_vertices = remote() + other.remote();
 }
 
 double *Route::values(int components)
@@ -78,33 +82,36 @@ void Route::post(bool is_fetch, int components)
   is_fetch ? ranks_.start(to_workers_, to_holders_) : ranks_.start(to_holders_, to_workers_);
 }
 
-double *Route::start_fetch(const double *field, int components, const double *weights)
+double *Route::start_fetch(const double *field, int components)
 {
   reserve(components);
   backend_.fields().ship({lent_.size(), lent_.data()}, field, lent_mail(), components);
-  backend_.fields().ship({size(), sources_.data(), nullptr, weights}, field, values_.data(), components);
-  check ? check() : backend_.synchronize();
+  backend_.fields().ship({size(), sources_.data(), nullptr, weights.data()}, field, values_.data(), components);
+  watch_.check ? watch_.check() : backend_.synchronize();
   ranks_.agree();
   post(true, components);
   return values_.data();
 }
 
-void Route::arrive(int components, const double *weights)
+void Route::arrive(int components)
 {
   ranks_.finish();
-  backend_.fields().ship({remote(), nullptr, remote_items_.data(), weights}, remote_mail(components), values_.data(),
-                         components);
+  backend_.fields().ship({remote(), nullptr, remote_items_.data(), weights.data()}, remote_mail(components),
+                         values_.data(), components);
 }
 
-double *Route::fetch(const double *field, int components)
+void Route::apply(const double *field, double *at_items, int components)
 {
-  double *fetched = start_fetch(field, components, nullptr);
-  arrive(components, nullptr);
-  return fetched;
+  const double *fetched = start_fetch(field, components);
+  arrive(components);
+  backend_.copy(at_items, fetched, size() * components * sizeof(double));
 }
 
-void Route::pack_results(int components)
+void Route::pack_results(const double *at_items, int components)
 {
+  if (at_items != values_.data() || !weights.empty()) {
+    backend_.fields().ship({.count = size(), .weights = weights.data()}, at_items, values_.data(), components);
+  }
   backend_.fields().ship({remote(), remote_items_.data()}, values_.data(), remote_mail(components), components);
   backend_.synchronize();
 }
@@ -121,10 +128,10 @@ void Route::add_results(double *field, int components)
   backend_.fields().sum(terms_, values_.data(), field, components);
 }
 
-void Route::send_back(double *field, int components)
+void Route::apply_transposed(const double *at_items, double *field, int components)
 {
   reserve(components);
-  pack_results(components);
+  pack_results(at_items, components);
   ranks_.agree();
   exchange_results(components);
   add_results(field, components);

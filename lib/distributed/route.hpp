@@ -1,61 +1,58 @@
 #pragma once
 
 #include "distributed/items.hpp"
-#include "runtime/field_kernels.hpp"
+#include "methods/method.hpp"
 
 namespace rbfmap
 {
 
 /// Carries values from the ranks that hold vertices to those that work with them, and sums back: the exact transpose.
 /// Every call that moves values is collective.
-class Route
+class Route final : public Operator
 {
 public:
   /// This rank holds `held` vertices, and works with `items`. An item with a negative rank gets zeros.
-  Route(Backend &backend, Communicator &ranks, Index held, const Buffer<Item> &items);
+  Route(const Context &context, Index held, const Buffer<Item> &items);
+
+  void apply(const double *field, double *at_items, int components) override;
+  void apply_transposed(const double *at_items, double *field, int components) override;
 
   [[nodiscard]] Index size() const { return sources_.size(); }
   /// The items that other ranks hold.
   [[nodiscard]] const Buffer<Vertex> &remote_items() const { return remote_items_; }
   [[nodiscard]] Index remote() const { return remote_items_.size(); }
-  /// The other ranks that this one sends to or receives from.
-  [[nodiscard]] std::vector<int> partners() const;
+
+  /// Tells what this rank exchanges along this route and another.
+  void describe(const Route &other, Report &findings) const;
 
   /// The items' values, on the executor.
   double *values(int components);
 
-  /// Fills `values` from the fields of the ranks that hold the items, and returns them.
-  double *fetch(const double *field, int components);
-
-  /// Sums all ranks' `values` into the fields of those that hold the items.
-  void send_back(double *field, int components);
-
   /// Fetches a field, lets `work` fill the `values` of another route, and sends those back, with one agreement for all
   /// of it. `work` gets this route's values, which lack the remote ones until it has called `arrive`.
   template <class Work>
-  void relay(const double *field, int components, const double *weights, Route &back, double *result, int results,
-             const Work &work)
+  void relay(const double *field, Route &back, double *result, int components, const Work &work)
   {
-    back.reserve(results);
-    const double *fetched = start_fetch(field, components, weights);
+    back.reserve(components);
+    const double *fetched = start_fetch(field, components);
     try {
       work(fetched);
-      back.pack_results(results);
+      back.pack_results(back.values_.data(), components);
     } catch (...) {
       // The other ranks wait for these messages before they can learn of the failure.
       ranks_.finish();
-      back.exchange_results(results);
+      back.exchange_results(components);
       throw;
     }
-    back.exchange_results(results);
-    back.add_results(result, results);
+    back.exchange_results(components);
+    back.add_results(result, components);
   }
 
-  /// Within the work of `relay`, with the same weights.
-  void arrive(int components, const double *weights);
+  /// Within the work of `relay`.
+  void arrive(int components);
 
-  /// If set, each fetch calls this in place of waiting for the executor, before the ranks agree.
-  std::function<void()> check;
+  /// What each item's values are multiplied by, on both ways; empty for 1.
+  Buffer<double> weights;
 
 private:
   struct Partner {
@@ -69,14 +66,13 @@ private:
   [[nodiscard]] double *remote_mail(int components) const { return mailbox_.data() + lent_.size() * components; }
   void post(bool is_fetch, int components);
 
-  /// Each item's values are multiplied by its weight, if there are any.
-  double *start_fetch(const double *field, int components, const double *weights);
-  void pack_results(int components);
+  double *start_fetch(const double *field, int components);
+  void pack_results(const double *at_items, int components);
   void exchange_results(int components);
   void add_results(double *field, int components);
 
-  Backend &backend_;
   Communicator &ranks_;
+  const MapWatch &watch_;
   std::vector<Partner> holders_;
   std::vector<Partner> workers_;
   Buffer<Vertex> remote_items_; ///< by holder

@@ -1,41 +1,39 @@
-#include "distributed/shared_global.hpp"
-
-#include "mapping/limit_kernels.hpp"
+#include "distributed/route.hpp"
+#include "distributed/spread_method.hpp"
 #include "methods/global/system.hpp"
-
-#include <algorithm>
 
 namespace rbfmap
 {
 namespace
 {
 
-class SharedGlobal final : public MeshOperator
+class SharedGlobal final : public MethodOperator
 {
 public:
-  SharedGlobal(const MeshInputs &inputs, const Items &own, PointBuffer sites)
-      : backend_(inputs.backend), report_(inputs.report), two_valued_(inputs.notices.two_valued)
+  explicit SharedGlobal(SpreadInputs &inputs)
+      : MethodOperator(inputs.backend, {inputs.sites.size(), inputs.vertices.size}), watch_(inputs.watch)
   {
-    Communicator &ranks = *inputs.options.communicator;
-    const bool solves = ranks.place().rank == 0;
-    const Items all = gather_lists(ranks, own);
+    Communicator &ranks = inputs.ranks.communicator();
+    const bool solves = inputs.ranks.own() == 0;
+    const Items all = gather_lists(ranks, backend_.halo().make_items(inputs.vertices, inputs.ranks.own()).read());
     Buffer<Item> uploaded = upload(backend_, all);
     const Centres &centres = centres_.emplace(backend_, backend_.halo().coordinates_of(uploaded).data(),
-                                              std::ssize(all), 3, std::array<bool, 3>{}, merges_copies(inputs));
-    to_first_.emplace(backend_, ranks, std::ssize(own), solves ? std::move(uploaded) : Buffer<Item>());
+                                              std::ssize(all), 3, std::array<bool, 3>{}, inputs.plan.merges_copies);
+    const auto route = std::make_shared<Route>(inputs, shape.columns, solves ? std::move(uploaded) : Buffer<Item>());
+    to_first_ = product({solves ? merging(backend_, centres, &inputs.watch) : nullptr, route});
     std::shared_ptr<CentreCache> cache;
-    MethodInputs method{inputs, centres, std::move(sites), cache};
+    MethodInputs method{inputs, centres, std::move(inputs.sites), cache};
 
     // An axis is flat for all ranks if it is so for any.
-    const bool has_sites = method.sites.size() > 0;
+    const bool has_sites = shape.rows > 0;
     const Span span = std::ranges::min(gather_one(ranks, has_sites ? find_span(method) : Span{{.rank = 4}}), {},
-                                       [](const Span &s) { return std::pair(s.frame.rank, -s.unspanned_distance); });
+                                       [](const Span &s) { return std::pair(s.subspace.rank, -s.unspanned_distance); });
     if (solves) {
-      system_ = find_system(method, span.frame);
+      system_ = find_system(method, span.subspace);
     }
     GlobalForm form = gather_one(ranks, solves ? system_->form() : GlobalForm{})[0];
     form.basis.custom = inputs.options.custom_basis;
-    const PolynomialBasis polynomial(backend_, centres.points(), form.frame, form.degree);
+    const PolynomialBasis polynomial(backend_, centres.points(), form.subspace, form.degree);
     terms_ = polynomial.terms();
     if (has_sites) {
       bridge_gap(method, span);
@@ -47,31 +45,21 @@ public:
     for (Vertex row = 0; row < std::ssize(wanted); ++row) {
       wanted[row] = {{}, 0, row};
     }
-    from_first_.emplace(backend_, ranks, solves ? rows : 0, upload(backend_, wanted));
-
-    std::vector<int> partners = to_first_->partners();
-    std::ranges::copy(from_first_->partners(), std::back_inserter(partners));
-    std::ranges::sort(partners);
-    report_.neighbor_ranks = static_cast<int>(std::ranges::unique(partners).begin() - partners.begin());
-    report_.halo_vertices = solves || has_sites ? std::ssize(all) - std::ssize(own) : 0;
-    report_.merged_vertices = solves ? centres.merged() : 0;
+    from_first_.emplace(inputs, solves ? rows : 0, upload(backend_, wanted));
+    route->describe(*from_first_, inputs.findings);
+    inputs.findings.halo_vertices = solves || has_sites ? std::ssize(all) - shape.columns : 0;
+    inputs.findings.merged_vertices = solves ? centres.merged() : 0;
   }
 
   void apply(const double *at_vertices, double *at_sites, int components) override
   {
     const Coefficients coefficients = make_coefficients(components);
-    const double *values = to_first_->fetch(at_vertices, components);
+    to_first_->apply(at_vertices, at_centres(components), components);
     if (system_) {
-      centres_->collect(values, at_centres(components), components);
-      if (centres_->merged() > 0 && two_valued_.fault != nullptr) {
-        backend_.limits().compare_merged(centres_->centre_of(), values, at_centres(components), components, workspace_,
-                                         two_valued_);
-      }
-      system_->find_coefficients(at_centres(components), coefficients, report_);
+      system_->find_coefficients(at_centres(components), coefficients, *watch_.findings);
     }
-    for (int c = 0; c < components; ++c) {
-      double *column = coefficients.all.column(c).data;
-      backend_.copy(column, from_first_->fetch(column, 1), from_first_->size() * sizeof(double));
+    for (int c = 0; c < components; ++c) { // a route has read its input before it writes
+      from_first_->apply(coefficients.all.column(c).data, coefficients.all.column(c).data, 1);
     }
     if (expansion_) {
       expansion_->apply(coefficients, at_sites);
@@ -85,15 +73,17 @@ public:
       expansion_->apply_transposed(at_sites, coefficients);
     }
     for (int c = 0; c < components; ++c) {
-      double *column = coefficients.all.column(c).data;
-      backend_.copy(from_first_->values(1), column, from_first_->size() * sizeof(double));
-      from_first_->send_back(column, 1);
+      from_first_->apply_transposed(coefficients.all.column(c).data, coefficients.all.column(c).data, 1);
     }
     if (system_) {
-      system_->find_loads(coefficients, at_centres(components), report_);
-      centres_->distribute(at_centres(components), to_first_->values(components), components);
+      system_->find_loads(coefficients, at_centres(components), *watch_.findings);
     }
-    to_first_->send_back(at_vertices, components);
+    to_first_->apply_transposed(at_centres(components), at_vertices, components);
+  }
+
+  [[nodiscard]] PointBuffer copy_sites() const override
+  {
+    return expansion_ ? copy_points(backend_, expansion_->given_sites()) : PointBuffer();
   }
 
 private:
@@ -105,27 +95,24 @@ private:
     return result;
   }
 
-  double *at_centres(int components) { return at_centres_.reserve(backend_, centres_->size() * components); }
+  double *at_centres(int components) { return at_centres_.reserve(backend_, to_first_->shape.rows * components); }
 
-  Backend &backend_;
-  Report &report_;
-  FaultSink two_valued_;
+  MapWatch &watch_;
   std::optional<Centres> centres_;
   std::shared_ptr<GlobalSystem> system_; ///< on the first rank
   std::optional<Expansion> expansion_;   ///< on those with sites
   Index terms_ = 0;
-  std::optional<Route> to_first_;   ///< of the values at the vertices
+  OperatorPtr to_first_;            ///< from each rank's vertices to the centres
   std::optional<Route> from_first_; ///< of one column of coefficients
   MatrixBuffer buffer_;
   Buffer<double> at_centres_;
-  Buffer<double> workspace_;
 };
 
 } // namespace
 
-std::unique_ptr<MeshOperator> make_shared_global(const MeshInputs &inputs, const Items &centres, PointBuffer sites)
+std::shared_ptr<MethodOperator> make_shared_global(SpreadInputs &inputs)
 {
-  return std::make_unique<SharedGlobal>(inputs, centres, std::move(sites));
+  return std::make_shared<SharedGlobal>(inputs);
 }
 
 } // namespace rbfmap

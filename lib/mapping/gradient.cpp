@@ -7,134 +7,113 @@
 // the boxes of a fast sum.
 
 #include "basis/interpolant.hpp"
-#include "mapping/choice.hpp"
+#include "mapping/filling.hpp"
+#include "mapping/group_map.hpp"
 #include "mapping/slope_kernels.hpp"
-#include "mapping/steps.hpp"
 
 namespace rbfmap
 {
 namespace
 {
 
-class Gradient final : public MeshOperator
+/// From the values at the probes to the slopes at their points.
+class Differencing final : public Operator
 {
 public:
-  Gradient(const MeshInputs &inputs, MeshOperator &before) : backend_(inputs.backend), options_(inputs.options)
+  Differencing(Backend &backend, Differences differences)
+      : Operator(backend, {differences.points, differences.probes(), 1, differences.dimensions}),
+        differences_(std::move(differences))
   {
-    // Differences over short steps would magnify the rounding of narrow blocks.
-    options_.precision = Precision::Double;
-    options_.keep_clusters = false;
-    const Options &options = options_;
-    const bool uses_feet =
-        has_clusters(inputs.report.method) && Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
-    const int dimensions = inputs.site_side.dimensions();
-    if (uses_feet && !options.non_negative) {
-      differences_ = {dimensions, 2, 0x1p-8, inputs.centre_side.size()};
-      to_sites_ = &before;
-    } else {
-      differences_ = {dimensions, 4, 0.2, inputs.site_side.size()};
-    }
-    const auto [vertices, sites] = before.reusable()->copy_meshes();
-    const Buffer<double> coordinates = backend_.slopes().interleave(vertices.view(), dimensions);
-    std::optional<Centres> centres;
-    if (vertices.size() > 0) {
-      centres.emplace(backend_, coordinates.data(), vertices.size(), dimensions, std::array<bool, 3>{}, true);
-    }
-    const Tree none;
-    const Tree &tree = centres ? centres->tree() : none;
-    const bool is_full = is_global(inputs.report.method) && fills_volume(inputs, tree, sites.view());
-    const Buffer<double> probes = place_probes(inputs, before, tree, vertices.view(), sites.view());
-    centres.reset();
-
-    const auto fit = [&](MeshOperator &to_feet) {
-      to_feet.apply(coordinates.data(), at_probes(dimensions), dimensions);
-      backend_.slopes().fit(at_probes(dimensions), uses_feet, differences_);
-    };
-    if (!uses_feet && !is_full) {
-      const Options automatic{.execution_mode = ExecutionMode::MinimalMemory, .communicator = options.communicator};
-      Report report{.method = Method::PumDirect};
-      const MeshInputs of_feet{{backend_, automatic, report, inputs.centre_label, inputs.site_label},
-                               inputs.centre_side,
-                               inputs.site_side,
-                               {},
-                               inputs.processes};
-      Side from(backend_, coordinates.data(), vertices.size(), inputs.centre_side);
-      Side to(backend_, probes.data(), differences_.probes(), inputs.site_side);
-      fit(*make_method(of_feet, from, to, nullptr));
-    }
-    probe_side_.emplace(backend_, probes.data(), differences_.probes(), inputs.site_side);
-    const MeshInputs of_probes{{backend_, options_, inputs.report, inputs.centre_label, inputs.site_label},
-                               inputs.centre_side,
-                               inputs.site_side,
-                               {},
-                               inputs.processes};
-    method_ = make_method(of_probes, inputs.centre_side, *probe_side_, before.reusable());
-    if (uses_feet) {
-      fit(*method_);
-    }
   }
 
-  void apply(const double *at_vertices, double *slopes, int components) override
+  void apply(const double *at_probes, double *slopes, int components) override
   {
-    method_->apply(at_vertices, at_probes(components), components);
-    const int results = components * differences_.dimensions;
-    double *found = to_sites_ != nullptr ? at_vertices_.reserve(backend_, differences_.points * results) : slopes;
-    backend_.slopes().differentiate(differences_, at_probes(components), found, components);
-    if (to_sites_ != nullptr) {
-      to_sites_->apply(found, slopes, results);
-    }
-  }
-
-  void apply_transposed(const double * /*slopes*/, double * /*at_vertices*/, int /*components*/) override
-  {
-    throw Error(ErrorCode::Internal, "A gradient has no transpose.");
+    backend_.slopes().differentiate(differences_, at_probes, slopes, components);
   }
 
 private:
-  static std::unique_ptr<MeshOperator> make_method(const MeshInputs &like, Side &centres, Side &sites,
-                                                   const MeshOperator *before)
-  {
-    MeshInputs inputs{like, centres, sites, {}, like.processes, before == nullptr, true, true};
-    inputs.crosses_gap = false;
-    return like.processes.make_method(inputs, before);
-  }
-
-  /// Steps follow the centres' spacing, which reaches the sites like any field.
-  Buffer<double> place_probes(const MeshInputs &inputs, MeshOperator &before, const Tree &tree, Points vertices,
-                              Points sites)
-  {
-    const double extent = inputs.processes.largest(tree.size() > 0 ? std::sqrt(tree.bounds().squared_diagonal()) : 0);
-    Buffer<double> logarithms(backend_, vertices.size);
-    const Box range =
-        backend_.slopes().take_logarithms(tree.size() > 0 ? backend_.trees().survey(tree, vertices) : Buffer<Nearby>(),
-                                          extent > 0 ? extent : 1, logarithms.data());
-    if (to_sites_ != nullptr) {
-      differences_.steps = std::move(logarithms);
-    } else {
-      before.apply(logarithms.data(), differences_.steps.reserve(backend_, sites.size), 1);
-    }
-    const double least = -inputs.processes.largest(-range.low.x);
-    return backend_.slopes().place_probes(to_sites_ != nullptr ? vertices : sites, least,
-                                          inputs.processes.largest(range.high.x), differences_);
-  }
-
-  double *at_probes(int components) { return at_probes_.reserve(backend_, differences_.probes() * components); }
-
-  Backend &backend_;
-  Options options_;
   Differences differences_;
-  std::optional<Side> probe_side_;
-  std::unique_ptr<MeshOperator> method_;
-  MeshOperator *to_sites_ = nullptr; ///< if the differences are taken at the vertices
-  Buffer<double> at_probes_;
-  Buffer<double> at_vertices_;
 };
+
+/// For maps to probes, which give each the value at its foot.
+SetupContext probing(const Context &context, Report &findings)
+{
+  SetupContext setup{context, findings};
+  setup.plan.crosses_gap = setup.plan.keeps_clusters = setup.plan.reports_noise = false;
+  setup.plan.precision = Precision::Double; // differences over short steps would magnify the rounding of narrow blocks
+  return setup;
+}
+
+/// Steps follow the centres' spacing. If the points are not the vertices, `to_points` maps that to them.
+PointBuffer place_probes(const Context &context, const Tree &centres, Points vertices, Points points,
+                         Operator *to_points, Differences &differences)
+{
+  Backend &backend = context.backend;
+  const double extent = context.ranks.largest(centres.size() > 0 ? std::sqrt(centres.bounds().squared_diagonal()) : 0);
+  Buffer<double> logarithms(backend, vertices.size);
+  const Box range = context.ranks.sum(backend.slopes().take_logarithms(
+      centres.size() > 0 ? backend.trees().survey(centres, vertices) : Buffer<Nearby>(), extent > 0 ? extent : 1,
+      logarithms.data()));
+  if (to_points != nullptr) {
+    to_points->apply(logarithms.data(), differences.steps.reserve(backend, points.size), 1);
+  } else {
+    differences.steps = std::move(logarithms);
+  }
+  const Buffer<double> probes = backend.slopes().place_probes(points, range.low.x, range.high.x, differences);
+  return backend.fields().load_points(probes.data(), differences.probes(), differences.dimensions,
+                                      context.options.dead_axes);
+}
 
 } // namespace
 
-std::unique_ptr<MeshOperator> make_gradient(const MeshInputs &inputs, MeshOperator &before)
+OperatorPtr differentiate(const Context &context, const GroupMap &group)
 {
-  return std::make_unique<Gradient>(inputs, before);
+  Backend &backend = context.backend;
+  const Options &options = context.options;
+  const int dimensions = group.centres->dimensions;
+  Report unread; // what the method says of the probes is no news of the meshes
+  const SetupContext of_probes = probing(context, unread);
+  const Options automatic{.execution_mode = ExecutionMode::MinimalMemory};
+  const SetupContext of_feet = probing({backend, automatic, plan_method(automatic), context.ranks, context.watch,
+                                        context.centre_label, context.site_label},
+                                       unread);
+
+  const Buffer<double> coordinates = group.centres->copy_coordinates(backend);
+  const PointBuffer vertices = backend.fields().load_points(coordinates.data(), group.centres->size, dimensions, {});
+  const PointBuffer sites = group.copy_sites(backend);
+  auto without_copies = std::make_shared<CentreSet>(of_feet, coordinates.data(), vertices.size(), dimensions);
+  const Tree &tree = without_copies->tree();
+
+  if (options.offsets != Offsets::Constant) { // levers reach off the surface, so no direction is left out
+    Differences differences{dimensions, 2, 0.2, sites.size()};
+    const GroupMap to_sites = map_group(of_probes, group.centres, copy_points(backend, sites.view()));
+    PointBuffer probes = place_probes(context, tree, vertices.view(), sites.view(), to_sites.map.get(), differences);
+    return product({std::make_shared<Differencing>(backend, std::move(differences)),
+                    map_on_levers(of_probes, group.centres, std::move(probes)).map});
+  }
+
+  const bool uses_feet =
+      has_clusters(context.plan.method) && Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
+  const bool at_vertices = uses_feet && !options.non_negative;
+  Differences differences =
+      at_vertices ? Differences{dimensions, 2, 0x1p-8, vertices.size()} : Differences{dimensions, 4, 0.2, sites.size()};
+  PointBuffer probes = place_probes(context, tree, vertices.view(), (at_vertices ? vertices : sites).view(),
+                                    at_vertices ? nullptr : group.map.get(), differences);
+  const auto fit = [&](Operator &to_feet) {
+    const Buffer<double> feet(backend, differences.probes() * dimensions);
+    to_feet.apply(coordinates.data(), feet.data(), dimensions);
+    backend.slopes().fit(feet.data(), uses_feet, differences);
+  };
+  if (!uses_feet && !(is_global(context.plan.method) && fills_volume(context, tree, sites.view()))) {
+    fit(*map_group(of_feet, without_copies, copy_points(backend, probes.view())).map);
+  }
+  without_copies.reset();
+  const OperatorPtr to_probes = map_group(of_probes, group.centres, std::move(probes)).map;
+  if (uses_feet) {
+    fit(*to_probes);
+  }
+  return product(
+      {at_vertices ? group.map : nullptr, std::make_shared<Differencing>(backend, std::move(differences)), to_probes});
 }
 
 } // namespace rbfmap

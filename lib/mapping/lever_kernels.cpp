@@ -12,16 +12,15 @@ class LeverWork final : public On<LeverKernels>
 public:
   using On::On;
 
-  double find_arms(const double *sites, const double *feet, const Buffer<Vertex> &groups, Levers &levers) override
+  double find_arms(const double *sites, const double *feet, Index count, Levers &levers) override
   {
-    Point *arms = levers.arms.reserve(backend_, groups.size());
-    const Vertex *numbers = groups.data();
+    Point *arms = levers.arms.reserve(backend_, count);
     const int dimensions = levers.dimensions;
     const auto find = [=] RBFMAP_KERNEL(Index i) {
-      arms[i] = numbers[i] >= 0 ? read_point(sites, i, dimensions) - read_point(feet, i, dimensions) : Point{};
+      arms[i] = read_point(sites, i, dimensions) - read_point(feet, i, dimensions);
       return length(arms[i]);
     };
-    return parallel_reduce(exec_, "find arms", Range1D(groups.size()).costing(5), 0.0, find, Max{});
+    return parallel_reduce(exec_, "find arms", Range1D(count).costing(5), 0.0, find, Max{});
   }
 
   Buffer<double> place_probes(const double *sites, Levers &levers) override

@@ -21,8 +21,8 @@ class LeverKernels
 public:
   virtual ~LeverKernels() = default;
 
-  /// Sets the arms, and returns the longest. A site without a group has none.
-  virtual double find_arms(const double *sites, const double *feet, const Buffer<Vertex> &groups, Levers &levers) = 0;
+  /// Sets the arms, and returns the longest.
+  virtual double find_arms(const double *sites, const double *feet, Index count, Levers &levers) = 0;
 
   /// Each site, then points half an arm from its foot along each axis.
   virtual Buffer<double> place_probes(const double *sites, Levers &levers) = 0;

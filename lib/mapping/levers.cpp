@@ -1,98 +1,102 @@
-// The option `offsets`.
+// The option `offsets`: each site hangs on its foot by a rigid lever.
 
-#include "base/failure.hpp"
-#include "mapping/groups.hpp"
+#include "mapping/group_map.hpp"
 #include "mapping/lever_kernels.hpp"
+#include "mapping/slope_kernels.hpp"
 
 namespace rbfmap
 {
 namespace
 {
 
-class Levered final : public MeshOperator
+/// From the motion of the feet, or of the probes around them, to that of the sites.
+class Sweep final : public Operator
 {
 public:
-  Levered(const MeshInputs &inputs, const Membership &groups)
-      : backend_(inputs.backend), levers_{inputs.site_side.dimensions(), {}, 0, {}, {}}
+  Sweep(Backend &backend, Levers levers)
+      : Operator(backend, {levers.arms.size(), levers.arms.size() * max(levers.probes, 1),
+                           levers.probes > 0 ? levers.dimensions : 3 * levers.dimensions - 3, levers.dimensions}),
+        levers_(std::move(levers))
   {
-    const int dimensions = levers_.dimensions;
-    const double *sites = inputs.site_side.coordinates();
-    const auto find_feet = [&](Index count) {
-      Buffer<double> feet(backend_, count * dimensions);
-      method_->apply(inputs.centre_side.coordinates(), feet.data(), dimensions);
-      return feet;
-    };
-    method_ = make_grouped(inputs, groups, sites);
-    const double longest = inputs.processes.largest(
-        backend_.levers().find_arms(sites, find_feet(groups.sites.size()).data(), groups.sites, levers_));
-    const double extent = std::sqrt(find_bounds(inputs, inputs.centre_side).squared_diagonal());
-    Report &report = inputs.report;
-    report.far_sites.reset();
-    report.largest_gap = longest;
-    if (extent > 0 && longest > extent) {
-      warn(report,
-           fmt::format(
-               "Some vertices of the {} lie farther from the {} than that is long. Check the positions of both meshes.",
-               inputs.site_label, inputs.centre_label));
-    }
-    if (inputs.options.offsets == Offsets::RigidWithRotations) {
-      // A sweep adds to the model's displacements, and a moment acts on the model. So both are in its unit.
-      auto *arms = reinterpret_cast<double *>(levers_.arms.data());
-      backend_.fields().multiply(
-          1 / (inputs.is_conservative() ? inputs.options.target_scale : inputs.options.source_scale), arms,
-          3 * levers_.arms.size(), arms);
-      width_ = 3 * dimensions - 3;
-      return;
-    }
-
-    // What the method has to say about the probes is no news of the meshes.
-    Report kept = report;
-    method_.reset();
-    const Buffer<double> probes = backend_.levers().place_probes(sites, levers_);
-    method_ = make_grouped(inputs, groups, probes.data(), levers_.probes);
-    const double untold =
-        inputs.processes.largest(backend_.levers().fit(find_feet(probes.size() / dimensions).data(), levers_));
-    report = std::move(kept);
-    width_ = dimensions;
-    constexpr double single_precision = 1e-5;
-    if (untold > single_precision * extent) {
-      warn(report, fmt::format("The displacements of the {0} cannot tell every rotation, as a beam's cannot tell its "
-                               "twist. Vertices of the {1} up to "
-                               "{2:.2g} from it miss such a rotation, and their loads lose that moment. Use \"offsets: "
-                               "rigid-with-rotations\".",
-                               inputs.centre_label, inputs.site_label, untold));
-    }
   }
 
-  void apply(const double *at_vertices, double *at_sites, int /*components*/) override
+  void apply(const double *at_feet, double *at_sites, int /*components*/) override
   {
-    method_->apply(at_vertices, at_feet(), width_);
-    backend_.levers().apply(levers_, at_feet(), at_sites);
+    backend_.levers().apply(levers_, at_feet, at_sites);
   }
 
-  void apply_transposed(const double *at_sites, double *at_vertices, int /*components*/) override
+  void apply_transposed(const double *at_sites, double *at_feet, int /*components*/) override
   {
-    backend_.levers().apply_transposed(levers_, at_sites, at_feet());
-    method_->apply_transposed(at_feet(), at_vertices, width_);
+    backend_.levers().apply_transposed(levers_, at_sites, at_feet);
+  }
+
+  /// No two sites share an input, so a unit load on all of them gives a row of each.
+  Entries list_entries() override
+  {
+    const int dimensions = shape.outputs;
+    const Index inputs_of_site = Index{max(levers_.probes, 1)} * shape.inputs;
+    const Buffer<double> rows(backend_, shape.rows * inputs_of_site);
+    Entries entries;
+    for (int axis = 0; axis < dimensions; ++axis) {
+      std::vector<double> units(shape.rows * dimensions);
+      for (Index site = 0; site < shape.rows; ++site) {
+        units[site * dimensions + axis] = 1;
+      }
+      apply_transposed(Buffer<double>(backend_, std::span<const double>(units)).data(), rows.data(), dimensions);
+      for (Index column = 0; const double value : rows.read()) {
+        entries.push_back({column / inputs_of_site * dimensions + axis, column, value});
+        ++column;
+      }
+    }
+    return entries;
   }
 
 private:
-  double *at_feet() { return at_feet_.reserve(backend_, levers_.arms.size() * max(levers_.probes, 1) * width_); }
-
-  Backend &backend_;
   Levers levers_;
-  std::unique_ptr<MeshOperator> method_;
-  int width_ = 0; ///< the components that the method maps
-  Buffer<double> at_feet_;
 };
 
 } // namespace
 
-std::unique_ptr<MeshOperator> make_levered(const MeshInputs &inputs, const Membership &groups)
+GroupMap map_on_levers(const SetupContext &context, std::shared_ptr<CentreSet> centres, PointBuffer sites,
+                       const GroupMap *before)
 {
-  MeshInputs quiet = inputs;
-  quiet.notices.two_valued = {}; // coordinates are mapped too
-  return std::make_unique<Levered>(quiet, groups);
+  Backend &backend = context.backend;
+  const Options &options = context.options;
+  const int dimensions = centres->dimensions;
+  const bool has_rotations = options.offsets == Offsets::RigidWithRotations;
+  const Buffer<double> at_sites = backend.slopes().interleave(sites.view(), dimensions);
+  const auto find_feet = [&](const GroupMap &group) {
+    Buffer<double> feet(backend, group.map->shape.rows * dimensions);
+    group.map->apply(centres->copy_coordinates(backend).data(), feet.data(), dimensions);
+    return feet;
+  };
+
+  SetupContext of_feet = context;
+  of_feet.plan.keeps_clusters = context.plan.keeps_clusters && has_rotations; // otherwise the probes' map replaces this
+  GroupMap group = map_group(of_feet, centres, copy_points(backend, sites.view()), before);
+  Levers levers{dimensions, {}, 0, {}, {}};
+  context.findings.far_sites.reset();
+  context.findings.largest_gap =
+      context.ranks.largest(backend.levers().find_arms(at_sites.data(), find_feet(group).data(), sites.size(), levers));
+  if (has_rotations) {
+    // A sweep adds to the model's displacements, and a moment acts on the model. So both are in its unit.
+    auto *arms = reinterpret_cast<double *>(levers.arms.data());
+    backend.fields().multiply(1 / (context.plan.gives_loads ? options.target_scale : options.source_scale), arms,
+                              3 * levers.arms.size(), arms);
+  } else {
+    group = {};
+    Report of_probes; // what the method says of them is no news of the meshes
+    SetupContext probing{context, of_probes};
+    probing.plan.reports_noise = false;
+    const Buffer<double> probes = backend.levers().place_probes(at_sites.data(), levers);
+    group = map_group(probing, centres,
+                      backend.fields().load_points(probes.data(), probes.size() / dimensions, dimensions, {}), before);
+    group.untold = context.ranks.largest(backend.levers().fit(find_feet(group).data(), levers));
+    context.findings.kept_clusters = of_probes.kept_clusters;
+  }
+  group.map = product({std::make_shared<Sweep>(backend, std::move(levers)), group.map});
+  group.sites = std::move(sites);
+  return group;
 }
 
 } // namespace rbfmap

@@ -131,7 +131,7 @@ public:
     parallel_for(exec_, "find elements' normals", Range1D(surface.size()).costing(200), [=] RBFMAP_KERNEL(Index e) {
       const Shape &shape = mesh.shape(e);
       of_element[e] =
-          unit_vector(normal_of(Element(mesh, e).frame(shape.centre).extent(shape.dimension), shape.dimension));
+          unit_vector(normal_of(Element(mesh, e).jacobian(shape.centre).extent(shape.dimension), shape.dimension));
       for (int k = 0; k < mesh.stride; ++k) {
         values[e * mesh.stride + k] = mesh.value(e, k);
       }
@@ -178,14 +178,13 @@ public:
     return parallel_reduce(exec_, "keep near", Range1D(near.size()), Index{0}, keep, Sum{});
   }
 
-  Groups list_members(const Buffer<Vertex> &groups, Index count, int slots, int copies) override
+  Groups list_members(const Buffer<Vertex> &groups, Index count, int slots) override
   {
-    const Buffer<Vertex> buffer(backend_, groups.size() * copies);
+    const Buffer<Vertex> buffer(backend_, groups.size());
     const Vertex *numbers = groups.data();
     Vertex *labels = buffer.data();
-    parallel_for(exec_, "label members", Range1D(buffer.size()), [=] RBFMAP_KERNEL(Index i) {
-      labels[i] = numbers[i / copies] < 0 ? static_cast<Vertex>(count) : numbers[i / copies];
-    });
+    parallel_for(exec_, "label members", Range1D(buffer.size()),
+                 [=] RBFMAP_KERNEL(Index i) { labels[i] = numbers[i] < 0 ? static_cast<Vertex>(count) : numbers[i]; });
     Groups result = backend_.fields().group(buffer, count + 1);
     Vertex *members = result.members.data();
     parallel_for(exec_, "number members", Range1D(buffer.size()), [=] RBFMAP_KERNEL(Index i) { members[i] /= slots; });

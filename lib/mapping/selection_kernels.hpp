@@ -33,9 +33,8 @@ public:
   /// Takes the points that are not near out of their groups, and returns their number.
   virtual Index keep_near(const Buffer<Vertex> &near, const Buffer<Vertex> &groups) = 0;
 
-  /// The points of each group, and then those of none. Each has `slots` entries, or stands for `copies` points in a
-  /// row.
-  virtual Groups list_members(const Buffer<Vertex> &groups, Index count, int slots, int copies) = 0;
+  /// The points of each group, and then those of none. Each has `slots` entries.
+  virtual Groups list_members(const Buffer<Vertex> &groups, Index count, int slots) = 0;
 
   /// A 1 for each point that is near, and otherwise 0.
   virtual Buffer<double> find_reached(const Buffer<Vertex> &near) = 0;

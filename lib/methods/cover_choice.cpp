@@ -22,16 +22,20 @@ struct CentreCover : CentreCache {
 
 } // namespace
 
+int largest_cluster(const Options &options)
+{
+  return options.vertices_per_cluster.value_or(volume_cluster_size);
+}
+
 ClusterOptions cluster_options(const Options &options, Index centres)
 {
   const bool automatic = Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
   const int size = options.vertices_per_cluster.value_or(surface_cluster_size);
-  constexpr double default_overlap = 0.12;
-  const double overlap = options.relative_overlap.value_or(default_overlap);
+  const double overlap = options.relative_overlap.value_or(usual_overlap);
   if (centres < 2 * Index{size} && (!automatic || options.vertices_per_cluster)) {
     return {Rule::All, static_cast<int>(centres), static_cast<int>(centres), overlap};
   }
-  return automatic ? ClusterOptions{Rule::Smooth, size, neighborhood(options), overlap}
+  return automatic ? ClusterOptions{Rule::Smooth, size, largest_cluster(options), overlap}
                    : ClusterOptions{Rule::Rows, size, size, overlap};
 }
 
@@ -55,14 +59,14 @@ Cover find_cover(const MethodInputs &inputs, Points sites, const Anchors &anchor
 }
 
 std::optional<Cover> move_cover(const MethodInputs &inputs, const Formation &formed, Points sites,
-                                const Anchors &anchors)
+                                const Anchors &anchors, Index &kept)
 {
   ClusterKernels &kernels = inputs.backend.clusters();
   const Cover moved = kernels.move(formed.cover, formed.centres.view(), inputs.centres.tree(), anchors);
   if (4 * moved.charts.size() < 3 * formed.cover.charts.size()) {
     return std::nullopt;
   }
-  inputs.report.kept_clusters = moved.charts.size();
+  inputs.findings.kept_clusters = kept = moved.charts.size();
   // Some sites were only just covered, and the slightest motion would give each of those a cluster of its own.
   ClusterOptions options = cluster_options(inputs.options, inputs.centres.size());
   options.start_margin = 0.5;

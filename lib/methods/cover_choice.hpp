@@ -3,12 +3,14 @@
 // Which clusters a partition of unity takes: new ones, or those from before its meshes moved.
 
 #include "clusters/cluster_kernels.hpp"
-#include "methods/operator.hpp"
+#include "methods/method.hpp"
 
 #include <optional>
 
 namespace rbfmap
 {
+
+int largest_cluster(const Options &options);
 
 ClusterOptions cluster_options(const Options &options, Index centres);
 
@@ -24,9 +26,9 @@ struct Formation {
   PointBuffer centres; ///< as they were then; empty until they first move
 };
 
-/// Nothing if too few of the clusters still serve.
+/// Nothing if too few of the clusters still serve. `kept` gets their number.
 std::optional<Cover> move_cover(const MethodInputs &inputs, const Formation &formed, Points sites,
-                                const Anchors &anchors);
+                                const Anchors &anchors, Index &kept);
 
 /// Some of a mesh's sites, and what has been found for them.
 struct Part {

@@ -3,10 +3,8 @@
 #include "algebra/principal_axes.hpp"
 #include "base/failure.hpp"
 #include "basis/interpolant.hpp"
-#include "methods/local_solves.hpp"
-
-#include <algorithm>
-#include <bit>
+#include "clusters/cluster_kernels.hpp"
+#include "methods/gap_kernels.hpp"
 
 namespace rbfmap
 {
@@ -23,42 +21,84 @@ constexpr double wide_gap = 0.25;
 /// Interpolation has a noise gain of about 1, and extrapolation by two spacings at the rim 1.4.
 constexpr double noisy = 2;
 
-} // namespace
+class GapTerm final : public ThinTerm
+{
+public:
+  explicit GapTerm(const Context &context) : backend_(context.backend), ranks_(context.ranks) {}
 
-GapTerm::GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, PointBuffer sites, const Method &method,
-                 Gather gather)
-    : backend_(inputs.backend), gather_(std::move(gather)), site_factor_(std::move(sites))
+  /// Returns whether there is a gap.
+  bool set_up(const SetupContext &inputs, LocalMap local);
+
+  void read(const double *input, int components, bool is_transposed) override
+  {
+    const Index count = 3 * Index{components};
+    backend_.gaps().multiply_transposed(is_transposed ? Columns{site_factor_.view()} : centre_factor_, input,
+                                        components, sums_.reserve(backend_, count), workspace_);
+    if (ranks_.are_several()) {
+      backend_.copy(mailbox_.reserve(backend_, count, false), sums_.data(), count * sizeof(double));
+    }
+  }
+
+  void add(double *result, int components, bool is_transposed) override
+  {
+    if (ranks_.are_several()) {
+      const std::span sums(mailbox_.data(), 3 * static_cast<std::size_t>(components));
+      ranks_.join(sums);
+      backend_.copy(sums_.data(), sums.data(), sums.size_bytes());
+    }
+    backend_.gaps().add_product(is_transposed ? centre_factor_ : Columns{site_factor_.view()}, sums_.data(), result,
+                                components);
+  }
+
+  [[nodiscard]] ThinFactors list_factors() const override
+  {
+    const PointBuffer images(backend_, centre_factor_.points.size);
+    backend_.gaps().transform(centre_factor_.points, centre_factor_.affine, images.mutable_view());
+    ThinFactors factors{3};
+    for (const double value : site_factor_.read()) {
+      const Index k = std::ssize(factors.left);
+      factors.left.push_back({k % site_factor_.size(), k / site_factor_.size(), value});
+    }
+    for (const double value : images.read()) {
+      const Index k = std::ssize(factors.right);
+      factors.right.push_back({k / images.size(), k % images.size(), value});
+    }
+    return factors;
+  }
+
+private:
+  Point product(Points columns, const double *field)
+  {
+    backend_.gaps().multiply_transposed({columns}, field, 1, sums_.reserve(backend_, 3), workspace_);
+    const std::vector<double> sums = sums_.read();
+    return ranks_.sum(Point{sums[0], sums[1], sums[2]});
+  }
+
+  [[nodiscard]] Magnitudes measure(Points vectors, Point factors = {1, 1, 1}) const
+  {
+    return ranks_.sum(backend_.gaps().measure(vectors, factors));
+  }
+
+  Backend &backend_;
+  Ranks ranks_;
+  Columns centre_factor_;
+  PointBuffer site_factor_;
+  Buffer<double> sums_;
+  Mailbox mailbox_; ///< the same on the host, for the other ranks
+  Buffer<double> workspace_;
+};
+
+bool GapTerm::set_up(const SetupContext &inputs, LocalMap local)
 {
   GapKernels &kernels = backend_.gaps();
-  Report &report = inputs.report;
+  Report &report = inputs.findings;
+  const Points centres = local.centres;
+  const Box &bounds = local.bounds;
+  site_factor_ = std::move(local.sites);
   const MutablePoints gaps = site_factor_.mutable_view();
   std::array counts{static_cast<double>(centres.size), static_cast<double>(gaps.size)};
-  add_up(counts);
+  ranks_.join<double>(counts);
   const auto [centre_count, site_count] = counts;
-
-  const auto map = [&](const auto &fill) {
-    const Buffer<double> field(backend_, centres.size);
-    Buffer<double> image(backend_, gaps.size);
-    fill(field.data());
-    method(field.data(), image.data());
-    return image;
-  };
-  const auto noise = [&](double *field) { kernels.fill_noise(centres, field); };
-  report.noise_gain = std::sqrt(measure({map(noise).data(), gaps.size, 0}).squares.x / site_count);
-  const Interpolant interpolant(inputs.options, BasisFunction::Auto);
-  if (*report.noise_gain > noisy) {
-    warn(report,
-         fmt::format("Noise in a field grows {:.2g} times in this mapping, and single loads may be off by as much. {}",
-                     *report.noise_gain,
-                     interpolant.function != BasisFunction::Auto
-                         ? "Leave basis-function, polynomial and degree unset, or lower max-amplification."
-                         : "Check that the meshes overlap, and merge vertices that nearly coincide."));
-  }
-  // The term has negative weights, and levers do its job in their own way.
-  if (interpolant.degree < 1 || inputs.options.non_negative || inputs.options.offsets != Offsets::Constant) {
-    site_factor_ = {};
-    return;
-  }
 
   // Coordinates from the centres' mean, in a unit in which no square overflows.
   const double diagonal = std::sqrt(bounds.squared_diagonal());
@@ -76,16 +116,19 @@ GapTerm::GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, 
   }(place_centres());
   kernels.transform(site_factor_.view(), centred, gaps);
   for (int axis = 0; axis < 3; ++axis) {
-    const auto coordinate = [&](double *field) { kernels.transform(centres, centred, axis, field); };
     if (along(bounds.high - bounds.low, axis) > 0) {
-      kernels.add(-1, map(coordinate).data(), gaps.size, gaps.axis(axis));
+      const Buffer<double> coordinate(backend_, centres.size);
+      const Buffer<double> image(backend_, gaps.size);
+      kernels.transform(centres, centred, axis, coordinate.data());
+      local.apply(coordinate.data(), image.data());
+      kernels.add(-1, image.data(), gaps.size, gaps.axis(axis));
     }
   }
   const PrincipalAxes principal({moments[0].x, moments[1].y, moments[2].z}, {moments[1].z, moments[0].z, moments[0].y});
   const auto spread = [&](int axis) { return std::sqrt(max(along(principal.variances, axis), 0.0)); };
   kernels.transform(site_factor_.view(), {{}, {}, {principal.axes[0], principal.axes[1], principal.axes[2]}}, gaps);
   const Magnitudes whole = measure(site_factor_.view());
-  if (interpolant.function == BasisFunction::Auto) {
+  if (Interpolant(inputs.options, BasisFunction::Auto).function == BasisFunction::Auto) {
     report.largest_gap = unit * std::sqrt(whole.largest_square);
     report.rms_gap = unit * std::sqrt((whole.squares.x + whole.squares.y + whole.squares.z) / site_count);
   }
@@ -104,8 +147,8 @@ GapTerm::GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, 
     widest = max(widest, factors[axis] > 0 ? std::sqrt(along(ratios, axis)) : 0);
   }
   const Magnitudes kept = measure(site_factor_.view(), {factors[0], factors[1], factors[2]});
-  const ClusterInputs limits{.centres = {}, .sites = {}, .max_amplification = max_amplification(inputs.options)};
-  const double limit = limits.max_amplification - min(largest(report.amplification.value_or(1)), limits.limit(false));
+  const ClusterInputs limits{.centres = {}, .sites = {}, .max_amplification = inputs.plan.max_amplification};
+  const double limit = limits.max_amplification - min(ranks_.largest(local.amplification), limits.limit(false));
   if (std::sqrt(lost) > 10 * flat_spread * spread(0)) {
     warn_of_flat_mesh(inputs, unit * std::sqrt(lost));
   } else if (kept.largest_sum > limit) {
@@ -126,11 +169,9 @@ GapTerm::GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, 
   }
 
   const auto is_kept = [&](int axis) { return factors[axis] > 0 ? 1.0 : 0.0; };
-  is_active_ = std::sqrt(measure(site_factor_.view(), {is_kept(0), is_kept(1), is_kept(2)}).largest_square) >
-               round_off * spread(0);
-  if (!is_active_) {
-    site_factor_ = {};
-    return;
+  const Magnitudes crossed = measure(site_factor_.view(), {is_kept(0), is_kept(1), is_kept(2)});
+  if (!(std::sqrt(crossed.largest_square) > round_off * spread(0))) {
+    return false;
   }
   // In units of the spreads, a slope is the mean of the field times a coordinate, so it is at most the field's largest
   // magnitude.
@@ -140,81 +181,36 @@ GapTerm::GapTerm(const SetupContext &inputs, const Box &bounds, Points centres, 
   for (int axis = 0; axis < 3; ++axis) {
     centre_factor_.affine.rows[axis] = (factors[axis] / centre_count / unit) * principal.axes[axis];
   }
-  report.amplification = report.amplification.value_or(0) + min(kept.largest_sum, limit);
+  report.amplification = local.amplification + min(kept.largest_sum, limit);
+  return true;
 }
 
-void GapTerm::read(const double *input, int components, bool is_transposed)
-{
-  if (!is_active_) {
-    return;
-  }
-  const Index count = 3 * Index{components};
-  backend_.gaps().multiply_transposed(is_transposed ? Columns{site_factor_.view()} : centre_factor_, input, components,
-                                      sums_.reserve(backend_, count), workspace_);
-  if (gather_) {
-    backend_.copy(mailbox_.reserve(backend_, count, false), sums_.data(), count * sizeof(double));
-  }
-}
+} // namespace
 
-void GapTerm::add(double *result, int components, bool is_transposed)
+void measure_noise(const SetupContext &context, Points centres, Operator &method)
 {
-  if (is_active_ && gather_) {
-    const std::span sums(mailbox_.data(), 3 * static_cast<std::size_t>(components));
-    add_up(sums);
-    backend_.copy(sums_.data(), sums.data(), sums.size_bytes());
-  }
-  if (is_active_) {
-    backend_.gaps().add_product(is_transposed ? centre_factor_ : Columns{site_factor_.view()}, sums_.data(), result,
-                                components);
+  Backend &backend = context.backend;
+  const Buffer<double> noise(backend, centres.size);
+  const Buffer<double> image(backend, method.shape.rows);
+  backend.gaps().fill_noise(centres, noise.data());
+  method.apply(noise.data(), image.data(), 1);
+  const Magnitudes own = backend.gaps().measure({image.data(), image.size(), 0}, {1, 1, 1});
+  const Point sums = context.ranks.sum(Point{own.squares.x, static_cast<double>(image.size())});
+  const double gain = context.findings.noise_gain.emplace(std::sqrt(sums.x / sums.y));
+  if (gain > noisy) {
+    warn(context.findings,
+         fmt::format("Noise in a field grows {:.2g} times in this mapping, and single loads may be off by as much. {}",
+                     gain,
+                     Interpolant(context.options, BasisFunction::Auto).function != BasisFunction::Auto
+                         ? "Leave basis-function, polynomial and degree unset, or lower max-amplification."
+                         : "Check that the meshes overlap, and merge vertices that nearly coincide."));
   }
 }
 
-std::vector<double> GapTerm::centre_factor() const
+std::unique_ptr<ThinTerm> make_gap_term(const SetupContext &context, LocalMap local)
 {
-  PointBuffer images(backend_, centre_factor_.points.size);
-  backend_.gaps().transform(centre_factor_.points, centre_factor_.affine, images.mutable_view());
-  return images.read();
-}
-
-void GapTerm::add_up(std::span<double> values) const
-{
-  if (gather_) {
-    const std::vector<double> all = gather_(values);
-    std::ranges::fill(values, 0);
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      values[i % values.size()] += all[i];
-    }
-  }
-}
-
-double GapTerm::largest(double own) const
-{
-  return gather_ ? std::ranges::max(gather_({&own, 1})) : own;
-}
-
-Point GapTerm::product(Points columns, const double *field)
-{
-  backend_.gaps().multiply_transposed({columns}, field, 1, sums_.reserve(backend_, 3), workspace_);
-  std::vector<double> sums = sums_.read();
-  add_up(sums);
-  return {sums[0], sums[1], sums[2]};
-}
-
-Magnitudes GapTerm::measure(Points vectors, Point factors) const
-{
-  using Numbers = std::array<double, sizeof(Magnitudes) / sizeof(double)>;
-  const Magnitudes own = backend_.gaps().measure(vectors, factors);
-  if (!gather_) {
-    return own;
-  }
-  const std::vector<double> all = gather_(std::bit_cast<Numbers>(own));
-  Magnitudes total;
-  for (auto next = all.begin(); next != all.end(); next += Numbers().size()) {
-    Numbers part;
-    std::copy_n(next, part.size(), part.begin());
-    total = total + std::bit_cast<Magnitudes>(part);
-  }
-  return total;
+  auto term = std::make_unique<GapTerm>(context);
+  return term->set_up(context, std::move(local)) ? std::move(term) : nullptr;
 }
 
 } // namespace rbfmap

@@ -1,19 +1,23 @@
 #pragma once
 
+#include "methods/method.hpp"
 #include "methods/range_kernels.hpp"
-#include "runtime/field_kernels.hpp"
 
 namespace rbfmap
 {
 
 /// What `bounds: local` allows a method's result to be; see `RangeKernels` for the layout.
-class LocalRanges
+class LocalRanges final : public Operator
 {
 public:
-  LocalRanges(Backend &backend, Neighborhoods around) : backend_(backend), around_(std::move(around)) {}
+  LocalRanges(const MethodInputs &inputs, Neighborhoods around)
+      : Operator(inputs.backend, shape_of_ranges(inputs.plan, around.of_site.size(), inputs.centres.size())),
+        around_(std::move(around))
+  {
+  }
 
   /// From the least to the largest value around each site.
-  void find(const double *at_centres, double *at_sites, int components)
+  void apply(const double *at_centres, double *at_sites, int components) override
   {
     double *ranges = ranges_.reserve(backend_, 2 * around_.members.rows() * components);
     backend_.ranges().find_ranges(around_.members, at_centres, ranges, components);
@@ -21,7 +25,7 @@ public:
   }
 
   /// From the sum of the negative loads around each centre to that of the positive ones.
-  void find_for_loads(const double *at_sites, double *at_centres, int components)
+  void apply_transposed(const double *at_sites, double *at_centres, int components) override
   {
     if (sites_.offsets.empty()) {
       transposed_ = backend_.sparse().transpose(around_.members);
@@ -35,7 +39,6 @@ public:
   }
 
 private:
-  Backend &backend_;
   Neighborhoods around_;
   Groups sites_;
   Csr transposed_;

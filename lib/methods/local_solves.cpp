@@ -15,17 +15,12 @@ constexpr double widest_gap = 0.05;
 
 } // namespace
 
-double max_amplification(const Options &options)
-{
-  return options.max_amplification.value_or(options.constraint == Constraint::Conservative ? 8 : 100);
-}
-
 LocalSolves::LocalSolves(const MethodInputs &inputs, const Tree &sites, const Anchors &anchors)
     : inputs_(inputs), sites_(sites), far_(Buffer<Vertex>::zeros(inputs.backend, sites.size()))
 {
   const Options &options = inputs.options;
   const Interpolant interpolant(options, BasisFunction::Auto);
-  interpolant.describe(inputs.report);
+  interpolant.describe(inputs.findings);
   cluster_inputs = {
       .centres = inputs.centres.points(),
       .sites = sites.points.view(),
@@ -41,7 +36,7 @@ LocalSolves::LocalSolves(const MethodInputs &inputs, const Tree &sites, const An
       .member_offsets = inputs.centres.member_offsets(),
       .side_conditions = interpolant.polynomial == Polynomial::On,
       .degree = interpolant.degree,
-      .max_amplification = max_amplification(options)};
+      .max_amplification = inputs.plan.max_amplification};
 }
 
 void LocalSolves::report(const ClusterSummary &summary) const
@@ -52,7 +47,7 @@ void LocalSolves::report(const ClusterSummary &summary) const
          "Check the coordinates of both meshes, and that their units agree.",
          inputs_.centre_label);
   }
-  Report &report = inputs_.report;
+  Report &report = inputs_.findings;
   report.amplification = summary.amplification;
   report.clusters = summary.clusters;
   report.rough_clusters = summary.rough;

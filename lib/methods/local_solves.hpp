@@ -3,13 +3,10 @@
 // What the partition of unity and the local stencils share.
 
 #include "clusters/cluster_kernels.hpp"
-#include "methods/operator.hpp"
+#include "methods/method.hpp"
 
 namespace rbfmap
 {
-
-/// The limit on the whole mapping's amplification. What the clusters leave of it is the gap term's.
-double max_amplification(const Options &options);
 
 /// What a local method solves with, and finds out on the way.
 class LocalSolves

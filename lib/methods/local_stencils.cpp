@@ -4,6 +4,7 @@
 #include "basis/interpolant.hpp"
 #include "clusters/stencil_kernels.hpp"
 #include "clusters/stencil_matrix.hpp"
+#include "methods/local_ranges.hpp"
 #include "methods/local_solves.hpp"
 
 namespace rbfmap
@@ -18,15 +19,15 @@ int widest_stencil(const Options &options)
   return options.neighbors.value_or(is_automatic && !options.non_negative ? volume_cluster_size : stencil_size);
 }
 
-class LocalStencils final : public Operator
+class LocalStencils final : public MethodOperator
 {
 public:
-  explicit LocalStencils(MethodInputs &inputs) : backend_(inputs.backend)
+  explicit LocalStencils(MethodInputs &inputs) : MethodOperator(inputs)
   {
     const auto at_most = [&](int wanted) { return static_cast<int>(min<Index>(wanted, inputs.centres.size())); };
     const int size = at_most(inputs.options.neighbors.value_or(stencil_size));
     // Transposing holds the matrix three times over, and sorts its entries.
-    const double per_entry = inputs.options.constraint == Constraint::Conservative ? 56 : 12;
+    const double per_entry = inputs.plan.gives_loads ? 56 : 12;
     require_memory(inputs, per_entry * size * static_cast<double>(inputs.sites.size()),
                    "Lower neighbors, or set \"method: rbf-pum-direct\", which can do without storing its weights.");
     // In their tree's order, neighbouring sites search and read the same centres.
@@ -44,11 +45,12 @@ public:
                                               {size, {}, rule, &anchors, nullptr, inputs.options.non_negative}, summary,
                                               at_most(widest_stencil(inputs.options))));
     solves.report(summary);
+    amplification = summary.amplification;
     site_order_ = std::move(sites.order);
     sites_ = std::move(sites.points);
-    if (has_local_bounds(inputs.options)) {
+    if (inputs.plan.has_local_bounds) {
       forward_->as_csr([&](const Csr &csr) {
-        ranges = std::make_unique<LocalRanges>(backend_, backend_.ranges().of_rows(csr, site_order_));
+        ranges = std::make_shared<LocalRanges>(inputs, backend_.ranges().of_rows(csr, site_order_));
       });
     }
   }
@@ -81,19 +83,14 @@ public:
     return copy_points(backend_, sites_.view(), backend_.fields().invert(site_order_));
   }
 
-  void list_entries(const EntrySink &sink) override
+  Entries list_entries() override
   {
     const std::vector<Vertex> sites = site_order_.read();
-    matrix(forward_, backward_).as_csr([&](const Csr &csr) {
-      const std::vector<Index> offsets = csr.offsets.read();
-      const std::vector<Vertex> centres = csr.indices.read();
-      const std::vector<double> values = csr.values.read();
-      for (Index row = 0; row < csr.rows(); ++row) {
-        for (Index k = offsets[row]; k < offsets[row + 1]; ++k) {
-          sink(sites[row], centres[k], values[k]);
-        }
-      }
-    });
+    Entries entries = matrix(forward_, backward_).as_csr(entries_of);
+    for (Entry &entry : entries) {
+      entry.row = sites[entry.row];
+    }
+    return entries;
   }
 
 private:
@@ -103,7 +100,6 @@ private:
     return wanted ? *wanted : wanted.emplace(other.value().transposed());
   }
 
-  Backend &backend_;
   Buffer<Vertex> site_order_;
   PointBuffer sites_;
   std::optional<SparseOperator> forward_;
@@ -116,8 +112,7 @@ private:
 template <>
 MethodCode method_code<Method::Local>()
 {
-  return {[](MethodInputs &inputs) -> std::unique_ptr<Operator> { return std::make_unique<LocalStencils>(inputs); },
-          widest_stencil};
+  return {make_method<LocalStencils>, nullptr, widest_stencil};
 }
 
 } // namespace rbfmap

@@ -1,15 +1,15 @@
-#include "methods/operator.hpp"
+#include "methods/method.hpp"
 
 namespace rbfmap
 {
 namespace
 {
 
-class NearestNeighbor final : public Operator
+class NearestNeighbor final : public MethodOperator
 {
 public:
   explicit NearestNeighbor(MethodInputs &inputs)
-      : backend_(inputs.backend), centres_(inputs.centres.size()), sites_(std::move(inputs.sites)),
+      : MethodOperator(inputs), sites_(std::move(inputs.sites)),
         nearest_(backend_.trees().nearest(inputs.centres.tree(), sites_.view()))
   {
   }
@@ -31,24 +31,19 @@ public:
 
   void mark_used(const Flags &centres) override { backend_.fields().mark(nearest_, centres); }
 
-  void list_entries(const EntrySink &sink) override
+  Entries list_entries() override
   {
-    Vertex site = 0;
-    for (const Vertex centre : nearest_.read()) {
-      sink(site++, centre, 1);
-    }
+    return gathering(backend_, Buffer<Vertex>::copy_of(backend_, nearest_), shape.columns)->list_entries();
   }
 
 private:
   void prepare_transpose()
   {
     if (sites_by_centre_.offsets.empty()) {
-      sites_by_centre_ = backend_.fields().group(nearest_, centres_);
+      sites_by_centre_ = backend_.fields().group(nearest_, shape.columns);
     }
   }
 
-  Backend &backend_;
-  Index centres_;
   PointBuffer sites_;
   Buffer<Vertex> nearest_;
   Groups sites_by_centre_;
@@ -59,8 +54,7 @@ private:
 template <>
 MethodCode method_code<Method::NearestNeighbor>()
 {
-  return {[](MethodInputs &inputs) -> std::unique_ptr<Operator> { return std::make_unique<NearestNeighbor>(inputs); },
-          [](const Options &) { return 1; }};
+  return {make_method<NearestNeighbor>, nullptr, [](const Options &) { return 1; }};
 }
 
 } // namespace rbfmap

@@ -4,6 +4,7 @@
 #include "methods/partition_of_unity.hpp"
 
 #include "clusters/cluster_blocks.hpp"
+#include "methods/local_ranges.hpp"
 #include "methods/local_solves.hpp"
 #include "runtime/storage.hpp"
 
@@ -16,21 +17,21 @@ namespace
 
 /// Whether the blocks hold floats. A named function may amplify their rounding, and would lose the exactness of a
 /// higher degree.
-bool is_narrow(const Options &options, const ClusterInputs &inputs, double wide_bytes)
+bool is_narrow(Precision precision, const ClusterInputs &inputs, double wide_bytes)
 {
   // Smaller blocks stay in a GPU's cache, or a CPU's last one. The rounding also grows with the square of the spacing.
   constexpr double cached = 50e6;
-  return options.precision == Precision::Auto ? wide_bytes > cached && !inputs.is_named() && !inputs.leave_out &&
-                                                    inputs.max_amplification <= max_amplification({})
-                                              : options.precision == Precision::Mixed;
+  return precision == Precision::Auto ? wide_bytes > cached && !inputs.is_named() && !inputs.leave_out &&
+                                            inputs.max_amplification <= usual_amplification
+                                      : precision == Precision::Mixed;
 }
 
-class PartitionOfUnity final : public Operator
+class PartitionOfUnity final : public MethodOperator
 {
 public:
   /// With `weights`, a part is given; see `make_part_of_unity`.
   PartitionOfUnity(MethodInputs &inputs, bool leave_out, Part part = {}, Buffer<double> *weights = nullptr)
-      : backend_(inputs.backend), centres_(inputs.centres),
+      : MethodOperator(inputs), centres_(inputs.centres),
         sites_(weights != nullptr ? backend_.trees().extend(part.sites, inputs.sites.view()) : sort_sites(inputs)),
         site_positions_(backend_.fields().invert(sites_.order))
   {
@@ -55,13 +56,13 @@ public:
       backend_.fields().gather(site_positions_, slots_.totals.data(), weights->reserve(backend_, sites.size), 1);
     }
     slots_.totals = {};
-    if (has_local_bounds(options)) {
-      ranges = std::make_unique<LocalRanges>(
-          backend_, backend_.ranges().of_clusters(cover, slots_, site_positions_, centres_.size()));
+    if (inputs.plan.has_local_bounds) {
+      ranges = std::make_shared<LocalRanges>(
+          inputs, backend_.ranges().of_clusters(cover, slots_, site_positions_, centres_.size()));
     }
     const int size = cluster_options(options, centres_.size()).size;
     std::array sets{kernels.form(cover, slots_, 0, size), kernels.form(cover, slots_, size, cover.size)};
-    if (is_new && inputs.may_be_replaced) {
+    if (is_new && inputs.plan.keeps_clusters) {
       formation_ = std::make_shared<Formation>(Formation{std::move(cover), {}});
       inputs.cache = nullptr; // updates now start from the whole cover
     }
@@ -156,14 +157,17 @@ public:
     return copy_points(backend_, sites_.points.view(), site_positions_);
   }
 
-  void list_entries(const EntrySink &sink) override
+  Entries list_entries() override
   {
     const std::vector<Vertex> order = sites_.order.read();
     const std::vector<Vertex> slot_sites = slots_.sites.read();
+    Entries entries;
     for (ClusterBlocks &blocks : sets_) {
-      blocks.list_entries(
-          [&](Vertex slot, Vertex centre, double value) { sink(order[slot_sites[slot]], centre, value); });
+      blocks.list_entries([&](Vertex slot, Vertex centre, double value) {
+        value != 0 ? entries.push_back({order[slot_sites[slot]], centre, value}) : void();
+      });
     }
+    return entries;
   }
 
 private:
@@ -194,9 +198,10 @@ private:
     if (formed.centres.size() == 0) {
       formed.centres = copy_points(backend_, before->centres_.points());
     }
-    std::optional<Cover> cover = move_cover(inputs, formed, sites_.points.view(), anchors_);
+    Index kept = 0;
+    std::optional<Cover> cover = move_cover(inputs, formed, sites_.points.view(), anchors_, kept);
     // Each update would have to find the added clusters again, so after many of them the next one starts afresh.
-    if (cover && 10 * (cover->charts.size() - *inputs.report.kept_clusters) <= formed.cover.charts.size()) {
+    if (cover && 10 * (cover->charts.size() - kept) <= formed.cover.charts.size()) {
       formation_ = before->formation_;
     }
     return cover;
@@ -209,7 +214,7 @@ private:
     recipe.leave_out = leave_out;
     recipe.slot_sites = slots_.sites.data();
     recipe.slot_weights = slots_.weights.data();
-    const bool narrow = is_narrow(inputs.options, recipe,
+    const bool narrow = is_narrow(inputs.plan.precision, recipe,
                                   ClusterBlocks::bytes_to_store(sets[0]) + ClusterBlocks::bytes_to_store(sets[1]));
     if (narrow) {
       backend_.clusters().round_weights(slots_);
@@ -230,9 +235,10 @@ private:
       }
     }
     solves.report(summary);
-    inputs.report.execution_mode = stored ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
-    inputs.report.precision = narrow ? Precision::Mixed : Precision::Double;
-    if (stored && !inputs.may_be_replaced) { // only solves need these
+    amplification = summary.amplification;
+    inputs.findings.execution_mode = stored ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
+    inputs.findings.precision = narrow ? Precision::Mixed : Precision::Double;
+    if (stored && !inputs.plan.keeps_clusters) { // only solves need these
       slots_.weights = {};
       anchors_ = {};
       std::ranges::for_each(sets_, &ClusterBlocks::release_charts);
@@ -274,7 +280,6 @@ private:
     parts_by_centre_ = backend_.fields().group(centres, centres_.size());
   }
 
-  Backend &backend_;
   const Centres &centres_;
   Tree sites_;
   Buffer<Vertex> site_positions_;
@@ -294,20 +299,12 @@ private:
 template <>
 MethodCode method_code<Method::PumDirect>()
 {
-  return {[](MethodInputs &inputs) -> std::unique_ptr<Operator> {
-            return std::make_unique<PartitionOfUnity>(inputs, false);
-          },
-          [](const Options &options) { return options.vertices_per_cluster.value_or(volume_cluster_size); }};
+  return {make_method<PartitionOfUnity, false>, make_method<PartitionOfUnity, true>, largest_cluster};
 }
 
-std::unique_ptr<Operator> make_part_of_unity(MethodInputs &inputs, Part part, Buffer<double> &weights)
+std::shared_ptr<MethodOperator> make_part_of_unity(MethodInputs &inputs, Part part, Buffer<double> &weights)
 {
-  return std::make_unique<PartitionOfUnity>(inputs, false, std::move(part), &weights);
-}
-
-std::unique_ptr<Operator> cross_validate_partition_of_unity(MethodInputs &inputs)
-{
-  return std::make_unique<PartitionOfUnity>(inputs, true);
+  return std::make_shared<PartitionOfUnity>(inputs, false, std::move(part), &weights);
 }
 
 } // namespace rbfmap

@@ -32,6 +32,7 @@ inline constexpr MethodRow methods[] = {
     {"rbf-pum-direct", Systems::Many, keys::Function | keys::Clusters | keys::Limit | keys::Storage},
     {"rbf-global-iterative", Systems::One, keys::Function | keys::Storage | keys::Iteration},
     {"rbf-local", Systems::Many, keys::Function | keys::Stencils | keys::Limit},
+    {"overlaps", Systems::None, keys::Common},
 };
 
 /// A GPU's executor is the module librbfmap_NAME.so, whose entry point is rbfmap_make_NAME_backend.
@@ -64,14 +65,6 @@ constexpr const ExecutorRow &row_of(ExecutorKind executor)
   return executors[static_cast<int>(executor)];
 }
 
-constexpr Method chosen_method(const Options &options)
-{
-  if (options.non_negative && options.method != Method::NearestNeighbor) {
-    return Method::Local;
-  }
-  return options.method == Method::Auto ? Method::PumDirect : options.method;
-}
-
 constexpr bool is_global(Method method)
 {
   return row_of(method).systems == Systems::One;
@@ -98,30 +91,10 @@ constexpr bool integrates_cells(Constraint constraint)
   return constraint == Constraint::IntegralPreserving || gives_nodal_loads(constraint);
 }
 
-/// Weights that are never negative keep such bounds by themselves.
-constexpr bool has_local_bounds(const Options &options)
+/// Whether a mesh has cells of the wanted dimension as its highest, or as a solid's boundary.
+constexpr bool offers_cells(int highest, int space, int wanted)
 {
-  return options.bounds.local && !options.non_negative && has_clusters(options.method);
-}
-
-/// Whether the method maps between other points than the meshes' own, if at all.
-constexpr bool is_composite(const Options &options)
-{
-  return integrates_cells(options.constraint) || options.two_sided || options.offsets != Offsets::Constant ||
-         options.max_distance;
-}
-
-/// For a field that the source has, or for the transpose one that the target has.
-constexpr int result_components(const Options &options, int dimensions, int components, bool transposed = false)
-{
-  const bool at_sites = transposed == (options.constraint == Constraint::Conservative);
-  if (options.constraint == Constraint::PressureLoads) {
-    return at_sites ? dimensions : 1;
-  }
-  if (options.offsets == Offsets::RigidWithRotations && !at_sites) {
-    return dimensions == 3 ? 6 : 3;
-  }
-  return options.offsets == Offsets::Constant ? components : dimensions;
+  return highest == wanted || (highest == space && wanted == highest - 1);
 }
 
 /// Of the cells that a scaled-consistent constraint integrates over.

@@ -85,7 +85,7 @@ void check_function(const Options &o, Rules &rules)
                "does nothing with \"polynomial: off\". Remove one");
 }
 
-void check_steps(const Options &o, Rules &rules)
+void check_pairs(const Options &o, Rules &rules)
 {
   const double low = o.bounds.low.value_or(-infinity);
   const double high = o.bounds.high.value_or(infinity);
@@ -94,8 +94,10 @@ void check_steps(const Options &o, Rules &rules)
   rules.forbid(o.bounds.local && (o.bounds.low || o.bounds.high), "bounds", "is both local and a range. Keep one");
   rules.forbid(o.bounds.local && is_global(o.method), "bounds",
                "is local, but a global method has no values around a site. Give a range, or change the method");
-  rules.forbid(o.non_negative && is_global(o.method), "non-negative",
-               "takes the place of a local method. Remove it, or remove the method");
+  rules.forbid(o.non_negative && (is_global(o.method) || o.method == Method::PumDirect), "non-negative",
+               "has the stencils of rbf-local, since this method's weights are negative in places. Remove the method");
+  rules.forbid(o.method == Method::Overlaps && !integrates_cells(o.constraint), "method",
+               "is overlaps, which gives integrals. Choose integral-preserving, nodal-loads or pressure-loads");
   rules.forbid(o.non_negative &&
                    (o.basis_function != BasisFunction::Auto || o.support_radius || o.polynomial || o.degree),
                "non-negative", "has weights of its own. Remove basis-function, support-radius, polynomial and degree");
@@ -130,7 +132,7 @@ std::optional<Violation> find_violation(const Options &options)
   Rules rules;
   check_keys(options, rules);
   check_function(options, rules);
-  check_steps(options, rules);
+  check_pairs(options, rules);
   rules.forbid(options.summation == Summation::Fast && options.execution_mode == ExecutionMode::MinimalCompute,
                "summation", "is fast, which stores no matrix. Remove it, or remove execution-mode");
   return rules.first;

@@ -2,6 +2,7 @@
 
 #include "base/points.hpp"
 #include "runtime/hooks.hpp"
+#include "runtime/kernel_groups.hpp"
 #include "runtime/recycler.hpp"
 
 #include <rbfmap/error.hpp>
@@ -16,30 +17,10 @@
 namespace rbfmap
 {
 
-class AssemblyKernels;
-class BlockKernels;
-class CellKernels;
-class CloudKernels;
-class ClusterKernels;
+#define RBFMAP_DECLARE(Interface, name) class Interface;
+RBFMAP_KERNEL_GROUPS(RBFMAP_DECLARE)
+#undef RBFMAP_DECLARE
 class DenseAlgebra;
-class EntropyKernels;
-class FacetKernels;
-class FieldKernels;
-class GapKernels;
-class GlobalKernels;
-class HaloKernels;
-class IntegralKernels;
-class LeverKernels;
-class LimitKernels;
-class OverlapKernels;
-class RangeKernels;
-class SelectionKernels;
-class SlopeKernels;
-class SparseKernels;
-class StencilKernels;
-class SumKernels;
-class SumPlanKernels;
-class TreeKernels;
 struct Csr;
 
 /// A vendor library's product of one sparse matrix with a contiguous vector.
@@ -52,29 +33,9 @@ public:
 
 /// All kernels, compiled for one executor.
 struct Kernels {
-  std::shared_ptr<FieldKernels> fields;
-  std::shared_ptr<TreeKernels> trees;
-  std::shared_ptr<GlobalKernels> global;
-  std::shared_ptr<ClusterKernels> clusters;
-  std::shared_ptr<BlockKernels> blocks;
-  std::shared_ptr<GapKernels> gaps;
-  std::shared_ptr<SparseKernels> sparse;
-  std::shared_ptr<StencilKernels> stencils;
-  std::shared_ptr<HaloKernels> halo;
-  std::shared_ptr<AssemblyKernels> assembly;
-  std::shared_ptr<CellKernels> cells;
-  std::shared_ptr<FacetKernels> facets;
-  std::shared_ptr<OverlapKernels> overlaps;
-  std::shared_ptr<IntegralKernels> integrals;
-  std::shared_ptr<CloudKernels> clouds;
-  std::shared_ptr<RangeKernels> ranges;
-  std::shared_ptr<EntropyKernels> entropy;
-  std::shared_ptr<LimitKernels> limits;
-  std::shared_ptr<SelectionKernels> selections;
-  std::shared_ptr<LeverKernels> levers;
-  std::shared_ptr<SlopeKernels> slopes;
-  std::shared_ptr<SumPlanKernels> sum_plans;
-  std::shared_ptr<SumKernels> sums;
+#define RBFMAP_HOLD(Interface, name) std::shared_ptr<Interface> name;
+  RBFMAP_KERNEL_GROUPS(RBFMAP_HOLD)
+#undef RBFMAP_HOLD
 };
 
 /// What host code needs to know of an executor. The defaults are a CPU's.
@@ -198,29 +159,15 @@ public:
   /// Null if the executor has none for this matrix, whose arrays must outlive it.
   virtual std::unique_ptr<VendorProduct> vendor_product(const Csr & /*matrix*/) { return nullptr; }
 
-  [[nodiscard]] FieldKernels &fields() const { return *kernels_.fields; }
-  [[nodiscard]] TreeKernels &trees() const { return *kernels_.trees; }
-  [[nodiscard]] GlobalKernels &global() const { return *kernels_.global; }
-  [[nodiscard]] ClusterKernels &clusters() const { return *kernels_.clusters; }
-  [[nodiscard]] BlockKernels &blocks() const { return *kernels_.blocks; }
-  [[nodiscard]] GapKernels &gaps() const { return *kernels_.gaps; }
-  [[nodiscard]] SparseKernels &sparse() const { return *kernels_.sparse; }
-  [[nodiscard]] StencilKernels &stencils() const { return *kernels_.stencils; }
-  [[nodiscard]] HaloKernels &halo() const { return *kernels_.halo; }
-  [[nodiscard]] AssemblyKernels &assembly() const { return *kernels_.assembly; }
-  [[nodiscard]] CellKernels &cells() const { return *kernels_.cells; }
-  [[nodiscard]] FacetKernels &facets() const { return *kernels_.facets; }
-  [[nodiscard]] OverlapKernels &overlaps() const { return *kernels_.overlaps; }
-  [[nodiscard]] IntegralKernels &integrals() const { return *kernels_.integrals; }
-  [[nodiscard]] CloudKernels &clouds() const { return *kernels_.clouds; }
-  [[nodiscard]] RangeKernels &ranges() const { return *kernels_.ranges; }
-  [[nodiscard]] EntropyKernels &entropy() const { return *kernels_.entropy; }
-  [[nodiscard]] LimitKernels &limits() const { return *kernels_.limits; }
-  [[nodiscard]] SelectionKernels &selections() const { return *kernels_.selections; }
-  [[nodiscard]] LeverKernels &levers() const { return *kernels_.levers; }
-  [[nodiscard]] SlopeKernels &slopes() const { return *kernels_.slopes; }
-  [[nodiscard]] SumPlanKernels &sum_plans() const { return *kernels_.sum_plans; }
-  [[nodiscard]] SumKernels &sums() const { return *kernels_.sums; }
+  // NOLINTBEGIN(bugprone-macro-parentheses)
+#define RBFMAP_OFFER(Interface, name)                                                                                  \
+  [[nodiscard]] Interface &name() const                                                                                \
+  {                                                                                                                    \
+    return *kernels_.name;                                                                                             \
+  }
+  RBFMAP_KERNEL_GROUPS(RBFMAP_OFFER)
+#undef RBFMAP_OFFER
+  // NOLINTEND(bugprone-macro-parentheses)
 
 protected:
   [[nodiscard]] virtual std::size_t free_memory() const = 0;

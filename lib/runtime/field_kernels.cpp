@@ -39,7 +39,7 @@ struct GroupSums {
   /// Of every `step`-th member, from that at `first` on.
   [[nodiscard]] RBFMAP_KERNEL double part(Index group, int c, int first, int step) const
   {
-    const double base = Averages ? value(offsets[group], c) : 0;
+    const double base = Averages && offsets[group] < offsets[group + 1] ? value(offsets[group], c) : 0;
     double total = 0;
     RBFMAP_GPU_UNROLL(4)
     for (Index k = offsets[group] + first; k < offsets[group + 1]; k += step) {
@@ -50,8 +50,9 @@ struct GroupSums {
 
   RBFMAP_KERNEL void finish(Index group, int c, double total) const
   {
+    const Vertex count = offsets[group + 1] - offsets[group];
     to[(places != nullptr ? places[group] : group) * components + c] =
-        Averages ? value(offsets[group], c) + total / (offsets[group + 1] - offsets[group]) : total;
+        Averages && count > 0 ? value(offsets[group], c) + total / count : total;
   }
 
   RBFMAP_KERNEL void operator()(Index group) const

@@ -115,7 +115,7 @@ public:
   virtual void sum(const Groups &groups, const double *from, double *to, int components,
                    const Vertex *places = nullptr) = 0;
 
-  /// Each group's mean, which is exact if its values are equal.
+  /// Each group's mean, which is exact if its values are equal. An empty group gets 0.
   virtual void average(const Groups &groups, const double *from, double *to, int components) = 0;
 
   /// The transpose of `average`: each member gets an equal share of its group's value.

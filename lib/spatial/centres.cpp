@@ -67,12 +67,6 @@ Vertex Centres::vertex_at(Index centre) const
   return merged() > 0 ? members_.members.read(members_.offsets.read(centre)) : tree_.order.read(centre);
 }
 
-std::array<std::vector<Vertex>, 2> Centres::read_members() const
-{
-  const Groups groups = backend_.fields().group(centre_of_, size());
-  return {groups.offsets.read(), groups.members.read()};
-}
-
 void Centres::collect(const double *at_vertices, double *at_centres, int components) const
 {
   if (merged() > 0) {

@@ -36,9 +36,6 @@ public:
   /// A vertex of the mesh that lies at a centre, for messages.
   [[nodiscard]] Vertex vertex_at(Index centre) const;
 
-  /// The offsets and members of `Groups`, on the host: the vertices at each centre.
-  [[nodiscard]] std::array<std::vector<Vertex>, 2> read_members() const;
-
   /// From values at the vertices to values at the centres, and the transpose of that.
   void collect(const double *at_vertices, double *at_centres, int components) const;
   void distribute(const double *at_centres, double *at_vertices, int components) const;

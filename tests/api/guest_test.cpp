@@ -1,8 +1,8 @@
 // What a host does around a mapping must neither break it nor be changed by it.
 
-#include "distributed/sharing.hpp"
 #include "executors/cpu/memory_limits.hpp"
 #include "mapping/methods.hpp"
+#include "ranks/sharing.hpp"
 
 #include <omp.h>
 #include <sys/wait.h>

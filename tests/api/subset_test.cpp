@@ -73,8 +73,12 @@ BOOST_AUTO_TEST_CASE(cells_matrices_and_messages_count_all_vertices)
   BOOST_TEST((matrix.rows == 60 && matrix.columns == 60 && matrix.offsets[1] == 0 && matrix.indices[0] == 1));
   field[41] = NAN;
   BOOST_TEST(fails(ErrorCode::InvalidInput, {"vertex 41 ", "wing"}, [&] { return mapping.map(field); }));
-  cells[4] = 2;
-  BOOST_TEST(fails(ErrorCode::InvalidInput, {"Cell 1 ", "outside the subset"}, [&] { mapping.update_source(whole); }));
+  cells[4] = 2; // outside the subset, so the second cell takes no part
+  mapping.update_source(whole);
+  std::vector<std::int64_t> fewer = plain_cells;
+  fewer.erase(fewer.begin() + 3, fewer.begin() + 6);
+  BOOST_TEST(mapping.map(spread(mesh.sample(franke), 1, NAN)) ==
+             Mapping({mesh.coordinates, 2, fewer}, target, scaled).map(mesh.sample(franke)));
   BOOST_TEST(fails(ErrorCode::InvalidInput, {"no longer fits"}, [&] { mapping.update_source(target); }));
 }
 

@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(a_pressure_acts_into_a_solid_whichever_way_the_wall_faces)
     BOOST_TEST(asymmetry(mapping, source.points.size()) < 1e-13);
     BOOST_TEST(
         fails(ErrorCode::InvalidInput, {"pressure-loads", "1 component"}, [&] { (void)mapping.map(noise(216), 3); }));
-    BOOST_TEST(fails(ErrorCode::InvalidOption, {"mix"}, [&] { (void)mapping.matrix(); }));
+    BOOST_TEST(mapping.matrix().rows == std::ssize(loads));
   }
 }
 

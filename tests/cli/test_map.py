@@ -211,9 +211,9 @@ class Matrix(CommandTest):
         parts = self.multiply("h.mtx", values) + self.multiply("l.mtx", self.multiply("r.mtx", values))
         self.assert_close(parts, [1, 0.05])
 
-    def test_a_global_method_has_none_and_nothing_is_written(self):
-        run = self.map("--matrix", "h.mtx", config="method: rbf-global-direct\n", status=1)
-        self.assertIn("rbf-local", run.stderr)
+    def test_a_mapping_with_bounds_has_none_and_nothing_is_written(self):
+        run = self.map("--matrix", "h.mtx", config="bounds: local\n", status=1)
+        self.assertIn("not linear", run.stderr)
         self.assertFalse((self.folder / "h.mtx").exists() or (self.folder / "out.csv").exists())
 
     def test_it_may_not_replace_an_input(self):

@@ -69,7 +69,7 @@ contains
     call mapping%evaluate(field, transpose(target), mapped, stat, errmsg)
     call expect(RBFMAP_INVALID_INPUT, "(dimensions, points)")
     call mapping%matrix(csr, stat, errmsg)
-    call expect(RBFMAP_INVALID_OPTION, "dense")
+    call expect(RBFMAP_OK, "")
     mapped = -1
     field(3) = ieee_value(field(3), ieee_quiet_nan)
     call mapping%map(field, mapped, stat, errmsg)

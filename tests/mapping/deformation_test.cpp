@@ -131,7 +131,7 @@ BOOST_AUTO_TEST_CASE(other_meshes_that_lie_apart_keep_the_local_method)
 
 BOOST_AUTO_TEST_CASE(an_option_of_the_local_method_keeps_that)
 {
-  for_each_of({"method: rbf-pum-direct", "vertices-per-cluster: 30", "bounds: local", "max-distance: 0.1",
+  for_each_of({"method: rbf-pum-direct", "vertices-per-cluster: 30", "bounds: local", "max-amplification: 20",
                "basis-function: thin-plate-splines"},
               [](const std::string &entries) {
                 BOOST_TEST((mapping_of(hollow_box(30, 30), entries).report().method == Method::PumDirect));
@@ -170,7 +170,7 @@ BOOST_AUTO_TEST_CASE(all_that_the_default_offers_still_works)
   BOOST_TEST(mapping.map(field) == result);
 }
 
-BOOST_AUTO_TEST_CASE(a_large_boundary_has_an_error_estimate_and_a_matrix)
+BOOST_AUTO_TEST_CASE(a_large_boundary_has_an_error_estimate_and_keeps_its_method)
 {
   const Pair meshes = around_wing(4200, 16);
   Mapping mapping = mapping_of(meshes);
@@ -188,8 +188,8 @@ BOOST_AUTO_TEST_CASE(a_large_boundary_has_an_error_estimate_and_a_matrix)
         field[vertex];
     BOOST_TEST(errors[vertex] == truth, boost::test_tools::tolerance(0.1));
   }
-  BOOST_TEST(mapping.matrix().values.size() < 200 * meshes.target.size());
-  BOOST_TEST((mapping.report().method == Method::PumDirect && warns(mapping, "now uses rbf-pum-direct")));
+  BOOST_TEST(fails(ErrorCode::InvalidOption, {"dense", "rbf-pum-direct", "fold"}, [&] { return mapping.matrix(); }));
+  BOOST_TEST((mapping.report().method == Method::GlobalIterative));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

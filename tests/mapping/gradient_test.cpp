@@ -152,7 +152,7 @@ BOOST_AUTO_TEST_CASE(what_has_no_gradient_is_refused)
   const Pair meshes = cube(50);
   for_each_of({"method: nearest-neighbor", "constraint: conservative", "bounds: local"},
               [&](const std::string &entries) {
-                BOOST_TEST(fails(ErrorCode::InvalidOption, {"gradient", "consistent"},
+                BOOST_TEST(fails(ErrorCode::InvalidOption, {"gradient"},
                                  [&] { std::ignore = mapping_of(meshes, entries).gradient(Values(50)); }));
               });
   Values too_few(50);

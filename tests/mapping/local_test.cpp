@@ -121,12 +121,13 @@ BOOST_AUTO_TEST_CASE(a_sparse_matrix_that_is_not_the_whole_mapping_is_a_warning)
   BOOST_TEST(flat.matrix_factors().left.values.empty());
 }
 
-BOOST_AUTO_TEST_CASE(an_empty_mapping_has_an_empty_matrix_and_a_global_one_none)
+BOOST_AUTO_TEST_CASE(an_empty_mapping_has_an_empty_matrix_and_a_large_global_one_none)
 {
   const rbfmap::SparseMatrix matrix = mapping_of({{}, cube(3).target}, "constraint: conservative").matrix();
   BOOST_TEST((matrix.rows == 3 && matrix.columns == 0 && matrix.offsets == std::vector<std::int64_t>(4)));
-  BOOST_TEST(fails(ErrorCode::InvalidOption, {"dense", "rbf-local"},
-                   [] { return mapping_of(cube(9), "method: rbf-global-direct").matrix(); }));
+  BOOST_TEST(fails(ErrorCode::InvalidOption, {"dense", "rbf-pum-direct"}, [] {
+    return mapping_of({cube(501).source, cube(100000).target}, "method: rbf-global-direct").matrix();
+  }));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -102,7 +102,7 @@ BOOST_AUTO_TEST_CASE(bad_cells_and_the_transpose_are_refused)
   BOOST_TEST(fails(ErrorCode::InvalidInput, {"list 7 vertices", "edges"}, set_up));
   bad.edges.clear();
   BOOST_TEST(fails(ErrorCode::InvalidInput, {"edges", "target mesh has none"}, set_up));
-  BOOST_TEST(fails(ErrorCode::InvalidInput, {"no transpose"},
+  BOOST_TEST(fails(ErrorCode::InvalidOption, {"no transpose"},
                    [&] { return Mapping(good, good, options(surface)).map_transposed(noise(5)); }));
 }
 

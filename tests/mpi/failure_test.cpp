@@ -60,7 +60,9 @@ BOOST_AUTO_TEST_CASE(bad_input_on_one_rank_fails_on_all_and_loses_nothing)
     broken.coordinates[6] = is_last() ? INFINITY : 0;
     BOOST_TEST(fails(ErrorCode::InvalidInput, {on_last(), "Vertex 2 "}, [&] { mapping.update_target(broken); }));
     BOOST_TEST(fails(ErrorCode::InvalidInput, {"is empty"}, [&] { mapping.update_source({}); }));
-    BOOST_TEST(fails(ErrorCode::InvalidOption, {"has no"}, [&] { return mapping.cross_validate(field); }));
+    if (mapping.report().ranks > 1) {
+      BOOST_TEST(fails(ErrorCode::InvalidOption, {"has no"}, [&] { return mapping.cross_validate(field); }));
+    }
     BOOST_TEST(mapping.map(field) == expected);
   });
 }
@@ -82,7 +84,7 @@ BOOST_AUTO_TEST_CASE(a_failure_at_any_stage_of_a_set_up_reaches_all_ranks)
     done = !fails(ErrorCode::OutOfMemory, {on_last() + "staged"},
                   [&] { return Mapping(source.cloud, target.cloud, chosen); });
   }
-  BOOST_TEST(failures > 5);
+  BOOST_TEST(failures > (chosen.communicator->place().size > 1 ? 5 : 4)); // one rank has no halo to find
   chosen.log = {};
   chosen.degree = is_last() ? 99 : 1;
   BOOST_TEST(fails(ErrorCode::InvalidOption, {on_last(), "degree"},

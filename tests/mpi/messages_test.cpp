@@ -113,11 +113,12 @@ BOOST_AUTO_TEST_CASE(the_ranks_agree_once_before_a_map_and_once_after_it)
 {
   const auto witness = std::make_shared<Witness>();
   Mapping mapping = through(witness);
+  const int of_each = witness->place().size > 1 ? 2 : 1; // a single rank sends nothing that would need the first
   witness->reductions = 0;
   const Values mapped = mapping.map(field);
-  BOOST_TEST(witness->reductions == 2);
+  BOOST_TEST(witness->reductions == of_each);
   (void)mapping.map_transposed(mapped);
-  BOOST_TEST(witness->reductions == 4);
+  BOOST_TEST(witness->reductions == 2 * of_each);
 }
 
 #ifdef RBFMAP_HAS_CUDA

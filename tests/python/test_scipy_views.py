@@ -26,9 +26,9 @@ class Views(Case):
         with self.assertWarnsRegex(rbfmap.MappingWarning, "matrix_factors"):
             rbfmap.Mapping(source, 1.02 * target).matrix()
 
-    def test_a_global_method_has_no_matrix(self):
+    def test_a_large_global_method_has_no_matrix(self):
         with self.assertRaisesRegex(rbfmap.InvalidOptionError, "dense"):
-            rbfmap.Mapping(SOURCE, TARGET, method="rbf-global-direct").matrix()
+            rbfmap.Mapping(SOURCE, cloud(100001, 4), method="rbf-global-direct").matrix()
 
     def test_the_operator_equals_the_matrix(self):
         mapping = rbfmap.Mapping(SOURCE, TARGET, method="rbf-local")

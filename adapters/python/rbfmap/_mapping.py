@@ -142,7 +142,7 @@ class Mapping:
         mapping, values = self._unmask(values, "source")
         with mapping._guard, mapping._collective:
             field = mapping._field(values, "source", self.shape[1])
-            shape = (self.shape[0], *field.shape[1:], mapping._core.dimensions)
+            shape = (*mapping._shape_of_result(field, self.shape[0]), mapping._core.dimensions)
             slopes = field.new(shape, zeroed=mapping._has_subsets)
             mapping._follow(slopes)
             mapping._core.gradient(field.export(), slopes.export(), math.prod(field.shape[1:]))
@@ -157,7 +157,7 @@ class Mapping:
         mapping, values = self._unmask(values, "source")
         with mapping._guard, mapping._collective:
             field = mapping._field(values, "source", self.shape[1])
-            errors = mapping._result(field, self.shape[1], None)
+            errors = field.new(field.shape, zeroed=mapping._has_subsets)
             mapping._core.cross_validate(field.export(), errors.export(), math.prod(field.shape[1:]))
             return errors.data
 
@@ -190,14 +190,14 @@ class Mapping:
             self._core.update(*(mesh.export(self._constraint) if mesh else None for mesh in meshes))
 
     def matrix(self) -> "csr_array":
-        """The matrix that `map` applies, for SciPy. Named global methods and the scaled constraints have none.
+        """The matrix that `map` applies, for SciPy. Where components mix, it applies to the flattened field.
 
         Across a gap, `map` adds the product of `matrix_factors`. This then warns, unless they were asked for before.
         """
         with self._guard, self._collective:
             from scipy.sparse import csr_array
 
-            return csr_array(self._core.matrix(), shape=self.shape)
+            return csr_array(*self._core.matrix())
 
     def matrix_factors(self) -> "tuple[csr_array, csr_array]":
         """`left` and `right`, with a few columns and rows: `map(f)` is `matrix() @ f + left @ (right @ f)`."""
@@ -205,18 +205,17 @@ class Mapping:
             from scipy.sparse import csr_array
 
             left, right = self._core.matrix_factors()
-            width = len(right[2]) - 1
-            return csr_array(left, shape=(self.shape[0], width)), csr_array(right, shape=(width, self.shape[1]))
+            return csr_array(*left), csr_array(*right)
 
     def as_linear_operator(self) -> "LinearOperator":
         """A SciPy view that applies `map` and `map_transposed`, and forms no matrix."""
         from scipy.sparse.linalg import LinearOperator
 
-        if self._constraint.startswith("scaled"):
-            raise InvalidOptionError(f"{self._constraint} is not linear. Use a consistent mapping as an operator.")
         settings = dict(self._settings)
-        if settings["bounds"] != b"none" or settings["offsets"] != b"constant" or self._constraint == "pressure-loads":
-            raise InvalidOptionError("With bounds, offsets or pressure-loads, a mapping is no matrix. Call map itself.")
+        if self._constraint.startswith("scaled") or settings["bounds"] != b"none":
+            raise InvalidOptionError("With bounds or a scaled constraint, a mapping is not linear. Call map itself.")
+        if settings["offsets"] != b"constant" or self._constraint == "pressure-loads":
+            raise InvalidOptionError("With offsets or pressure-loads, a mapping mixes components. Take its matrix.")
         forward, back = self.map, self.map_transposed
         return LinearOperator(self.shape, forward, rmatvec=back, matmat=forward, dtype=np.float64, rmatmat=back)
 
@@ -261,13 +260,11 @@ class Mapping:
         return self._core.gpu_device_id()
 
     def _copy_mesh(self, is_source: bool) -> Mesh:
-        coordinates, cells, name, subset, types, offsets, connectivity, on_cells = self._core.copy_mesh(is_source)
-        dimensions = self._core.dimensions
-        mesh = Mesh(coordinates.reshape(-1, dimensions), name=name, subset=subset)
-        if len(offsets) > 0:
-            return replace(mesh, cells=connectivity, cell_types=types, cell_offsets=offsets, on_cells=on_cells)
-        corners = dimensions + self._constraint.endswith("volume")
-        return replace(mesh, cells=cells.reshape(-1, corners)) if len(cells) > 0 else mesh
+        coordinates, name, subset, types, offsets, connectivity, on_cells = self._core.copy_mesh(is_source)
+        mesh = Mesh(coordinates.reshape(-1, self._core.dimensions), name=name, subset=subset)
+        if len(offsets) == 0:
+            return mesh
+        return replace(mesh, cells=connectivity, cell_types=types, cell_offsets=offsets, on_cells=on_cells)
 
     def _unmask(self, values: AnyArray, role: str) -> tuple["Mapping", AnyArray]:
         """The mapping that leaves a field's masked rows out, and the field without a mask."""
@@ -313,10 +310,13 @@ class Mapping:
         self._follow(sites)
         return sites
 
-    def _result(self, field: Array, rows: int, out: AnyArray | None, transposed: bool = False) -> Array:
+    def _shape_of_result(self, field: Array, rows: int, transposed: bool = False) -> tuple[int, ...]:
         components = math.prod(field.shape[1:])
         results = self._core.result_components(components, transposed)
-        shape = (rows, *field.shape[1:]) if results == components else (rows, results) if results > 1 else (rows,)
+        return (rows, *field.shape[1:]) if results == components else (rows, results) if results > 1 else (rows,)
+
+    def _result(self, field: Array, rows: int, out: AnyArray | None, transposed: bool = False) -> Array:
+        shape = self._shape_of_result(field, rows, transposed)
         result = field.new(shape, zeroed=self._has_subsets) if out is None else wrap_output(out, shape)
         self._follow(result)
         if out is not None:

@@ -29,11 +29,11 @@ void check_memory(const MethodInputs &inputs, int degree)
 class DirectSystem final : public GlobalSystem
 {
 public:
-  DirectSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Frame &frame)
-      : GlobalSystem(inputs, interpolant, frame)
+  DirectSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Subspace &subspace)
+      : GlobalSystem(inputs, interpolant, subspace)
   {
     if (needs_kernel()) {
-      factorise(inputs.options);
+      factorise(inputs.options, inputs.plan.gives_loads);
       const auto centre = solver_->failed_centre();
       refuse_singular(inputs, solver_->condition(),
                       centre ? fmt::format(" at vertex {}", inputs.vertex_at(*centre)) : "");
@@ -42,14 +42,14 @@ public:
 
   void describe(const MethodInputs &inputs) const override
   {
-    interpolant_.describe(inputs.report);
+    interpolant_.describe(inputs.findings);
     if (!solver_) {
       return;
     }
     const double condition = solver_->condition();
-    inputs.report.condition = condition;
+    inputs.findings.condition = condition;
     if (condition > nearly_singular) {
-      inputs.report.warnings.push_back(
+      inputs.findings.warnings.push_back(
           fmt::format("The matrix of {} on the {} is nearly singular (condition number about {:.0e}), so noise in a "
                       "field may grow a lot. {}",
                       to_string(interpolant_.function), inputs.centre_label, condition, conditioning_remedy()));
@@ -61,7 +61,7 @@ public:
 private:
   Matrix coupling() override { return solver_->coupling(); }
 
-  void factorise(const Options &options)
+  void factorise(const Options &options, bool gives_loads)
   {
     const bool automatic = !interpolant_.length;
     if (automatic) {
@@ -74,7 +74,6 @@ private:
       solver_.emplace(backend_, centres_.points(), centres_.member_offsets(), basis(), options.smoothing, conditions,
                       interpolant_.is_definite(centres_.extent()));
       // On a strongly graded mesh, the default gives way to functions that are less smooth and better conditioned.
-      const bool gives_loads = options.constraint == Constraint::Conservative;
       if (BasisFunction &function = interpolant_.function;
           options.basis_function == BasisFunction::Auto &&
           (function == BasisFunction::Cubic || function == BasisFunction::ThinPlateSplines) &&
@@ -95,16 +94,16 @@ private:
 } // namespace
 
 std::shared_ptr<GlobalSystem> make_direct_system(const MethodInputs &inputs, const Interpolant &interpolant,
-                                                 const Frame &frame)
+                                                 const Subspace &subspace)
 {
   check_memory(inputs, interpolant.degree);
-  return std::make_shared<DirectSystem>(inputs, interpolant, frame);
+  return std::make_shared<DirectSystem>(inputs, interpolant, subspace);
 }
 
 template <>
 MethodCode method_code<Method::GlobalDirect>()
 {
-  return {make_global};
+  return {make_global, leave_one_out_globally};
 }
 
 } // namespace rbfmap

@@ -18,7 +18,7 @@ Expansion::Expansion(MethodInputs &inputs, const GlobalForm &form, const Polynom
            {centres_.points(), &centres_.tree(), nullptr}, form.summation, form.tolerance)
 {
   if (form.needs_kernel && !form.is_local && !sum_.is_exact(0)) {
-    inputs.report.summation = Summation::Fast;
+    inputs.findings.summation = Summation::Fast;
   }
 }
 

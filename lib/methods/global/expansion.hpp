@@ -1,7 +1,7 @@
 #pragma once
 
 #include "algebra/polynomial_basis.hpp"
-#include "methods/operator.hpp"
+#include "methods/method.hpp"
 #include "summation/kernel_sum.hpp"
 
 namespace rbfmap
@@ -10,7 +10,7 @@ namespace rbfmap
 /// With the centres, all that it takes to evaluate a global interpolant.
 struct GlobalForm {
   Basis basis;
-  Frame frame;
+  Subspace subspace;
   int degree = -1;
   bool needs_kernel = true;
   /// Whether the function's support is small enough that searching a tree beats visiting every centre.

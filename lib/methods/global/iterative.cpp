@@ -27,8 +27,8 @@ constexpr int first_patience = 40;
 class IterativeSystem final : public GlobalSystem
 {
 public:
-  IterativeSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Frame &frame)
-      : GlobalSystem(inputs, interpolant, frame), options_(inputs.options),
+  IterativeSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Subspace &subspace)
+      : GlobalSystem(inputs, interpolant, subspace), options_(inputs.options),
         definite_(interpolant.is_definite(centres_.extent())), tolerance_(options_.solver_rtol.value_or(1e-9)),
         most_steps_(options_.max_iterations.value_or(1000)), mesh_(inputs.centre_label),
         krylov_(
@@ -54,17 +54,18 @@ public:
 
   [[nodiscard]] GlobalForm form() const override
   {
-    return {basis(),   frame_, interpolant_.degree, needs_kernel(), matrix_ && matrix_->is_local(), options_.summation,
-            tolerance_};
+    return {
+        basis(),   subspace_, interpolant_.degree, needs_kernel(), matrix_ && matrix_->is_local(), options_.summation,
+        tolerance_};
   }
 
   void describe(const MethodInputs &inputs) const override
   {
-    interpolant_.describe(inputs.report);
-    inputs.report.iterations = 0;
-    inputs.report.summation = is_fast_ ? Summation::Fast : Summation::Exact;
+    interpolant_.describe(inputs.findings);
+    inputs.findings.iterations = 0;
+    inputs.findings.summation = is_fast_ ? Summation::Fast : Summation::Exact;
     if (matrix_) {
-      inputs.report.execution_mode = matrix_->stored() ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
+      inputs.findings.execution_mode = matrix_->stored() ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
     }
   }
 
@@ -294,20 +295,20 @@ private:
 } // namespace
 
 std::shared_ptr<GlobalSystem> make_iterative_system(const MethodInputs &inputs, const Interpolant &interpolant,
-                                                    const Frame &frame)
+                                                    const Subspace &subspace)
 {
   if (inputs.options.preconditioner.value_or(true)) {
     constexpr double least_per_centre = 1000; // while the preconditioner's factor is transposed
     require_memory(inputs, least_per_centre * static_cast<double>(inputs.centres.size()),
                    "Set \"preconditioner: false\", or \"method: rbf-pum-direct\".");
   }
-  return std::make_shared<IterativeSystem>(inputs, interpolant, frame);
+  return std::make_shared<IterativeSystem>(inputs, interpolant, subspace);
 }
 
 template <>
 MethodCode method_code<Method::GlobalIterative>()
 {
-  return {make_global};
+  return {make_global, leave_one_out_globally};
 }
 
 } // namespace rbfmap

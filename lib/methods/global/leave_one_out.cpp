@@ -24,12 +24,12 @@ HostMatrix download(Backend &backend, Matrix matrix)
   return result;
 }
 
-class GlobalLeaveOneOut final : public LeaveOneOut
+class GlobalLeaveOneOut final : public MethodOperator
 {
 public:
   GlobalLeaveOneOut(const MethodInputs &inputs, std::shared_ptr<GlobalSystem> system)
-      : backend_(inputs.backend), report_(inputs.report), system_(std::move(system)), size_(inputs.centres.size()),
-        diagonal_(size_), refit_(Eigen::VectorXd::Zero(size_))
+      : MethodOperator(inputs), system_(std::move(system)), size_(inputs.centres.size()), diagonal_(size_),
+        refit_(Eigen::VectorXd::Zero(size_))
   {
     const Matrix q = system_->polynomial.at_centres();
     const HostMatrix rows = q.columns > 0 ? download(backend_, q) : HostMatrix(size_, 0);
@@ -52,7 +52,7 @@ public:
     }
   }
 
-  void find_errors(const double *at_centres, double *errors, int components) override
+  void apply(const double *at_centres, double *errors, int components) override
   {
     const Matrix columns = columns_.reshape(backend_, size_, components);
     backend_.fields().to_columns(at_centres, columns);
@@ -93,8 +93,7 @@ private:
     }
   }
 
-  Backend &backend_;
-  Report &report_;
+  Report report_; ///< of these solves, which are no map
   std::shared_ptr<GlobalSystem> system_;
   Index size_;
   Eigen::VectorXd diagonal_;
@@ -104,9 +103,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<LeaveOneOut> cross_validate_global(MethodInputs &inputs)
+std::shared_ptr<MethodOperator> leave_one_out_globally(MethodInputs &inputs)
 {
-  return std::make_unique<GlobalLeaveOneOut>(inputs, find_system(inputs, find_span(inputs).frame));
+  return std::make_shared<GlobalLeaveOneOut>(inputs, find_system(inputs, find_span(inputs).subspace));
 }
 
 } // namespace rbfmap

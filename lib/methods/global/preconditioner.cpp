@@ -32,7 +32,7 @@ Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const S
 
   const PointBuffer coarse = backend.fields().sample_points(centres.points(), step_);
   const Span span = find_span(backend, coarse.view(), centres.tree().bounds(), coarse.view(), kind.side_degree);
-  coarse_polynomial_.emplace(backend, coarse.view(), span.frame, kind.side_degree);
+  coarse_polynomial_.emplace(backend, coarse.view(), span.subspace, kind.side_degree);
   if (coarse_polynomial_->terms() < coarse_size_) {
     coarse_solver_.emplace(backend, coarse.view(), step_ == 1 ? centres.member_offsets() : nullptr, kind.basis,
                            kind.smoothing, coarse_polynomial_->at_centres(), kind.is_definite);

@@ -11,52 +11,33 @@ namespace rbfmap
 namespace
 {
 
-class GlobalOperator final : public Operator
+class GlobalOperator final : public MethodOperator
 {
 public:
   GlobalOperator(MethodInputs &inputs, std::shared_ptr<GlobalSystem> system)
-      : backend_(inputs.backend), report_(inputs.report), centres_(inputs.centres.size()), system_(std::move(system)),
+      : MethodOperator(inputs), watch_(inputs.watch), system_(std::move(system)),
         expansion_(inputs, system_->form(), system_->polynomial)
   {
   }
 
   void apply(const double *at_centres, double *at_sites, int components) override
   {
-    const Coefficients coefficients(backend_, buffer_, centres_, system_->polynomial.terms(), components);
-    system_->find_coefficients(at_centres, coefficients, report_);
+    const Coefficients coefficients(backend_, buffer_, shape.columns, system_->polynomial.terms(), components);
+    system_->find_coefficients(at_centres, coefficients, *watch_.findings);
     expansion_.apply(coefficients, at_sites);
   }
 
   void apply_transposed(const double *at_sites, double *at_centres, int components) override
   {
-    const Coefficients coefficients(backend_, buffer_, centres_, system_->polynomial.terms(), components);
+    const Coefficients coefficients(backend_, buffer_, shape.columns, system_->polynomial.terms(), components);
     expansion_.apply_transposed(at_sites, coefficients);
-    system_->find_loads(coefficients, at_centres, report_);
+    system_->find_loads(coefficients, at_centres, *watch_.findings);
   }
 
   [[nodiscard]] PointBuffer copy_sites() const override { return copy_points(backend_, expansion_.given_sites()); }
 
-  /// Maps the identity matrix, a block of columns at a time.
-  void list_entries(const EntrySink &sink) override
-  {
-    const Index sites = expansion_.given_sites().size;
-    for (Index first = 0, count = 0; first < centres_; first += count) {
-      count = min<Index>(32, centres_ - first);
-      const auto units = Buffer<double>::zeros(backend_, centres_ * count);
-      backend_.global().add_to_diagonal({units.data() + first * count, count, count, count}, 1, nullptr);
-      const Buffer<double> columns(backend_, sites * count);
-      apply(units.data(), columns.data(), static_cast<int>(count));
-      const std::vector<double> values = columns.read();
-      for (Index k = 0; k < sites * count; ++k) {
-        sink(static_cast<Vertex>(k / count), static_cast<Vertex>(first + k % count), values[k]);
-      }
-    }
-  }
-
 private:
-  Backend &backend_;
-  Report &report_;
-  Index centres_;
+  MapWatch &watch_;
   std::shared_ptr<GlobalSystem> system_;
   Expansion expansion_;
   MatrixBuffer buffer_;
@@ -66,23 +47,23 @@ private:
 /// volume splines keep an iteration short however the centres are graded.
 Interpolant choose_interpolant(const MethodInputs &inputs)
 {
-  return {inputs.options, inputs.options.method != Method::Auto          ? BasisFunction::Cubic
-                          : inputs.report.method == Method::GlobalDirect ? BasisFunction::ThinPlateSplines
-                                                                         : BasisFunction::VolumeSplines};
+  return {inputs.options, inputs.options.method != Method::Auto        ? BasisFunction::Cubic
+                          : inputs.plan.method == Method::GlobalDirect ? BasisFunction::ThinPlateSplines
+                                                                       : BasisFunction::VolumeSplines};
 }
 
-/// Onto the point, line or plane of a frame.
-PointBuffer project(Backend &backend, const Frame &frame, Points points)
+/// Onto the point, line or plane of a subspace.
+PointBuffer project(Backend &backend, const Subspace &subspace, Points points)
 {
-  Affine onto{frame.origin, {}, {{}, {}, {}}};
-  for (const Point axis : std::span(frame.axes, frame.rank)) {
+  Affine onto{subspace.origin, {}, {{}, {}, {}}};
+  for (const Point axis : std::span(subspace.axes, subspace.rank)) {
     for (int row = 0; row < 3; ++row) {
       onto.rows[row] = onto.rows[row] + (along(axis, row) / dot(axis, axis)) * axis;
     }
   }
   PointBuffer feet(backend, points.size);
   backend.gaps().transform(points, onto, feet.mutable_view());
-  backend.gaps().transform(feet.view(), {.origin = -1 * frame.origin}, feet.mutable_view());
+  backend.gaps().transform(feet.view(), {.origin = -1 * subspace.origin}, feet.mutable_view());
   return feet;
 }
 
@@ -100,44 +81,44 @@ void bridge_gap(MethodInputs &inputs, const Span &span)
   const bool sees_gap = inputs.options.basis_function != BasisFunction::Auto &&
                         choose_interpolant(inputs).polynomial == Polynomial::Separate;
   if (span.unspanned_distance > 0 && sees_gap) {
-    warn(inputs.report,
+    warn(inputs.findings,
          fmt::format("The {} is flat, and the {} lies about {:.2g} away from it. With \"polynomial: separate\", a "
                      "field's details fade or change across that gap. To carry them over unchanged, set "
                      "\"polynomial: on\" or mark the axis dead.",
                      inputs.centre_label, inputs.site_label, span.unspanned_distance));
   } else if (span.unspanned_distance > 0) {
     warn_of_flat_mesh(inputs, span.unspanned_distance);
-    inputs.feet = project(inputs.backend, span.frame, inputs.sites.view());
+    inputs.feet = project(inputs.backend, span.subspace, inputs.sites.view());
   }
 }
 
-std::shared_ptr<GlobalSystem> find_system(const MethodInputs &inputs, const Frame &frame)
+std::shared_ptr<GlobalSystem> find_system(const MethodInputs &inputs, const Subspace &subspace)
 {
   auto system = std::static_pointer_cast<GlobalSystem>(inputs.cache);
-  if (!system || !system->polynomial.has_frame(frame)) {
-    MakeSystem &make = inputs.report.method == Method::GlobalDirect ? make_direct_system : make_iterative_system;
-    inputs.cache = system = make(inputs, choose_interpolant(inputs), frame);
+  if (!system || !system->polynomial.has_subspace(subspace)) {
+    MakeSystem &make = inputs.plan.method == Method::GlobalDirect ? make_direct_system : make_iterative_system;
+    inputs.cache = system = make(inputs, choose_interpolant(inputs), subspace);
   }
   system->describe(inputs);
   return system;
 }
 
-std::unique_ptr<Operator> make_global(MethodInputs &inputs)
+std::shared_ptr<MethodOperator> make_global(MethodInputs &inputs)
 {
   const Span span = find_span(inputs);
   bridge_gap(inputs, span);
-  return std::make_unique<GlobalOperator>(inputs, find_system(inputs, span.frame));
+  return std::make_shared<GlobalOperator>(inputs, find_system(inputs, span.subspace));
 }
 
-GlobalSystem::GlobalSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Frame &frame)
-    : polynomial(inputs.backend, inputs.centres.points(), frame, interpolant.degree), backend_(inputs.backend),
-      centres_(inputs.centres), interpolant_(interpolant), frame_(frame)
+GlobalSystem::GlobalSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Subspace &subspace)
+    : polynomial(inputs.backend, inputs.centres.points(), subspace, interpolant.degree), backend_(inputs.backend),
+      centres_(inputs.centres), interpolant_(interpolant), subspace_(subspace)
 {
 }
 
 GlobalForm GlobalSystem::form() const
 {
-  return {basis(), frame_, interpolant_.degree, needs_kernel()};
+  return {basis(), subspace_, interpolant_.degree, needs_kernel()};
 }
 
 void GlobalSystem::find_coefficients(const double *at_centres, const Coefficients &coefficients, Report &report)

@@ -19,7 +19,7 @@ namespace rbfmap
 class GlobalSystem : public CentreCache
 {
 public:
-  GlobalSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Frame &frame);
+  GlobalSystem(const MethodInputs &inputs, const Interpolant &interpolant, const Subspace &subspace);
 
   /// With as many terms as centres, the polynomial interpolates by itself, and nothing is solved.
   [[nodiscard]] bool needs_kernel() const { return polynomial.terms() < centres_.size(); }
@@ -58,10 +58,10 @@ protected:
   Backend &backend_;
   const Centres &centres_;
   Interpolant interpolant_;
-  Frame frame_;
+  Subspace subspace_;
 };
 
-using MakeSystem = std::shared_ptr<GlobalSystem>(const MethodInputs &, const Interpolant &, const Frame &);
+using MakeSystem = std::shared_ptr<GlobalSystem>(const MethodInputs &, const Interpolant &, const Subspace &);
 MakeSystem make_direct_system;
 MakeSystem make_iterative_system;
 
@@ -71,9 +71,10 @@ Span find_span(const MethodInputs &inputs);
 /// Warns if the sites lie beside a flat mesh, and finds their feet.
 void bridge_gap(MethodInputs &inputs, const Span &span);
 
-/// For the method that the report names. It makes a new system only if the cache has none with this frame.
-std::shared_ptr<GlobalSystem> find_system(const MethodInputs &inputs, const Frame &frame);
+/// For the method of the plan. It makes a new system only if the cache has none with this subspace.
+std::shared_ptr<GlobalSystem> find_system(const MethodInputs &inputs, const Subspace &subspace);
 
-std::unique_ptr<Operator> make_global(MethodInputs &inputs);
+std::shared_ptr<MethodOperator> make_global(MethodInputs &inputs);
+std::shared_ptr<MethodOperator> leave_one_out_globally(MethodInputs &inputs);
 
 } // namespace rbfmap

@@ -1,0 +1,58 @@
+#pragma once
+
+// A method from some centres to some sites, on one rank or many. All that takes a context is collective.
+
+#include "methods/method.hpp"
+
+namespace rbfmap
+{
+
+/// This rank's vertices that a group interpolates on, and what methods have derived from them alone.
+struct CentreSet {
+  /// The coordinates are interleaved. `before` may give the same vertices as they were.
+  CentreSet(const Context &context, const double *coordinates, Index count, int space,
+            const CentreSet *before = nullptr);
+
+  /// Empty if there are no vertices.
+  [[nodiscard]] const Tree &tree() const { return distinct ? distinct->tree() : no_tree; }
+
+  /// Interleaved. On one rank, merged vertices lie at their centre.
+  [[nodiscard]] Buffer<double> copy_coordinates(Backend &backend) const;
+
+  Index size;
+  int dimensions;
+  std::optional<Centres> distinct; ///< if there are any
+  Tree no_tree;
+  PointBuffer vertices;                               ///< only with several ranks, which merge them where they work
+  std::vector<Vertex> numbers;                        ///< see `MethodInputs`
+  bool may_be_two_valued = false;                     ///< without a warning, where vertices coincide
+  std::array<std::shared_ptr<CentreCache>, 2> caches; ///< of the local methods, and of the global ones
+};
+
+struct GroupMap {
+  std::shared_ptr<CentreSet> centres;
+  OperatorPtr map{};                        ///< from the set's vertices to the sites. It needs the set to last
+  std::shared_ptr<MethodOperator> method{}; ///< within the map; null if no rank has a site
+  Method kind = Method::Auto;
+  // Only on levers:
+  PointBuffer sites{};
+  double untold = 0; ///< see `LeverKernels::fit`
+
+  [[nodiscard]] PointBuffer copy_sites(Backend &backend) const;
+};
+
+/// `before` is the map that this one replaces, if there is one.
+GroupMap map_group(const SetupContext &context, std::shared_ptr<CentreSet> centres, PointBuffer sites,
+                   const GroupMap *before = nullptr);
+
+/// The same for the option `offsets`.
+GroupMap map_on_levers(const SetupContext &context, std::shared_ptr<CentreSet> centres, PointBuffer sites,
+                       const GroupMap *before = nullptr);
+
+/// From the set's vertices to the gradient at the sites, which has a value per axis for each component of the map's.
+OperatorPtr differentiate(const Context &context, const GroupMap &group);
+
+/// On one rank: at each vertex, what the method gives without it, minus its value. There must be two distinct ones.
+OperatorPtr leave_one_out(const Context &context, const CentreSet &centres);
+
+} // namespace rbfmap

@@ -1,0 +1,201 @@
+#include "mapping/interpolation.hpp"
+
+#include "mapping/filling.hpp"
+
+namespace rbfmap
+{
+namespace
+{
+
+/// Adds what a method has found in one group to the findings of those before.
+void absorb(Report &all, Report own, const Members &sites)
+{
+  const auto add = [&](auto... counts) {
+    ((all.*counts = own.*counts ? (all.*counts).value_or(0) + *(own.*counts) : all.*counts), ...);
+  };
+  const auto keep_largest = [&](auto... figures) { ((all.*figures = std::max(all.*figures, own.*figures)), ...); };
+  all.merged_vertices += own.merged_vertices;
+  add(&Report::clusters, &Report::rough_clusters, &Report::widened_clusters, &Report::kept_clusters,
+      &Report::halo_vertices);
+  keep_largest(&Report::amplification, &Report::noise_gain, &Report::largest_gap, &Report::rms_gap, &Report::condition,
+               &Report::basis_function, &Report::polynomial, &Report::support_radius, &Report::shape_parameter,
+               &Report::execution_mode, &Report::precision, &Report::summation, &Report::iterations,
+               &Report::neighbor_ranks, &Report::redistributed);
+  if (own.far_sites) {
+    std::vector<std::int64_t> &far = all.far_sites ? *all.far_sites : all.far_sites.emplace();
+    for (const std::int64_t site : *own.far_sites) {
+      far.push_back(sites ? (*sites)[site] : site);
+    }
+  }
+  for (std::string &warning : own.warnings) {
+    warn(all, std::move(warning));
+  }
+}
+
+void warn_of_levers(const SetupContext &context, double longest, double untold, double extent)
+{
+  if (extent > 0 && longest > extent) {
+    warn(context.findings,
+         fmt::format(
+             "Some vertices of the {} lie farther from the {} than that is long. Check the positions of both meshes.",
+             context.site_label, context.centre_label));
+  }
+  constexpr double single_precision = 1e-5;
+  if (untold > single_precision * extent) {
+    warn(
+        context.findings,
+        fmt::format("The displacements of the {0} cannot tell every rotation, as a beam's cannot tell its twist. "
+                    "Vertices of the {1} up to {2:.2g} from it miss such a rotation, and their loads lose that moment. "
+                    "Use \"offsets: rigid-with-rotations\".",
+                    context.centre_label, context.site_label, untold));
+  }
+}
+
+bool has_two_centres(const GroupMap &group)
+{
+  return group.centres->tree().size() > 1;
+}
+
+} // namespace
+
+Interpolation::Interpolation(const Context &context, Geometry &centres, PointBuffer sites, std::vector<Group> groups,
+                             const Interpolation *before)
+    : context_(context), centres_(centres), site_count_(sites.size()), groups_(std::move(groups))
+{
+  Backend &backend = context.backend;
+  for (std::size_t k = 0; k < groups_.size(); ++k) {
+    const Members &members = groups_[k].sites;
+    maps_.push_back({sort_centres(k, before)});
+    if (groups_.size() == 1 && !members) {
+      std::swap(maps_[k].sites, sites);
+    } else if (!members || !members->empty()) {
+      maps_[k].sites =
+          copy_points(backend, sites.view(), members ? Buffer<Vertex>(backend, std::span(*members)) : Buffer<Vertex>());
+    }
+  }
+  centres.release();
+}
+
+std::shared_ptr<CentreSet> Interpolation::sort_centres(std::size_t group, const Interpolation *before) const
+{
+  Backend &backend = context_.backend;
+  const auto &[members, sites, is_rest] = groups_[group];
+  const bool has_same_members = before != nullptr && group < before->groups_.size() &&
+                                before->groups_[group].centres == members && before->groups_[group].is_rest == is_rest;
+  if (has_same_members && &before->centres_ == &centres_) {
+    return before->maps_[group].centres;
+  }
+  const int space = centres_.dimensions();
+  const Index count = members ? std::ssize(*members) : centres_.size();
+  const Buffer<double> chosen(backend, members ? count * space : 0);
+  if (members) {
+    backend.fields().gather({backend, std::span(*members)}, centres_.coordinates(), chosen.data(), space);
+  }
+  auto set = std::make_shared<CentreSet>(context_, members ? chosen.data() : centres_.coordinates(), count, space,
+                                         has_same_members ? before->maps_[group].centres.get() : nullptr);
+  set->may_be_two_valued = is_rest;
+  for (Index k = 0; k < count && (members || !centres_.numbers().empty()); ++k) {
+    set->numbers.push_back(static_cast<Vertex>(centres_.number(members ? (*members)[k] : k)));
+  }
+  return set;
+}
+
+std::optional<Index> Interpolation::count_boundary() const
+{
+  const GroupMap &last = maps_.back();
+  const Tree &centres = last.centres->tree();
+  const bool may_fill = groups_.size() == 1 || groups_.back().is_rest; // the others lie on sides
+  return may_fill && fills_volume(context_, centres, last.sites.view())
+             ? std::optional(context_.ranks.sum(centres.size()))
+             : std::nullopt;
+}
+
+OperatorPtr Interpolation::solve(const SetupContext &context, const Interpolation *before)
+{
+  context_.plan = context.plan;
+  const bool has_levers = context.options.offsets != Offsets::Constant;
+  double longest = 0;
+  double untold = 0;
+  std::vector<OperatorPtr> parts;
+  for (std::size_t k = 0; k < maps_.size(); ++k) {
+    const GroupMap *earlier = before != nullptr && k < before->maps_.size() ? &before->maps_[k] : nullptr;
+    Report own;
+    maps_[k] =
+        (has_levers ? map_on_levers : map_group)({context, own}, maps_[k].centres, std::move(maps_[k].sites), earlier);
+    parts.push_back(maps_[k].map);
+    longest = max(longest, own.largest_gap.value_or(0));
+    untold = max(untold, maps_[k].untold);
+    absorb(context.findings, std::move(own), groups_[k].sites);
+  }
+  if (has_levers) {
+    warn_of_levers(context, longest, untold, std::sqrt(centres_.facts(context.ranks).bounds.squared_diagonal()));
+  }
+  return combine(std::move(parts));
+}
+
+OperatorPtr Interpolation::make_gradient() const
+{
+  std::vector<OperatorPtr> parts;
+  for (const GroupMap &group : maps_) {
+    OperatorShape shape = group.map->shape;
+    shape.outputs *= centres_.dimensions();
+    parts.push_back(group.method ? differentiate(context_, group) : zero_operator(context_.backend, shape));
+  }
+  return combine(std::move(parts));
+}
+
+bool Interpolation::can_leave_out() const
+{
+  return std::ranges::any_of(maps_, has_two_centres);
+}
+
+OperatorPtr Interpolation::make_errors() const
+{
+  Backend &backend = context_.backend;
+  std::vector<OperatorPtr> parts;
+  for (const GroupMap &group : maps_) {
+    const CentreSet &set = *group.centres;
+    parts.push_back(has_two_centres(group) ? leave_one_out(context_, set)
+                                           : zero_operator(backend, {set.size, set.size}));
+  }
+  std::optional<Buffer<Vertex>> members = stack(&Group::centres, centres_.size());
+  return product({members ? averaging(backend, std::move(*members), centres_.size()) : nullptr,
+                  block_diagonal(std::move(parts)), gather_centres()});
+}
+
+void Interpolation::restore() const
+{
+  for (const GroupMap &group : maps_) {
+    group.method ? group.method->restore() : void();
+  }
+}
+
+std::optional<Buffer<Vertex>> Interpolation::stack(Members Group::*members, Index count) const
+{
+  if (groups_.size() == 1 && !(groups_[0].*members)) {
+    return std::nullopt;
+  }
+  std::vector<Vertex> all;
+  for (const Group &group : groups_) {
+    const Members &own = group.*members;
+    for (Vertex k = 0; k < (own ? std::ssize(*own) : count); ++k) {
+      all.push_back(own ? (*own)[k] : k);
+    }
+  }
+  return Buffer<Vertex>(context_.backend, std::span<const Vertex>(all));
+}
+
+OperatorPtr Interpolation::gather_centres() const
+{
+  std::optional<Buffer<Vertex>> members = stack(&Group::centres, centres_.size());
+  return members ? gathering(context_.backend, std::move(*members), centres_.size()) : nullptr;
+}
+
+OperatorPtr Interpolation::combine(std::vector<OperatorPtr> parts) const
+{
+  std::optional<Buffer<Vertex>> sites = stack(&Group::sites, site_count_);
+  return product({sites ? transposed(gathering(context_.backend, std::move(*sites), site_count_)) : nullptr,
+                  block_diagonal(std::move(parts)), gather_centres()});
+}
+
+} // namespace rbfmap

@@ -1,0 +1,135 @@
+#include "mapping/selection.hpp"
+
+#include "mapping/group_map.hpp"
+#include "mapping/selection_kernels.hpp"
+
+namespace rbfmap
+{
+namespace
+{
+
+Membership find_sides(Backend &backend, Geometry &centres, Geometry &sites)
+{
+  const auto surface_of = [](Geometry &mesh) {
+    return mesh.cells()->choose(mesh.take_elements(), mesh.dimensions() - 1);
+  };
+  const Elements of_centres = surface_of(centres);
+  const Elements of_sites = surface_of(sites);
+  Facets facets = centres.cells()->form_facets(of_centres);
+  const int sign = relative_facing(backend, facets, sites.cells()->form_facets(of_sites));
+  backend.facets().prepare_search(facets);
+  Index unmatched = -1;
+  Membership groups =
+      backend.selections().find_sides(of_centres, facets, of_sites, sites.coordinates(), sign, unmatched);
+  if (unmatched >= 0) {
+    fail(ErrorCode::InvalidInput,
+         "With two-sided, no side of the {} faces as {} {} of the {} does. Reverse the order of the vertices in one "
+         "mesh's cells, or remove two-sided.",
+         centres.label(), sites.noun(), sites.number(unmatched), sites.label());
+  }
+  // Each part takes a set-up of its own, of a few milliseconds on a GPU. Single cells would give no interpolant.
+  constexpr Index most_parts = 5000;
+  if (groups.count > most_parts || (groups.count > 100 && 2 * groups.count > of_centres.size())) {
+    fail(ErrorCode::InvalidInput,
+         "With two-sided, the {} falls into {} parts, which is too many. Let the cells of each side share their "
+         "vertices, or map it in pieces.",
+         centres.label(), groups.count);
+  }
+  return groups;
+}
+
+/// Marks the values of one mesh that lie near the other's cells, or else its vertices.
+void mark_near(const Context &context, const Geometry &mesh, const Buffer<Vertex> &near, Geometry &other,
+               Vertex *near_others)
+{
+  Backend &backend = context.backend;
+  const std::array<bool, 3> dead = context.options.dead_axes;
+  const double distance = *context.options.max_distance;
+  const int space = mesh.dimensions();
+  if (const Elements all = dead == std::array<bool, 3>{} ? other.take_elements() : Elements(); all.size() > 0) {
+    const Elements elements = backend.cells().of_dimension(all, all.dimension);
+    Facets facets = other.cells()->form_facets(elements, false);
+    backend.facets().prepare_search(facets);
+    backend.facets().mark_near(elements, facets, mesh.coordinates(), distance, near, near_others);
+  } else if (context.ranks.sum(other.size()) > 0) {
+    const Options nearest{.method = Method::NearestNeighbor, .dead_axes = dead};
+    Report unread;
+    const SetupContext search{
+        {backend, nearest, plan_method(nearest), context.ranks, context.watch, other.label(), mesh.label()}, unread};
+    const Buffer<double> feet(backend, mesh.size() * space);
+    map_group(search, std::make_shared<CentreSet>(search, other.coordinates(), other.size(), space),
+              backend.fields().load_points(mesh.coordinates(), mesh.size(), space, dead))
+        .map->apply(other.coordinates(), feet.data(), space);
+    backend.selections().mark_near(mesh.coordinates(), feet.data(), space, dead, distance, near);
+  }
+}
+
+void leave_out_far(const SetupContext &context, Geometry &centres, Geometry &sites, const Membership &groups,
+                   Selection &selection)
+{
+  // The vertices of a cell that a site lies near take part, however large that cell is.
+  SelectionKernels &kernels = context.backend.selections();
+  const auto near_centres = Buffer<Vertex>::zeros(context.backend, centres.size());
+  const auto near_sites = Buffer<Vertex>::zeros(context.backend, sites.size());
+  mark_near(context, sites, near_sites, centres, near_centres.data());
+  mark_near(context, centres, near_centres, sites, nullptr);
+  selection.near_centres = kernels.find_reached(near_centres);
+  selection.near_sites = kernels.find_reached(near_sites);
+  const Index far_centres = context.ranks.sum(kernels.keep_near(near_centres, groups.centres));
+  const Index far_sites = context.ranks.sum(kernels.keep_near(near_sites, groups.sites));
+  const bool gives_loads = context.plan.gives_loads;
+  context.findings.source_left_out = gives_loads ? far_sites : far_centres;
+  context.findings.target_left_out = gives_loads ? far_centres : far_sites;
+  if (far_sites > 0 && far_sites == context.ranks.sum(sites.size())) {
+    warn(context.findings, fmt::format("All of the {} lies beyond max-distance from the {}, so nothing is mapped. "
+                                       "Raise it, or check the positions of both meshes.",
+                                       sites.label(), centres.label()));
+  } else if (far_sites > 0 && gives_loads) {
+    warn(context.findings, fmt::format("{} {} of the {} lie beyond max-distance, so their loads reach no target. The "
+                                       "report gives these as lost_total.",
+                                       far_sites, sites.plural(), sites.label()));
+  }
+}
+
+void list_members(const Groups &lists, Index points, Members Group::*members, std::vector<Group> &groups)
+{
+  const std::vector<Vertex> starts = lists.offsets.read();
+  const std::vector<Vertex> all = lists.members.read();
+  for (std::size_t k = 0; k < groups.size(); ++k) {
+    if (starts[k + 1] - starts[k] < points) {
+      (groups[k].*members).emplace(all.begin() + starts[k], all.begin() + starts[k + 1]);
+    }
+  }
+}
+
+} // namespace
+
+Selection select(const SetupContext &context, Geometry &centres, Geometry &sites)
+{
+  Backend &backend = context.backend;
+  const Options &options = context.options;
+  Selection selection;
+  if (!options.two_sided && !options.max_distance) {
+    return selection;
+  }
+  const auto all = [&](const Geometry &mesh) { return Buffer<Vertex>::zeros(backend, mesh.size()); };
+  const Membership groups =
+      options.two_sided ? find_sides(backend, centres, sites) : Membership{1, 1, all(centres), all(sites)};
+  if (options.max_distance) {
+    leave_out_far(context, centres, sites, groups, selection);
+  }
+  selection.groups.resize(groups.count);
+  selection.groups.back().is_rest = groups.has_rest;
+  list_members(backend.selections().list_members(groups.centres, groups.count, groups.slots), centres.size(),
+               &Group::centres, selection.groups);
+  list_members(backend.selections().list_members(groups.sites, groups.count, 1), sites.size(), &Group::sites,
+               selection.groups);
+  return selection;
+}
+
+int relative_facing(Backend &backend, const Facets &source, const Facets &target)
+{
+  return backend.facets().find_facing(source) * backend.facets().find_facing(target) < 0 ? -1 : 1;
+}
+
+} // namespace rbfmap

@@ -1,0 +1,34 @@
+#pragma once
+
+// Decides which vertices exchange data, for `two-sided` and `max-distance`.
+
+#include "mapping/geometry.hpp"
+#include "methods/method.hpp"
+
+namespace rbfmap
+{
+
+/// Places in a compact array, in rising order; without a list, all.
+using Members = std::optional<std::vector<Vertex>>;
+
+/// Centres and sites that exchange data.
+struct Group {
+  Members centres;
+  Members sites;
+  bool is_rest = false; ///< see `Membership::has_rest`
+};
+
+struct Selection {
+  std::vector<Group> groups{1};
+  // With `max-distance`: a 1 for each value that takes part, and a 0 for the others.
+  Buffer<double> near_centres{};
+  Buffer<double> near_sites{};
+};
+
+/// It is collective.
+Selection select(const SetupContext &context, Geometry &centres, Geometry &sites);
+
+/// -1 if two surfaces enclose something, and only one of them faces outwards; otherwise 1.
+int relative_facing(Backend &backend, const Facets &source, const Facets &target);
+
+} // namespace rbfmap

@@ -1,0 +1,27 @@
+#pragma once
+
+// Sparse matrices on their way to the caller.
+
+#include "algebra/sparse_kernels.hpp"
+
+#include <rbfmap/sparse_matrix.hpp>
+
+namespace rbfmap
+{
+
+struct Entry {
+  Index row;
+  Index column;
+  double value;
+};
+
+/// In any order. Repeats add up.
+using Entries = std::vector<Entry>;
+
+Entries entries_of(const Csr &matrix);
+
+Entries multiply(Entries left, Entries right);
+
+SparseMatrix compress(Entries entries, Index rows, Index columns);
+
+} // namespace rbfmap

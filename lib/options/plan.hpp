@@ -1,0 +1,95 @@
+#pragma once
+
+// What a mapping does follows from its options and a few facts about its meshes. `make_plan` makes those choices and
+// refusals, and the rest of the library carries them out.
+
+#include "base/points.hpp"
+#include "options/kinds.hpp"
+
+#include <rbfmap/error.hpp>
+
+#include <functional>
+
+namespace rbfmap
+{
+
+/// What a mapping reads of its meshes, beyond the positions of the values.
+struct Needs {
+  explicit Needs(const Options &options);
+
+  bool cells;
+  bool sound_cells; ///< Otherwise a cell without a size is skipped.
+  bool coordinates; ///< whether they must last beyond the set-up
+};
+
+/// Of one mesh, on all ranks together.
+struct MeshFacts {
+  std::string_view label;
+  int dimensions = 3;
+  Index values = 0;
+  Box bounds{}; ///< of the values, with 0 on dead axes
+  bool on_cells = false;
+  // Where the mapping needs cells:
+  int cell_dimension = 0; ///< the highest, or 0 without any
+  bool has_quadratic = false;
+  bool has_weights = false; ///< whether there are cells of the kind that a scaled-consistent constraint integrates over
+};
+
+/// How the method runs.
+struct MethodPlan {
+  Method method = Method::PumDirect;
+  bool gives_loads = false;      ///< whether the mapping is its transpose
+  bool merges_copies = false;    ///< whether the loose copies of a vertex are merged too; see `Closeness`
+  bool crosses_gap = false;      ///< Otherwise a local method gives each site the value at its foot.
+  bool has_local_bounds = false; ///< whether it must tell the range around each site
+  bool keeps_clusters = false;   ///< whether an update builds on this set-up, and this one on the last
+  bool reports_noise = true;
+  double max_amplification = 0; ///< of the whole mapping. What the clusters leave of it is the gap term's.
+  Precision precision = Precision::Auto;
+};
+
+struct Facts {
+  MeshFacts source;
+  MeshFacts target;
+  int ranks = 1;
+  bool is_lasting = true; ///< whether the mapping serves until an update, and not for one call
+  /// If the sites fill a volume that the centres only bound, the number of those centres. It takes a search, so it is
+  /// asked only where the answer matters.
+  std::function<std::optional<Index>(const MethodPlan &local)> count_boundary;
+};
+
+struct Plan : MethodPlan {
+  std::optional<std::string> choice; ///< why `method: rbf` has taken a global method
+  std::vector<std::string> warnings;
+
+  /// Whether the first rank maps between the whole meshes, with a plan of its own.
+  bool gathers = false;
+  /// Of the cells that the constraint integrates over, or 0. Bare points may turn out to fill a solid instead.
+  int cell_dimension = 0;
+  bool uses_duals = false; ///< see `Functions`
+  bool gives_loads_on_target = false;
+  bool keeps_total = false; ///< which bounds must restore
+  bool reports_totals = false;
+
+  /// The components of a field on the source and on the target, if the mapping mixes them; and the option that does.
+  std::optional<std::array<int, 2>> components;
+  std::string mixing_option;
+
+  // Why the mapping lacks these, if it does.
+  std::optional<Error> no_transpose;
+  std::optional<Error> no_matrix;
+  std::optional<Error> no_gradient;
+  std::optional<Error> no_error_estimate;
+};
+
+/// The options have passed their own rules, which need no meshes. Throws if they do not fit these.
+Plan make_plan(const Options &options, const Facts &facts);
+
+/// The method alone, for a consistent mapping that another one uses.
+MethodPlan plan_method(const Options &options);
+
+/// Up to this `max-amplification`, rounding the weights to floats does no harm.
+inline constexpr double usual_amplification = 100;
+inline constexpr double usual_overlap = 0.12;
+
+} // namespace rbfmap

@@ -1,0 +1,28 @@
+#pragma once
+
+// The groups of kernels. X(Interface, name) gives `Backend::name()`, which the group's source makes with `make_name`.
+
+#define RBFMAP_KERNEL_GROUPS(X)                                                                                        \
+  X(AssemblyKernels, assembly)                                                                                         \
+  X(BlockKernels, blocks)                                                                                              \
+  X(CellKernels, cells)                                                                                                \
+  X(CloudKernels, clouds)                                                                                              \
+  X(ClusterKernels, clusters)                                                                                          \
+  X(EntropyKernels, entropy)                                                                                           \
+  X(FacetKernels, facets)                                                                                              \
+  X(FieldKernels, fields)                                                                                              \
+  X(GapKernels, gaps)                                                                                                  \
+  X(GlobalKernels, global)                                                                                             \
+  X(HaloKernels, halo)                                                                                                 \
+  X(IntegralKernels, integrals)                                                                                        \
+  X(LeverKernels, levers)                                                                                              \
+  X(LimitKernels, limits)                                                                                              \
+  X(OverlapKernels, overlaps)                                                                                          \
+  X(RangeKernels, ranges)                                                                                              \
+  X(SelectionKernels, selections)                                                                                      \
+  X(SlopeKernels, slopes)                                                                                              \
+  X(SparseKernels, sparse)                                                                                             \
+  X(StencilKernels, stencils)                                                                                          \
+  X(SumKernels, sums)                                                                                                  \
+  X(SumPlanKernels, sum_plans)                                                                                         \
+  X(TreeKernels, trees)
