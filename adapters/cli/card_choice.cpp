@@ -1,4 +1,4 @@
-#include "cli/card_choice.hpp"
+#include "cli/map_output.hpp"
 
 #include "files/field_choice.hpp"
 #include "files/text.hpp"

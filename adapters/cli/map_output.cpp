@@ -1,11 +1,8 @@
 #include "cli/map_output.hpp"
 
-#include "cli/card_choice.hpp"
-#include "files/belongings.hpp"
 #include "files/field_choice.hpp"
 #include "files/formats.hpp"
 #include "files/load_cards.hpp"
-#include "files/matrix_market.hpp"
 #include "files/own_output.hpp"
 #include "files/text.hpp"
 

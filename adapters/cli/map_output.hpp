@@ -1,8 +1,11 @@
 #pragma once
 
+#include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/field_groups.hpp"
+#include "cli/map_report.hpp"
 #include "cli/map_run.hpp"
+#include "files/load_cards.hpp"
 #include "files/series_file.hpp"
 
 namespace rbfmap::cli
@@ -48,5 +51,9 @@ private:
   std::map<std::string, std::string> named_; ///< the files that the run's arguments name, by their identities
   std::optional<std::map<std::string, std::string>> belongings_; ///< the files that the inputs refer to
 };
+
+/// Which card takes each mapped field. That follows from the field's constraint and its number of components.
+io::LoadCards choose_cards(const io::MeshData &target, const std::vector<MapReport> &reports,
+                           const MapArguments &arguments, Console &console);
 
 } // namespace rbfmap::cli

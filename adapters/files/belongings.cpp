@@ -1,4 +1,4 @@
-#include "files/belongings.hpp"
+#include "files/own_output.hpp"
 
 #include "files/files.hpp"
 #include "files/formats.hpp"

@@ -2,10 +2,8 @@
 
 #include "files/files.hpp"
 #include "files/meshes/readers.hpp"
-#include "files/tables/csv.hpp"
-#include "files/tables/npy.hpp"
+#include "files/tables/formats.hpp"
 #include "files/text.hpp"
-#include "files/vtk/collections.hpp"
 #include "files/vtk/vtk.hpp"
 
 #include <array>

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "files/mesh_reader.hpp"
+#include "files/parts.hpp"
+
+#include <rbfmap/sparse_matrix.hpp>
 
 #include <iosfwd>
 #include <string>
@@ -40,5 +42,8 @@ MeshData read_step(const MeshReader &reader, const std::string &path, std::optio
 
 /// A file with one step.
 MeshData read_mesh(const std::string &path);
+
+/// The coordinate form of the Matrix Market format, in which rows and columns count from 1.
+void write_matrix_market(const SparseMatrix &matrix, std::ostream &stream);
 
 } // namespace rbfmap::io

@@ -1,4 +1,4 @@
-#include "files/matrix_market.hpp"
+#include "files/formats.hpp"
 
 #include <fmt/format.h>
 

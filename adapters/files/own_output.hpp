@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rbfmap::io
 {
@@ -18,5 +19,9 @@ bool is_free_for_series(const std::string &path);
 bool is_free_for_cards(const std::string &path);
 
 [[noreturn]] void refuse_foreign_file(const std::string &path);
+
+/// The files that a file lists or includes, and theirs in turn: the steps of a series, blocks, pieces, and the includes
+/// of a deck. Those that no reader opens count too, such as other steps, or what a deck includes after its model.
+std::vector<std::string> belongings_of(const std::string &path);
 
 } // namespace rbfmap::io

@@ -1,4 +1,4 @@
-#include "files/pieces.hpp"
+#include "files/parts.hpp"
 
 #include "files/binary.hpp"
 #include "files/text.hpp"

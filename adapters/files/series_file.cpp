@@ -1,7 +1,6 @@
 #include "files/series_file.hpp"
 
 #include "files/own_output.hpp"
-#include "files/vtk/collections.hpp"
 #include "files/vtk/vtk.hpp"
 
 #include <cmath>

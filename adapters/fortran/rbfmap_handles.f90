@@ -372,10 +372,10 @@ contains
   integer function find_errors(handle, source, errors) result(status)
     type(c_ptr), intent(in) :: handle
     type(rbfmap_array), intent(in) :: source, errors
-    status = check_fields(handle, source, errors, .false.)
-    if (source%vertices /= errors%vertices) then
-      call refuse(status, "The field has # vertices and its errors #. Give both the same shape.", &
-                  [source%vertices, errors%vertices])
+    status = RBFMAP_OK
+    if (source%vertices /= errors%vertices .or. source%components /= errors%components) then
+      call refuse(status, "The field has the shape (#, #) and its errors (#, #). Give both the same shape.", &
+                  [source%components, source%vertices, errors%components, errors%vertices])
     end if
     call share(status, handle, c_null_ptr)
     if (status /= RBFMAP_OK) return

@@ -46,4 +46,7 @@ private:
   int lock_; ///< the folder's descriptor, which stays open and locked until the process ends
 };
 
+/// Writes report.html, and each of its figures as a file.
+void write_report(const Study &study, const std::vector<Series> &all, const Folder &folder);
+
 } // namespace rbfmap::study

@@ -1,4 +1,4 @@
-#include "study/formula.hpp"
+#include "study/study_file.hpp"
 
 #include "files/text.hpp"
 

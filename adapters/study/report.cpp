@@ -1,4 +1,4 @@
-#include "study/report.hpp"
+#include "study/folder.hpp"
 
 #include "files/formats.hpp"
 #include "study/figures.hpp"

@@ -4,7 +4,6 @@
 #include "study/figures.hpp"
 #include "study/folder.hpp"
 #include "study/markup.hpp"
-#include "study/report.hpp"
 #include "study/run.hpp"
 #include "study/supervisor.hpp"
 

@@ -1,7 +1,6 @@
 #include "study/study_file.hpp"
 
 #include "files/text.hpp"
-#include "study/formula.hpp"
 #include "study/meshes.hpp"
 #include "study/workloads.hpp"
 #include "text/spelling.hpp"

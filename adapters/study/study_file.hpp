@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace rbfmap::study
@@ -60,5 +61,10 @@ struct Study {
 
 /// Throws with the file and line of a mistake. Options that do not go together are left for their runs to report.
 Study read_study(const std::string &path);
+
+/// The function that an arithmetic expression of x, y and z stands for, such as "sin(4*x) + y^2". It serves one thread
+/// at a time, and is not finite where the expression is undefined. Throws an `Error` that names the column of a
+/// mistake.
+Formula parse_formula(std::string_view text);
 
 } // namespace rbfmap::study

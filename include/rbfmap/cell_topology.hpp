@@ -41,6 +41,7 @@ enum class CellType : std::uint8_t {
   BiquadraticQuad = 28,
   TriquadraticHexahedron = 29,
   BiquadraticWedge = 32,
+  QuadraticPolygon = 36,
   Polyhedron = 42, ///< lists the number of faces, then each face as its size and its points
 };
 

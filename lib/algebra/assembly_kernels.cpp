@@ -53,14 +53,8 @@ public:
     const std::uint64_t *keys = all.keys.data();
     Index *offsets = matrix.offsets.data();
     Vertex *indices = matrix.indices.data();
-    parallel_for(exec_, "find rows", Range1D(numbering.rows + 1).costing(50), [=] RBFMAP_KERNEL(Index row) {
-      Index low = 0;
-      for (Index high = count; low < high;) {
-        const Index middle = (low + high) / 2;
-        keys[middle] < numbering(row, 0) ? low = middle + 1 : high = middle;
-      }
-      offsets[row] = low;
-    });
+    parallel_for(exec_, "find rows", Range1D(numbering.rows + 1).costing(50),
+                 [=] RBFMAP_KERNEL(Index row) { offsets[row] = lower_bound(keys, count, numbering(row, 0)); });
     parallel_for(exec_, "list columns", Range1D(count),
                  [=] RBFMAP_KERNEL(Index k) { indices[k] = static_cast<Vertex>(keys[k] & (numbering(1, 0) - 1)); });
     return matrix;
@@ -98,9 +92,6 @@ private:
 
 } // namespace
 
-std::shared_ptr<AssemblyKernels> make_assembly(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Assembly>(backend, exec);
-}
+RBFMAP_PROVIDE(assembly, Assembly)
 
 } // namespace rbfmap::kernels

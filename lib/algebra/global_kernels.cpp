@@ -165,9 +165,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<GlobalKernels> make_global(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Global>(backend, exec);
-}
+RBFMAP_PROVIDE(global, Global)
 
 } // namespace rbfmap::kernels

@@ -95,21 +95,15 @@ struct HybridRow {
   const double *values;
   Index overflow;
 
-  template <class BackendScope>
-  RBFMAP_KERNEL void operator()(Index row, const BackendScope &visit) const
+  template <class Visit>
+  RBFMAP_KERNEL void operator()(Index row, const Visit &visit) const
   {
     for (int k = 0; k < ell.width; ++k) {
       if (const Index at = ell.position(row, k); ell.values[at] != 0) {
         visit(ell.indices[at], ell.values[at]);
       }
     }
-    Index at = 0;
-    for (Index end = overflow; at < end;) {
-      const Index middle = (at + end) / 2;
-      at = rows[middle] < row ? middle + 1 : at;
-      end = rows[middle] < row ? end : middle;
-    }
-    for (; at < overflow && rows[at] == row; ++at) {
+    for (Index at = lower_bound(rows, overflow, row); at < overflow && rows[at] == row; ++at) {
       if (values[at] != 0) {
         visit(indices[at], values[at]);
       }
@@ -177,9 +171,7 @@ public:
       }
     });
     const Vertex *entries = by_column.members.data();
-
     const double *from = matrix.values.data();
-
     Vertex *indices = result.indices.data();
     double *values = result.values.data();
     copy(by_column.offsets, result.offsets.data());
@@ -273,9 +265,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<SparseKernels> make_sparse(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Sparse>(backend, exec);
-}
+RBFMAP_PROVIDE(sparse, Sparse)
 
 } // namespace rbfmap::kernels

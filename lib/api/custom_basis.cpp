@@ -1,4 +1,4 @@
-#include "api/custom_basis.hpp"
+#include "api/executors.hpp"
 
 #include "base/failure.hpp"
 #include "basis/monomials.hpp"

@@ -2,8 +2,8 @@
 
 #include "base/failure.hpp"
 #include "executors/cpu/cpu_backend.hpp"
-#include "executors/cpu/device_pointers.hpp"
 #include "executors/cpu/forks.hpp"
+#include "executors/cpu/host_memory.hpp"
 #include "executors/modules.hpp"
 #include "options/kinds.hpp"
 #include "ranks/sharing.hpp"

@@ -14,4 +14,7 @@ std::unique_ptr<Backend> make_backend(const Options &options);
 /// do.
 bool is_small(const Options &options, const Mesh &source, const Mesh &target);
 
+/// The options with `custom_basis` loaded from `basis_library`, and checked, if they name a function of the user's.
+Options with_custom_basis(Options options);
+
 } // namespace rbfmap

@@ -1,8 +1,7 @@
 #include "api/implementation.hpp"
 
-#include "api/custom_basis.hpp"
 #include "api/executors.hpp"
-#include "executors/cpu/device_pointers.hpp"
+#include "executors/cpu/host_memory.hpp"
 
 #include <algorithm>
 

@@ -143,9 +143,9 @@ public:
   {
     const ElementsView mesh = elements.view();
     const auto vote = [=] RBFMAP_KERNEL(Index e) {
-      const int type = list.types[mesh.cells[e]];
+      const CellType type{list.types[mesh.cells[e]]};
       const bool is_wedge =
-          mesh.kinds[e] >= Kind::Wedge && type != vtk::pentagonal_prism && type != vtk::hexagonal_prism;
+          mesh.kinds[e] >= Kind::Wedge && type != CellType::PentagonalPrism && type != CellType::HexagonalPrism;
       Votes votes{!is_wedge ? 0 : mesh.kinds[e] >= Kind::LeftWedge ? 1 : -1};
       if (mesh.space == 2 && mesh.shape(e).dimension == 2) {
         votes.clockwise = Element(mesh, e).jacobian(mesh.shape(e).centre).extent(2).z < 0 ? 1 : -1;
@@ -304,9 +304,6 @@ private:
 
 } // namespace
 
-std::shared_ptr<CellKernels> make_cells(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Cells>(backend, exec);
-}
+RBFMAP_PROVIDE(cells, Cells)
 
 } // namespace rbfmap::kernels

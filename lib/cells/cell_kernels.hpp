@@ -2,25 +2,10 @@
 
 #include "cells/elements.hpp"
 
+#include <rbfmap/cell_topology.hpp>
+
 namespace rbfmap
 {
-
-/// VTK's numbers of the cell types that are no `Kind` of their own.
-namespace vtk
-{
-enum : int {
-  poly_vertex = 2,
-  poly_line = 4,
-  strip = 6,
-  polygon = 7,
-  pixel = 8,
-  quad = 9,
-  voxel = 11,
-  pentagonal_prism = 15,
-  hexagonal_prism = 16,
-  quadratic_polygon = 36
-};
-}
 
 /// Splitting one takes about a second, and grows faster than the square of this.
 inline constexpr int most_polygon_corners = 4096;

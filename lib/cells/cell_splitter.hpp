@@ -11,7 +11,7 @@ class CellSplitter
 {
 public:
   RBFMAP_KERNEL CellSplitter(const CellList &list, Index cell)
-      : list_(list), type_(list.types[cell]), first_(list.offsets[cell]), count_(list.offsets[cell + 1] - first_)
+      : list_(list), type_{list.types[cell]}, first_(list.offsets[cell]), count_(list.offsets[cell + 1] - first_)
   {
   }
 
@@ -53,19 +53,19 @@ public:
   RBFMAP_KERNEL Flaw split(const Nodes &of, const Emit &emit) const
   {
     Vertex nodes[most_nodes];
-    if (type_ <= vtk::poly_vertex || !takes_part()) {
+    if (type_ <= CellType::PolyVertex || !takes_part()) {
       return Flaw::None;
     }
-    if (type_ == vtk::poly_line || type_ == vtk::strip) {
+    if (type_ == CellType::PolyLine || type_ == CellType::TriangleStrip) {
       return split_chain(emit);
     }
-    if (type_ == vtk::polygon || type_ == vtk::quadratic_polygon || (type_ == vtk::quad && count_ == 4)) {
+    if (type_ == CellType::Polygon || type_ == CellType::QuadraticPolygon || (type_ == CellType::Quad && count_ == 4)) {
       return count_ < 3                      ? Flaw::Count
              : count_ > most_polygon_corners ? Flaw::LongPolygon
                                              : split_polygon(of.points, emit);
     }
-    if (type_ == vtk::pentagonal_prism || type_ == vtk::hexagonal_prism) {
-      const int sides = type_ == vtk::pentagonal_prism ? 5 : 6;
+    if (type_ == CellType::PentagonalPrism || type_ == CellType::HexagonalPrism) {
+      const int sides = type_ == CellType::PentagonalPrism ? 5 : 6;
       for (int k = 1; k < sides - 1 && count_ == 2 * sides; ++k) {
         for (int j = 0; j < 6; ++j) {
           nodes[j] = node(j / 3 * sides + (j % 3 > 0 ? k + j % 3 - 1 : 0));
@@ -78,7 +78,7 @@ public:
     if (kind < 0 || count_ != of.shapes->shapes[kind].nodes) {
       return kind < 0 ? Flaw::Type : Flaw::Count;
     }
-    const bool is_in_rows = type_ == vtk::pixel || type_ == vtk::voxel;
+    const bool is_in_rows = type_ == CellType::Pixel || type_ == CellType::Voxel;
     for (int k = 0; k < count_; ++k) {
       nodes[k] = node(is_in_rows ? k ^ (k >> 1 & 1) : k);
     }
@@ -106,12 +106,12 @@ private:
   }
 
   /// -1 if there is none.
-  RBFMAP_KERNEL static int kind_of(int type)
+  RBFMAP_KERNEL static int kind_of(CellType type)
   {
     const std::uint8_t types[] = {3, 21, 5, 22, 9, 23, 28, 10, 24, 12, 25, 29, 14, 27, 13, 26, 32};
-    type = type == vtk::pixel ? vtk::quad : type == vtk::voxel ? 12 : type;
+    type = type == CellType::Pixel ? CellType::Quad : type == CellType::Voxel ? CellType::Hexahedron : type;
     for (int kind = 0; kind <= static_cast<int>(Kind::Wedge18); ++kind) {
-      if (types[kind] == type) {
+      if (CellType{types[kind]} == type) {
         return kind;
       }
     }
@@ -132,7 +132,7 @@ private:
   template <class Emit>
   RBFMAP_KERNEL Flaw split_chain(const Emit &emit) const
   {
-    const int corners = type_ == vtk::strip ? 3 : 2;
+    const int corners = type_ == CellType::TriangleStrip ? 3 : 2;
     for (Index k = 0; k + corners <= count_; ++k) {
       const int turn = corners == 3 ? static_cast<int>(k % 2) : 0;
       const Vertex nodes[3] = {node(k + turn), node(k + 1 - turn), corners == 3 ? node(k + 2) : -1};
@@ -152,7 +152,7 @@ private:
     Vertex *ring = count_ <= 4 ? small : list_.scratch + first_;
     int size = 0;
     for (Index k = 0; k < count_; ++k) {
-      ring[size] = node(type_ == vtk::quadratic_polygon ? k / 2 + k % 2 * (count_ / 2) : k);
+      ring[size] = node(type_ == CellType::QuadraticPolygon ? k / 2 + k % 2 * (count_ / 2) : k);
       size += size == 0 || ring[size] != ring[size - 1] ? 1 : 0;
     }
     size -= size > 1 && ring[0] == ring[size - 1] ? 1 : 0;
@@ -203,7 +203,7 @@ private:
   }
 
   const CellList &list_;
-  int type_;
+  CellType type_;
   Index first_;
   Index count_;
 };

@@ -161,9 +161,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<CloudKernels> make_clouds(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Clouds>(backend, exec);
-}
+RBFMAP_PROVIDE(clouds, Clouds)
 
 } // namespace rbfmap::kernels

@@ -228,9 +228,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<FacetKernels> make_facets(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<FacetWork>(backend, exec);
-}
+RBFMAP_PROVIDE(facets, FacetWork)
 
 } // namespace rbfmap::kernels

@@ -422,9 +422,6 @@ private:
 
 } // namespace
 
-std::shared_ptr<IntegralKernels> make_integrals(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Integrals>(backend, exec);
-}
+RBFMAP_PROVIDE(integrals, Integrals)
 
 } // namespace rbfmap::kernels

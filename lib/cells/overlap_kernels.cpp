@@ -386,9 +386,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<OverlapKernels> make_overlaps(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<OverlapWork>(backend, exec);
-}
+RBFMAP_PROVIDE(overlaps, OverlapWork)
 
 } // namespace rbfmap::kernels

@@ -145,9 +145,6 @@ void Blocks::solve(const ClusterSet &set, const ClusterInputs &inputs, Batch bat
   launch<0, 64>(exec_, task, exec_.lanes() == 1 ? 1 : 4);
 }
 
-std::shared_ptr<BlockKernels> make_blocks(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Blocks>(backend, exec);
-}
+RBFMAP_PROVIDE(blocks, Blocks)
 
 } // namespace rbfmap::kernels

@@ -181,9 +181,6 @@ Cover Clusters::cover(const Tree &centres, Points sites, const Anchors *anchors,
   return Coverer(backend_, exec_, centres, sites, anchors, options).run(start);
 }
 
-std::shared_ptr<ClusterKernels> make_clusters(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Clusters>(backend, exec);
-}
+RBFMAP_PROVIDE(clusters, Clusters)
 
 } // namespace rbfmap::kernels

@@ -138,9 +138,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<EntropyKernels> make_entropy(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Entropy>(backend, exec);
-}
+RBFMAP_PROVIDE(entropy, Entropy)
 
 } // namespace rbfmap::kernels

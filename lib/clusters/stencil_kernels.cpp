@@ -258,9 +258,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<StencilKernels> make_stencils(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Stencils>(backend, exec);
-}
+RBFMAP_PROVIDE(stencils, Stencils)
 
 } // namespace rbfmap::kernels

@@ -1,4 +1,4 @@
-#include "clusters/stencil_matrix.hpp"
+#include "clusters/stencil_kernels.hpp"
 
 #include "clusters/entropy_kernels.hpp"
 

@@ -2,7 +2,7 @@
 // bound for that. Then every rank that the ball touches answers with its centres in it, or in a smaller ball if they
 // alone already suffice.
 
-#include "distributed/halo.hpp"
+#include "distributed/spread_mesh.hpp"
 
 #include <algorithm>
 

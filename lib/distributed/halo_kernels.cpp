@@ -209,9 +209,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<HaloKernels> make_halo(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Halo>(backend, exec);
-}
+RBFMAP_PROVIDE(halo, Halo)
 
 } // namespace rbfmap::kernels

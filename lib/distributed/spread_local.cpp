@@ -3,10 +3,10 @@
 // clusters that reach it. So the ranks together form one partition of unity, which is as continuous at seams as
 // anywhere.
 
-#include "distributed/halo.hpp"
 #include "distributed/route.hpp"
+#include "distributed/spread_mesh.hpp"
 #include "distributed/spread_method.hpp"
-#include "methods/partition_of_unity.hpp"
+#include "methods/cover_choice.hpp"
 
 namespace rbfmap
 {

@@ -26,12 +26,7 @@ public:
   [[nodiscard]] Index size() const { return subset_ ? std::ssize(*subset_) : items_; }
   /// The caller's number for an item of a compact array.
   [[nodiscard]] Index number(Index item) const { return subset_ ? (*subset_)[item] : item; }
-  /// All of those; empty if all items take part.
-  [[nodiscard]] std::span<const Vertex> numbers() const
-  {
-    return subset_ ? std::span(*subset_) : std::span<const Vertex>();
-  }
-  /// The same on the executor; null if all items take part.
+  /// All of those, on the executor; null if all items take part.
   [[nodiscard]] const Vertex *subset() const { return on_executor_.data(); }
 
   void check_field(std::size_t size, int components) const;

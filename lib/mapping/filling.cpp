@@ -3,7 +3,7 @@
 // gap fails the first test. The rows of a stretched mesh, a hole and a mesh that ends early fail the second. A thin
 // wing has sites behind it, as a row has, so it counts if the space around it is far wider than that between rows.
 
-#include "mapping/filling.hpp"
+#include "mapping/group_map.hpp"
 
 #include "algebra/principal_axes.hpp"
 

@@ -7,7 +7,6 @@
 // the boxes of a fast sum.
 
 #include "basis/interpolant.hpp"
-#include "mapping/filling.hpp"
 #include "mapping/group_map.hpp"
 #include "mapping/slope_kernels.hpp"
 

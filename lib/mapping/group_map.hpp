@@ -55,4 +55,8 @@ OperatorPtr differentiate(const Context &context, const GroupMap &group);
 /// On one rank: at each vertex, what the method gives without it, minus its value. There must be two distinct ones.
 OperatorPtr leave_one_out(const Context &context, const CentreSet &centres);
 
+/// Whether the sites fill a volume, or in 2D an area, that the centres only bound. Both are this rank's, and may be
+/// empty.
+bool fills_volume(const Context &context, const Tree &centres, Points sites);
+
 } // namespace rbfmap

@@ -1,6 +1,6 @@
 #include "mapping/interpolation.hpp"
 
-#include "mapping/filling.hpp"
+#include "mapping/group_map.hpp"
 
 namespace rbfmap
 {
@@ -94,7 +94,7 @@ std::shared_ptr<CentreSet> Interpolation::sort_centres(std::size_t group, const 
   auto set = std::make_shared<CentreSet>(context_, members ? chosen.data() : centres_.coordinates(), count, space,
                                          has_same_members ? before->maps_[group].centres.get() : nullptr);
   set->may_be_two_valued = is_rest;
-  for (Index k = 0; k < count && (members || !centres_.numbers().empty()); ++k) {
+  for (Index k = 0; k < count && (members || centres_.subset() != nullptr); ++k) {
     set->numbers.push_back(static_cast<Vertex>(centres_.number(members ? (*members)[k] : k)));
   }
   return set;
@@ -160,7 +160,7 @@ OperatorPtr Interpolation::make_errors() const
   }
   std::optional<Buffer<Vertex>> members = stack(&Group::centres, centres_.size());
   return product({members ? averaging(backend, std::move(*members), centres_.size()) : nullptr,
-                  block_diagonal(std::move(parts)), gather_centres()});
+                  block_diagonal(std::move(parts)), gather(&Group::centres, centres_.size())});
 }
 
 void Interpolation::restore() const
@@ -185,17 +185,16 @@ std::optional<Buffer<Vertex>> Interpolation::stack(Members Group::*members, Inde
   return Buffer<Vertex>(context_.backend, std::span<const Vertex>(all));
 }
 
-OperatorPtr Interpolation::gather_centres() const
+OperatorPtr Interpolation::gather(Members Group::*members, Index count) const
 {
-  std::optional<Buffer<Vertex>> members = stack(&Group::centres, centres_.size());
-  return members ? gathering(context_.backend, std::move(*members), centres_.size()) : nullptr;
+  std::optional<Buffer<Vertex>> all = stack(members, count);
+  return all ? gathering(context_.backend, std::move(*all), count) : nullptr;
 }
 
 OperatorPtr Interpolation::combine(std::vector<OperatorPtr> parts) const
 {
-  std::optional<Buffer<Vertex>> sites = stack(&Group::sites, site_count_);
-  return product({sites ? transposed(gathering(context_.backend, std::move(*sites), site_count_)) : nullptr,
-                  block_diagonal(std::move(parts)), gather_centres()});
+  return product({transposed(gather(&Group::sites, site_count_)), block_diagonal(std::move(parts)),
+                  gather(&Group::centres, centres_.size())});
 }
 
 } // namespace rbfmap

@@ -38,7 +38,7 @@ private:
   [[nodiscard]] std::shared_ptr<CentreSet> sort_centres(std::size_t group, const Interpolation *before) const;
   /// The members of all groups, one group after the other; empty if that is every item once.
   [[nodiscard]] std::optional<Buffer<Vertex>> stack(Members Group::*members, Index count) const;
-  [[nodiscard]] OperatorPtr gather_centres() const;
+  [[nodiscard]] OperatorPtr gather(Members Group::*members, Index count) const;
   /// From the whole mesh through each group's part to all sites.
   [[nodiscard]] OperatorPtr combine(std::vector<OperatorPtr> parts) const;
 

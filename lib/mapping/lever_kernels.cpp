@@ -135,9 +135,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<LeverKernels> make_levers(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<LeverWork>(backend, exec);
-}
+RBFMAP_PROVIDE(levers, LeverWork)
 
 } // namespace rbfmap::kernels

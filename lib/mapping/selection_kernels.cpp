@@ -215,9 +215,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<SelectionKernels> make_selections(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Selections>(backend, exec);
-}
+RBFMAP_PROVIDE(selections, Selections)
 
 } // namespace rbfmap::kernels

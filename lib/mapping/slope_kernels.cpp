@@ -121,9 +121,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<SlopeKernels> make_slopes(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Slopes>(backend, exec);
-}
+RBFMAP_PROVIDE(slopes, Slopes)
 
 } // namespace rbfmap::kernels

@@ -40,4 +40,8 @@ struct Part {
 /// Finds clusters that cover the part's sites, and reach little beyond them. Returns a ball around each.
 Buffer<Ball> cover_part(Backend &backend, const Options &options, const Tree &centres, Part &part);
 
+/// A partition of unity with the clusters that `cover_part` has found. Further sites may follow the part's, which they
+/// need not cover; `weights` gets their sum at each site.
+std::shared_ptr<MethodOperator> make_part_of_unity(MethodInputs &inputs, Part part, Buffer<double> &weights);
+
 } // namespace rbfmap

@@ -162,9 +162,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<GapKernels> make_gaps(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Gaps>(backend, exec);
-}
+RBFMAP_PROVIDE(gaps, Gaps)
 
 } // namespace rbfmap::kernels

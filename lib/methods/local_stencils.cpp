@@ -3,7 +3,6 @@
 #include "algebra/sparse_operator.hpp"
 #include "basis/interpolant.hpp"
 #include "clusters/stencil_kernels.hpp"
-#include "clusters/stencil_matrix.hpp"
 #include "methods/local_ranges.hpp"
 #include "methods/local_solves.hpp"
 

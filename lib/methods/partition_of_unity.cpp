@@ -1,7 +1,7 @@
 // Overlapping clusters each interpolate on their own few centres, and a site blends the clusters whose balls hold it.
 // Weights and solves are folded into one dense block per cluster, so a map is a single pass over memory.
 
-#include "methods/partition_of_unity.hpp"
+#include "methods/cover_choice.hpp"
 
 #include "clusters/cluster_blocks.hpp"
 #include "methods/local_ranges.hpp"

@@ -1,6 +1,6 @@
 #include "methods/range_kernels.hpp"
 #include "clusters/cluster_kernels.hpp"
-#include "runtime/kernels.hpp"
+#include "runtime/select.hpp"
 
 namespace rbfmap::kernels
 {
@@ -33,12 +33,7 @@ public:
         // Equal weights, which grids have, differ by round-off between executors.
         best = best < 0 || weights[members[k]] > weights[best] + 1e-9 ? members[k] : best;
       }
-      Index low = 0;
-      for (Index high = clusters; high - low > 1;) {
-        const Index middle = (low + high) / 2;
-        first[middle] <= best ? low = middle : high = middle;
-      }
-      chosen[site] = static_cast<Vertex>(low);
+      chosen[site] = static_cast<Vertex>(find_owner(first, clusters, best));
     });
     return result;
   }
@@ -89,9 +84,6 @@ private:
 
 } // namespace
 
-std::shared_ptr<RangeKernels> make_ranges(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Ranges>(backend, exec);
-}
+RBFMAP_PROVIDE(ranges, Ranges)
 
 } // namespace rbfmap::kernels

@@ -225,60 +225,46 @@ private:
   OperatorPtr inner_;
 };
 
-class SumWithTerm final : public Operator
+/// An operator with a term that is added to it, or with a correction.
+class Amended final : public Operator
 {
 public:
-  SumWithTerm(OperatorPtr first, std::unique_ptr<ThinTerm> term)
-      : Operator(first->backend(), first->shape), first_(std::move(first)), term_(std::move(term))
+  Amended(OperatorPtr inner, std::unique_ptr<ThinTerm> term, std::shared_ptr<Correction> correction)
+      : Operator(inner->backend(), inner->shape), inner_(std::move(inner)), term_(std::move(term)),
+        correction_(std::move(correction))
   {
   }
 
   void apply(const double *input, double *output, int components) override
   {
-    term_->read(input, components, false);
-    first_->apply(input, output, components);
-    term_->add(output, components, false);
+    run(input, output, components, false);
+    if (correction_) {
+      correction_->apply(input, components, output, shape.results(components));
+    }
   }
 
   void apply_transposed(const double *input, double *output, int components) override
   {
-    term_->read(input, components, true);
-    first_->apply_transposed(input, output, components);
-    term_->add(output, components, true);
-  }
-
-  Entries list_entries() override { return first_->list_entries(); }
-  ThinFactors list_factors() override { return term_->list_factors(); }
-
-private:
-  OperatorPtr first_;
-  std::unique_ptr<ThinTerm> term_;
-};
-
-class Corrected final : public Operator
-{
-public:
-  Corrected(OperatorPtr inner, std::shared_ptr<Correction> correction)
-      : Operator(inner->backend(), inner->shape), inner_(std::move(inner)), correction_(std::move(correction))
-  {
-  }
-
-  void apply(const double *input, double *output, int components) override
-  {
-    inner_->apply(input, output, components);
-    correction_->apply(input, components, output, shape.results(components));
-  }
-
-  void apply_transposed(const double *input, double *output, int components) override
-  {
-    inner_->apply_transposed(input, output, components);
+    run(input, output, components, true);
   }
 
   Entries list_entries() override { return inner_->list_entries(); }
-  ThinFactors list_factors() override { return inner_->list_factors(); }
+  ThinFactors list_factors() override { return term_ ? term_->list_factors() : inner_->list_factors(); }
 
 private:
+  void run(const double *input, double *output, int components, bool is_transposed)
+  {
+    if (term_) {
+      term_->read(input, components, is_transposed);
+    }
+    is_transposed ? inner_->apply_transposed(input, output, components) : inner_->apply(input, output, components);
+    if (term_) {
+      term_->add(output, components, is_transposed);
+    }
+  }
+
   OperatorPtr inner_;
+  std::unique_ptr<ThinTerm> term_;
   std::shared_ptr<Correction> correction_;
 };
 
@@ -303,12 +289,12 @@ OperatorPtr transposed(OperatorPtr inner)
 
 OperatorPtr sum(OperatorPtr first, std::unique_ptr<ThinTerm> term)
 {
-  return term ? std::make_shared<SumWithTerm>(std::move(first), std::move(term)) : first;
+  return term ? std::make_shared<Amended>(std::move(first), std::move(term), nullptr) : first;
 }
 
 OperatorPtr corrected(OperatorPtr inner, std::shared_ptr<Correction> correction)
 {
-  return std::make_shared<Corrected>(std::move(inner), std::move(correction));
+  return std::make_shared<Amended>(std::move(inner), nullptr, std::move(correction));
 }
 
 } // namespace rbfmap

@@ -120,9 +120,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<LimitKernels> make_limits(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Limits>(backend, exec);
-}
+RBFMAP_PROVIDE(limits, Limits)
 
 } // namespace rbfmap::kernels

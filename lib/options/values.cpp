@@ -178,49 +178,20 @@ std::vector<std::pair<std::string, std::string>> Options::settings() const
   return result;
 }
 
-std::string_view to_string(Method value)
-{
-  return name_of(value);
-}
-
-std::string_view to_string(Constraint value)
-{
-  return name_of(value);
-}
-
-std::string_view to_string(BasisFunction value)
-{
-  return name_of(value);
-}
-
-std::string_view to_string(Polynomial value)
-{
-  return name_of(value);
-}
-
-std::string_view to_string(ExecutorKind value)
-{
-  return name_of(value);
-}
-
-std::string_view to_string(Offsets value)
-{
-  return name_of(value);
-}
-
-std::string_view to_string(Summation value)
-{
-  return name_of(value);
-}
-
-std::string_view to_string(Precision value)
-{
-  return name_of(value);
-}
-
-std::string_view to_string(ExecutionMode value)
-{
-  return name_of(value);
-}
+#define RBFMAP_SPELL(Enum)                                                                                             \
+  std::string_view to_string(Enum value)                                                                               \
+  {                                                                                                                    \
+    return name_of(value);                                                                                             \
+  }
+RBFMAP_SPELL(Method)
+RBFMAP_SPELL(Constraint)
+RBFMAP_SPELL(BasisFunction)
+RBFMAP_SPELL(Polynomial)
+RBFMAP_SPELL(ExecutorKind)
+RBFMAP_SPELL(Offsets)
+RBFMAP_SPELL(Summation)
+RBFMAP_SPELL(Precision)
+RBFMAP_SPELL(ExecutionMode)
+#undef RBFMAP_SPELL
 
 } // namespace rbfmap

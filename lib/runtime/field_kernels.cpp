@@ -352,9 +352,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<FieldKernels> make_fields(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Fields>(backend, exec);
-}
+RBFMAP_PROVIDE(fields, Fields)
 
 } // namespace rbfmap::kernels

@@ -1,6 +1,7 @@
 #pragma once
 
-// The groups of kernels. X(Interface, name) gives `Backend::name()`, which the group's source makes with `make_name`.
+// The groups of kernels. X(Interface, name) gives `Backend::name()`, which the group's source makes with
+// `RBFMAP_PROVIDE`.
 
 #define RBFMAP_KERNEL_GROUPS(X)                                                                                        \
   X(AssemblyKernels, assembly)                                                                                         \

@@ -27,6 +27,13 @@ protected:
 RBFMAP_KERNEL_GROUPS(RBFMAP_DECLARE)
 #undef RBFMAP_DECLARE
 
+/// The line with which a group's source names the class that implements it.
+#define RBFMAP_PROVIDE(name, Class)                                                                                    \
+  decltype(Kernels::name) make_##name(Backend &backend, const Executor &exec)                                          \
+  {                                                                                                                    \
+    return std::make_shared<Class>(backend, exec);                                                                     \
+  }
+
 /// Both arguments must outlive the kernels.
 inline Kernels make_all(Backend &backend, const Executor &exec)
 {

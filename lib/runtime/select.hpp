@@ -19,16 +19,23 @@ Buffer<T> prefix_sums(Backend &backend, const Executor &exec, Index count, Term 
   return result;
 }
 
+/// The first index up to `count` whose value in a rising list is not below the wanted one.
+template <class T, class Wanted>
+RBFMAP_INLINE Index lower_bound(const T *values, Index count, Wanted wanted)
+{
+  Index low = 0;
+  for (Index high = count; low < high;) {
+    const Index middle = (low + high) / 2;
+    values[middle] < wanted ? low = middle + 1 : high = middle;
+  }
+  return low;
+}
+
 /// The last index below `count` whose prefix sum is at most the item's number.
 template <class T>
 RBFMAP_INLINE Index find_owner(const T *sums, Index count, Index item)
 {
-  Index low = 0;
-  for (Index high = count; high - low > 1;) {
-    const Index middle = (low + high) / 2;
-    (sums[middle] <= item ? low : high) = middle;
-  }
-  return low;
+  return lower_bound(sums + 1, count - 1, item + 1);
 }
 
 /// The indices below `count` that are wanted, in order.

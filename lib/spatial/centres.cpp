@@ -57,8 +57,7 @@ bool Centres::follow(const Centres &before, const double *coordinates, int dimen
     return false;
   }
   tree_ = std::move(*tree);
-  centre_of_ = Buffer<Vertex>(backend_, vertices);
-  backend_.copy(centre_of_.data(), before.centre_of_.data(), vertices * sizeof(Vertex));
+  centre_of_ = Buffer<Vertex>::copy_of(backend_, before.centre_of_);
   return true;
 }
 
@@ -81,13 +80,8 @@ void Centres::distribute(const double *at_centres, double *at_vertices, int comp
   if (merged() > 0) {
     backend_.fields().share(members_, centre_of_, at_centres, at_vertices, components);
   } else {
-    spread(at_centres, at_vertices, components);
+    backend_.fields().gather(centre_of_, at_centres, at_vertices, components);
   }
-}
-
-void Centres::spread(const double *at_centres, double *at_vertices, int components) const
-{
-  backend_.fields().gather(centre_of_, at_centres, at_vertices, components);
 }
 
 } // namespace rbfmap

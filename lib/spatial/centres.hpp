@@ -40,9 +40,6 @@ public:
   void collect(const double *at_vertices, double *at_centres, int components) const;
   void distribute(const double *at_centres, double *at_vertices, int components) const;
 
-  /// Gives each vertex its centre's values.
-  void spread(const double *at_centres, double *at_vertices, int components) const;
-
 private:
   bool follow(const Centres &before, const double *coordinates, int dimensions, std::array<bool, 3> dead);
 

@@ -208,9 +208,6 @@ Tree Trees::build(Points points)
   return tree;
 }
 
-std::shared_ptr<TreeKernels> make_trees(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Trees>(backend, exec);
-}
+RBFMAP_PROVIDE(trees, Trees)
 
 } // namespace rbfmap::kernels

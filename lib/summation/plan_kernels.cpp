@@ -248,9 +248,6 @@ public:
 
 } // namespace
 
-std::shared_ptr<SumPlanKernels> make_sum_plans(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<SumPlans>(backend, exec);
-}
+RBFMAP_PROVIDE(sum_plans, SumPlans)
 
 } // namespace rbfmap::kernels

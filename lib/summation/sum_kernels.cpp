@@ -351,9 +351,6 @@ private:
 
 } // namespace
 
-std::shared_ptr<SumKernels> make_sums(Backend &backend, const Executor &exec)
-{
-  return std::make_shared<Sums>(backend, exec);
-}
+RBFMAP_PROVIDE(sums, Sums)
 
 } // namespace rbfmap::kernels

@@ -1,6 +1,6 @@
 // What a host does around a mapping must neither break it nor be changed by it.
 
-#include "executors/cpu/memory_limits.hpp"
+#include "executors/cpu/host_memory.hpp"
 #include "mapping/methods.hpp"
 #include "ranks/sharing.hpp"
 

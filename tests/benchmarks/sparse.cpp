@@ -1,7 +1,7 @@
 // The sparse formats against each other and against cuSPARSE, on the matrices that the methods make.
 
 #include "benchmark.hpp"
-#include "clusters/stencil_matrix.hpp"
+#include "clusters/stencil_kernels.hpp"
 
 #include <dlfcn.h>
 

@@ -1,5 +1,5 @@
 #include "checks.hpp"
-#include "files/tables/csv.hpp"
+#include "files/tables/formats.hpp"
 
 #include <cmath>
 

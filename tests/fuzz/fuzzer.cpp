@@ -4,7 +4,6 @@
 #include "files/file_error.hpp"
 #include "files/files.hpp"
 #include "round_trip.hpp"
-#include "study/formula.hpp"
 #include "study/study_file.hpp"
 
 #include <rbfmap/error.hpp>

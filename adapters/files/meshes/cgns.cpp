@@ -10,9 +10,8 @@ rbfmap::io::MeshReader rbfmap::io::open_cgns(const std::string &path)
 
 #else
 
-#include "files/meshes/components.hpp"
 #include "files/meshes/labelled.hpp"
-#include "files/pieces.hpp"
+#include "files/parts.hpp"
 #include "files/text.hpp"
 #include "files/vtk/structured.hpp"
 

@@ -1,4 +1,4 @@
-#include "files/meshes/components.hpp"
+#include "files/meshes/readers.hpp"
 
 #include "files/text.hpp"
 

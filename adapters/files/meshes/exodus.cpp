@@ -10,7 +10,6 @@ rbfmap::io::MeshReader rbfmap::io::open_exodus(const std::string &path)
 
 #else
 
-#include "files/meshes/components.hpp"
 #include "files/meshes/labelled.hpp"
 #include "files/text.hpp"
 

@@ -2,7 +2,7 @@
 
 // The formats of meshers and solvers. docs/reference/meshes.md has their rules and limits.
 
-#include "files/mesh_reader.hpp"
+#include "files/parts.hpp"
 
 namespace rbfmap::io
 {
@@ -18,5 +18,9 @@ MeshReader open_frd(const std::string &path);
 /// These throw if their library is not there.
 MeshReader open_exodus(const std::string &path);
 MeshReader open_cgns(const std::string &path);
+
+/// Makes one vector of the scalars whose names differ only in a last letter of x, y and maybe z. The components of a
+/// tensor, such as StressXX and StressXY, stay scalars.
+void join_components(std::vector<Field> &fields);
 
 } // namespace rbfmap::io

@@ -1,4 +1,4 @@
-#include "files/tables/csv_header.hpp"
+#include "files/tables/csv_syntax.hpp"
 
 #include "files/tables/table.hpp"
 #include "files/text.hpp"

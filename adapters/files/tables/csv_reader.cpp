@@ -1,7 +1,6 @@
-#include "files/tables/csv.hpp"
-#include "files/tables/csv_header.hpp"
+#include "files/tables/csv_syntax.hpp"
+#include "files/tables/formats.hpp"
 #include "files/tables/table.hpp"
-#include "files/tables/tecplot.hpp"
 #include "files/text.hpp"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
-#include "files/tables/csv.hpp"
 #include "files/tables/csv_syntax.hpp"
+#include "files/tables/formats.hpp"
 #include "files/tables/table.hpp"
 #include "files/text.hpp"
 

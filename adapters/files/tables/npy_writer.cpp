@@ -1,5 +1,5 @@
 #include "files/binary.hpp"
-#include "files/tables/npy.hpp"
+#include "files/tables/formats.hpp"
 #include "files/tables/npy_literal.hpp"
 #include "files/tables/npy_types.hpp"
 #include "files/tables/table.hpp"

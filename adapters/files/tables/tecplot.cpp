@@ -1,4 +1,4 @@
-#include "files/tables/tecplot.hpp"
+#include "files/tables/formats.hpp"
 
 #include "files/cursor.hpp"
 #include "files/tables/table.hpp"

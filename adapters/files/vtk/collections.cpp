@@ -1,9 +1,9 @@
-#include "files/vtk/collections.hpp"
+#include "files/vtk/vtk.hpp"
 
 #include "files/files.hpp"
 #include "files/formats.hpp"
 #include "files/listed_files.hpp"
-#include "files/pieces.hpp"
+#include "files/parts.hpp"
 #include "files/text.hpp"
 #include "files/xml.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "files/mesh_data.hpp"
+#include "files/parts.hpp"
 
 #include <iosfwd>
 #include <string>
@@ -25,5 +25,16 @@ std::vector<std::string> losses_in_vtk(const MeshData &mesh);
 /// Writes an unstructured grid as well-formed XML, with its arrays in base64. A mesh without cells gets a vertex cell
 /// for each point, marked so that `read_vtk_xml` leaves them out again.
 void write_vtu(const MeshData &mesh, std::ostream &stream);
+
+// VTK's lists of other files.
+
+/// A `.vtm` file. Its blocks are parts, by their own names and by their paths, as in "boundary/wall".
+MeshReader open_vtm(const std::string &path);
+
+/// A `.pvd` file. The data sets of one time are the blocks of one step.
+MeshReader open_pvd(const std::string &path);
+
+/// Lists a file for each time. Their paths start at the list's folder.
+void write_pvd(const std::vector<std::pair<double, std::string>> &steps, std::ostream &stream);
 
 } // namespace rbfmap::io

@@ -42,4 +42,7 @@ private:
   std::size_t unclaimed_; ///< bytes that no array has used, so that arrays cannot multiply the data by sharing them
 };
 
+/// The points and cells of a `<Piece>` of any kind of data set.
+MeshData read_geometry(VtkXmlFile &file, const XmlElement &data_set, const XmlElement &piece);
+
 } // namespace rbfmap::io

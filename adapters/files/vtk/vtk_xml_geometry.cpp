@@ -1,4 +1,4 @@
-#include "files/vtk/vtk_xml_geometry.hpp"
+#include "files/vtk/vtk_xml_file.hpp"
 
 #include "files/cursor.hpp"
 #include "files/vectors.hpp"

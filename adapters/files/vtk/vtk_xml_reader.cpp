@@ -1,11 +1,11 @@
 #include "files/files.hpp"
 #include "files/listed_files.hpp"
-#include "files/pieces.hpp"
+#include "files/parts.hpp"
 #include "files/vtk/structured.hpp"
 #include "files/vtk/vtk.hpp"
 #include "files/vtk/vtk_rules.hpp"
 #include "files/vtk/vtk_types.hpp"
-#include "files/vtk/vtk_xml_geometry.hpp"
+#include "files/vtk/vtk_xml_file.hpp"
 
 namespace rbfmap::io
 {

@@ -1,4 +1,4 @@
-#include "precice/case/rewrite.hpp"
+#include "precice/case/plan.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "precice/preload/output_files.hpp"
+#include "precice/preload/outputs.hpp"
 
 #include "files/files.hpp"
 

@@ -1,7 +1,5 @@
 #include "precice/preload/outputs.hpp"
 
-#include "precice/preload/output_files.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include "precice/preload/link.hpp"
 
 #include <deque>
+#include <span>
 
 namespace rbfmap::coupling
 {
@@ -49,5 +50,15 @@ private:
   std::map<const io::XmlElement *, std::pair<long, long>> windows_;
   bool has_warned_ = false;
 };
+
+// preCICE writes its exports and watch points within `advance`, before rbfmap can map what has arrived. So they hold
+// the nearest vertex's values, and these functions put the mapped ones in. Each returns false if it cannot find their
+// place.
+
+/// Amends the last line of a watch point's log.
+bool amend_watch_point(const std::string &path, const std::string &data, std::span<const double> value);
+
+/// Amends a .vtk, .vtu, .vtp or .csv file.
+bool amend_export(const std::string &path, const std::string &data, std::span<const double> values, int components);
 
 } // namespace rbfmap::coupling

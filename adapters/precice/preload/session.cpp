@@ -1,6 +1,6 @@
 #include "precice/preload/session.hpp"
 
-#include "precice/case/rewrite.hpp"
+#include "precice/case/plan.hpp"
 #include "precice/preload/ports.hpp"
 
 #include <fmt/core.h>

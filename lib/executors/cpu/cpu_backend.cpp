@@ -1,12 +1,8 @@
 #include "executors/cpu/cpu_backend.hpp"
 
 #include "base/failure.hpp"
-#include "executors/cpu/device_pointers.hpp"
 #include "executors/cpu/forks.hpp"
 #include "executors/cpu/host_memory.hpp"
-#include "executors/cpu/lapack.hpp"
-#include "executors/cpu/memory_limits.hpp"
-#include "executors/cpu/radix_sort.hpp"
 #include "runtime/kernels.hpp"
 
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "executors/cpu/device_pointers.hpp"
+#include "executors/cpu/host_memory.hpp"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,4 +1,4 @@
-#include "executors/cpu/lapack.hpp"
+#include "executors/cpu/cpu_backend.hpp"
 
 #include "base/failure.hpp"
 #include "executors/cpu/forks.hpp"

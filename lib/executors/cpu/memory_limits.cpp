@@ -1,4 +1,4 @@
-#include "executors/cpu/memory_limits.hpp"
+#include "executors/cpu/host_memory.hpp"
 
 #include <rbfmap/parallel/config.hpp>
 

@@ -1,7 +1,7 @@
 // The highest bits in which the keys differ split them into buckets, on all threads. Each bucket then fits a core's
 // cache, where it is split again until insertion finishes it. Doubles need two or three passes, not eight.
 
-#include "executors/cpu/radix_sort.hpp"
+#include "executors/cpu/cpu_backend.hpp"
 
 #include "runtime/buffer.hpp"
 

@@ -1,7 +1,6 @@
 // Only the 64-bit routines are used: the square of 46,341 overflows an int.
 
 #include "executors/cuda/libraries.hpp"
-#include "executors/cuda/substitute.hpp"
 #include "executors/cuda/vendor.hpp"
 #include "runtime/field_kernels.hpp"
 

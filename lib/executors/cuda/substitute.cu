@@ -2,7 +2,7 @@
 // with its own triangle. The solution starts as a pattern that no result has, so each value is its own signal.
 // Blocks take their turns from a counter, so those that one waits for are running already.
 
-#include "executors/cuda/substitute.hpp"
+#include "executors/cuda/libraries.hpp"
 
 #include <rbfmap/parallel.hpp>
 

@@ -2,7 +2,7 @@
 
 #include "algebra/function_table.hpp"
 #include "algebra/global_kernels.hpp"
-#include "clusters/stencil_matrix.hpp"
+#include "clusters/stencil_kernels.hpp"
 
 #include <bit>
 
