@@ -14,7 +14,7 @@ namespace
 constexpr Index leaves_per_group = 4;
 
 /// Sites within `spread` of a point.
-struct Group {
+struct SiteGroup {
   Point middle;
   double spread = 0;
   double radius = infinity; ///< holds all the centres that they need
@@ -29,16 +29,16 @@ public:
   {
   }
 
-  std::vector<Group> form_groups(const Tree &sites)
+  std::vector<SiteGroup> form_groups(const Tree &sites)
   {
-    std::vector<Group> groups;
+    std::vector<SiteGroup> groups;
     for (const Box &box : read_level(backend_, sites, sites.boxes.size() / 2 / leaves_per_group)) {
       groups.push_back({0.5 * (box.low + box.high), std::sqrt(box.squared_diagonal()) / 2});
     }
     // A group that is much wider than a site's neighbourhood would fetch all that lies between its sites.
     const std::vector<Distances> reaches = bound(groups);
-    std::vector<Group> result;
-    std::vector<Group> singles;
+    std::vector<SiteGroup> result;
+    std::vector<SiteGroup> singles;
     std::vector<double> xyz;
     for (Index g = 0; g < std::ssize(groups); ++g) {
       if (!(groups[g].spread > 3 * (reaches[g].leaves - reaches[g].nearest))) {
@@ -59,17 +59,19 @@ public:
     return result;
   }
 
-  std::vector<RankContact> find_contacts(const std::vector<Group> &groups)
+  std::vector<RankContact> find_contacts(const std::vector<SiteGroup> &groups)
   {
     std::vector<Ball> balls(groups.size());
-    std::ranges::transform(groups, balls.begin(), [](const Group &group) { return Ball{group.middle, group.radius}; });
+    std::ranges::transform(groups, balls.begin(), [](const SiteGroup &group) {
+      return Ball{group.middle, group.radius};
+    });
     return centres_.find_contacts({backend_, std::span<const Ball>(balls)});
   }
 
   /// For each rank, the balls in which it needs this one's centres.
-  PerRank<Ball> ask(const std::vector<Group> &groups, const std::vector<RankContact> &contacts)
+  PerRank<Ball> ask(const std::vector<SiteGroup> &groups, const std::vector<RankContact> &contacts)
   {
-    PerRank<Group> requests(size_);
+    PerRank<SiteGroup> requests(size_);
     for (const RankContact &contact : contacts) {
       requests[contact.rank].push_back(groups[contact.ball]);
     }
@@ -80,7 +82,7 @@ public:
       const bool known = rank == ranks_.place().rank;
       const std::vector<Distances> reaches = known ? std::vector<Distances>() : measure(requests[rank]);
       for (std::size_t i = 0; i < requests[rank].size(); ++i) {
-        const Group &group = requests[rank][i];
+        const SiteGroup &group = requests[rank][i];
         balls[rank].push_back({group.middle, known ? group.radius : min(group.radius, radius_for(group, reaches[i]))});
       }
     }
@@ -89,20 +91,20 @@ public:
 
 private:
   /// A site's neighbours are at most `spread` farther from it than those of the middle are from the middle.
-  static double radius_for(const Group &group, const Distances &reach)
+  static double radius_for(const SiteGroup &group, const Distances &reach)
   {
     return (1 + 1e-9) * max(reach.neighbors + 2 * group.spread, reach.leaves + group.spread) +
            1e-15 * std::sqrt(dot(group.middle, group.middle));
   }
 
-  static std::vector<Point> middles_of(const std::vector<Group> &groups)
+  static std::vector<Point> middles_of(const std::vector<SiteGroup> &groups)
   {
     std::vector<Point> middles(groups.size());
-    std::ranges::transform(groups, middles.begin(), &Group::middle);
+    std::ranges::transform(groups, middles.begin(), &SiteGroup::middle);
     return middles;
   }
 
-  std::vector<Distances> measure(const std::vector<Group> &groups)
+  std::vector<Distances> measure(const std::vector<SiteGroup> &groups)
   {
     const std::vector<Point> middles = middles_of(groups);
     return groups.empty()
@@ -113,16 +115,17 @@ private:
   }
 
   /// Gives each group a radius, and returns what that was made from.
-  std::vector<Distances> bound(std::vector<Group> &groups)
+  std::vector<Distances> bound(std::vector<SiteGroup> &groups)
   {
-    PerRank<Group> questions(size_);
+    PerRank<SiteGroup> questions(size_);
     const std::vector<Vertex> asked = centres_.nearest_ranks(middles_of(groups));
     for (std::size_t i = 0; i < groups.size(); ++i) {
       questions[asked[i]].push_back(groups[i]);
     }
     questions = exchange(ranks_, std::move(questions));
     PerRank<Distances> answers(size_);
-    std::ranges::transform(questions, answers.begin(), [&](const std::vector<Group> &list) { return measure(list); });
+    std::ranges::transform(questions, answers.begin(),
+                           [&](const std::vector<SiteGroup> &list) { return measure(list); });
     answers = exchange(ranks_, std::move(answers));
 
     std::vector<Distances> reaches(groups.size());
@@ -153,7 +156,7 @@ std::optional<Buffer<Item>> collect_centres(Backend &backend, Communicator &rank
 {
   const auto [self, size] = ranks.place();
   Search search(backend, ranks, centres, neighbors);
-  const std::vector<Group> groups = search.form_groups(sites);
+  const std::vector<SiteGroup> groups = search.form_groups(sites);
   const std::vector<RankContact> contacts = search.find_contacts(groups);
   // Asking so many ranks for each group would cost more than the set-up.
   if (may_refuse && Ranks(&ranks).sum<Index>(contacts.size() > 12 * groups.size() + 1000 ? 1 : 0) > 0) {

@@ -17,13 +17,13 @@ Interpolation &prepare_interpolation(const Problem &problem, const MethodPlan &p
   Backend &backend = problem.backend;
   Geometry &centres = problem.centres(plan);
   Geometry &sites = problem.sites(plan);
-  Selection selection = select(problem.context(plan), centres, sites);
-  built.reached = std::move(plan.gives_loads ? selection.near_centres : selection.near_sites);
+  Participants participants = choose_participants(problem.context(plan), centres, sites);
+  built.reached = std::move(plan.gives_loads ? participants.near_centres : participants.near_sites);
   if (plan.gives_loads && problem.options.max_distance) {
     const auto list_loads = [&](const Geometry &mesh, const double *reached) {
       return backend.selections().list_loads(mesh.coordinates(), mesh.size(), mesh.dimensions(), reached);
     };
-    built.accounts = {list_loads(sites, selection.near_sites.data()), list_loads(centres, nullptr)};
+    built.accounts = {list_loads(sites, participants.near_sites.data()), list_loads(centres, nullptr)};
   }
   PointBuffer points = sites.size() > 0 && sites.coordinates() == nullptr
                            ? problem.before->copy_sites()
@@ -31,7 +31,7 @@ Interpolation &prepare_interpolation(const Problem &problem, const MethodPlan &p
                                                           problem.options.dead_axes);
   sites.release();
   built.interpolation = std::make_unique<Interpolation>(problem.context(plan), centres, std::move(points),
-                                                        std::move(selection.groups), problem.before);
+                                                        std::move(participants.groups), problem.before);
   return *built.interpolation;
 }
 

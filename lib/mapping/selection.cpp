@@ -8,7 +8,7 @@ namespace rbfmap
 namespace
 {
 
-Membership find_sides(Backend &backend, Geometry &centres, Geometry &sites)
+GroupLabels find_sides(Backend &backend, Geometry &centres, Geometry &sites)
 {
   const auto surface_of = [](Geometry &mesh) {
     return mesh.cells()->choose(mesh.take_elements(), mesh.dimensions() - 1);
@@ -19,7 +19,7 @@ Membership find_sides(Backend &backend, Geometry &centres, Geometry &sites)
   const int sign = relative_facing(backend, facets, sites.cells()->form_facets(of_sites));
   backend.facets().prepare_search(facets);
   Index unmatched = -1;
-  Membership groups =
+  GroupLabels groups =
       backend.selections().find_sides(of_centres, facets, of_sites, sites.coordinates(), sign, unmatched);
   if (unmatched >= 0) {
     fail(ErrorCode::InvalidInput,
@@ -64,8 +64,8 @@ void mark_near(const Context &context, const Geometry &mesh, const Buffer<Vertex
   }
 }
 
-void leave_out_far(const SetupContext &context, Geometry &centres, Geometry &sites, const Membership &groups,
-                   Selection &selection)
+void leave_out_far(const SetupContext &context, Geometry &centres, Geometry &sites, const GroupLabels &groups,
+                   Participants &participants)
 {
   // The vertices of a cell that a site lies near take part, however large that cell is.
   SelectionKernels &kernels = context.backend.selections();
@@ -73,8 +73,8 @@ void leave_out_far(const SetupContext &context, Geometry &centres, Geometry &sit
   const auto near_sites = Buffer<Vertex>::zeros(context.backend, sites.size());
   mark_near(context, sites, near_sites, centres, near_centres.data());
   mark_near(context, centres, near_centres, sites, nullptr);
-  selection.near_centres = kernels.find_reached(near_centres);
-  selection.near_sites = kernels.find_reached(near_sites);
+  participants.near_centres = kernels.find_reached(near_centres);
+  participants.near_sites = kernels.find_reached(near_sites);
   const Index far_centres = context.ranks.sum(kernels.keep_near(near_centres, groups.centres));
   const Index far_sites = context.ranks.sum(kernels.keep_near(near_sites, groups.sites));
   const bool gives_loads = context.plan.gives_loads;
@@ -104,27 +104,27 @@ void list_members(const Groups &lists, Index points, Members Group::*members, st
 
 } // namespace
 
-Selection select(const SetupContext &context, Geometry &centres, Geometry &sites)
+Participants choose_participants(const SetupContext &context, Geometry &centres, Geometry &sites)
 {
   Backend &backend = context.backend;
   const Options &options = context.options;
-  Selection selection;
+  Participants participants;
   if (!options.two_sided && !options.max_distance) {
-    return selection;
+    return participants;
   }
   const auto all = [&](const Geometry &mesh) { return Buffer<Vertex>::zeros(backend, mesh.size()); };
-  const Membership groups =
-      options.two_sided ? find_sides(backend, centres, sites) : Membership{1, 1, all(centres), all(sites)};
+  const GroupLabels groups =
+      options.two_sided ? find_sides(backend, centres, sites) : GroupLabels{1, 1, all(centres), all(sites)};
   if (options.max_distance) {
-    leave_out_far(context, centres, sites, groups, selection);
+    leave_out_far(context, centres, sites, groups, participants);
   }
-  selection.groups.resize(groups.count);
-  selection.groups.back().is_rest = groups.has_rest;
+  participants.groups.resize(groups.count);
+  participants.groups.back().is_rest = groups.has_rest;
   list_members(backend.selections().list_members(groups.centres, groups.count, groups.slots), centres.size(),
-               &Group::centres, selection.groups);
+               &Group::centres, participants.groups);
   list_members(backend.selections().list_members(groups.sites, groups.count, 1), sites.size(), &Group::sites,
-               selection.groups);
-  return selection;
+               participants.groups);
+  return participants;
 }
 
 int relative_facing(Backend &backend, const Facets &source, const Facets &target)

@@ -15,10 +15,10 @@ using Members = std::optional<std::vector<Vertex>>;
 struct Group {
   Members centres;
   Members sites;
-  bool is_rest = false; ///< see `Membership::has_rest`
+  bool is_rest = false; ///< see `GroupLabels::has_rest`
 };
 
-struct Selection {
+struct Participants {
   std::vector<Group> groups{1};
   // With `max-distance`: a 1 for each value that takes part, and a 0 for the others.
   Buffer<double> near_centres{};
@@ -26,7 +26,7 @@ struct Selection {
 };
 
 /// It is collective.
-Selection select(const SetupContext &context, Geometry &centres, Geometry &sites);
+Participants choose_participants(const SetupContext &context, Geometry &centres, Geometry &sites);
 
 /// -1 if two surfaces enclose something, and only one of them faces outwards; otherwise 1.
 int relative_facing(Backend &backend, const Facets &source, const Facets &target);

@@ -21,8 +21,8 @@ class Selections final : public On<SelectionKernels>
 public:
   using On::On;
 
-  Membership find_sides(const Elements &centres, const Facets &facets, const Elements &sites, const double *site_points,
-                        double sign, Index &unmatched) override
+  GroupLabels find_sides(const Elements &centres, const Facets &facets, const Elements &sites,
+                         const double *site_points, double sign, Index &unmatched) override
   {
     const ElementsView mesh = centres.view();
     const FacetsView skin = facets.view();
@@ -33,7 +33,7 @@ public:
     const auto rest = static_cast<Vertex>(part_buffer.size());
     const auto use_buffer = Buffer<Vertex>::zeros(backend_, rest + 1);
     Vertex *is_used = use_buffer.data();
-    Membership result{0, directions + 1, {backend_, mesh.values * (directions + 1)}, {backend_, normal_buffer.size()}};
+    GroupLabels result{0, directions + 1, {backend_, mesh.values * (directions + 1)}, {backend_, normal_buffer.size()}};
     Vertex *of_site = result.sites.data();
     const Range1D site_range(result.sites.size());
     const Index none = site_range.size();

@@ -7,7 +7,7 @@ namespace rbfmap
 {
 
 /// Only points of the same group exchange data. Groups count from 0, and -1 is none.
-struct Membership {
+struct GroupLabels {
   Index count = 1;
   int slots = 1; ///< a centre may be in so many
   Buffer<Vertex> centres;
@@ -23,8 +23,8 @@ public:
 
   /// A group is a connected part of the centres' surface that faces along one axis. A site joins that of the nearest
   /// facet which faces as it does, once its normal has this sign. `unmatched` gets the first site without one, or -1.
-  virtual Membership find_sides(const Elements &centres, const Facets &facets, const Elements &sites,
-                                const double *site_points, double sign, Index &unmatched) = 0;
+  virtual GroupLabels find_sides(const Elements &centres, const Facets &facets, const Elements &sites,
+                                 const double *site_points, double sign, Index &unmatched) = 0;
 
   /// Sets `near` to 1 where two lists of interleaved points lie within a distance.
   virtual void mark_near(const double *points, const double *others, int dimensions, std::array<bool, 3> dead,
