@@ -20,7 +20,7 @@ public:
     const Centres &centres = centres_.emplace(backend_, backend_.halo().coordinates_of(uploaded).data(),
                                               std::ssize(all), 3, std::array<bool, 3>{}, inputs.plan.merges_copies);
     const auto route = std::make_shared<Route>(inputs, shape.columns, solves ? std::move(uploaded) : Buffer<Item>());
-    to_first_ = product({solves ? merging(backend_, centres, &inputs.watch) : nullptr, route});
+    to_first_ = product(solves ? merging(backend_, centres, &inputs.watch) : nullptr, route);
     std::shared_ptr<CentreCache> cache;
     MethodInputs method{inputs, centres, std::move(inputs.sites), cache};
 

@@ -41,9 +41,9 @@ public:
     }
     if (inputs.plan
             .has_local_bounds) { // where several ranks serve a site, their ranges are blended as their values are
-      const OperatorPtr own = own_ ? product({own_->ranges, merging(backend_, *centres_)})
+      const OperatorPtr own = own_ ? product(own_->ranges, merging(backend_, *centres_))
                                    : zero_operator(backend_, shape_of_ranges(inputs.plan, 0, centres.size()));
-      ranges = product({transposed(site_route_), own, centre_route_});
+      ranges = product(transposed(site_route_), own, centre_route_);
     }
   }
 

@@ -79,8 +79,8 @@ void build_gathered(const Problem &problem, const Facts &facts, Built &built)
 
   const OperatorPtr there = source.fetching(built.plan.gives_loads);
   const OperatorPtr back = target.returning(built.plan.gives_loads_on_target);
-  built.map = product({back, first.map, there});
-  built.make_gradient = [there, back, make = first.make_gradient] { return product({back, make(), there}); };
+  built.map = product(back, first.map, there);
+  built.make_gradient = [there, back, make = first.make_gradient] { return product(back, make(), there); };
   built.reached = return_columns(ranks, target.returning(false), std::exchange(first.reached, {}));
   built.accounts.source = return_columns(ranks, transposed(there), std::exchange(first.accounts.source, {}));
   built.accounts.target = return_columns(ranks, transposed(target.fetching(built.plan.gives_loads_on_target)),

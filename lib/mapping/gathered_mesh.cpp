@@ -151,8 +151,8 @@ GatheredMesh::GatheredMesh(const Context &context, Geometry &own, const MeshFact
     whole = std::make_unique<Geometry>(backend, mesh.view(), context.options, 1,
                                        own.label() + " (all ranks' parts in a row)");
     const std::span<const Vertex> value_of_item(numbers);
-    adding = product({transposed(gathering(backend, {backend, value_of_item}, whole->size())), route});
-    mean = product({averaging(backend, {backend, value_of_item}, whole->size()), route});
+    adding = product(transposed(gathering(backend, {backend, value_of_item}, whole->size())), route);
+    mean = product(averaging(backend, {backend, value_of_item}, whole->size()), route);
   }
 }
 

@@ -87,8 +87,8 @@ OperatorPtr differentiate(const Context &context, const GroupMap &group)
     Differences differences{dimensions, 2, 0.2, sites.size()};
     const GroupMap to_sites = map_group(of_probes, group.centres, copy_points(backend, sites.view()));
     PointBuffer probes = place_probes(context, tree, vertices.view(), sites.view(), to_sites.map.get(), differences);
-    return product({std::make_shared<Differencing>(backend, std::move(differences)),
-                    map_on_levers(of_probes, group.centres, std::move(probes)).map});
+    return product(std::make_shared<Differencing>(backend, std::move(differences)),
+                   map_on_levers(of_probes, group.centres, std::move(probes)).map);
   }
 
   const bool uses_feet =
@@ -111,8 +111,8 @@ OperatorPtr differentiate(const Context &context, const GroupMap &group)
   if (uses_feet) {
     fit(*to_probes);
   }
-  return product(
-      {at_vertices ? group.map : nullptr, std::make_shared<Differencing>(backend, std::move(differences)), to_probes});
+  return product(at_vertices ? group.map : nullptr, std::make_shared<Differencing>(backend, std::move(differences)),
+                 to_probes);
 }
 
 } // namespace rbfmap

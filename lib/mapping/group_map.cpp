@@ -118,7 +118,7 @@ GroupMap map_group(const SetupContext &context, std::shared_ptr<CentreSet> centr
         sum(group.map, make_gap_term(context, {points, all.bounds, method.copy_sites(), apply, method.amplification}));
   }
   const auto merged = [&](const OperatorPtr &from_centres, const MapWatch *watch) {
-    return is_spread ? from_centres : product({from_centres, merging(backend, *set.distinct, watch)});
+    return is_spread ? from_centres : product(from_centres, merging(backend, *set.distinct, watch));
   };
   group.map = merged(group.map, set.may_be_two_valued ? nullptr : &context.watch);
   if (plan.has_local_bounds) {
@@ -152,8 +152,8 @@ OperatorPtr leave_one_out(const Context &context, const CentreSet &centres)
     errors = sum(errors, make_gap_term(setup, {distinct.points(), distinct.tree().bounds(),
                                                copy_points(backend, distinct.points()), apply, method->amplification}));
   }
-  return product({gathering(backend, Buffer<Vertex>::copy_of(backend, distinct.centre_of()), distinct.size()), errors,
-                  merging(backend, distinct)});
+  return product(gathering(backend, Buffer<Vertex>::copy_of(backend, distinct.centre_of()), distinct.size()), errors,
+                 merging(backend, distinct));
 }
 
 } // namespace rbfmap

@@ -43,8 +43,8 @@ public:
       }
     }
     built_.reached = backend_.integrals().find_reached(elements_, covered_);
-    built_.map = product(
-        {between_corners, sparse_product(backend_, std::move(integrals), 1, is_pressure_ ? space_ : 1), to_points});
+    built_.map = product(between_corners, sparse_product(backend_, std::move(integrals), 1, is_pressure_ ? space_ : 1),
+                         to_points);
   }
 
 private:

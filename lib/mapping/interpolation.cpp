@@ -159,8 +159,8 @@ OperatorPtr Interpolation::make_errors() const
                                            : zero_operator(backend, {set.size, set.size}));
   }
   std::optional<Buffer<Vertex>> members = stack(&Group::centres, centres_.size());
-  return product({members ? averaging(backend, std::move(*members), centres_.size()) : nullptr,
-                  block_diagonal(std::move(parts)), gather(&Group::centres, centres_.size())});
+  return product(members ? averaging(backend, std::move(*members), centres_.size()) : nullptr,
+                 block_diagonal(std::move(parts)), gather(&Group::centres, centres_.size()));
 }
 
 void Interpolation::restore() const
@@ -193,8 +193,8 @@ OperatorPtr Interpolation::gather(Members Group::*members, Index count) const
 
 OperatorPtr Interpolation::combine(std::vector<OperatorPtr> parts) const
 {
-  return product({transposed(gather(&Group::sites, site_count_)), block_diagonal(std::move(parts)),
-                  gather(&Group::centres, centres_.size())});
+  return product(transposed(gather(&Group::sites, site_count_)), block_diagonal(std::move(parts)),
+                 gather(&Group::centres, centres_.size()));
 }
 
 } // namespace rbfmap

@@ -94,7 +94,7 @@ GroupMap map_on_levers(const SetupContext &context, std::shared_ptr<CentreSet> c
     group.untold = context.ranks.largest(backend.levers().fit(find_feet(group).data(), levers));
     context.findings.kept_clusters = of_probes.kept_clusters;
   }
-  group.map = product({std::make_shared<Sweep>(backend, std::move(levers)), group.map});
+  group.map = product(std::make_shared<Sweep>(backend, std::move(levers)), group.map);
   group.sites = std::move(sites);
   return group;
 }

@@ -270,10 +270,10 @@ private:
 
 } // namespace
 
-OperatorPtr product(std::vector<OperatorPtr> factors)
+OperatorPtr product(OperatorPtr left, OperatorPtr next, OperatorPtr right)
 {
+  std::vector factors{std::move(right), std::move(next), std::move(left)};
   std::erase(factors, nullptr);
-  std::ranges::reverse(factors);
   return factors.size() == 1 ? factors[0] : std::make_shared<Product>(std::move(factors));
 }
 

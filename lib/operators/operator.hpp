@@ -60,7 +60,7 @@ protected:
 using OperatorPtr = std::shared_ptr<Operator>;
 
 /// The last factor acts first. Those that are null are left out, and at most one has `ThinFactors`.
-OperatorPtr product(std::vector<OperatorPtr> factors);
+OperatorPtr product(OperatorPtr left, OperatorPtr next, OperatorPtr right = nullptr);
 
 OperatorPtr transposed(OperatorPtr inner);
 

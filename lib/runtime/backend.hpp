@@ -17,6 +17,7 @@
 namespace rbfmap
 {
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define RBFMAP_DECLARE(Interface, name) class Interface;
 RBFMAP_KERNEL_GROUPS(RBFMAP_DECLARE)
 #undef RBFMAP_DECLARE
