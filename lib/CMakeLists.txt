@@ -33,12 +33,12 @@ list(FILTER kernels INCLUDE REGEX "_kernels[.]cpp$")
 
 # These choose among centres that may be equally near. Without fused multiply-adds, every executor chooses alike.
 set(exact_kernels ${kernels})
-list(FILTER exact_kernels INCLUDE REGEX "/(cloud|cover|cover_motion|halo|overlap|plan|slot|stencil|tree_nearest|tree_query)_kernels")
+list(FILTER exact_kernels INCLUDE REGEX "/(cloud|cover|cover_motion|foot|halo|overlap|plan|slot|stencil|tree_nearest|tree_query)_kernels")
 set_source_files_properties(${exact_kernels} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 # These branch too much to vectorise.
 set(scalar_kernels ${kernels})
-list(FILTER scalar_kernels INCLUDE REGEX "^(cells|mapping|operators)/|/(assembly|cover_motion|entropy|halo|plan|range)_kernels")
+list(FILTER scalar_kernels INCLUDE REGEX "^(cells|mapping|operators)/|/(assembly|cover_motion|entropy|halo|plan|range|roughness)_kernels")
 set_source_files_properties(${scalar_kernels} PROPERTIES COMPILE_DEFINITIONS RBFMAP_SCALAR_LOOPS)
 set_property(SOURCE ${scalar_kernels} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 

@@ -17,6 +17,7 @@ deformation
 tables
 formats
 decks
+bodies
 reported --only exodus
 blade --only direct
 blade --only default_fine_to_coarse

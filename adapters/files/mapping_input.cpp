@@ -118,12 +118,12 @@ int choose_dimensions(const MeshFile &source, const MeshFile &target, const Opti
 
 Geometry::Geometry(const MeshFile &file, int dimensions, const Options &options) : mesh_{.dimensions = dimensions}
 {
-  // A distance is measured to the cells if they allow it, and otherwise to the points.
+  // The default and max-distance use the cells if they allow it, and otherwise the points.
   const Cells &cells = file.with_cells().data.cells;
-  if (options.two_sided ||
+  if (options.two_sided || (options.method == Method::ShapeFunctions && cells.size() > 0) ||
       (options.constraint != Constraint::Consistent && options.constraint != Constraint::Conservative) ||
-      (options.max_distance && cells.size() > 0 && cells.dimension() <= dimensions &&
-       std::ranges::all_of(cells.types, is_supported))) {
+      ((options.max_distance || options.method == Method::Auto) && cells.size() > 0 &&
+       cells.dimension() <= dimensions && std::ranges::all_of(cells.types, is_supported))) {
     add_cells(file, options);
   }
   const MeshFile &nodes = mesh_.on_cells ? file.with_cells() : file;

@@ -43,7 +43,7 @@ void warm_up(const Options &options)
   if (warm.emplace(options.method, options.executor, options.gpu_device_id.value_or(-1)).second) {
     const workloads::Pair pair = workloads::sphere(200);
     Mapping mapping(pair.source, pair.target,
-                    {.method = options.method,
+                    {.method = options.method >= Method::Overlaps ? Method::Auto : options.method, // those need cells
                      .executor = options.executor,
                      .gpu_device_id = options.gpu_device_id,
                      .n_threads = options.n_threads});

@@ -180,7 +180,8 @@ std::vector<Setting> read_values(const YamlValue &option)
   std::vector<YamlValue> values = read_list(option);
   if (normalised(option.key) == "bounds") { // a range is one value, though it is a list
     const auto is_choice = [](const YamlValue &value) {
-      return value.kind == Kind::List || normalised(value.text) == "none" || normalised(value.text) == "local";
+      return value.kind == Kind::List ||
+             std::ranges::count(std::array{"auto", "none", "local"}, normalised(value.text)) > 0;
     };
     values = std::ranges::any_of(values, is_choice) ? values : std::vector{option};
     for (YamlValue &value : values) {

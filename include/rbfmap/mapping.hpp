@@ -37,7 +37,10 @@ public:
   /// With the CUDA executor, each span may lie in host or device memory. Bad input leaves `target` as it was.
   void map(std::span<const double> source, std::span<double> target, int components = 1);
 
-  /// Applies the exact transpose of `map`, from target to source. Scaled-consistent and bounded mappings have none.
+  /// The same without the limits of `bounds: auto`, so that it is linear.
+  void map_unlimited(std::span<const double> source, std::span<double> target, int components = 1);
+
+  /// Applies the exact transpose of that, from target to source. Scaled-consistent and bounded mappings have none.
   void map_transposed(std::span<const double> target, std::span<double> source, int components = 1);
 
   /// As above, into a new vector. It has 0 at the vertices outside a subset.
@@ -87,7 +90,7 @@ public:
   void cross_validate(std::span<const double> source, std::span<double> errors, int components = 1);
   [[nodiscard]] std::vector<double> cross_validate(std::span<const double> source, int components = 1);
 
-  /// The matrix that a linear `map` applies, with a row per target vertex, or per vertex and component where those mix.
+  /// The matrix of `map_unlimited`, with a row per target vertex, or per vertex and component where those mix.
   /// Across a gap, `map` adds the product of `matrix_factors`; this call then warns, unless they have been asked for
   /// before. A global method's matrix is dense, and is refused if it is too large.
   [[nodiscard]] SparseMatrix matrix();

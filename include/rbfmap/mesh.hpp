@@ -40,6 +40,7 @@ struct RBFMAP_LAYOUT Mesh {
   /// A cell with one of those takes no part.
   std::optional<std::span<const std::int64_t>> subset{};
 
+  /// With these, the default keeps bodies apart, and a vertex of no cell gives no value and takes no load.
   TypedCells typed_cells{};
 
   /// Whether fields on this mesh have a value for each of the typed cells, instead of each vertex.

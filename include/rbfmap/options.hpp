@@ -15,7 +15,7 @@ struct rbfmap_basis;
 namespace rbfmap
 {
 
-enum class Method { Auto, GlobalDirect, NearestNeighbor, PumDirect, GlobalIterative, Local, Overlaps };
+enum class Method { Auto, GlobalDirect, NearestNeighbor, PumDirect, GlobalIterative, Local, Overlaps, ShapeFunctions };
 
 enum class Constraint {
   Consistent,
@@ -57,11 +57,13 @@ enum class Summation { Auto, Exact, Fast };
 
 enum class Precision { Auto, Double, Mixed };
 
-/// What a result must stay within: the values around it, or a range whose ends may be open.
+/// What a result must stay within: the values around it, or a range whose ends may be open. By default, it is limited
+/// only where the source does not resolve the field.
 struct Bounds {
   bool local = false;
   std::optional<double> low{};
   std::optional<double> high{};
+  bool none = false; ///< no limit at all, so that the map is linear
 
   bool operator==(const Bounds &) const = default;
   explicit operator bool() const { return local || low || high; }

@@ -197,7 +197,7 @@ void Mapping::Implementation::map(Direction direction, std::span<const double> i
   const std::size_t known = report.warnings.size();
   const bool queued = stream != nullptr && backend->traits().is_asynchronous && !options.communicator;
   call(
-      purpose(direction == Direction::SourceToTarget ? Call::Map : Call::MapTransposed, components),
+      purpose(direction != Direction::TargetToSource ? Call::Map : Call::MapTransposed, components),
       [&] {
         transfer->map(direction, input, output, components, queued);
         report.map_seconds = seconds_since(start);

@@ -30,6 +30,11 @@ void Mapping::map(std::span<const double> source, std::span<double> target, int 
   implementation().map(Direction::SourceToTarget, source, target, components);
 }
 
+void Mapping::map_unlimited(std::span<const double> source, std::span<double> target, int components)
+{
+  implementation().map(Direction::Unlimited, source, target, components);
+}
+
 void Mapping::map_transposed(std::span<const double> target, std::span<double> source, int components)
 {
   implementation().map(Direction::TargetToSource, target, source, components);

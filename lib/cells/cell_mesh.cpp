@@ -123,6 +123,13 @@ Elements CellMesh::split(bool may_be_degenerate) const
   return all;
 }
 
+Elements CellMesh::try_to_split() const
+{
+  FlawedCell flawed;
+  Elements all = backend_.cells().split(list(), of_, true, flawed);
+  return flawed.flaw == Flaw::None && all.dimension <= of_.space ? std::move(all) : Elements();
+}
+
 Elements CellMesh::choose(const Elements &all, int dimension) const
 {
   bool is_clockwise = false;

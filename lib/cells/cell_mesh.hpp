@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cells/body_kernels.hpp"
 #include "cells/facet_kernels.hpp"
 
 #include <rbfmap/mesh.hpp>
@@ -47,6 +48,14 @@ public:
 
   /// All elements. Throws for a cell that has none for a flaw, unless it `may_be_degenerate` and is.
   [[nodiscard]] Elements split(bool may_be_degenerate = false) const;
+
+  /// The same, but none at all where that would throw.
+  [[nodiscard]] Elements try_to_split() const;
+
+  [[nodiscard]] StrayNodes count_strays(const Elements &all) const
+  {
+    return backend_.bodies().count_strays(list(), all);
+  }
 
   /// Those of a dimension, checked. If the mesh fills the space and that is one less, they are its boundary.
   [[nodiscard]] Elements choose(const Elements &all, int dimension) const;

@@ -1,63 +1,10 @@
-#include "cells/element.hpp"
-#include "cells/facet_search.hpp"
+#include "cells/element_search.hpp"
 #include "runtime/select.hpp"
 
 namespace rbfmap::kernels
 {
 namespace
 {
-
-/// Stands for the middle of a quadrilateral of eight nodes.
-constexpr int middle_node = 8;
-
-/// Calls `emit(nodes, count)` for each facet of an element, with the element's own numbers of the nodes.
-template <class Emit>
-RBFMAP_INLINE void split_element(const ElementsView &mesh, Index e, const Emit &emit)
-{
-  const Shape &shape = mesh.shape(e);
-  const int n = shape.corners;
-  if (shape.dimension < 3 && !shape.is_quadratic()) {
-    const int nodes[4] = {0, 1, 2, 3};
-    return emit(nodes, n);
-  }
-  if (shape.dimension < 3) { // one at each corner, and a triangle's middle
-    for (int k = 0; k < (n == 3 ? 4 : n); ++k) {
-      const int line[4] = {k == 0 ? 0 : 2, k == 0 ? 2 : 1};
-      const int corner[4] = {k, n + k, n == 4 ? middle_node : n + (k + 2) % 3, n + (k + 3) % 4};
-      const int middle[4] = {3, 4, 5};
-      emit(n == 2 ? line : k < n ? corner : middle, n);
-    }
-    return;
-  }
-  // Cones from the lowest vertex over the faces, each cut from its own lowest vertex. Neighbours then cut alike.
-  const Vertex *vertices = mesh.nodes + e * mesh.stride;
-  int apex = 0;
-  for (int k = 1; k < n; ++k) {
-    apex = vertices[k] < vertices[apex] ? k : apex;
-  }
-  for (int f = 0; f < shape.face_count; ++f) {
-    const std::uint8_t *face = shape.faces[f].nodes;
-    const int count = (*mesh.shapes)[shape.faces[f].kind].corners;
-    int start = 0;
-    for (int k = 1; k < count; ++k) {
-      start = vertices[face[k]] < vertices[face[start]] ? k : start;
-    }
-    for (int k = 1; k + 1 < count && vertices[face[start]] != vertices[apex]; ++k) {
-      int nodes[4] = {apex, face[start], face[(start + k) % count], face[(start + k + 1) % count]};
-      if (vertices[nodes[1]] != vertices[nodes[2]] && vertices[nodes[2]] != vertices[nodes[3]] &&
-          vertices[nodes[3]] != vertices[nodes[1]]) {
-        // Gauss's rule collapses at the second corner. With a pyramid's tip there, its functions are polynomials.
-        for (int j = 0; j < 4 && shape.is_pyramid; ++j) {
-          if (nodes[j] == 4) {
-            nodes[j] = nodes[1];
-            nodes[1] = 4;
-          }
-        }
-        emit(nodes, 4);
-      }
-    }
-  }
-}
 
 RBFMAP_INLINE void measure(Facet &facet, int dimension)
 {
@@ -174,22 +121,11 @@ public:
     });
     mesh.neighbors = {};
     mesh.tree = backend_.trees().build(centre_buffer.view());
-    const TreeView tree = mesh.tree.view();
     const Vertex *order = mesh.tree.order.data();
-    Box *boxes = mesh.tree.boxes.data();
     Box *own = mesh.boxes.reserve(backend_, mesh.size());
     parallel_for(exec_, "box facets", Range1D(mesh.size()).costing(20),
                  [=] RBFMAP_KERNEL(Index j) { own[j] = facets[order[j]].box(); });
-    for (Index level = tree.first_leaf; level >= 1; level /= 2) {
-      parallel_for(exec_, "fit boxes", Range1D(level).costing(100), [=] RBFMAP_KERNEL(Index i) {
-        Box box = level < tree.first_leaf ? boxes[2 * (level + i)] + boxes[2 * (level + i) + 1] : Box{};
-        for (Index j = i * TreeView::leaf_size;
-             level == tree.first_leaf && j < min((i + 1) * TreeView::leaf_size, tree.points.size); ++j) {
-          box = box + own[j];
-        }
-        boxes[level + i] = box;
-      });
-    }
+    fit_boxes(exec_, mesh.tree, own);
   }
 
   int find_facing(const Facets &mesh) override

@@ -180,8 +180,12 @@ private:
       return excluded == Ops::all(j) ? zero : share > 0 ? share * entry : zero;
     };
     const Value rest = (1 - sum_entries(rows, kept)) / sum_entries(rows, [&](int j, Value) { return weight(j); });
+    const bool has_others = chart.count > 1 || !task_.inputs.leave_out; // a centre of no cell has no error
     for_each_entry(rows, [&](int j, Value &entry) {
-      entry = excluded == Ops::all(j) ? Ops::all(-1) : share < 1 ? kept(j, entry) + rest * weight(j) : entry;
+      entry = !has_others               ? zero
+              : excluded == Ops::all(j) ? Ops::all(-1)
+              : share < 1               ? kept(j, entry) + rest * weight(j)
+                                        : entry;
     });
   }
 

@@ -219,7 +219,8 @@ RBFMAP_INLINE bool try_base(Chart &chart, Points points, const Vertex *centres, 
   chart.count = static_cast<std::int16_t>(count);
   chart.rows = static_cast<std::int16_t>(layout.rows);
   const Point first = points[centres[0]];
-  const double scale = count > 1 ? length(points[centres[count - 1]] - first) : 1;
+  const double span = length(points[centres[count - 1]] - first);
+  const double scale = span > 0 ? span : 1;
   Point mean;
   const PrincipalAxes principal = find_principal_axes(
       count, [&](int j) { return (1 / scale) * (points[centres[j]] - first); }, mean);

@@ -4,6 +4,7 @@
 #include "basis/basis.hpp"
 #include "clusters/chart.hpp"
 #include "runtime/field_kernels.hpp"
+#include "spatial/edges.hpp"
 #include "spatial/tree_kernels.hpp"
 
 namespace rbfmap
@@ -36,6 +37,7 @@ struct ClusterOptions {
   bool defers_thin = false;
   /// The part of their margins that the clusters which a cover starts from must have left around a site.
   double start_margin = 1;
+  EdgesView edges{}; ///< if there are any, see growth.hpp in place of the rule
 };
 
 /// A site's anchor is its nearest centre. It takes its value from clusters that hold this, however far away it lies.
@@ -159,8 +161,11 @@ struct ClusterInputs {
   RBFMAP_KERNEL void note_if_far(const Chart &chart, Vertex site, Point local, Point foot) const
   {
     const Vertex anchor = anchors[site];
-    if (far != nullptr && squared_distance(sites[site], centres[anchor]) > chart.reach * chart.reach &&
-        ((opposites[anchor] < 0 && chart.length_of(foot - chart.local(centres[anchor])) > chart.reach) ||
+    // Two spacings are far at the rim of a surface. Random points leave that much of a volume's corner empty.
+    const double two_spacings = clamp(1.8 * chart.spacing(2), 0.5, 1) * chart.reach;
+    const double beyond = chart.base < 3 ? clamp(gap, two_spacings, chart.reach) : chart.reach;
+    if (far != nullptr && squared_distance(sites[site], centres[anchor]) > beyond * beyond &&
+        ((opposites[anchor] < 0 && chart.length_of(foot - chart.local(centres[anchor])) > beyond) ||
          chart.length_of(local - foot) > max(chart.reach, gap))) {
       atomic_max(far + site, 1);
     }

@@ -5,6 +5,7 @@
 #include "base/hash.hpp"
 #include "clusters/clusters.hpp"
 #include "clusters/cover_rows.hpp"
+#include "clusters/growth.hpp"
 #include "clusters/membership.hpp"
 #include "clusters/neighborhood.hpp"
 
@@ -143,13 +144,21 @@ public:
     Chart *charts = proposed.charts.data();
     Vertex *lists = proposed.centres.data();
     double *heaps = large_heaps.data();
+    const bool grows = options.edges.around != nullptr;
     parallel_for(
-        exec_, "find cluster centres", Range1D(proposals.size()).costing(150 * size), [=] RBFMAP_KERNEL(Index i) {
-          const Vertex anchor = anchors != nullptr ? anchors[seeds[i]] : seeds[i];
-          charts[i] = Neighborhood(tree, options, sites[seeds[i]], anchor, anchors != nullptr ? opposites[anchor] : -1,
-                                   lists + i * size, heaps != nullptr ? heaps + i * size : nullptr)
+        exec_, "grow clusters", Range1D(grows ? proposals.size() : 0).costing(150 * size), [=] RBFMAP_KERNEL(Index i) {
+          charts[i] = Growth(tree.points, options, sites[seeds[i]], anchors != nullptr ? anchors[seeds[i]] : seeds[i],
+                             lists + i * size, heaps != nullptr ? heaps + i * size : nullptr)
                           .find();
         });
+    parallel_for(exec_, "find cluster centres", Range1D(grows ? 0 : proposals.size()).costing(150 * size),
+                 [=] RBFMAP_KERNEL(Index i) {
+                   const Vertex anchor = anchors != nullptr ? anchors[seeds[i]] : seeds[i];
+                   charts[i] =
+                       Neighborhood(tree, options, sites[seeds[i]], anchor, anchors != nullptr ? opposites[anchor] : -1,
+                                    lists + i * size, heaps != nullptr ? heaps + i * size : nullptr)
+                           .find();
+                 });
     claim(proposed, seeds);
 
     const auto round = static_cast<int>(rounds_.size());

@@ -57,6 +57,28 @@ RBFMAP_INLINE Vertex take_step(const TreeView &tree, Point from, Point step, dou
   return ahead > 0.5 * square && 2 * (ahead / square) * ahead > dot(taken, taken) ? next : -1;
 }
 
+/// Of the centres that lie nearly half a step ahead or more, the nearest; or -1. A row may curl round a site, so the
+/// centre beyond that site need not be the one that faces this.
+RBFMAP_INLINE Vertex find_facing(const TreeView &tree, Point from, Point step)
+{
+  const double ahead = 0.45 * dot(step, step);
+  const auto gap_to = [&](const Box &box) {
+    const Point corner{step.x > 0 ? box.high.x : box.low.x, step.y > 0 ? box.high.y : box.low.y,
+                       step.z > 0 ? box.high.z : box.low.z};
+    return box.low.x <= box.high.x && dot(corner - from, step) > ahead ? squared_distance(box, from) : infinity;
+  };
+  Neighbor best{-1, 4 * dot(step, step)};
+  double bound = best.squared_distance;
+  int leaves = 0;
+  visit_by_gap(tree, gap_to, bound, [&](Vertex begin, Vertex end) {
+    visit_points(tree, from, begin, end, best.squared_distance, [&](Vertex point, double r2) {
+      best = r2 < best.squared_distance && dot(tree.points[point] - from, step) > ahead ? Neighbor{point, r2} : best;
+    });
+    bound = best.squared_distance / impatience(++leaves, 16);
+  });
+  return best.point;
+}
+
 /// One centre in each of some rows.
 struct Rows {
   /// On a lattice, so many lie within two steps of one.
@@ -120,11 +142,12 @@ struct Surroundings {
     const double radius = measure_nearest(tree, from);
     if (const Point across = spanned.across(tree.points[max(opposite, 0)] - from);
         opposite >= 0 && length(across) > radius) {
-      const Vertex facing = take_step(tree, from, across);
+      const Vertex facing = find_facing(tree, from, across);
       spanned.add(steps[long_directions++] = tree.points[facing >= 0 ? facing : opposite] - from);
     }
-    // Five rows are more than a body has walls side by side, and they must fit into the mesh.
-    constexpr int even_rows = 5;
+    // Five rows are more than a body has walls side by side, and they must fit into the mesh. Once a site lies between
+    // thin rows, three others are a lattice.
+    const int even_rows = long_directions > 0 && near_dimensions == 1 ? 3 : 5;
     const double range = std::sqrt(tree.boxes[1].squared_diagonal()) / (even_rows - 1);
     for (Directions seen = spanned; seen.count < 3 && long_directions < 2;) {
       const Vertex next = find_across(tree, from, seen, range);
@@ -173,6 +196,11 @@ struct Surroundings {
         const Point offset = tree.points[rows.centres[k]] - tree.points[centre];
         radius = max(radius, std::fabs(dot(offset, layout.long_axes.axes[axis])));
       }
+    }
+    // Two rows are the walls of something, and no lattice. Stretched to the length of the other direction, a thin pipe
+    // would ask for a parabola between its walls, and lose every degree along it.
+    if (layout.long_axes.count == 2 && line.count == 2) {
+      layout.long_radii[0] = max(layout.long_radii[0], layout.long_radii[1]);
     }
     return rows;
   }

@@ -22,6 +22,13 @@
 namespace rbfmap
 {
 
+/// So many threads in a row load fastest if their data are interleaved.
+#ifdef __CUDACC__
+inline constexpr int threads_abreast = 32;
+#else
+inline constexpr int threads_abreast = 1;
+#endif
+
 RBFMAP_INLINE int trailing_zeros(int value)
 {
 #ifdef __CUDA_ARCH__

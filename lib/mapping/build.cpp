@@ -1,5 +1,6 @@
 #include "mapping/build.hpp"
 
+#include "mapping/cell_survey.hpp"
 #include "mapping/corrections.hpp"
 #include "mapping/selection_kernels.hpp"
 
@@ -8,32 +9,81 @@ namespace rbfmap
 namespace
 {
 
-/// Chooses who takes part, and sorts the centres; unless that has been done, for the plan to look at them.
-Interpolation &prepare_interpolation(const Problem &problem, const MethodPlan &plan, Built &built)
+/// Builds the map of a method, in steps that the plan may ask for early.
+class MethodBuilder
 {
-  if (built.interpolation) {
-    return *built.interpolation;
+public:
+  MethodBuilder(const Problem &problem, Built &built) : problem_(problem), built_(built) {}
+
+  /// See `Facts::count_boundary`.
+  std::optional<Index> count_boundary(const Plan &plan, const MeshFacts &sites)
+  {
+    Geometry *solid = sites.cell_dimension == sites.dimensions && !sites.is_patchy ? &problem_.sites(plan) : nullptr;
+    if (!plan.follows_cells) {
+      return prepare(plan).count_boundary(solid);
+    }
+    const Tree &centres = survey(plan).centres()->tree();
+    return fills_volume(problem_.context(plan), centres, copy_sites(plan).view(), solid) ? std::optional(centres.size())
+                                                                                         : std::nullopt;
   }
-  Backend &backend = problem.backend;
-  Geometry &centres = problem.centres(plan);
-  Geometry &sites = problem.sites(plan);
-  Participants participants = choose_participants(problem.context(plan), centres, sites);
-  built.reached = std::move(plan.gives_loads ? participants.near_centres : participants.near_sites);
-  if (plan.gives_loads && problem.options.max_distance) {
-    const auto list_loads = [&](const Geometry &mesh, const double *reached) {
-      return backend.selections().list_loads(mesh.coordinates(), mesh.size(), mesh.dimensions(), reached);
-    };
-    built.accounts = {list_loads(sites, participants.near_sites.data()), list_loads(centres, nullptr)};
+
+  /// From the centres to the sites.
+  OperatorPtr solve(const Plan &plan)
+  {
+    Interpolation &interpolation = prepare(plan);
+    return interpolation.solve(problem_.context(plan), problem_.before, std::move(on_cells_));
   }
-  PointBuffer points = sites.size() > 0 && sites.coordinates() == nullptr
-                           ? problem.before->copy_sites()
-                           : backend.fields().load_points(sites.coordinates(), sites.size(), sites.dimensions(),
-                                                          problem.options.dead_axes);
-  sites.release();
-  built.interpolation = std::make_unique<Interpolation>(problem.context(plan), centres, std::move(points),
-                                                        std::move(participants.groups), problem.before);
-  return *built.interpolation;
-}
+
+private:
+  CellSurvey &survey(const Plan &plan)
+  {
+    return survey_ ? *survey_ : survey_.emplace(problem_.context(plan), problem_.centres(plan));
+  }
+
+  [[nodiscard]] PointBuffer copy_sites(const Plan &plan) const
+  {
+    const Geometry &sites = problem_.sites(plan);
+    return sites.size() > 0 && sites.coordinates() == nullptr
+               ? problem_.before->copy_sites()
+               : problem_.backend.fields().load_points(sites.coordinates(), sites.size(), sites.dimensions(),
+                                                       problem_.options.dead_axes);
+  }
+
+  /// Chooses who takes part, and sorts the centres.
+  Interpolation &prepare(const Plan &plan)
+  {
+    if (built_.interpolation) {
+      return *built_.interpolation;
+    }
+    Geometry &centres = problem_.centres(plan);
+    Geometry &sites = problem_.sites(plan);
+    Participants participants = choose_participants(problem_.context(plan), plan, centres, sites);
+    if (plan.gives_loads && problem_.options.max_distance) {
+      const auto list_loads = [&](const Geometry &mesh, const double *reached) {
+        return problem_.backend.selections().list_loads(mesh.coordinates(), mesh.size(), mesh.dimensions(), reached);
+      };
+      built_.accounts = {list_loads(sites, participants.near_sites.data()), list_loads(centres, nullptr)};
+    }
+    PointBuffer points = copy_sites(plan);
+    std::shared_ptr<CentreSet> sorted;
+    if (plan.follows_cells) {
+      participants.groups[0].centres.reset();
+      on_cells_ = survey(plan).locate(sites, points.view(), participants.groups[0].sites, participants.near_centres);
+      sorted = survey_->centres();
+    }
+    survey_.reset();
+    sites.release();
+    built_.reached = std::move(plan.gives_loads ? participants.near_centres : participants.near_sites);
+    built_.interpolation = std::make_unique<Interpolation>(problem_.context(plan), centres, std::move(points),
+                                                           std::move(participants.groups), problem_.before, sorted);
+    return *built_.interpolation;
+  }
+
+  const Problem &problem_;
+  Built &built_;
+  std::optional<CellSurvey> survey_;
+  OnCells on_cells_;
+};
 
 /// Turns the far sites from places in compact arrays into the caller's numbers, and warns of them.
 void report_far_sites(const SetupContext &context, const Geometry &sites)
@@ -57,14 +107,13 @@ void report_far_sites(const SetupContext &context, const Geometry &sites)
                   far->size(), sites.plural(), sites.label(), sites.noun(), far->front(), context.centre_label));
 }
 
-void build_interpolation(const Problem &problem, Built &built)
+void build_interpolation(const Problem &problem, MethodBuilder &method, Built &built)
 {
   const Plan &plan = built.plan;
-  Interpolation &interpolation = prepare_interpolation(problem, plan, built);
-  const OperatorPtr to_sites = interpolation.solve(problem.context(plan), problem.before);
+  const OperatorPtr to_sites = method.solve(plan);
   report_far_sites(problem.context(plan), problem.sites(plan));
   built.map = plan.gives_loads ? transposed(to_sites) : to_sites;
-  built.make_gradient = [&interpolation] { return interpolation.make_gradient(); };
+  built.make_gradient = [interpolation = built.interpolation.get()] { return interpolation->make_gradient(); };
 }
 
 /// Of the total that the constraint keeps on the target.
@@ -82,19 +131,24 @@ Buffer<double> kept_weights(const Problem &problem, const Accounts &accounts)
 Built build_uncorrected(const Problem &problem)
 {
   Built built;
-  const auto count_boundary = [&](const MethodPlan &local) {
-    return built.boundary = problem.known_boundary ? problem.known_boundary
-                                                   : prepare_interpolation(problem, local, built).count_boundary();
+  MethodBuilder method(problem, built);
+  Facts facts{problem.source.facts(problem.ranks),
+              problem.target.facts(problem.ranks),
+              problem.ranks.size(),
+              problem.is_lasting,
+              {}};
+  facts.count_boundary = [&](const Plan &local) {
+    return built.boundary = problem.known_boundary
+                                ? problem.known_boundary
+                                : method.count_boundary(local, local.gives_loads ? facts.source : facts.target);
   };
-  const Facts facts{problem.source.facts(problem.ranks), problem.target.facts(problem.ranks), problem.ranks.size(),
-                    problem.is_lasting, count_boundary};
   built.plan = make_plan(problem.options, facts);
   if (built.plan.gathers) {
     build_gathered(problem, facts, built);
   } else if (integrates_cells(problem.options.constraint)) {
     build_integration(problem, facts, built);
   } else {
-    build_interpolation(problem, built);
+    build_interpolation(problem, method, built);
   }
   problem.source.release();
   problem.target.release();

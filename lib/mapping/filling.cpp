@@ -6,10 +6,10 @@
 #include "mapping/group_map.hpp"
 
 #include "algebra/principal_axes.hpp"
+#include "mapping/cell_survey.hpp"
+#include "methods/gap_kernels.hpp"
 
 #include <algorithm>
-#include <numbers>
-#include <numeric>
 #include <set>
 
 namespace rbfmap
@@ -17,7 +17,7 @@ namespace rbfmap
 namespace
 {
 
-constexpr Index most_samples = 256;
+constexpr double most_samples = 256;
 /// In the centres' spacings; a cluster has about this radius.
 constexpr double deep = 2;
 /// A far field may be a thousand times as far away as a wing is thick. Probes halve their distance so often.
@@ -31,37 +31,21 @@ class Prober
 public:
   explicit Prober(const Context &context) : backend_(context.backend), ranks_(context.ranks) {}
 
-  /// Spread evenly over the sites' numbers, in no step that a grid could share.
-  [[nodiscard]] std::vector<Point> sample(Points sites) const
+  /// A point's place decides whether it is taken, so the order of the points and their ranks do not matter.
+  [[nodiscard]] std::vector<Point> sample(Points all) const
   {
-    std::vector<double> counts(ranks_.size());
-    counts[ranks_.own()] = static_cast<double>(sites.size);
-    ranks_.join<double>(counts);
-    const double total = std::reduce(counts.begin(), counts.end());
-    const auto before = static_cast<Index>(std::reduce(counts.begin(), counts.begin() + ranks_.own()));
-    const auto count = static_cast<Index>(min(total, clamp(total / 16, 64, most_samples)));
-    std::vector<Vertex> own;
-    std::vector<Index> places;
-    for (Index k = 0; k < count; ++k) {
-      const double fraction = std::fmod(static_cast<double>(k + 1) * std::numbers::phi, 1.0);
-      if (const Index site = static_cast<Index>(fraction * total) - before; site >= 0 && site < sites.size) {
-        own.push_back(static_cast<Vertex>(site));
-        places.push_back(k);
-      }
+    const auto total = static_cast<double>(ranks_.sum(all.size));
+    const double share = std::exp2(std::ceil(std::log2(most_samples / max(total, 1.0))));
+    const Buffer<Vertex> chosen = backend_.gaps().pick(all, share);
+    const std::vector<double> xyz = chosen.empty() ? std::vector<double>() : copy_points(backend_, all, chosen).read();
+    std::vector<Point> points;
+    for (Index k = 0; k < chosen.size(); ++k) {
+      points.push_back(Points{xyz.data(), chosen.size(), chosen.size()}[k]);
     }
-    std::vector<Point> points(count);
-    if (const Index size = std::ssize(own); size > 0) {
-      const Buffer<Vertex> numbers(backend_, std::span<const Vertex>(own));
-      const Buffer<double> values(backend_, 3 * size);
-      for (int axis = 0; axis < 3; ++axis) {
-        backend_.fields().gather(numbers, sites.axis(axis), values.data() + axis * size, 1);
-      }
-      const std::vector<double> xyz = values.read();
-      for (Index k = 0; k < size; ++k) {
-        points[places[k]] = Points{xyz.data(), size, size}[k];
-      }
-    }
-    ranks_.join<Point>(points);
+    points = ranks_.are_several() ? gather_lists(ranks_.communicator(), points) : points;
+    const auto place = [](Point p) { return std::tuple(p.x, p.y, p.z); };
+    std::ranges::sort(points, {}, place);
+    points.erase(std::ranges::unique(points, {}, place).begin(), points.end());
     return points;
   }
 
@@ -69,15 +53,28 @@ public:
   {
     std::vector<Nearby> found(queries.size());
     if (tree.size() > 0 && !queries.empty()) {
-      const Buffer<double> xyz(backend_, {reinterpret_cast<const double *>(queries.data()), 3 * queries.size()});
-      const PointBuffer points = backend_.fields().load_points(xyz.data(), std::ssize(queries), 3, {});
-      found = backend_.trees().survey(tree, points.view()).read();
+      found = backend_.trees().survey(tree, upload(queries).view()).read();
     }
     ranks_.join<Nearby>(found, [](const Nearby &a, const Nearby &b) { return b.distance <= a.distance ? b : a; });
     return found;
   }
 
+  /// Two meshes of one wall differ by less than a quarter of a facet. A few points may lie elsewhere.
+  [[nodiscard]] bool lie_on_boundary(Points points, Geometry &solid) const
+  {
+    std::vector<double> distances = measure_to_boundary(backend_, solid, upload(sample(points)).view());
+    ranks_.join<double>(distances, std::ranges::min);
+    return 10 * std::ranges::count_if(distances, [](double distance) { return distance < 0.25; }) >=
+           9 * std::ssize(distances);
+  }
+
 private:
+  [[nodiscard]] PointBuffer upload(const std::vector<Point> &points) const
+  {
+    const Buffer<double> xyz(backend_, {reinterpret_cast<const double *>(points.data()), 3 * points.size()});
+    return backend_.fields().load_points(xyz.data(), std::ssize(points), 3, {});
+  }
+
   Backend &backend_;
   Ranks ranks_;
 };
@@ -154,6 +151,12 @@ struct Findings {
   }
 };
 
+/// Within 45°, either way.
+bool is_parallel(Point a, Point b)
+{
+  return std::abs(dot(unit_vector(a), unit_vector(b))) > 0.7;
+}
+
 /// Of some points along a unit vector.
 double width_of(const std::vector<Point> &points, Point direction)
 {
@@ -163,15 +166,19 @@ double width_of(const std::vector<Point> &points, Point direction)
 
 } // namespace
 
-bool fills_volume(const Context &context, const Tree &centres, Points sites)
+bool fills_volume(const Context &context, const Tree &centres, Points sites, Geometry *solid)
 {
   const Prober prober(context);
   const std::vector<Point> samples = prober.sample(sites);
   const std::vector<Nearby> feet = prober.survey(centres, samples);
-  if (std::ranges::none_of(feet, [](const Nearby &foot) { return foot.distance > deep * foot.spacing; })) {
+  const double least_depth = solid != nullptr ? deep / 2 : deep; // a guess needs more room than a fact
+  if (std::ranges::none_of(feet, [&](const Nearby &foot) { return foot.distance > least_depth * foot.spacing; })) {
     return false;
   }
   const std::optional<Point> axes = find_live_axes(samples, feet);
+  if (solid != nullptr) {
+    return axes && prober.lie_on_boundary(centres.points.view(), *solid);
+  }
   std::vector<Point> probes;
   std::vector<std::pair<Point, double>> depths; // with the spacing at the foot
   std::set<std::array<double, 3>> seen;         // a corner is nearest to many sites, and has one vote
@@ -184,10 +191,8 @@ bool fills_volume(const Context &context, const Tree &centres, Points sites)
     }
   }
   // Parallel sheets are the layers of an extruded mesh, and bound nothing.
-  const auto is_parallel = [&](const auto &depth) {
-    return std::abs(dot(unit_vector(depth.first), unit_vector(depths[0].first))) > 0.7;
-  };
-  if (depths.size() * 50 < samples.size() || std::ranges::all_of(depths, is_parallel)) {
+  const auto is_like_first = [&](const auto &depth) { return is_parallel(depth.first, depths[0].first); };
+  if (depths.size() * 50 < samples.size() || std::ranges::all_of(depths, is_like_first)) {
     return false;
   }
   const std::vector<Nearby> to_centres = prober.survey(centres, probes);
@@ -205,6 +210,20 @@ bool fills_volume(const Context &context, const Tree &centres, Points sites)
   }
   // Sharp edges and coarse cells take up to two thirds of the votes. Rows get a sixth by chance, but are not wide.
   return is_wide ? 5 * walls >= depths.size() : 3 * boundaries >= depths.size();
+}
+
+std::optional<double> find_distance_apart(const Context &context, const Tree &centres, Points sites, double extent)
+{
+  const Prober prober(context);
+  const std::vector<Point> samples = prober.sample(sites);
+  const std::vector<Nearby> feet = prober.survey(centres, samples);
+  double least = infinity;
+  bool are_parallel = true;
+  for (std::size_t k = 0; k < samples.size(); ++k) {
+    least = min(least, feet[k].distance > deep * feet[k].spacing ? feet[k].distance : 0);
+    are_parallel = are_parallel && is_parallel(samples[k] - feet[k].at, samples[0] - feet[0].at);
+  }
+  return least > 2 * widest_gap * extent && !are_parallel ? std::optional(least) : std::nullopt;
 }
 
 } // namespace rbfmap

@@ -41,6 +41,7 @@ void share_choices(const Problem &problem, const Built &first, Built &built)
   findings.far_sites.reset(); // they count in the whole mesh
   const auto share_all = [&](auto &...values) { (share(ranks, values), ...); };
   built.plan.method = first.plan.method;
+  built.plan.limits = first.plan.limits;
   built.boundary = first.boundary;
   built.accounts.loses_some = first.accounts.loses_some;
   share_all(built.plan.method, built.boundary, built.accounts.loses_some, findings.source_coverage,

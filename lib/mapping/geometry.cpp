@@ -47,8 +47,11 @@ Geometry::Geometry(Backend &backend, const Mesh &mesh, const Options &options, d
          most_vertices);
   }
   read_subset(mesh, before);
-  read_coordinates(mesh, options, scale);
   const Geometry *like = before != nullptr && before->vertices_ == vertices_ && mesh.cells.empty() ? before : nullptr;
+  const bool has_cells = !mesh.typed_cells.types.empty() || !mesh.cells.empty() || (like != nullptr && like->cells_);
+  // Cells are surveyed anew at each update, and over MPI the other mesh's have this one gathered again.
+  needs_.coordinates = needs_.coordinates || (needs_.cells && (has_cells || options.communicator));
+  read_coordinates(mesh, options, scale);
   if (mesh.on_cells || (like != nullptr && like->on_cells()) || needs_.cells) {
     read_cells(mesh, options.constraint, like);
   }
@@ -60,7 +63,11 @@ Geometry::Geometry(Backend &backend, const Mesh &mesh, const Options &options, d
     const Elements &all = elements_.emplace(take_elements());
     own_facts_.cell_dimension = all.size() > 0 ? all.dimension : 0;
     own_facts_.has_quadratic = all.has_quadratic;
+    const StrayNodes strays = all.size() > 0 && !on_cells() ? cells_->count_strays(all) : StrayNodes{};
+    own_facts_.has_loose = strays.loose > 0;
+    own_facts_.is_patchy = strays.orphan > 0 || 2 * strays.loose > size();
   }
+  own_facts_.is_patchy = own_facts_.is_patchy || (own_facts_.cell_dimension == 0 && size() > 0);
   if (cells_ && is_scaled(options.constraint)) {
     weigh(backend.cells().of_dimension(*elements_, corners_of(options.constraint, dimensions_) - 1));
   }
@@ -77,14 +84,19 @@ MeshFacts Geometry::facts(const Ranks &ranks) const
                      a.on_cells || b.on_cells,
                      max(a.cell_dimension, b.cell_dimension),
                      a.has_quadratic || b.has_quadratic,
-                     a.has_weights || b.has_weights};
+                     a.has_weights || b.has_weights,
+                     a.has_loose || b.has_loose,
+                     a.is_patchy || b.is_patchy};
   });
   return all;
 }
 
 Elements Geometry::take_elements()
 {
-  return elements_ ? *std::exchange(elements_, std::nullopt) : cells_ ? cells_->split(!needs_.sound_cells) : Elements();
+  return elements_             ? *std::exchange(elements_, std::nullopt)
+         : !cells_             ? Elements()
+         : needs_.does_without ? cells_->try_to_split()
+                               : cells_->split(!needs_.sound_cells);
 }
 
 void Geometry::weigh(const Elements &elements)

@@ -38,7 +38,7 @@ private:
 SetupContext probing(const Context &context, Report &findings)
 {
   SetupContext setup{context, findings};
-  setup.plan.crosses_gap = setup.plan.keeps_clusters = setup.plan.reports_noise = false;
+  setup.plan.crosses_gap = setup.plan.keeps_clusters = setup.plan.reports_noise = setup.plan.limits = false;
   setup.plan.precision = Precision::Double; // differences over short steps would magnify the rounding of narrow blocks
   return setup;
 }
@@ -107,7 +107,16 @@ OperatorPtr differentiate(const Context &context, const GroupMap &group)
     fit(*map_group(of_feet, without_copies, copy_points(backend, probes.view())).map);
   }
   without_copies.reset();
-  const OperatorPtr to_probes = map_group(of_probes, group.centres, std::move(probes)).map;
+  std::vector<Vertex> vertex_of_probe(group.centres->edges ? probes.size() : 0);
+  for (Index k = 0; k < std::ssize(vertex_of_probe); ++k) {
+    vertex_of_probe[k] = static_cast<Vertex>(k / (probes.size() / vertices.size()));
+  }
+  OnCells on_cells{{backend, std::span<const Vertex>(vertex_of_probe)}};
+  if (group.centres->edges) {
+    backend.fields().look_up(group.centres->distinct->centre_of(), on_cells.anchors);
+  }
+  const OperatorPtr to_probes =
+      map_group(of_probes, group.centres, std::move(probes), nullptr, std::move(on_cells)).map;
   if (uses_feet) {
     fit(*to_probes);
   }

@@ -2,6 +2,7 @@
 
 #include "distributed/spread_method.hpp"
 #include "mapping/corrections.hpp"
+#include "mapping/floor.hpp"
 #include "mapping/slope_kernels.hpp"
 #include "methods/gap_kernels.hpp"
 #include "methods/gap_term.hpp"
@@ -24,11 +25,13 @@ struct GroupFacts {
 };
 
 std::shared_ptr<MethodOperator> set_up_here(const SetupContext &context, CentreSet &centres, PointBuffer sites,
-                                            const GroupMap *before)
+                                            const GroupMap *before, const OnCells &on_cells)
 {
   const MethodPlan &plan = context.plan;
   MethodInputs inputs{context, *centres.distinct, std::move(sites), centres.caches[is_global(plan.method) ? 1 : 0]};
   inputs.numbers = centres.numbers;
+  inputs.edges = centres.edges ? &*centres.edges : nullptr;
+  inputs.anchors = Buffer<Vertex>::copy_of(context.backend, on_cells.anchors);
   if (plan.keeps_clusters && before != nullptr && before->kind == plan.method) {
     inputs.replaced = before->method.get();
     inputs.has_same_centres = before->centres.get() == &centres || centres.distinct->has_kept_order();
@@ -43,6 +46,36 @@ std::shared_ptr<MethodOperator> set_up_spread(const SetupContext &context, const
   SpreadInputs inputs{context, centres.vertices.view(), centres.distinct ? &*centres.distinct : nullptr,
                       std::move(sites), std::hypot(sides.x, sides.y, sides.z)};
   return is_global(context.plan.method) ? make_shared_global(inputs) : make_spread_local(inputs);
+}
+
+/// The body of each vertex, and of each site's anchor.
+Bodies list_bodies(Backend &backend, const CentreSet &set, const Buffer<Vertex> &centre_of,
+                   const Buffer<Vertex> &anchors)
+{
+  if (set.bodies.count < 2) {
+    return {};
+  }
+  Bodies bodies{set.bodies.count, Buffer<Vertex>::copy_of(backend, centre_of),
+                Buffer<Vertex>::copy_of(backend, anchors)};
+  backend.fields().look_up(set.bodies.of_point, bodies.of_centres);
+  backend.fields().look_up(set.bodies.of_point, bodies.of_sites);
+  return bodies;
+}
+
+/// Inside a hollow body, clusters take its opposite walls for rows, and so find no site far.
+void warn_if_apart(const SetupContext &context, const GroupMap &group, const Box &bounds)
+{
+  const Report &found = context.findings;
+  const bool may_be_inside = found.widened_clusters > 0 && (!found.far_sites || found.far_sites->empty());
+  if (context.options.offsets != Offsets::Constant || context.options.max_distance ||
+      context.ranks.sum(int{may_be_inside}) == 0) {
+    return;
+  }
+  if (const auto distance =
+          find_distance_apart(context, group.centres->tree(), group.copy_sites(context.backend).view(),
+                              std::sqrt(bounds.squared_diagonal()))) {
+    warn_of_distance(context, *distance);
+  }
 }
 
 /// Loads keep their sum.
@@ -85,12 +118,21 @@ PointBuffer GroupMap::copy_sites(Backend &backend) const
 }
 
 GroupMap map_group(const SetupContext &context, std::shared_ptr<CentreSet> centres, PointBuffer sites,
-                   const GroupMap *before)
+                   const GroupMap *before, OnCells on_cells)
 {
   Backend &backend = context.backend;
   const MethodPlan &plan = context.plan;
   GroupMap group{.centres = std::move(centres), .kind = plan.method};
   CentreSet &set = *group.centres;
+  const auto tell_far_sites = [&] {
+    context.findings.far_sites.emplace(on_cells.far_sites.begin(), on_cells.far_sites.end());
+  };
+  if (plan.method == Method::ShapeFunctions) {
+    tell_far_sites();
+    group.map = on_cells.floor ? on_cells.floor : zero_operator(backend, {0, set.size});
+    group.sites = std::move(sites);
+    return group;
+  }
   context.findings.merged_vertices = set.distinct ? set.distinct->merged() : 0;
   const GroupFacts all =
       context.ranks.sum(GroupFacts{set.size > 0 ? set.tree().bounds() : Box{}, set.size, sites.size()});
@@ -105,22 +147,40 @@ GroupMap map_group(const SetupContext &context, std::shared_ptr<CentreSet> centr
   }
 
   const bool is_spread = context.ranks.are_several();
-  group.map = group.method = is_spread ? set_up_spread(context, set, std::move(sites), all.bounds)
-                                       : set_up_here(context, set, std::move(sites), before);
+  const MapWatch *watch = set.may_be_two_valued ? nullptr : &context.watch;
+  if (on_cells.floor) {
+    group.sites = std::exchange(sites, std::move(on_cells.sites));
+  }
+  group.method = is_spread ? set_up_spread(context, set, std::move(sites), all.bounds)
+                           : set_up_here(context, set, std::move(sites), before, on_cells);
+  if (on_cells.floor) {
+    group.method = blend_with_floor(context, group.method, merging(backend, *set.distinct, watch), on_cells.floor,
+                                    std::move(on_cells.trust));
+    tell_far_sites();
+  }
+  group.map = group.method;
   MethodOperator &method = *group.method;
-  const Points points = is_spread ? set.vertices.view() : set.distinct->points();
+  const bool takes_vertices = is_spread || on_cells.floor; // and not the merged centres
+  const Points points = takes_vertices ? set.vertices.view() : set.distinct->points();
   if (has_clusters(plan.method) && plan.reports_noise) {
     measure_noise(context, points, method);
+  }
+  if (has_clusters(plan.method) && plan.reports_noise && !set.edges) {
+    warn_if_apart(context, group, all.bounds);
   }
   if (has_clusters(plan.method) && plan.crosses_gap) {
     const auto apply = [&](const double *from, double *to) { method.apply(from, to, 1); };
     group.map =
-        sum(group.map, make_gap_term(context, {points, all.bounds, method.copy_sites(), apply, method.amplification}));
+        sum(group.map,
+            make_gap_term(
+                context,
+                {points, all.bounds, [&] { return group.copy_sites(backend); }, apply, method.amplification, !set.edges,
+                 on_cells.floor ? list_bodies(backend, set, set.distinct->centre_of(), on_cells.anchors) : Bodies{}}));
   }
-  const auto merged = [&](const OperatorPtr &from_centres, const MapWatch *watch) {
-    return is_spread ? from_centres : product(from_centres, merging(backend, *set.distinct, watch));
+  const auto merged = [&](const OperatorPtr &from_centres, const MapWatch *told) {
+    return takes_vertices ? from_centres : product(from_centres, merging(backend, *set.distinct, told));
   };
-  group.map = merged(group.map, set.may_be_two_valued ? nullptr : &context.watch);
+  group.map = merged(group.map, watch);
   if (plan.has_local_bounds) {
     group.map = keep_within_ranges(context, group.map, merged(method.ranges, nullptr));
   }
@@ -137,20 +197,27 @@ OperatorPtr leave_one_out(const Context &context, const CentreSet &centres)
   Report unread; // the centres are no sites of the caller's
   SetupContext setup{context, unread};
   setup.site_label = context.centre_label;
-  setup.plan.keeps_clusters = setup.plan.has_local_bounds = false;
+  setup.plan.keeps_clusters = setup.plan.has_local_bounds = setup.plan.limits = false;
   std::shared_ptr<CentreCache> cache = centres.caches[is_global(context.plan.method) ? 1 : 0];
   MethodInputs inputs{setup, distinct, copy_points(backend, distinct.points()), cache};
   inputs.numbers = centres.numbers;
+  std::vector<Vertex> each(centres.edges ? distinct.size() : 0);
+  std::iota(each.begin(), each.end(), 0);
+  inputs.edges = centres.edges ? &*centres.edges : nullptr;
+  inputs.anchors = {backend, std::span<const Vertex>(each)};
   const std::shared_ptr<MethodOperator> method = code_of(context.plan.method).leave_one_out(inputs);
   OperatorPtr errors = method;
-  if (has_clusters(context.plan.method) && context.plan.crosses_gap) {
+  // The plane through up to four centres would only give the one that is left out its own value.
+  if (has_clusters(context.plan.method) && context.plan.crosses_gap && distinct.size() > 4) {
     // With the centres' own values added, the errors are a map from the centres to themselves.
     const auto apply = [&](const double *from, double *to) {
       method->apply(from, to, 1);
       backend.gaps().add(1, from, distinct.size(), to);
     };
     errors = sum(errors, make_gap_term(setup, {distinct.points(), distinct.tree().bounds(),
-                                               copy_points(backend, distinct.points()), apply, method->amplification}));
+                                               [&] { return copy_points(backend, distinct.points()); }, apply,
+                                               method->amplification, !centres.edges,
+                                               list_bodies(backend, centres, inputs.anchors, inputs.anchors)}));
   }
   return product(gathering(backend, Buffer<Vertex>::copy_of(backend, distinct.centre_of()), distinct.size()), errors,
                  merging(backend, distinct));

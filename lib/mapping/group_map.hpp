@@ -7,6 +7,8 @@
 namespace rbfmap
 {
 
+class Geometry;
+
 /// This rank's vertices that a group interpolates on, and what methods have derived from them alone.
 struct CentreSet {
   /// The coordinates are interleaved. `before` may give the same vertices as they were.
@@ -23,10 +25,22 @@ struct CentreSet {
   int dimensions;
   std::optional<Centres> distinct; ///< if there are any
   Tree no_tree;
-  PointBuffer vertices;                               ///< only with several ranks, which merge them where they work
-  std::vector<Vertex> numbers;                        ///< see `MethodInputs`
-  bool may_be_two_valued = false;                     ///< without a warning, where vertices coincide
+  PointBuffer vertices;           ///< only on cells, and with several ranks, which merge them where they work
+  std::optional<Edges> edges;     ///< on cells
+  Labels bodies;                  ///< of the centres, on cells
+  std::vector<Vertex> numbers;    ///< see `MethodInputs`
+  bool may_be_two_valued = false; ///< without a warning, where vertices coincide
   std::array<std::shared_ptr<CentreCache>, 2> caches; ///< of the local methods, and of the global ones
+};
+
+/// What the cells say of a group's sites.
+struct OnCells {
+  Buffer<Vertex> anchors{}; ///< see `MethodInputs`
+  // Only for the caller's sites:
+  OperatorPtr floor{};    ///< the shape functions at their feet
+  Buffer<double> trust{}; ///< see `Footing`
+  PointBuffer sites{};    ///< see `Footing`
+  std::vector<Vertex> far_sites{};
 };
 
 struct GroupMap {
@@ -34,16 +48,15 @@ struct GroupMap {
   OperatorPtr map{};                        ///< from the set's vertices to the sites. It needs the set to last
   std::shared_ptr<MethodOperator> method{}; ///< within the map; null if no rank has a site
   Method kind = Method::Auto;
-  // Only on levers:
-  PointBuffer sites{};
-  double untold = 0; ///< see `LeverKernels::fit`
+  PointBuffer sites{}; ///< where the method has others
+  double untold = 0;   ///< on levers; see `LeverKernels::fit`
 
   [[nodiscard]] PointBuffer copy_sites(Backend &backend) const;
 };
 
 /// `before` is the map that this one replaces, if there is one.
 GroupMap map_group(const SetupContext &context, std::shared_ptr<CentreSet> centres, PointBuffer sites,
-                   const GroupMap *before = nullptr);
+                   const GroupMap *before = nullptr, OnCells on_cells = {});
 
 /// The same for the option `offsets`.
 GroupMap map_on_levers(const SetupContext &context, std::shared_ptr<CentreSet> centres, PointBuffer sites,
@@ -56,7 +69,10 @@ OperatorPtr differentiate(const Context &context, const GroupMap &group);
 OperatorPtr leave_one_out(const Context &context, const CentreSet &centres);
 
 /// Whether the sites fill a volume, or in 2D an area, that the centres only bound. Both are this rank's, and may be
-/// empty.
-bool fills_volume(const Context &context, const Tree &centres, Points sites);
+/// empty. `solid` is the sites' mesh, if its cells fill the space.
+bool fills_volume(const Context &context, const Tree &centres, Points sites, Geometry *solid = nullptr);
+
+/// How far the sites lie from the centres, if hardly any is near one and they do not lie between layers of those.
+std::optional<double> find_distance_apart(const Context &context, const Tree &centres, Points sites, double extent);
 
 } // namespace rbfmap

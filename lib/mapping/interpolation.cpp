@@ -59,13 +59,13 @@ bool has_two_centres(const GroupMap &group)
 } // namespace
 
 Interpolation::Interpolation(const Context &context, Geometry &centres, PointBuffer sites, std::vector<Group> groups,
-                             const Interpolation *before)
+                             const Interpolation *before, std::shared_ptr<CentreSet> sorted)
     : context_(context), centres_(centres), site_count_(sites.size()), groups_(std::move(groups))
 {
   Backend &backend = context.backend;
   for (std::size_t k = 0; k < groups_.size(); ++k) {
     const Members &members = groups_[k].sites;
-    maps_.push_back({sort_centres(k, before)});
+    maps_.push_back({sorted ? std::move(sorted) : sort_centres(k, before)});
     if (groups_.size() == 1 && !members) {
       std::swap(maps_[k].sites, sites);
     } else if (!members || !members->empty()) {
@@ -81,7 +81,8 @@ std::shared_ptr<CentreSet> Interpolation::sort_centres(std::size_t group, const 
   Backend &backend = context_.backend;
   const auto &[members, sites, is_rest] = groups_[group];
   const bool has_same_members = before != nullptr && group < before->groups_.size() &&
-                                before->groups_[group].centres == members && before->groups_[group].is_rest == is_rest;
+                                before->groups_[group].centres == members &&
+                                before->groups_[group].is_rest == is_rest && !before->maps_[group].centres->edges;
   if (has_same_members && &before->centres_ == &centres_) {
     return before->maps_[group].centres;
   }
@@ -100,17 +101,17 @@ std::shared_ptr<CentreSet> Interpolation::sort_centres(std::size_t group, const 
   return set;
 }
 
-std::optional<Index> Interpolation::count_boundary() const
+std::optional<Index> Interpolation::count_boundary(Geometry *solid) const
 {
   const GroupMap &last = maps_.back();
   const Tree &centres = last.centres->tree();
   const bool may_fill = groups_.size() == 1 || groups_.back().is_rest; // the others lie on sides
-  return may_fill && fills_volume(context_, centres, last.sites.view())
+  return may_fill && fills_volume(context_, centres, last.sites.view(), solid)
              ? std::optional(context_.ranks.sum(centres.size()))
              : std::nullopt;
 }
 
-OperatorPtr Interpolation::solve(const SetupContext &context, const Interpolation *before)
+OperatorPtr Interpolation::solve(const SetupContext &context, const Interpolation *before, OnCells on_cells)
 {
   context_.plan = context.plan;
   const bool has_levers = context.options.offsets != Offsets::Constant;
@@ -120,8 +121,10 @@ OperatorPtr Interpolation::solve(const SetupContext &context, const Interpolatio
   for (std::size_t k = 0; k < maps_.size(); ++k) {
     const GroupMap *earlier = before != nullptr && k < before->maps_.size() ? &before->maps_[k] : nullptr;
     Report own;
-    maps_[k] =
-        (has_levers ? map_on_levers : map_group)({context, own}, maps_[k].centres, std::move(maps_[k].sites), earlier);
+    GroupMap &group = maps_[k];
+    group = has_levers ? map_on_levers({context, own}, group.centres, std::move(group.sites), earlier)
+                       : map_group({context, own}, group.centres, std::move(group.sites), earlier,
+                                   std::exchange(on_cells, {}));
     parts.push_back(maps_[k].map);
     longest = max(longest, own.largest_gap.value_or(0));
     untold = max(untold, maps_[k].untold);

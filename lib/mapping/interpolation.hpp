@@ -12,15 +12,15 @@ class Interpolation
 {
 public:
   /// Sorts the centres, and releases their coordinates. `before` is the one for the meshes as they were, or null; it
-  /// shares what has not changed.
+  /// shares what has not changed. On cells, the centres are `sorted` already.
   Interpolation(const Context &context, Geometry &centres, PointBuffer sites, std::vector<Group> groups,
-                const Interpolation *before);
+                const Interpolation *before, std::shared_ptr<CentreSet> sorted = nullptr);
 
   /// See `Facts::count_boundary`.
-  [[nodiscard]] std::optional<Index> count_boundary() const;
+  [[nodiscard]] std::optional<Index> count_boundary(Geometry *solid) const;
 
   /// Sets up the method, once. The findings' far sites count as the given sites do.
-  OperatorPtr solve(const SetupContext &context, const Interpolation *before);
+  OperatorPtr solve(const SetupContext &context, const Interpolation *before, OnCells on_cells = {});
 
   [[nodiscard]] OperatorPtr make_gradient() const;
 

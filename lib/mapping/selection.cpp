@@ -104,19 +104,25 @@ void list_members(const Groups &lists, Index points, Members Group::*members, st
 
 } // namespace
 
-Participants choose_participants(const SetupContext &context, Geometry &centres, Geometry &sites)
+Participants choose_participants(const SetupContext &context, const Plan &plan, Geometry &centres, Geometry &sites)
 {
   Backend &backend = context.backend;
   const Options &options = context.options;
   Participants participants;
-  if (!options.two_sided && !options.max_distance) {
+  // What follows the cells tells sides apart by itself, and reaches no node that has none.
+  const bool has_sides = options.two_sided && !plan.follows_cells;
+  const bool has_loose = plan.uses_cells && !plan.follows_cells && centres.facts(context.ranks).has_loose;
+  if (!has_sides && !has_loose && !options.max_distance) {
     return participants;
   }
   const auto all = [&](const Geometry &mesh) { return Buffer<Vertex>::zeros(backend, mesh.size()); };
   const GroupLabels groups =
-      options.two_sided ? find_sides(backend, centres, sites) : GroupLabels{1, 1, all(centres), all(sites)};
+      has_sides ? find_sides(backend, centres, sites) : GroupLabels{1, 1, all(centres), all(sites)};
   if (options.max_distance) {
     leave_out_far(context, centres, sites, groups, participants);
+  }
+  if (has_loose) {
+    backend.selections().keep_near(backend.bodies().mark_values(centres.take_elements()), groups.centres);
   }
   participants.groups.resize(groups.count);
   participants.groups.back().is_rest = groups.has_rest;

@@ -26,7 +26,7 @@ struct Participants {
 };
 
 /// It is collective.
-Participants choose_participants(const SetupContext &context, Geometry &centres, Geometry &sites);
+Participants choose_participants(const SetupContext &context, const Plan &plan, Geometry &centres, Geometry &sites);
 
 /// -1 if two surfaces enclose something, and only one of them faces outwards; otherwise 1.
 int relative_facing(Backend &backend, const Facets &source, const Facets &target);

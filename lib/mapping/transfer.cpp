@@ -146,7 +146,7 @@ void Transfer::pass(const Passage &passage, const Work &work)
 void Transfer::map(Direction direction, std::span<const double> input, std::span<double> output, int components,
                    bool queued)
 {
-  const bool forward = direction == Direction::SourceToTarget;
+  const bool forward = direction != Direction::TargetToSource;
   if (!forward) {
     refuse_if(built_.plan.no_transpose);
   }
@@ -161,15 +161,20 @@ void Transfer::map(Direction direction, std::span<const double> input, std::span
 void Transfer::run(Direction direction, const double *input, double *output, int components)
 {
   // Set-ups map coordinates and noise, which say nothing of the caller's fields.
-  const std::unique_ptr<MapWatch, decltype([](MapWatch *watch) { watch->two_valued = {}; })> scope(&watch_);
+  const std::unique_ptr<MapWatch, decltype([](MapWatch *watch) {
+                          watch->two_valued = {};
+                          watch->limits = false;
+                        })>
+      scope(&watch_);
   watch_.two_valued = faults_.sink(Faults::TwoValued);
-  direction == Direction::SourceToTarget ? built_.map->apply(input, output, components)
+  watch_.limits = built_.plan.limits && direction == Direction::SourceToTarget;
+  direction != Direction::TargetToSource ? built_.map->apply(input, output, components)
                                          : built_.map->apply_transposed(input, output, components);
 }
 
 int Transfer::result_components(Direction direction, int components) const
 {
-  const bool forward = direction == Direction::SourceToTarget;
+  const bool forward = direction != Direction::TargetToSource;
   const std::array<int, 2> fixed = built_.plan.components.value_or(std::array{components, components});
   if (const int wanted = fixed[forward ? 0 : 1]; components != wanted) {
     fail(ErrorCode::InvalidInput,
@@ -227,7 +232,7 @@ void Transfer::check_faults()
 
 void Transfer::warm_up(Direction direction, int components)
 {
-  const bool forward = direction == Direction::SourceToTarget;
+  const bool forward = direction != Direction::TargetToSource;
   Geometry &from = forward ? *source_ : *target_;
   Geometry &to = forward ? *target_ : *source_;
   from.check_field(from.items() * components, components);

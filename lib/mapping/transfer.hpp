@@ -8,7 +8,11 @@
 namespace rbfmap
 {
 
-enum class Direction { SourceToTarget, TargetToSource };
+enum class Direction {
+  SourceToTarget,
+  TargetToSource,
+  Unlimited, ///< as the first, without `bounds: auto`
+};
 
 /// Takes the caller's fields through the operator for two meshes: checks, copies to the executor, and subsets.
 /// The backend must be entered during every call, the destructor included.

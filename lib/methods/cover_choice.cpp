@@ -8,11 +8,11 @@ namespace
 {
 
 /// The centres are covered first, unless the options say otherwise, so that the clusters do not depend on the sites.
-Cover cover_centres(Backend &backend, const Options &options, const Tree &centres)
+Cover cover_centres(Backend &backend, const Options &options, const Tree &centres, const Edges *edges = nullptr)
 {
   return options.project_to_input.value_or(true)
              ? backend.clusters().cover(centres, centres.points.view(), nullptr,
-                                        cluster_options(options, centres.size()), {})
+                                        cluster_options(options, centres.size(), edges), {})
              : Cover{};
 }
 
@@ -27,11 +27,18 @@ int largest_cluster(const Options &options)
   return options.vertices_per_cluster.value_or(volume_cluster_size);
 }
 
-ClusterOptions cluster_options(const Options &options, Index centres)
+ClusterOptions cluster_options(const Options &options, Index centres, const Edges *edges)
 {
   const bool automatic = Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
   const int size = options.vertices_per_cluster.value_or(surface_cluster_size);
   const double overlap = options.relative_overlap.value_or(usual_overlap);
+  if (edges != nullptr) {
+    return {.rule = Rule::Smooth,
+            .size = size,
+            .volume_size = largest_cluster(options),
+            .overlap = overlap,
+            .edges = edges->view()};
+  }
   if (centres < 2 * Index{size} && (!automatic || options.vertices_per_cluster)) {
     return {Rule::All, static_cast<int>(centres), static_cast<int>(centres), overlap};
   }
@@ -51,10 +58,11 @@ Cover find_cover(const MethodInputs &inputs, Points sites, const Anchors &anchor
   const Tree &centres = inputs.centres.tree();
   if (!inputs.cache) {
     auto first = std::make_shared<CentreCover>();
-    first->cover = cover_centres(inputs.backend, inputs.options, centres);
+    first->cover = cover_centres(inputs.backend, inputs.options, centres, inputs.edges);
     inputs.cache = first;
   }
-  return inputs.backend.clusters().cover(centres, sites, &anchors, cluster_options(inputs.options, centres.size()),
+  return inputs.backend.clusters().cover(centres, sites, &anchors,
+                                         cluster_options(inputs.options, centres.size(), inputs.edges),
                                          static_cast<CentreCover &>(*inputs.cache).cover);
 }
 

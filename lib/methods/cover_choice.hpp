@@ -12,7 +12,7 @@ namespace rbfmap
 
 int largest_cluster(const Options &options);
 
-ClusterOptions cluster_options(const Options &options, Index centres);
+ClusterOptions cluster_options(const Options &options, Index centres, const Edges *edges = nullptr);
 
 /// With the sites grouped by their anchor.
 Anchors find_anchors(Backend &backend, const Tree &centres, Points sites, const Anchors &known);

@@ -1,7 +1,7 @@
 #include "methods/gap_kernels.hpp"
 #include "base/hash.hpp"
 #include "instructions/intrinsics.hpp"
-#include "runtime/kernels.hpp"
+#include "runtime/select.hpp"
 
 #include <cstring>
 
@@ -13,6 +13,23 @@ namespace
 RBFMAP_INLINE double sum_of_magnitudes(Point vector)
 {
   return std::fabs(vector.x) + std::fabs(vector.y) + std::fabs(vector.z);
+}
+
+RBFMAP_INLINE Magnitudes magnitudes_of(Point vector)
+{
+  const Point squares = times(vector, vector);
+  return {squares, clamp(squares, 4), dot(vector, vector), sum_of_magnitudes(vector)};
+}
+
+RBFMAP_INLINE std::uint32_t hash_of(Point point)
+{
+  std::uint32_t words[6];
+  memcpy(words, &point, sizeof(words));
+  std::uint32_t hash = 0;
+  for (const std::uint32_t word : words) {
+    hash = scramble(hash ^ word);
+  }
+  return hash;
 }
 
 /// A team adds up one column times one component over a run of items. Without columns, it adds up such sums.
@@ -91,22 +108,28 @@ public:
                  [=] RBFMAP_KERNEL(Index i) { to[i] = affine.along_row(from[i], row); });
   }
 
-  void limit(MutablePoints vectors, double limit) override
+  Magnitudes limit(MutablePoints vectors, Point per_whole, double limit, Point factors, Points sites,
+                   Box among) override
   {
-    parallel_for(exec_, "limit gaps", Range1D(vectors.size).costing(4), [=] RBFMAP_KERNEL(Index i) {
-      if (const double sum = sum_of_magnitudes(vectors[i]); sum > limit) {
-        vectors.set(i, (limit / sum) * vectors[i]);
+    const auto shorten = [=] RBFMAP_KERNEL(Index i) {
+      const Point vector = vectors[i];
+      double width = length(times(per_whole, vector));
+      if (sites.size > 0) {
+        const Point site = sites[i];
+        const Point nearest{clamp(site.x, among.low.x, among.high.x), clamp(site.y, among.low.y, among.high.y),
+                            clamp(site.z, among.low.z, among.high.z)};
+        width = min(width, length(times(per_whole, site - nearest)));
       }
-    });
+      const double share = min(clamp(2 - width, 0, 1), limit / max(sum_of_magnitudes(vector), limit));
+      vectors.set(i, share * vector);
+      return magnitudes_of((1 - share) * times(factors, vector));
+    };
+    return parallel_reduce(exec_, "limit gaps", Range1D(vectors.size).costing(8), Magnitudes{}, shorten, Sum{});
   }
 
   Magnitudes measure(Points vectors, Point factors) override
   {
-    const auto magnitudes = [=] RBFMAP_KERNEL(Index i) {
-      const Point vector = times(factors, vectors[i]);
-      const Point squares = times(vector, vector);
-      return Magnitudes{squares, clamp(squares, 4), dot(vector, vector), sum_of_magnitudes(vector)};
-    };
+    const auto magnitudes = [=] RBFMAP_KERNEL(Index i) { return magnitudes_of(times(factors, vectors[i])); };
     return parallel_reduce(exec_, "measure gaps", Range1D(vectors.size).costing(4), Magnitudes{}, magnitudes, Sum{});
   }
 
@@ -117,16 +140,14 @@ public:
 
   void fill_noise(Points points, double *values) override
   {
-    parallel_for(exec_, "fill noise", Range1D(points.size).costing(10), [=] RBFMAP_KERNEL(Index i) {
-      const Point point = points[i];
-      std::uint32_t words[6];
-      memcpy(words, &point, sizeof(words));
-      std::uint32_t hash = 0;
-      for (const std::uint32_t word : words) {
-        hash = scramble(hash ^ word);
-      }
-      values[i] = hash >> 31 != 0 ? 1 : -1;
-    });
+    parallel_for(exec_, "fill noise", Range1D(points.size).costing(10),
+                 [=] RBFMAP_KERNEL(Index i) { values[i] = hash_of(points[i]) >> 31 != 0 ? 1 : -1; });
+  }
+
+  Buffer<Vertex> pick(Points points, double share) override
+  {
+    return select(backend_, exec_, points.size,
+                  [=] RBFMAP_KERNEL(Index i) { return hash_of(points[i]) < share * 0x1p32; });
   }
 
   void multiply_transposed(const Columns &columns, const double *field, int components, double *sums,

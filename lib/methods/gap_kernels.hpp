@@ -56,8 +56,11 @@ public:
   /// One coordinate of the same.
   virtual void transform(Points from, const Affine &affine, int axis, double *to) = 0;
 
-  /// Shortens each vector until the magnitudes of its components add up to at most the limit.
-  virtual void limit(MutablePoints vectors, double limit) = 0;
+  /// Keeps each vector whose length times `per_whole` is up to 1, and fades it to 0 at 2. If there are sites, the way
+  /// from each to the box counts where that is shorter. Then it shortens the vector until the magnitudes of its
+  /// components add up to at most `limit`. Returns those of what is lost, times the factors.
+  virtual Magnitudes limit(MutablePoints vectors, Point per_whole, double limit, Point factors, Points sites,
+                           Box among) = 0;
 
   virtual Magnitudes measure(Points vectors, Point factors) = 0;
 
@@ -66,6 +69,9 @@ public:
 
   /// A 1 or -1 for each point, which its coordinates decide.
   virtual void fill_noise(Points points, double *values) = 0;
+
+  /// About a share of the points, which their coordinates decide too.
+  virtual Buffer<Vertex> pick(Points points, double share) = 0;
 
   /// Writes the sum of column k times component c to sums[count c + k], in the executor's memory and without waiting.
   /// A field that is null is 1.

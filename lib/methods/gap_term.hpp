@@ -8,19 +8,28 @@ namespace rbfmap
 /// Tells the findings by how much a local method amplifies noise at its centres.
 void measure_noise(const SetupContext &context, Points centres, Operator &method);
 
+/// A number for each centre and site, shared by those of one body. Without a count, all are of one.
+struct Bodies {
+  Index count = 0;
+  Buffer<Vertex> of_centres{};
+  Buffer<Vertex> of_sites{};
+};
+
 /// What the gap term is added to.
 struct LocalMap {
   Points centres; ///< which must outlive the term
   Box bounds;     ///< of all ranks' centres
-  PointBuffer sites;
+  std::function<PointBuffer()> copy_sites;
   std::function<void(const double *at_centres, double *at_sites)> apply; ///< for one component
   double amplification;
+  bool is_bare; ///< whether no cells tell that a site among the centres lies off them
+  Bodies bodies{};
 };
 
 /// A local method G gives a site the value at its foot on the centres' surface. So for a linear field it misses the
-/// slope times the gap, E = sites - G centres. This term adds E times the slope of the field's least-squares plane,
-/// which makes linear fields, rigid motions and moments exact. It is null if there is no gap. With several ranks, G
-/// must wait for the executor.
-std::unique_ptr<ThinTerm> make_gap_term(const SetupContext &context, LocalMap local);
+/// slope times the gap, E = sites - G centres. This term adds E times the slope of the field's least-squares plane over
+/// each body, which makes linear fields, rigid motions and moments exact across a narrow gap. It is null if there is no
+/// gap. With several ranks, G must wait for the executor.
+std::unique_ptr<ThinTerm> make_gap_term(const SetupContext &context, const LocalMap &local);
 
 } // namespace rbfmap

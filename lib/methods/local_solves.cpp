@@ -10,8 +10,6 @@ namespace
 
 /// About this many spacings make a cluster's radius.
 constexpr double spacings_per_radius = 4;
-/// A site that lies off a surface by more than this part of the mesh's size is taken for a mistake.
-constexpr double widest_gap = 0.05;
 
 } // namespace
 

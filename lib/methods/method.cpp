@@ -16,7 +16,8 @@ MethodCode find_code(Method method)
 {
   if constexpr (Row == std::size(methods)) {
     throw Error(ErrorCode::Internal, "This method does not interpolate.");
-  } else if constexpr (static_cast<Method>(Row) == Method::Overlaps) {
+  } else if constexpr (static_cast<Method>(Row) == Method::Overlaps ||
+                       static_cast<Method>(Row) == Method::ShapeFunctions) {
     return find_code<Row + 1>(method);
   } else {
     return method == static_cast<Method>(Row) ? method_code<static_cast<Method>(Row)>() : find_code<Row + 1>(method);
@@ -102,6 +103,20 @@ void progress(const Options &options, double fraction, std::string_view stage)
   if (options.log) {
     options.log({LogLevel::Progress, stage, fraction});
   }
+}
+
+bool is_noticeable(const Context &context, double gap, double extent)
+{
+  // The value at a site's foot serves unless the meshes fail to meet. Loads lose the moment of the gap, which counts
+  // from a thousandth of that which they have over a quarter of the extent.
+  return gap > (context.plan.gives_loads ? 2.5e-4 : widest_gap) * extent;
+}
+
+void warn_of_distance(const SetupContext &context, double distance)
+{
+  warn(context.findings, fmt::format("The {} does not meet the {}, but lies about {:.2g} from it. Check the positions "
+                                     "and the units of both meshes.",
+                                     context.site_label, context.centre_label, distance));
 }
 
 void warn_of_flat_mesh(const SetupContext &context, double gap)

@@ -4,6 +4,7 @@
 #include "options/plan.hpp"
 #include "ranks/ranks.hpp"
 #include "spatial/centres.hpp"
+#include "spatial/edges.hpp"
 
 #include <rbfmap/report.hpp>
 
@@ -16,6 +17,7 @@ struct MapWatch {
   FaultSink two_valued{}; ///< merged vertices differ. It is null unless the field is the caller's
   FaultSink vanished{};   ///< a component is 0 everywhere, so it cannot be scaled to its integral
   FaultSink tight{};      ///< the bounds leave no room for a component's total
+  bool limits = false;    ///< whether the map is the caller's, and the plan limits it
   /// Waits for the executor, and throws if the input was bad.
   std::function<void()> check{};
 };
@@ -58,6 +60,9 @@ struct MethodInputs : SetupContext {
   /// The same method's operator for the meshes as they were, whose memory the new one may overwrite.
   const MethodOperator *replaced = nullptr;
   bool has_same_centres = false; ///< whether they have only moved since then, if at all
+  /// For a partition of unity on cells: along which clusters grow, and the centre that each site's must hold.
+  const Edges *edges = nullptr;
+  Buffer<Vertex> anchors{};
 
   /// The caller's number of a vertex at a centre, for messages.
   [[nodiscard]] Vertex vertex_at(Index centre) const
@@ -105,7 +110,10 @@ public:
   /// Flags the centres that any site takes a value from. Only for the local methods.
   virtual void mark_used(const Flags & /*centres*/) {}
 
-  OperatorPtr ranges;       ///< see `LocalRanges`; only with local bounds
+  OperatorPtr ranges; ///< see `LocalRanges`; only with local bounds
+  /// On cells, from 0 to 1: how little each site's result can be trusted. After the set-up, the cells say that; after a
+  /// limited map, each component of the field.
+  Buffer<double> doubts;
   double amplification = 1; ///< of a method with clusters: the largest sum of the magnitudes of a site's weights
 };
 
@@ -148,7 +156,11 @@ PointBuffer copy_points(Backend &backend, Points points, const Buffer<Vertex> &i
 
 void progress(const Options &options, double fraction, std::string_view stage);
 
+/// Whether a gap that no slope crosses deserves a warning, beside centres of this extent.
+bool is_noticeable(const Context &context, double gap, double extent);
+
 void warn_of_flat_mesh(const SetupContext &context, double gap);
+void warn_of_distance(const SetupContext &context, double distance);
 
 /// Adds a warning unless it is there already, as it may be after an earlier map.
 void warn(Report &report, std::string message);

@@ -4,6 +4,7 @@
 #include "methods/cover_choice.hpp"
 
 #include "clusters/cluster_blocks.hpp"
+#include "methods/limiter.hpp"
 #include "methods/local_ranges.hpp"
 #include "methods/local_solves.hpp"
 #include "runtime/storage.hpp"
@@ -31,7 +32,7 @@ class PartitionOfUnity final : public MethodOperator
 public:
   /// With `weights`, a part is given; see `make_part_of_unity`.
   PartitionOfUnity(MethodInputs &inputs, bool leave_out, Part part = {}, Buffer<double> *weights = nullptr)
-      : MethodOperator(inputs), centres_(inputs.centres),
+      : MethodOperator(inputs), centres_(inputs.centres), watch_(inputs.watch),
         sites_(weights != nullptr ? backend_.trees().extend(part.sites, inputs.sites.view()) : sort_sites(inputs)),
         site_positions_(backend_.fields().invert(sites_.order))
   {
@@ -41,6 +42,10 @@ public:
     const Points sites = sites_.points.view();
     ClusterKernels &kernels = backend_.clusters();
     progress(options, 0.25, "Forming the clusters");
+    if (inputs.edges != nullptr) {
+      part.anchors.of_site = Buffer<Vertex>::copy_of(backend_, sites_.order);
+      backend_.fields().look_up(inputs.anchors, part.anchors.of_site);
+    }
     anchors_ = find_anchors(backend_, inputs.centres.tree(), sites, part.anchors);
     Cover cover = std::move(part.cover);
     part = {};
@@ -60,7 +65,7 @@ public:
       ranges = std::make_shared<LocalRanges>(
           inputs, backend_.ranges().of_clusters(cover, slots_, site_positions_, centres_.size()));
     }
-    const int size = cluster_options(options, centres_.size()).size;
+    const int size = cluster_options(options, centres_.size(), inputs.edges).size;
     std::array sets{kernels.form(cover, slots_, 0, size), kernels.form(cover, slots_, size, cover.size)};
     if (is_new && inputs.plan.keeps_clusters) {
       formation_ = std::make_shared<Formation>(Formation{std::move(cover), {}});
@@ -117,6 +122,10 @@ public:
     }
     run(arrive ? Stage::Late : Stage::All);
     backend_.fields().sum(slots_.by_site, at_slots, at_sites, components, sites_.order.data());
+    if (limiter_ && watch_.limits) {
+      limiter_->limit(at_centres, at_sites, components,
+                      doubts.empty() ? nullptr : doubts.reserve(backend_, shape.rows * components));
+    }
   }
 
   void apply_transposed_around(const Arrive &arrive, const double *at_sites, double *at_centres,
@@ -236,12 +245,23 @@ private:
     }
     solves.report(summary);
     amplification = summary.amplification;
+    judge(inputs);
     inputs.findings.execution_mode = stored ? ExecutionMode::MinimalCompute : ExecutionMode::MinimalMemory;
     inputs.findings.precision = narrow ? Precision::Mixed : Precision::Double;
     if (stored && !inputs.plan.keeps_clusters) { // only solves need these
       slots_.weights = {};
       anchors_ = {};
       std::ranges::for_each(sets_, &ClusterBlocks::release_charts);
+    }
+  }
+
+  void judge(const MethodInputs &inputs)
+  {
+    if (inputs.edges != nullptr) {
+      doubts = Limiter(backend_, sets_, slots_, sites_.order).doubt_cells(*inputs.edges, centres_.points());
+    }
+    if (inputs.plan.limits) {
+      limiter_.emplace(backend_, sets_, slots_, sites_.order).prepare(centres_.points(), inputs.edges != nullptr);
     }
   }
 
@@ -281,12 +301,14 @@ private:
   }
 
   const Centres &centres_;
+  const MapWatch &watch_;
   Tree sites_;
   Buffer<Vertex> site_positions_;
   Anchors anchors_;
   Slots slots_;
   std::vector<ClusterBlocks> sets_;      ///< those of curves and surfaces, then the larger ones of volumes
   std::shared_ptr<Formation> formation_; ///< null if the next update cannot build on it
+  std::optional<Limiter> limiter_;
   const Buffer<Vertex> *late_sites_ = nullptr;
   Buffer<Vertex> late_positions_;
   Groups parts_by_centre_;

@@ -90,6 +90,18 @@ public:
     });
   }
 
+  void blend(Trust trust, const double *other, double *field) override
+  {
+    parallel_for(exec_, "blend", Range2D(trust.components, trust.count).costing(2),
+                 [=] RBFMAP_KERNEL(Index c, Index item) {
+                   const Index i = item * trust.components + c;
+                   const double share = (trust.of_items != nullptr ? trust.of_items[item] : 1) *
+                                        (trust.doubts != nullptr ? 1 - trust.doubts[i] : 1);
+                   const double low = other != nullptr ? other[i] : 0;
+                   field[i] = share == 1 ? field[i] : low + share * (field[i] - low);
+                 });
+  }
+
   void compare_merged(const Buffer<Vertex> &centre_of, const double *at_vertices, const double *at_centres,
                       int components, Buffer<double> &workspace, FaultSink sink) override
   {

@@ -23,6 +23,14 @@ struct Limited {
   }
 };
 
+/// How far to trust each value of a field: an item's trust, times 1 minus the value's doubt. Either may be null.
+struct Trust {
+  Index count;
+  int components;
+  const double *of_items;
+  const double *doubts;
+};
+
 /// Keeps results in range, and looks for data that is out of place. Nothing here waits for the executor.
 class LimitKernels
 {
@@ -43,6 +51,9 @@ public:
   /// `input_fault` is given and holds a fault.
   virtual void fill(const Buffer<double> &reached, double value, int components, const Vertex *items, double *field,
                     const Fault *input_fault) = 0;
+
+  /// Keeps the trusted part of each value, and takes the rest from another field, or else from 0.
+  virtual void blend(Trust trust, const double *other, double *field) = 0;
 
   /// Records a fault if the vertices of a centre differ by more than a tenth of the field's range.
   virtual void compare_merged(const Buffer<Vertex> &centre_of, const double *at_vertices, const double *at_centres,

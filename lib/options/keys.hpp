@@ -39,7 +39,7 @@ void for_each_key(auto &o, const auto &visit)
   visit(Key{"dimensions", "By default, that of the meshes.", Common, 2, 3}, o.dimensions);
   visit(Key{"source-scale", "Multiplies the source's coordinates; 1 by default.", Common, 1e-30, 1e30}, o.source_scale);
   visit(Key{"target-scale", "Multiplies the target's coordinates; 1 by default.", Common, 1e-30, 1e30}, o.target_scale);
-  visit(Key{"bounds", "none (default), local, or [low, high]. Either end may be null."}, o.bounds);
+  visit(Key{"bounds", "auto (default), none, local, or [low, high]. Either end may be null."}, o.bounds);
   visit(Key{"non-negative", "No weight is negative, so nothing overshoots and no load is reversed."}, o.non_negative);
   visit(Key{"two-sided", "Cells give each vertex a side, and only like sides exchange data."}, o.two_sided);
   visit(Key{"offsets", "How a displacement crosses the gap from a shell or a beam to a skin."}, o.offsets);

@@ -33,6 +33,7 @@ inline constexpr MethodRow methods[] = {
     {"rbf-global-iterative", Systems::One, keys::Function | keys::Storage | keys::Iteration},
     {"rbf-local", Systems::Many, keys::Function | keys::Stencils | keys::Limit},
     {"overlaps", Systems::None, keys::Common},
+    {"shape-functions", Systems::None, keys::Common},
 };
 
 /// A GPU's executor is the module librbfmap_NAME.so, whose entry point is rbfmap_make_NAME_backend.

@@ -32,6 +32,12 @@ bool is_automatic(const Options &o)
   return Interpolant(o, BasisFunction::Auto).function == BasisFunction::Auto;
 }
 
+bool insists_on_cells(const Options &o)
+{
+  return o.two_sided || integrates_cells(o.constraint) || is_scaled(o.constraint) ||
+         o.method == Method::ShapeFunctions || (o.max_distance && !has_dead_axes(o));
+}
+
 void check_dimensions(const Options &o, const Facts &facts)
 {
   const int dimensions = facts.source.dimensions;
@@ -130,8 +136,8 @@ void plan_integration(const Options &o, const Facts &facts, Plan &plan)
          "{} gives loads to nodes, but the {} is to have its values on cells. Leave them on its vertices.",
          to_string(o.constraint), target.label);
   }
-  if (o.method == Method::Overlaps) {
-    require_cells(source, "\"method: overlaps\"");
+  if (o.method == Method::Overlaps || o.method == Method::ShapeFunctions) {
+    require_cells(source, fmt::format("\"method: {}\"", to_string(o.method)));
   }
   const int space = source.dimensions;
   const bool overlaps = source.cell_dimension > 0;
@@ -158,6 +164,24 @@ void plan_integration(const Options &o, const Facts &facts, Plan &plan)
   }
 }
 
+/// The default uses the centres' cells wherever they describe the mesh. Levers and sides have groups of their own.
+void plan_cells(const Options &o, const MeshFacts &centres, const MeshFacts &sites, Plan &plan)
+{
+  const bool is_named = o.method == Method::ShapeFunctions;
+  if (is_named && sites.values > 0) {
+    require_cells(centres, "\"method: shape-functions\"");
+  }
+  if (is_named && centres.has_quadratic && !centres.on_cells && (o.non_negative || o.bounds.local)) {
+    fail(ErrorCode::InvalidOption,
+         "The {} has quadratic cells, whose shape functions are negative in places. Remove {}.", centres.label,
+         o.non_negative ? "non-negative" : "\"bounds: local\"");
+  }
+  plan.uses_cells =
+      centres.cell_dimension > 0 && (is_named || (o.method == Method::Auto && !centres.is_patchy && !has_dead_axes(o)));
+  plan.follows_cells = plan.uses_cells && (is_named || (plan.method == Method::PumDirect && is_automatic(o) &&
+                                                        !o.two_sided && o.offsets == Offsets::Constant));
+}
+
 /// Whether the options ask nothing that only a local method gives. Levers hang on feet, which a global one lacks.
 bool leaves_method_open(const Options &o, const MethodPlan &plan)
 {
@@ -171,7 +195,13 @@ bool leaves_method_open(const Options &o, const MethodPlan &plan)
 /// Between two walls, a local method's result jumps, which folds the cells of a moving mesh.
 void choose_method(const Facts &facts, const MeshFacts &centres, const MeshFacts &sites, Plan &plan)
 {
+  const int space = centres.dimensions;
+  if ((centres.cell_dimension == space && !centres.is_patchy) ||
+      (sites.cell_dimension > 0 && sites.cell_dimension < space && !sites.is_patchy)) {
+    return;
+  }
   if (const std::optional<Index> boundary = facts.count_boundary(plan)) {
+    plan.follows_cells = false;
     const bool is_small = *boundary <= most_direct;
     plan.method = is_small ? Method::GlobalDirect : Method::GlobalIterative;
     plan.choice = fmt::format("The {} fills a region that the {} only bounds, which takes a global method. "
@@ -226,6 +256,8 @@ void plan_what_it_lacks(const Options &o, const Facts &facts, Plan &plan)
        "A gradient is that of an interpolant, and {} gives sums or integrals. Use a consistent mapping.", constraint);
   lack(plan.no_gradient, plan.method == Method::NearestNeighbor,
        "A gradient is that of an interpolant, and nearest-neighbor gives steps. Change the method.");
+  lack(plan.no_gradient, plan.method == Method::ShapeFunctions,
+       "The gradient of shape-functions jumps from cell to cell, and has no value on a node. Remove the method.");
 
   std::optional<Error> &estimate = plan.no_error_estimate;
   lack(estimate, plan.gives_loads,
@@ -233,6 +265,8 @@ void plan_what_it_lacks(const Options &o, const Facts &facts, Plan &plan)
        "values. Use a consistent mapping.");
   lack(estimate, plan.method == Method::Overlaps,
        "Cross-validation judges an interpolation, and the overlaps of cells need none. Use a consistent mapping.");
+  lack(estimate, plan.method == Method::ShapeFunctions,
+       "Cross-validation leaves a vertex out, which no cell can do without. Remove the method.");
   lack(estimate, facts.ranks > 1, "A distributed mapping has no error estimate. Use one without a communicator.");
   lack(estimate, plan.method != Method::PumDirect && plan.method != Method::GlobalDirect && !plan.choice,
        "Cross-validation takes rbf-pum-direct or rbf-global-direct, and this mapping has {}. Change the method.",
@@ -242,8 +276,7 @@ void plan_what_it_lacks(const Options &o, const Facts &facts, Plan &plan)
 } // namespace
 
 Needs::Needs(const Options &o)
-    : cells(o.two_sided || integrates_cells(o.constraint) || is_scaled(o.constraint) ||
-            (o.max_distance && !has_dead_axes(o))),
+    : cells(insists_on_cells(o) || (o.method == Method::Auto && !has_dead_axes(o))), does_without(!insists_on_cells(o)),
       sound_cells(o.two_sided || integrates_cells(o.constraint)),
       coordinates(sound_cells || o.max_distance || o.offsets != Offsets::Constant)
 {
@@ -283,13 +316,16 @@ Plan make_plan(const Options &o, const Facts &facts)
   }
   if (integrates_cells(o.constraint)) {
     plan_integration(o, facts, plan);
+  } else {
+    plan_cells(o, centres, sites, plan);
   }
 
   // Overlaps, boundaries and sides reach across the seams between ranks.
   const Needs needs(o);
   const bool measures_to_cells = o.max_distance && max(centres.cell_dimension, sites.cell_dimension) > 0;
-  plan.gathers = facts.ranks > 1 && (needs.sound_cells || measures_to_cells);
-  plan.keeps_clusters = plan.method == Method::PumDirect && facts.is_lasting && facts.ranks == 1 &&
+  plan.gathers = facts.ranks > 1 && (needs.sound_cells || measures_to_cells || plan.uses_cells);
+  plan.keeps_clusters = plan.method == Method::PumDirect && !plan.follows_cells && facts.is_lasting &&
+                        facts.ranks == 1 &&
                         o.keep_clusters.value_or(centres.values + sites.values >= fewest_to_keep_clusters);
   // The gap term has negative weights, and levers do its job in their own way.
   plan.crosses_gap =
@@ -300,6 +336,8 @@ Plan make_plan(const Options &o, const Facts &facts)
     choose_method(facts, centres, sites, plan);
   }
 
+  plan.limits = o.constraint == Constraint::Consistent && plan.method == Method::PumDirect && is_automatic(o) &&
+                !o.bounds.none && !o.bounds.local && o.offsets == Offsets::Constant;
   plan.gives_loads_on_target = plan.gives_loads || gives_nodal_loads(o.constraint);
   plan.keeps_total = o.constraint != Constraint::Consistent;
   plan.reports_totals = integrates_cells(o.constraint) || (plan.gives_loads && o.max_distance);

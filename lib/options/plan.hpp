@@ -18,8 +18,9 @@ struct Needs {
   explicit Needs(const Options &options);
 
   bool cells;
-  bool sound_cells; ///< Otherwise a cell without a size is skipped.
-  bool coordinates; ///< whether they must last beyond the set-up
+  bool does_without; ///< whether it maps between bare points if some cell has no shape functions
+  bool sound_cells;  ///< Otherwise a cell without a size is skipped.
+  bool coordinates;  ///< whether they must last beyond the set-up
 };
 
 /// Of one mesh, on all ranks together.
@@ -33,6 +34,9 @@ struct MeshFacts {
   int cell_dimension = 0; ///< the highest, or 0 without any
   bool has_quadratic = false;
   bool has_weights = false; ///< whether there are cells of the kind that a scaled-consistent constraint integrates over
+  bool has_loose = false;   ///< whether some nodes belong to no cell
+  /// Whether the elements fail to describe the mesh: some nodes have only cells that take no part, or most have none.
+  bool is_patchy = false;
 };
 
 /// How the method runs.
@@ -44,9 +48,12 @@ struct MethodPlan {
   bool has_local_bounds = false; ///< whether it must tell the range around each site
   bool keeps_clusters = false;   ///< whether an update builds on this set-up, and this one on the last
   bool reports_noise = true;
+  bool limits = false;          ///< whether the caller's maps are limited where the centres do not resolve the field
   double max_amplification = 0; ///< of the whole mapping. What the clusters leave of it is the gap term's.
   Precision precision = Precision::Auto;
 };
+
+struct Plan;
 
 struct Facts {
   MeshFacts source;
@@ -55,13 +62,15 @@ struct Facts {
   bool is_lasting = true; ///< whether the mapping serves until an update, and not for one call
   /// If the sites fill a volume that the centres only bound, the number of those centres. It takes a search, so it is
   /// asked only where the answer matters.
-  std::function<std::optional<Index>(const MethodPlan &local)> count_boundary;
+  std::function<std::optional<Index>(const Plan &local)> count_boundary;
 };
 
 struct Plan : MethodPlan {
   std::optional<std::string> choice; ///< why `method: rbf` has taken a global method
   std::vector<std::string> warnings;
 
+  bool uses_cells = false;    ///< whether centres of no cell are left out
+  bool follows_cells = false; ///< whether the sites are found in the cells, and clusters grow along those
   /// Whether the first rank maps between the whole meshes, with a plan of its own.
   bool gathers = false;
   /// Of the cells that the constraint integrates over, or 0. Bare points may turn out to fill a solid instead.
@@ -90,6 +99,8 @@ MethodPlan plan_method(const Options &options);
 
 /// Up to this `max-amplification`, rounding the weights to floats does no harm.
 inline constexpr double usual_amplification = 100;
+/// A site that lies off a mesh by more than this part of that mesh's size is taken for a mistake.
+inline constexpr double widest_gap = 0.05;
 inline constexpr double usual_overlap = 0.12;
 
 } // namespace rbfmap

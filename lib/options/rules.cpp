@@ -92,6 +92,7 @@ void check_pairs(const Options &o, Rules &rules)
   rules.forbid(!(low <= high && low < infinity && high > -infinity), "bounds",
                "holds no finite value. Give the lower end first");
   rules.forbid(o.bounds.local && (o.bounds.low || o.bounds.high), "bounds", "is both local and a range. Keep one");
+  rules.forbid(o.bounds.none && o.bounds, "bounds", "is both none and a limit. Keep one");
   rules.forbid(o.bounds.local && is_global(o.method), "bounds",
                "is local, but a global method has no values around a site. Give a range, or change the method");
   rules.forbid(o.non_negative && (is_global(o.method) || o.method == Method::PumDirect), "non-negative",
@@ -118,6 +119,10 @@ void check_pairs(const Options &o, Rules &rules)
                "needs every axis for its levers. Remove x-dead, y-dead and z-dead");
   rules.forbid(o.offsets == Offsets::Rigid && o.method == Method::NearestNeighbor, "offsets",
                "is rigid, but nearest-neighbor gives no rotation. Change the method");
+  rules.forbid(o.method == Method::ShapeFunctions && o.dead_axes != std::array<bool, 3>{}, "method",
+               "is shape-functions, whose cells need every axis. Remove x-dead, y-dead and z-dead");
+  rules.forbid(o.method == Method::ShapeFunctions && has_offsets, "offsets",
+               "is not implemented for shape-functions. Remove the method");
   rules.forbid(integrates_cells(o.constraint) && o.dead_axes != std::array<bool, 3>{}, "constraint",
                "integrates over cells, which need every axis. Remove x-dead, y-dead and z-dead");
   rules.forbid(o.fill_value != 0 && !o.max_distance && o.constraint != Constraint::IntegralPreserving, "fill-value",

@@ -97,14 +97,14 @@ struct Value {
   void read(Bounds &to) const
   {
     const std::string word = normalised(text);
-    if (word == "none" || word == "local") {
-      to = {.local = word == "local"};
+    if (word == "auto" || word == "none" || word == "local") {
+      to = {.local = word == "local", .none = word == "none"};
       return;
     }
     const std::size_t comma = text.find(',');
     if (!text.starts_with('[') || !text.ends_with(']') || std::ranges::count(text, ',') != 1) {
       fail(ErrorCode::InvalidOption,
-           "\"{}\" is no value of {}. Write none, local, or a range such as [0, 1] or [0, null].", text, key);
+           "\"{}\" is no value of {}. Write auto, none, local, or a range such as [0, 1] or [0, null].", text, key);
     }
     const auto end = [&](std::string_view part) {
       part.remove_prefix(min(part.find_first_not_of(' '), part.size()));
@@ -146,7 +146,10 @@ std::string spell(const std::optional<Plain> &value)
 std::string spell(const Bounds &bounds)
 {
   const auto end = [](const std::optional<double> &value) { return value ? spell(*value) : "null"; };
-  return bounds.local ? "local" : bounds ? fmt::format("[{}, {}]", end(bounds.low), end(bounds.high)) : "none";
+  return bounds.local  ? "local"
+         : bounds      ? fmt::format("[{}, {}]", end(bounds.low), end(bounds.high))
+         : bounds.none ? "none"
+                       : "auto";
 }
 
 } // namespace

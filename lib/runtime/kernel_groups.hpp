@@ -6,12 +6,14 @@
 #define RBFMAP_KERNEL_GROUPS(X)                                                                                        \
   X(AssemblyKernels, assembly)                                                                                         \
   X(BlockKernels, blocks)                                                                                              \
+  X(BodyKernels, bodies)                                                                                               \
   X(CellKernels, cells)                                                                                                \
   X(CloudKernels, clouds)                                                                                              \
   X(ClusterKernels, clusters)                                                                                          \
   X(EntropyKernels, entropy)                                                                                           \
   X(FacetKernels, facets)                                                                                              \
   X(FieldKernels, fields)                                                                                              \
+  X(FootKernels, feet)                                                                                                 \
   X(GapKernels, gaps)                                                                                                  \
   X(GlobalKernels, global)                                                                                             \
   X(HaloKernels, halo)                                                                                                 \
@@ -20,6 +22,7 @@
   X(LimitKernels, limits)                                                                                              \
   X(OverlapKernels, overlaps)                                                                                          \
   X(RangeKernels, ranges)                                                                                              \
+  X(RoughnessKernels, roughness)                                                                                       \
   X(SelectionKernels, selections)                                                                                      \
   X(SlopeKernels, slopes)                                                                                              \
   X(SparseKernels, sparse)                                                                                             \

@@ -31,15 +31,31 @@ Centres::Centres(Backend &backend, const double *coordinates, Index vertices, in
     if (labels.count < size()) {
       has_kept_order_ = false;
       fields.look_up(labels.of_point, centre_of_);
-      const Buffer<double> means(backend, labels.count * dimensions);
-      fields.average(fields.group(centre_of_, labels.count), coordinates, means.data(), dimensions);
-      tree_ = trees.build(fields.load_points(means.data(), labels.count, dimensions, dead).view());
-      fields.look_up(fields.invert(tree_.order), centre_of_);
+      merge(coordinates, labels.count, dimensions, dead);
     }
   }
   if (merged() > 0) {
     members_ = fields.group(centre_of_, size());
   }
+}
+
+Centres::Centres(Backend &backend, const double *coordinates, int dimensions, const Labels &labels)
+    : backend_(backend), centre_of_(Buffer<Vertex>::copy_of(backend, labels.of_point))
+{
+  merge(coordinates, labels.count, dimensions, {});
+  extent_ = std::sqrt(tree_.bounds().squared_diagonal());
+  if (merged() > 0) {
+    members_ = backend.fields().group(centre_of_, size());
+  }
+}
+
+void Centres::merge(const double *coordinates, Index count, int dimensions, std::array<bool, 3> dead)
+{
+  FieldKernels &fields = backend_.fields();
+  const Buffer<double> means(backend_, count * dimensions);
+  fields.average(fields.group(centre_of_, count), coordinates, means.data(), dimensions);
+  tree_ = backend_.trees().build(fields.load_points(means.data(), count, dimensions, dead).view());
+  fields.look_up(fields.invert(tree_.order), centre_of_);
 }
 
 bool Centres::follow(const Centres &before, const double *coordinates, int dimensions, std::array<bool, 3> dead)

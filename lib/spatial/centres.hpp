@@ -16,6 +16,9 @@ public:
   Centres(Backend &backend, const double *coordinates, Index vertices, int dimensions, std::array<bool, 3> dead,
           bool merges_copies = false, const Centres *before = nullptr);
 
+  /// Merges the vertices that have the same label, and no others.
+  Centres(Backend &backend, const double *coordinates, int dimensions, const Labels &labels);
+
   /// Whether each centre has the vertices and the number that it had in `before`.
   [[nodiscard]] bool has_kept_order() const { return has_kept_order_; }
 
@@ -41,6 +44,8 @@ public:
   void distribute(const double *at_centres, double *at_vertices, int components) const;
 
 private:
+  /// `centre_of_` has a number below the count for each vertex.
+  void merge(const double *coordinates, Index count, int dimensions, std::array<bool, 3> dead);
   bool follow(const Centres &before, const double *coordinates, int dimensions, std::array<bool, 3> dead);
 
   Backend &backend_;

@@ -77,7 +77,8 @@ Values exact_loads(const Grid &mesh, int dimension, const Field &field, bool is_
 inline double asymmetry(Mapping &mapping, std::size_t sources, int components = 1)
 {
   const Values x = noise(sources * components);
-  const Values image = mapping.map(x, components);
+  Values image = mapping.map(x, components);
+  mapping.map_unlimited(x, image, components);
   const Values y = noise(image.size(), 2);
   return std::abs(inner(image, y) - inner(x, mapping.map_transposed(y, mapping.result_components(components))));
 }

@@ -24,7 +24,7 @@ Json values_of(const Key &key, const Value &value)
     return {{"$ref", "#/definitions/flag"}};
   } else if constexpr (std::is_same_v<Value, Bounds>) {
     const Json range = {{"type", "array"}, {"items", {{"type", {"number", "null"}}}}, {"minItems", 2}, {"maxItems", 2}};
-    return {{"anyOf", {{{"enum", {"none", "local"}}}, range}}};
+    return {{"anyOf", {{{"enum", {"auto", "none", "local"}}}, range}}};
   } else if constexpr (std::is_same_v<Value, std::string>) {
     return {{"type", "string"}, {"minLength", 1}};
   } else {

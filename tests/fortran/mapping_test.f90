@@ -35,6 +35,7 @@ contains
 
   subroutine test_fields()
     real(dp) :: moved(2, 16), pulled(2, 36), rows(3, 16), solid(3, 36), sites(3, 5), tensors(2, 2, 16)
+    type(rbfmap_options) :: unlimited
     integer :: i, stat
     character(4) :: errmsg
     errmsg = "kept"
@@ -54,6 +55,9 @@ contains
     call mapping%map(source(2:1:-1, :), rows(1:3:2, :))
     call check_close([rows], [(target(2, i), target(2, i), target(1, i), i=1, 16)], "strided vectors")
 
+    call unlimited%set("bounds", "none")
+    call mapping%create(source, target, unlimited)
+    call unlimited%destroy()
     call mapping%map(sin(7*source), moved)
     call mapping%map_transposed(cos(target), pulled)
     call check_close([sum(pulled*sin(7*source))], [sum(moved*cos(target))], "transposed vectors")

@@ -53,7 +53,8 @@ BOOST_AUTO_TEST_CASE(sites_beside_a_plane_that_is_flat_to_single_precision_get_t
   for_each_of(linear_methods, [&](const std::string &method) {
     Mapping mapping = mapping_of({source, target}, method);
     BOOST_TEST(max_error(mapping, home, linear) < 1e-5);
-    BOOST_TEST(warns(mapping, "flat"));
+    BOOST_TEST(!warns(mapping, "too thin"));
+    BOOST_TEST(warns(mapping_of({target, source}, method + ", constraint: conservative"), "flat"));
   });
 }
 

@@ -12,7 +12,8 @@ double true_amplification(Mapping &mapping, std::size_t sources)
   for (std::size_t i = 0; i < sources; ++i) {
     identity[i * sources + i] = 1;
   }
-  const Values matrix = mapping.map(identity, static_cast<int>(sources));
+  Values matrix = mapping.map(identity, static_cast<int>(sources));
+  mapping.map_unlimited(identity, matrix, static_cast<int>(sources));
   Values sums(matrix.size() / sources);
   for (std::size_t i = 0; i < matrix.size(); ++i) {
     sums[i / sources] += std::abs(matrix[i]);

@@ -116,4 +116,16 @@ BOOST_AUTO_TEST_CASE(cells_sides_and_bounds)
   }
 }
 
+BOOST_AUTO_TEST_CASE(feet_and_bodies)
+{
+  for (const auto &[source, target] : {std::pair{make_grid(Quad, 4, 3), make_grid(Quad, 3, 5)},
+                                       std::pair{make_grid(Hexa, 9, 1, 2), make_grid(Tetra10, 1, 1, 1)}}) {
+    for (const char *entries : {"method: rbf", "method: shape-functions"}) {
+      Mapping mapping(source, target, options(entries));
+      BOOST_TEST(max_difference(mapping.map(source.sample(linear)), target.sample(linear)) < 1e-9);
+      BOOST_TEST(asymmetry(mapping, source.points.size()) < 1e-12);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -95,7 +95,7 @@ BOOST_AUTO_TEST_CASE(the_exported_matrix_is_the_mapping)
     const Values g = noise(meshes.target.size(), 2);
     for_each_of(methods, [&](const std::string &method) {
       for (const char *constraint : {", constraint: consistent", ", constraint: conservative"}) {
-        Mapping mapping = mapping_of(meshes, method + constraint);
+        Mapping mapping = mapping_of(meshes, method + constraint + ", bounds: none");
         const auto [left, right] = mapping.matrix_factors();
         const rbfmap::SparseMatrix matrix = mapping.matrix();
         const Values forth = product(left, product(right, f, false), false, product(matrix, f, false));
@@ -114,7 +114,7 @@ BOOST_AUTO_TEST_CASE(a_sparse_matrix_that_is_not_the_whole_mapping_is_a_warning)
 {
   Mapping apart = mapping_of(pipe(900, 0.01));
   BOOST_TEST((apart.matrix().rows == 900 && warns(apart, "matrix_factors")));
-  Mapping flat = mapping_of(square(900));
+  Mapping flat = mapping_of(square(900), "bounds: none");
   const Values f = noise(900);
   BOOST_TEST(max_difference(product(flat.matrix(), f, false), flat.map(f)) < 1e-11);
   BOOST_TEST(flat.report().warnings.empty());

@@ -31,7 +31,7 @@ BOOST_AUTO_TEST_SUITE(precision)
 BOOST_AUTO_TEST_CASE(linear_fields_and_the_transpose_stay_exact)
 {
   for_each_mesh([](const Pair &meshes) {
-    Mapping mapping = mapping_of(meshes, mixed);
+    Mapping mapping = mapping_of(meshes, mixed + ", bounds: none");
     BOOST_TEST((mapping.report().precision == rbfmap::Precision::Mixed));
     BOOST_TEST(max_error(mapping, meshes, [](Position) { return 1.0; }) < 1e-13);
     BOOST_TEST(max_error(mapping, meshes, linear) < 1e-11);
@@ -72,11 +72,13 @@ BOOST_AUTO_TEST_CASE(every_way_to_the_weights_gives_the_same_ones)
 {
   const Pair meshes = cube(800);
   for (const std::string function : {"", ", basis-function: thin-plate-splines", ", vertices-per-cluster: 21"}) {
-    Mapping mapping = mapping_of(meshes, mixed + function);
+    Mapping mapping = mapping_of(meshes, mixed + ", bounds: none" + function);
     const Values field = noise(800);
     const Values expected = mapping.map(field);
     BOOST_TEST(max_error(mapping, meshes, linear) < 1e-11);
-    BOOST_TEST(mapping_of(meshes, mixed + function + ", execution-mode: minimal-memory").map(field) == expected);
+    BOOST_TEST(
+        mapping_of(meshes, mixed + ", bounds: none" + function + ", execution-mode: minimal-memory").map(field) ==
+        expected);
     const rbfmap::SparseMatrix matrix = mapping.matrix();
     Values product(800);
     for (std::size_t row = 0; row < product.size(); ++row) {

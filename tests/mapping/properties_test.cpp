@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(the_transpose_is_exact)
   const Values g = noise(2 * meshes.target.size(), 2);
   const auto check = [&](const std::string &method) {
     for (const char *constraint : {", constraint: consistent", ", constraint: conservative"}) {
-      Mapping mapping = mapping_of(meshes, method + constraint);
+      Mapping mapping = mapping_of(meshes, method + constraint + ", bounds: none");
       const Values image = mapping.map(f, 2);
       const double scale = std::sqrt(inner(image, image) * inner(g, g));
       BOOST_TEST(std::abs(inner(image, g) - inner(f, mapping.map_transposed(g, 2))) < 1e-9 * scale);

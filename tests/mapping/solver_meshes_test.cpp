@@ -180,7 +180,7 @@ BOOST_AUTO_TEST_CASE(the_report_gives_the_gap_and_the_noise_gain)
 
 BOOST_AUTO_TEST_CASE(a_wide_gap_and_much_noise_are_warnings)
 {
-  BOOST_TEST(warns(mapping_of(pipe(2000, 0.4)), "gap between the meshes is"));
+  BOOST_TEST(warns(mapping_of(pipe(2000, 0.4)), "does not meet"));
   BOOST_TEST(warns(mapping_of(pipe(count, 0.1), "basis-function: quintic, degree: 2, polynomial: on, "
                                                 "max-amplification: 1e6"),
                    "Noise in a field grows"));

@@ -68,7 +68,8 @@ BOOST_AUTO_TEST_CASE(the_partition_of_unity_is_as_accurate_and_has_an_exact_tran
     const Values field = noise(meshes.source.size());
     const Values loads = noise(meshes.target.size(), 2);
     for_each_partition([&](std::array<Cut, 2> cuts) {
-      Distributed parts(meshes, cuts, cuts[1] == Cut::Uneven ? "execution-mode: minimal-memory" : "");
+      Distributed parts(meshes, cuts,
+                        cuts[1] == Cut::Uneven ? "bounds: none, execution-mode: minimal-memory" : "bounds: none");
       BOOST_TEST(rms_difference(parts.map(meshes.source.sample(franke)), meshes.target.sample(franke)) < 1.5 * error);
       BOOST_TEST(max_difference(parts.map(meshes.source.sample(linear)), meshes.target.sample(linear)) < 1e-11);
       const Values back = parts.map_transposed(loads);

@@ -17,6 +17,7 @@ FEATURES = {
     "pressure-loads": {"constraint": "pressure-loads"},
     "scaled-consistent-surface": {"constraint": "scaled-consistent-surface"},
     "nearest-neighbor": {"method": "nearest-neighbor"},
+    "shape-functions": {"method": "shape-functions"},
     "rbf-local": {"method": "rbf-local"},
     "rbf-pum-direct": {"method": "rbf-pum-direct"},
     "rbf-global-direct": {"method": "rbf-global-direct"},
@@ -79,6 +80,10 @@ class Pair:
     @property
     def options(self):
         return {key: value for name in self.names for key, value in FEATURES[name].items()}
+
+    @property
+    def linear_options(self):
+        return {"bounds": "none"} | self.options
 
     @property
     def is_refused(self):

@@ -51,7 +51,7 @@ class Results(Case):
         self.assert_close(loads.sum(axis=0), NOISE[:300].sum(axis=0))
 
     def test_the_transpose(self):
-        mapping, other = rbfmap.Mapping(SOURCE, TARGET), cloud(300, 5)
+        mapping, other = rbfmap.Mapping(SOURCE, TARGET, bounds="none"), cloud(300, 5)
         self.assert_close(np.sum(mapping.map(NOISE) * other), np.sum(NOISE * mapping.map_transposed(other)))
 
     def test_the_report(self):

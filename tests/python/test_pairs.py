@@ -6,6 +6,9 @@ from pairs import FEATURES, LACKS, REFUSED, Pair, all_pairs
 
 import rbfmap
 
+CLUSTERS_IGNORE_CELLS = {"a source without cells", "rbf-pum-direct", "z-dead", "two-sided"}
+CLUSTERS_IGNORE_CELLS |= {"offsets: rigid", "offsets: rigid-with-rotations"}
+
 
 def noise(shape):
     return np.random.default_rng(1).standard_normal(shape)
@@ -18,7 +21,8 @@ class PairsTest(Case):
             if not pair.is_refused:
                 with self.subTest(sorted(pair.names)):
                     source, target = pair.part("source"), pair.part("target")
-                    mapping = rbfmap.Mapping(source.mesh, target.mesh, **pair.options)
+                    options = pair.linear_options if service in ("transpose", "matrix") else pair.options
+                    mapping = rbfmap.Mapping(source.mesh, target.mesh, **options)
                     if pair.lacks(service, mapping.report):
                         self.assertRaises(rbfmap.InvalidOptionError, check, pair, mapping, source, target)
                     else:
@@ -63,7 +67,7 @@ class PairsTest(Case):
             expected = rbfmap.Mapping(**moved, **pair.options).map(field)
             for role, mesh in moved.items():
                 mapping.update(**{role: mesh})
-            if "keep-clusters" in pair.names and mapping.report["method"] == "rbf-pum-direct":
+            if "keep-clusters" in pair.names and pair.names & CLUSTERS_IGNORE_CELLS:
                 self.assertGreater(mapping.report["kept_clusters"], 0)
                 # Other clusters share single loads out otherwise, and agree in what those do to a smooth motion.
                 places = pair.part("target").places

@@ -11,7 +11,7 @@ linalg = require("scipy.sparse.linalg")
 class Views(Case):
     def test_the_matrix_is_what_map_applies_and_outlives_the_mapping(self):
         for method in ("rbf", "rbf-local", "nearest-neighbor"):
-            mapping = rbfmap.Mapping(SOURCE, TARGET, method=method)
+            mapping = rbfmap.Mapping(SOURCE, TARGET, method=method, bounds="none")
             expected, matrix = mapping.map(NOISE), mapping.matrix()
             del mapping
             self.assertEqual((matrix.format, matrix.shape), ("csr", (300, 500)))
@@ -39,8 +39,9 @@ class Views(Case):
 
     def test_least_squares_undoes_a_mapping(self):
         coarse, values = SOURCE[:30], NOISE[:30, 0]
-        mapping = rbfmap.Mapping(coarse, SOURCE)
-        found = linalg.lsqr(mapping.as_linear_operator(), mapping.map(values), atol=1e-13, btol=1e-13, iter_lim=500)[0]
+        image = rbfmap.Mapping(coarse, SOURCE, bounds="none").map(values)
+        operator = rbfmap.Mapping(coarse, SOURCE).as_linear_operator()
+        found = linalg.lsqr(operator, image, atol=1e-13, btol=1e-13, iter_lim=500)[0]
         self.assert_close(found, values, 1e-6)
 
     def test_a_scaled_mapping_is_no_operator(self):

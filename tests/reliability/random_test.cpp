@@ -67,7 +67,8 @@ void check_transpose(Mapping &mapping, const Pair &meshes)
 {
   const Values f = noise(2 * meshes.source.size());
   const Values g = noise(2 * meshes.target.size(), 2);
-  const Values forth = mapping.map(f, 2);
+  Values forth(g.size());
+  mapping.map_unlimited(f, forth, 2);
   const Values back = mapping.map_transposed(g, 2);
   BOOST_TEST(std::abs(inner(forth, g) - inner(f, back)) / (norm(forth) * norm(g) + norm(f) * norm(back)) < 1e-6);
 }

@@ -87,6 +87,14 @@ class Measures(StudyTest):
         self.assertLess(max(loads["conservation_error"], scaled["conservation_error"]), 1e-12)
         self.assertLess(loads["spacing"], plain["spacing"])
 
+    def test_shape_functions_are_a_baseline_of_second_order(self):
+        runs = self.runs(
+            "meshes: {generate: wall, vertices: [900, 3600]}\nmappings: {default: {}, baseline: {method: shape-functions}}"
+        )
+        default, baseline = ([run for run in runs if run["mapping"] == name][-1] for name in ("default", "baseline"))
+        self.assertAlmostEqual(baseline["order"], 2, delta=0.2)
+        self.assertLess(default["rms_error"], 0.01 * baseline["rms_error"])
+
     def test_conservative_error_is_that_of_the_opposite_consistent_mapping(self):
         runs = self.runs(
             "meshes: {source: [source.csv, target.csv], target: [target.csv, source.csv]}\n"

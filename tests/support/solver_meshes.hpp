@@ -207,7 +207,7 @@ inline Case radial_gap(std::size_t count)
   return pipe(count, 0.01);
 }
 
-/// The root mean square of mapped noise of ±1.
+/// The root mean square of mapped noise of ±1, before any limit.
 template <class AnyMapping>
 double noise_gain(AnyMapping &mapping, std::size_t sources)
 {
@@ -215,7 +215,10 @@ double noise_gain(AnyMapping &mapping, std::size_t sources)
   for (double &value : signs) {
     value = std::copysign(1, value);
   }
-  const Values image = mapping.map(signs);
+  Values image = mapping.map(signs);
+  if constexpr (requires { mapping.map_unlimited(signs, image); }) {
+    mapping.map_unlimited(signs, image);
+  }
   return rms_difference(image, Values(image.size()));
 }
 

@@ -190,7 +190,7 @@ class Mapping:
             self._core.update(*(mesh.export(self._constraint) if mesh else None for mesh in meshes))
 
     def matrix(self) -> "csr_array":
-        """The matrix that `map` applies, for SciPy. Where components mix, it applies to the flattened field.
+        """The matrix of `map` with `bounds: none`, for SciPy. Where components mix, it applies to the flattened field.
 
         Across a gap, `map` adds the product of `matrix_factors`. This then warns, unless they were asked for before.
         """
@@ -208,15 +208,15 @@ class Mapping:
             return csr_array(*left), csr_array(*right)
 
     def as_linear_operator(self) -> "LinearOperator":
-        """A SciPy view that applies `map` and `map_transposed`, and forms no matrix."""
+        """A SciPy view that applies `map` as with `bounds: none`, and `map_transposed`. It forms no matrix."""
         from scipy.sparse.linalg import LinearOperator
 
         settings = dict(self._settings)
-        if self._constraint.startswith("scaled") or settings["bounds"] != b"none":
+        if self._constraint.startswith("scaled") or settings["bounds"] not in (b"auto", b"none"):
             raise InvalidOptionError("With bounds or a scaled constraint, a mapping is not linear. Call map itself.")
         if settings["offsets"] != b"constant" or self._constraint == "pressure-loads":
             raise InvalidOptionError("With offsets or pressure-loads, a mapping mixes components. Take its matrix.")
-        forward, back = self.map, self.map_transposed
+        forward, back = self._map_unlimited, self.map_transposed
         return LinearOperator(self.shape, forward, rmatvec=back, matmat=forward, dtype=np.float64, rmatmat=back)
 
     @property
@@ -340,6 +340,13 @@ class Mapping:
         if address is not None and not is_captured and self._collective.ranks is None:  # a distributed map has waited
             self._queued += [(is_done, array) for array in (field, result) if (is_done := array.mark(address))]
         return result.data if out is None else out
+
+    def _map_unlimited(self, values: AnyArray) -> Any:
+        with self._guard, self._collective:
+            field = self._field(values, "source", self.shape[1])
+            result = self._result(field, self.shape[0], None)
+            self._core.map_unlimited(field.export(), result.export(), math.prod(field.shape[1:]))
+            return result.data
 
     def _map_at(self, call: Callable[..., None], field: Array, sites: Array, rows: int, out: AnyArray | None) -> Any:
         result = self._result(field, rows, out)

@@ -87,7 +87,9 @@ void bridge_gap(MethodInputs &inputs, const Span &span)
                      "\"polynomial: on\" or mark the axis dead.",
                      inputs.centre_label, inputs.site_label, span.unspanned_distance));
   } else if (span.unspanned_distance > 0) {
-    warn_of_flat_mesh(inputs, span.unspanned_distance);
+    if (is_noticeable(inputs, span.unspanned_distance, inputs.extent)) {
+      warn_of_flat_mesh(inputs, span.unspanned_distance);
+    }
     inputs.feet = project(inputs.backend, span.subspace, inputs.sites.view());
   }
 }

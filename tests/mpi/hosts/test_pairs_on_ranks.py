@@ -41,7 +41,8 @@ class PairsOnRanksTest(Case):
 
         if not pair.lacks("transpose", mapping.report):
             back = np.random.default_rng(WORLD.rank).standard_normal(result.shape)
-            difference = np.vdot(result, back) - np.vdot(own, mapping.map_transposed(back))
+            linear = rbfmap.Mapping(source.mesh, target.mesh, comm=WORLD, **pair.linear_options)
+            difference = np.vdot(linear.map(own), back) - np.vdot(own, mapping.map_transposed(back))
             self.assertAlmostEqual(WORLD.allreduce(difference), 0, delta=1e-7)
         if not pair.lacks("gradient", mapping.report):
             error = np.abs(mapping.gradient(own) - whole.gradient(field)[target.rows])[target.places[:, 1] < 1]
