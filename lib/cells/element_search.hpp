@@ -6,6 +6,7 @@
 #include "cells/element.hpp"
 #include "cells/facet_search.hpp"
 #include "cells/foot_kernels.hpp"
+#include "instructions/intrinsics.hpp"
 #include "runtime/kernels.hpp"
 
 namespace rbfmap::kernels
@@ -217,7 +218,14 @@ RBFMAP_INLINE SiteFoot find_foot(const ElementIndexView &index, Point site, doub
 {
   SiteFoot best{{}, {}, -1};
   visit_nearest_first(index.tree, site, bound, [&](Vertex begin, Vertex end) {
+    // Listing the candidates first lets a warp's threads measure theirs at the same time.
+    static_assert(TreeView::leaf_size < 32);
+    int candidates = 0;
     for (Vertex j = begin; j < end; ++j) {
+      candidates |= squared_distance(index.boxes[j], site) < bound ? 1 << (j - begin) : 0;
+    }
+    for (; candidates != 0; candidates &= candidates - 1) {
+      const Vertex j = begin + trailing_zeros(candidates);
       if (squared_distance(index.boxes[j], site) < bound && is_wanted(index.order[j])) {
         const SiteFoot found = measure(index.mesh, index.order[j], site, bound);
         if (dot(found.offset, found.offset) < bound) {

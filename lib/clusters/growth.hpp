@@ -108,23 +108,15 @@ private:
     int count = 1;
     list_[0] = ~anchor_;
     squares[0] = square_of(anchor_);
-    for (int next = 0; next < count;) {
-      if (list_[next] >= 0) {
-        ++next;
-        continue;
+    const auto insert = [&](Vertex other) {
+      const double square = square_of(other);
+      int place =
+          count == size && square > squares[count - 1] ? size : static_cast<int>(lower_bound(squares, count, square));
+      bool is_new = true;
+      for (; place < count && squares[place] == square && max(list_[place], ~list_[place]) <= other; ++place) {
+        is_new = is_new && max(list_[place], ~list_[place]) != other;
       }
-      options_.edges.visit(list_[next] = ~list_[next], links, centres, [&](Vertex other) {
-        const double square = square_of(other);
-        int place =
-            count == size && square > squares[count - 1] ? size : static_cast<int>(lower_bound(squares, count, square));
-        for (; place < count && squares[place] == square && max(list_[place], ~list_[place]) <= other; ++place) {
-          if (max(list_[place], ~list_[place]) == other) {
-            return;
-          }
-        }
-        if (place == size) {
-          return;
-        }
+      if (is_new && place < size) {
         count = min(count + 1, size);
         for (int k = count - 1; k > place; --k) {
           list_[k] = list_[k - 1];
@@ -132,8 +124,29 @@ private:
         }
         list_[place] = ~other;
         squares[place] = square;
-        next = min(next, place);
+      }
+    };
+    // Finding and inserting are loops of their own, so that a warp's threads keep in step.
+    constexpr int room = 32;
+    Vertex found[room];
+    int waiting = 0;
+    const auto insert_all = [&] {
+      for (int k = 0; k < waiting; ++k) {
+        insert(found[k]);
+      }
+      waiting = 0;
+    };
+    for (int next = 0; next < count;) {
+      options_.edges.visit(list_[next] = ~list_[next], links, centres, [&](Vertex other) {
+        found[waiting++] = other;
+        if (waiting == room) {
+          insert_all();
+        }
       });
+      insert_all();
+      for (next = 0; next < count && list_[next] >= 0;) {
+        ++next;
+      }
     }
     layout_.row_radius = std::sqrt(squares[count - 1]);
     return count;

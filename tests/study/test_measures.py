@@ -89,7 +89,8 @@ class Measures(StudyTest):
 
     def test_shape_functions_are_a_baseline_of_second_order(self):
         runs = self.runs(
-            "meshes: {generate: wall, vertices: [900, 3600]}\nmappings: {default: {}, baseline: {method: shape-functions}}"
+            "meshes: {generate: wall, vertices: [900, 3600]}\n"
+            "mappings: {default: {}, baseline: {method: shape-functions}}"
         )
         default, baseline = ([run for run in runs if run["mapping"] == name][-1] for name in ("default", "baseline"))
         self.assertAlmostEqual(baseline["order"], 2, delta=0.2)
