@@ -143,6 +143,8 @@ public:
       // A polynomial of a high degree serves for half a cell beyond the rim, and no longer for a whole one.
       const double beyond = length(Element(mesh, e).jacobian(at).inverse(shape.dimension) * offset);
       trust[i] = dot(offset, offset) > 0 ? clamp(2 - 2 * beyond / Element(mesh, e).unit, 0, 1) : 1;
+      // A quadratic solid is of third order up to its faces. Clusters are not, in a body that is few cells thick.
+      trust[i] = shape.dimension == 3 && shape.is_quadratic() && !mesh.on_cells ? 0 : trust[i];
       points.set(i, trust[i] > 0 ? sites[i] : sites[i] + offset);
     });
     return result;

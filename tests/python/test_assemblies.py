@@ -82,6 +82,18 @@ class Bodies(QuietCase):
         (source, field), (target, wanted) = blocks([5, 6]), blocks([9, 7])
         self.assert_close(rbfmap.Mapping(source, target, bounds="none").map(field), wanted, 1e-8)
 
+    def test_a_thin_beam_of_quadratic_cells_is_as_accurate_as_its_shape_functions(self):
+        corners, cells, _ = lattice([8, 1, 1])
+        ends = cells[:, [[0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3], [1, 2, 3, 0, 5, 6, 7, 4, 4, 5, 6, 7]]]
+        nodes = np.hstack([corners[cells], corners[ends].mean(axis=1)]).reshape(-1, 3) * [1, 0.2, 0.2]
+        nodes, cells = np.unique(nodes, axis=0, return_inverse=True)
+        beam, sites = rbfmap.Mesh(nodes, cells.reshape(-1, 20), cell_types=25), cloud(500, 1) * [1, 0.2, 0.2]
+        default, floor = (
+            np.abs(rbfmap.Mapping(beam, sites, method=name).map(wave(nodes)) - wave(sites)).max()
+            for name in ("rbf", "shape-functions")
+        )
+        self.assertLess(default, 1.5 * floor)
+
     def test_a_loose_node_gives_no_value_and_takes_no_load_but_gets_a_value(self):
         points, cells, kind = lattice([8, 8])
         points = np.vstack([points, [0.44, 0.56]])
