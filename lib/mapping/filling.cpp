@@ -38,9 +38,9 @@ public:
     const double share = std::exp2(std::ceil(std::log2(most_samples / max(total, 1.0))));
     const Buffer<Vertex> chosen = backend_.gaps().pick(all, share);
     const std::vector<double> xyz = chosen.empty() ? std::vector<double>() : copy_points(backend_, all, chosen).read();
-    std::vector<Point> points;
+    std::vector<Point> points(chosen.size());
     for (Index k = 0; k < chosen.size(); ++k) {
-      points.push_back(Points{xyz.data(), chosen.size(), chosen.size()}[k]);
+      points[k] = Points{xyz.data(), chosen.size(), chosen.size()}[k];
     }
     points = ranks_.are_several() ? gather_lists(ranks_.communicator(), points) : points;
     const auto place = [](Point p) { return std::tuple(p.x, p.y, p.z); };

@@ -71,14 +71,13 @@ BOOST_AUTO_TEST_CASE(a_site_on_a_centre_gets_its_value)
 BOOST_AUTO_TEST_CASE(every_way_to_the_weights_gives_the_same_ones)
 {
   const Pair meshes = cube(800);
-  for (const std::string function : {"", ", basis-function: thin-plate-splines", ", vertices-per-cluster: 21"}) {
-    Mapping mapping = mapping_of(meshes, mixed + ", bounds: none" + function);
+  for (const char *function : {"", ", basis-function: thin-plate-splines", ", vertices-per-cluster: 21"}) {
+    const std::string entries = mixed + ", bounds: none" + function;
+    Mapping mapping = mapping_of(meshes, entries);
     const Values field = noise(800);
     const Values expected = mapping.map(field);
     BOOST_TEST(max_error(mapping, meshes, linear) < 1e-11);
-    BOOST_TEST(
-        mapping_of(meshes, mixed + ", bounds: none" + function + ", execution-mode: minimal-memory").map(field) ==
-        expected);
+    BOOST_TEST(mapping_of(meshes, entries + ", execution-mode: minimal-memory").map(field) == expected);
     const rbfmap::SparseMatrix matrix = mapping.matrix();
     Values product(800);
     for (std::size_t row = 0; row < product.size(); ++row) {

@@ -17,7 +17,8 @@ list(FILTER parsers EXCLUDE REGEX "/(field_choice|files|mapping_input|load_cards
 
 add_executable(fuzzer ../fuzzer.cpp ${parsers} ${adapters}/cli/configuration_commands.cpp ${adapters}/study/markup.cpp
                ${adapters}/precice/case/configuration.cpp ${adapters}/precice/case/mapping_import.cpp
-               ${adapters}/study/formula.cpp ${adapters}/study/meshes.cpp ${adapters}/study/study_file.cpp)
+               ${adapters}/study/formula.cpp ${adapters}/study/meshes.cpp ${adapters}/study/study_file.cpp
+               ${root}/lib/basis/interpolant.cpp)
 target_include_directories(fuzzer PRIVATE ${adapters} ${root}/include ${root}/lib)
 target_compile_definitions(fuzzer PRIVATE RBFMAP_HAS_MUPARSER)
 target_link_libraries(fuzzer PRIVATE PkgConfig::NEEDED)
