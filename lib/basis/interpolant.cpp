@@ -45,4 +45,9 @@ void Interpolant::describe(Report &report) const
   }
 }
 
+bool takes_automatic_function(const Options &options)
+{
+  return Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
+}
+
 } // namespace rbfmap

@@ -31,4 +31,7 @@ struct Interpolant {
   void describe(Report &report) const;
 };
 
+/// Whether the options leave a local method its automatic function.
+bool takes_automatic_function(const Options &options);
+
 } // namespace rbfmap

@@ -91,8 +91,7 @@ OperatorPtr differentiate(const Context &context, const GroupMap &group)
                    map_on_levers(of_probes, group.centres, std::move(probes)).map);
   }
 
-  const bool uses_feet =
-      has_clusters(context.plan.method) && Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
+  const bool uses_feet = has_clusters(context.plan.method) && takes_automatic_function(options);
   const bool at_vertices = uses_feet && !options.non_negative;
   Differences differences =
       at_vertices ? Differences{dimensions, 2, 0x1p-8, vertices.size()} : Differences{dimensions, 4, 0.2, sites.size()};

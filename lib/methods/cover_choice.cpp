@@ -29,7 +29,7 @@ int largest_cluster(const Options &options)
 
 ClusterOptions cluster_options(const Options &options, Index centres, const Edges *edges)
 {
-  const bool automatic = Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
+  const bool automatic = takes_automatic_function(options);
   const int size = options.vertices_per_cluster.value_or(surface_cluster_size);
   const double overlap = options.relative_overlap.value_or(usual_overlap);
   if (edges != nullptr) {

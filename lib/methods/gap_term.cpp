@@ -22,7 +22,7 @@ constexpr double narrow_gap = 0.5;
 /// The same along the widest axis, where the slope is an ordinary one. The other axes get their part of it. What
 /// `max-amplification` has beyond the usual one is added to both.
 constexpr double wide_gap = 4;
-/// Each body with a gap takes a third of a millisecond to set up on a GPU, and three launches in each map.
+/// Each body with a gap has a set-up of its own, and launches of its own in each map.
 constexpr std::size_t most_bodies = 1000;
 /// Interpolation has a noise gain of about 1, and extrapolation by two spacings at the rim 1.4.
 constexpr double noisy = 2;
@@ -38,13 +38,14 @@ struct GapFindings {
   double amplification = 0;
 };
 
-Point find_mean(const Context &context, Points points)
+/// The sum of all ranks' points, each times its value if there is a field.
+Point sum_points(Backend &backend, const Ranks &ranks, Points points, const double *field = nullptr)
 {
-  const Buffer<double> sums(context.backend, 3);
+  const Buffer<double> sums(backend, 3);
   Buffer<double> workspace;
-  context.backend.gaps().multiply_transposed({points}, nullptr, 1, sums.data(), workspace);
+  backend.gaps().multiply_transposed({points}, field, 1, sums.data(), workspace);
   const std::vector<double> own = sums.read();
-  return (1 / context.ranks.sum(static_cast<double>(points.size))) * context.ranks.sum(Point{own[0], own[1], own[2]});
+  return ranks.sum(Point{own[0], own[1], own[2]});
 }
 
 class GapTerm final : public ThinTerm
@@ -95,13 +96,6 @@ public:
   }
 
 private:
-  Point product(Points columns, const double *field)
-  {
-    backend_.gaps().multiply_transposed({columns}, field, 1, sums_.reserve(backend_, 3), workspace_);
-    const std::vector<double> sums = sums_.read();
-    return ranks_.sum(Point{sums[0], sums[1], sums[2]});
-  }
-
   [[nodiscard]] Magnitudes measure(Points vectors, Point factors = {1, 1, 1}) const
   {
     return ranks_.sum(backend_.gaps().measure(vectors, factors));
@@ -134,9 +128,11 @@ bool GapTerm::set_up(Points centres, const Box &bounds, PointBuffer gaps, double
     kernels.transform(centres, centred, placed.mutable_view());
     return placed;
   };
-  centred.shift = (unit / centre_count) * product(place_centres().view(), nullptr);
+  centred.shift = (unit / centre_count) * sum_points(backend_, ranks_, place_centres().view());
   const auto moments = [&](const PointBuffer &placed) {
-    const auto row = [&](int axis) { return (1 / centre_count) * product(placed.view(), placed.view().axis(axis)); };
+    const auto row = [&](int axis) {
+      return (1 / centre_count) * sum_points(backend_, ranks_, placed.view(), placed.view().axis(axis));
+    };
     return std::array{row(0), row(1), row(2)};
   }(place_centres());
   const PrincipalAxes principal({moments[0].x, moments[1].y, moments[2].z}, {moments[1].z, moments[0].z, moments[0].y});
@@ -294,7 +290,8 @@ private:
 PointBuffer find_gaps(const Context &context, const LocalMap &local)
 {
   Backend &backend = context.backend;
-  const Affine centred{find_mean(context, local.centres)};
+  const double count = context.ranks.sum(static_cast<double>(local.centres.size));
+  const Affine centred{(1 / count) * sum_points(backend, context.ranks, local.centres)};
   PointBuffer sites = local.copy_sites();
   const MutablePoints gaps = sites.mutable_view();
   backend.gaps().transform(sites.view(), centred, gaps);
@@ -312,7 +309,7 @@ PointBuffer find_gaps(const Context &context, const LocalMap &local)
 
 void tell(const SetupContext &context, const GapFindings &found, double extent)
 {
-  if (Interpolant(context.options, BasisFunction::Auto).function == BasisFunction::Auto) {
+  if (takes_automatic_function(context.options)) {
     context.findings.largest_gap = found.largest;
     context.findings.rms_gap = std::sqrt(found.squares / found.sites);
   }
@@ -352,7 +349,7 @@ void measure_noise(const SetupContext &context, Points centres, Operator &method
     warn(context.findings,
          fmt::format("Noise in a field grows {:.2g} times in this mapping, and single loads may be off by as much. {}",
                      gain,
-                     Interpolant(context.options, BasisFunction::Auto).function != BasisFunction::Auto
+                     !takes_automatic_function(context.options)
                          ? "Leave basis-function, polynomial and degree unset, or lower max-amplification."
                          : "Check that the meshes overlap, and merge vertices that nearly coincide."));
   }

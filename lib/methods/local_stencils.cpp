@@ -14,7 +14,7 @@ namespace
 /// The most centres of a stencil.
 int widest_stencil(const Options &options)
 {
-  const bool is_automatic = Interpolant(options, BasisFunction::Auto).function == BasisFunction::Auto;
+  const bool is_automatic = takes_automatic_function(options);
   return options.neighbors.value_or(is_automatic && !options.non_negative ? volume_cluster_size : stencil_size);
 }
 

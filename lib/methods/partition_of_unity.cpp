@@ -257,11 +257,15 @@ private:
 
   void judge(const MethodInputs &inputs)
   {
+    if (inputs.edges == nullptr && !inputs.plan.limits) {
+      return;
+    }
+    Limiter limiter(backend_, sets_, slots_, sites_.order);
     if (inputs.edges != nullptr) {
-      doubts = Limiter(backend_, sets_, slots_, sites_.order).doubt_cells(*inputs.edges, centres_.points());
+      doubts = limiter.doubt_cells(*inputs.edges, centres_.points());
     }
     if (inputs.plan.limits) {
-      limiter_.emplace(backend_, sets_, slots_, sites_.order).prepare(centres_.points(), inputs.edges != nullptr);
+      limiter_.emplace(std::move(limiter)).prepare(centres_.points(), inputs.edges != nullptr);
     }
   }
 

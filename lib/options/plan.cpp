@@ -27,11 +27,6 @@ bool has_dead_axes(const Options &o)
   return o.dead_axes != std::array<bool, 3>{};
 }
 
-bool is_automatic(const Options &o)
-{
-  return Interpolant(o, BasisFunction::Auto).function == BasisFunction::Auto;
-}
-
 bool insists_on_cells(const Options &o)
 {
   return o.two_sided || integrates_cells(o.constraint) || is_scaled(o.constraint) ||
@@ -178,18 +173,19 @@ void plan_cells(const Options &o, const MeshFacts &centres, const MeshFacts &sit
   }
   plan.uses_cells =
       centres.cell_dimension > 0 && (is_named || (o.method == Method::Auto && !centres.is_patchy && !has_dead_axes(o)));
-  plan.follows_cells = plan.uses_cells && (is_named || (plan.method == Method::PumDirect && is_automatic(o) &&
-                                                        !o.two_sided && o.offsets == Offsets::Constant));
+  plan.follows_cells =
+      plan.uses_cells && (is_named || (plan.method == Method::PumDirect && takes_automatic_function(o) &&
+                                       !o.two_sided && o.offsets == Offsets::Constant));
 }
 
 /// Whether the options ask nothing that only a local method gives. Levers hang on feet, which a global one lacks.
 bool leaves_method_open(const Options &o, const MethodPlan &plan)
 {
   const double usual_limit = plan.gives_loads ? amplification_of_loads : usual_amplification;
-  return o.method == Method::Auto && plan.method == Method::PumDirect && is_automatic(o) && !o.vertices_per_cluster &&
-         o.relative_overlap.value_or(usual_overlap) == usual_overlap && o.project_to_input.value_or(true) &&
-         plan.max_amplification >= usual_limit && !o.bounds.local && o.offsets == Offsets::Constant &&
-         !integrates_cells(o.constraint);
+  return o.method == Method::Auto && plan.method == Method::PumDirect && takes_automatic_function(o) &&
+         !o.vertices_per_cluster && o.relative_overlap.value_or(usual_overlap) == usual_overlap &&
+         o.project_to_input.value_or(true) && plan.max_amplification >= usual_limit && !o.bounds.local &&
+         o.offsets == Offsets::Constant && !integrates_cells(o.constraint);
 }
 
 /// Between two walls, a local method's result jumps, which folds the cells of a moving mesh.
@@ -286,7 +282,7 @@ MethodPlan plan_method(const Options &o)
 {
   const Method method = o.method != Method::Auto ? o.method : o.non_negative ? Method::Local : Method::PumDirect;
   return {.method = method,
-          .merges_copies = has_clusters(method) && is_automatic(o),
+          .merges_copies = has_clusters(method) && takes_automatic_function(o),
           .max_amplification = o.max_amplification.value_or(usual_amplification),
           .precision = o.precision};
 }
@@ -336,8 +332,8 @@ Plan make_plan(const Options &o, const Facts &facts)
     choose_method(facts, centres, sites, plan);
   }
 
-  plan.limits = o.constraint == Constraint::Consistent && plan.method == Method::PumDirect && is_automatic(o) &&
-                !o.bounds.none && !o.bounds.local && o.offsets == Offsets::Constant;
+  plan.limits = o.constraint == Constraint::Consistent && plan.method == Method::PumDirect &&
+                takes_automatic_function(o) && !o.bounds.none && !o.bounds.local && o.offsets == Offsets::Constant;
   plan.gives_loads_on_target = plan.gives_loads || gives_nodal_loads(o.constraint);
   plan.keeps_total = o.constraint != Constraint::Consistent;
   plan.reports_totals = integrates_cells(o.constraint) || (plan.gives_loads && o.max_distance);
