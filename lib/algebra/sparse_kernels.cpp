@@ -12,78 +12,103 @@ namespace rbfmap::kernels
 namespace
 {
 
-/// `lanes` threads share a row, so that a GPU reads it in whole sectors.
+/// The components of one thread. They lie a step apart, so that neighbouring threads read neighbouring values.
+template <int Bundle>
+struct RowSums {
+  int components[Bundle];
+  double sums[Bundle] = {};
+
+  RBFMAP_KERNEL RowSums(int first, int step, int count)
+  {
+    for (int u = 0; u < Bundle; ++u) {
+      components[u] = min(first + u * step, count - 1);
+    }
+  }
+
+  RBFMAP_KERNEL void add(double entry, const InputVectors &x, Vertex item)
+  {
+    for (int u = 0; u < Bundle; ++u) {
+      sums[u] += entry * x(item, components[u]);
+    }
+  }
+};
+
+/// `lanes` threads share a row, so that a GPU reads it in whole sectors. Each has `sides` threads for the components.
 template <int Bundle>
 struct CsrRows {
-  static constexpr int threads = 128;
+  static constexpr int thread_bits = 7;
+  static constexpr int threads = 1 << thread_bits;
 
   const Index *offsets;
   const Vertex *indices;
   const double *values;
   Index rows;
   int lane_bits;
+  int side_bits;
   InputVectors x;
   OutputVectors y;
 
   RBFMAP_KERNEL void operator()(Team &team) const
   {
     const int lanes = 1 << lane_bits;
-    const Index first_row = team.index() * (threads >> lane_bits);
-    const auto count = static_cast<int>(min<Index>(threads >> lane_bits, rows - first_row));
+    const int sides = 1 << side_bits;
+    const int row_bits = lane_bits + side_bits;
+    const Index first_row = team.index() * (threads >> row_bits);
+    const auto count = static_cast<int>(min<Index>(threads >> row_bits, rows - first_row));
     auto *parts = team.scratch<double>(Bundle * threads);
-    for_each_bundle<Bundle>(x.components, [&](int first) {
-      team.for_each(count * lanes, [&](int thread) {
-        const Index row = first_row + (thread >> lane_bits);
+    for (int first = 0; first < x.components; first += Bundle * sides) {
+      team.for_each(count << row_bits, [&](int thread) {
+        const Index row = first_row + (thread >> row_bits);
         const Index begin = offsets[row];
         const auto length = static_cast<int>(offsets[row + 1] - begin);
-        double sums[Bundle] = {};
+        RowSums<Bundle> own(first + (thread & (sides - 1)), sides, x.components);
         RBFMAP_GPU_UNROLL(4)
-        for (int k = thread & (lanes - 1); k < length; k += lanes) {
-          for (int c = 0; c < Bundle; ++c) {
-            sums[c] += values[begin + k] * x(indices[begin + k], first + c);
-          }
+        for (int k = thread >> side_bits & (lanes - 1); k < length; k += lanes) {
+          own.add(values[begin + k], x, indices[begin + k]);
         }
-        for (int c = 0; c < Bundle; ++c) {
-          parts[c * threads + thread] = sums[c];
+        for (int u = 0; u < Bundle; ++u) {
+          parts[u * threads + thread] = own.sums[u];
         }
       });
       team.barrier();
-      team.for_each(count * Bundle, [&](int task) {
-        const int row = task / Bundle;
-        const int c = task % Bundle;
+      team.for_each(count * Bundle << side_bits, [&](int task) {
+        const int row = (task >> side_bits) / Bundle;
+        const int u = (task >> side_bits) % Bundle;
+        const double *own = parts + u * threads + (row << row_bits) + (task & (sides - 1));
         double sum = 0;
         for (int lane = 0; lane < lanes; ++lane) { // rotated, against bank conflicts
-          sum += parts[c * threads + row * lanes + ((lane + row) & (lanes - 1))];
+          sum += own[((lane + first_row + row) & (lanes - 1)) << side_bits];
         }
-        y(y.item(first_row + row), first + c) = sum;
+        if (const int c = first + u * sides + (task & (sides - 1)); c < x.components) {
+          y(y.item(first_row + row), c) = sum;
+        }
       });
       team.barrier();
-    });
+    }
   }
 };
 
 template <int Bundle>
 struct EllRow {
   EllView ell;
+  int sides;
   InputVectors x;
   OutputVectors y;
 
-  RBFMAP_KERNEL void operator()(Index row) const
+  RBFMAP_KERNEL void operator()(Index row, int side) const
   {
     const Vertex *indices = ell.indices + ell.position(row, 0);
     const double *values = ell.values + ell.position(row, 0);
-    for_each_bundle<Bundle>(x.components, [&](int first) {
-      double sums[Bundle] = {};
-      RBFMAP_GPU_UNROLL(8)
-      for (int k = 0; k < ell.width; ++k) {
-        for (int c = 0; c < Bundle; ++c) {
-          sums[c] += values[k * EllView::slice] * x(indices[k * EllView::slice], first + c);
-        }
+    RowSums<Bundle> own(side, sides, x.components);
+    RBFMAP_GPU_UNROLL(8)
+    for (int k = 0; k < ell.width; ++k) {
+      own.add(values[k * EllView::slice], x, indices[k * EllView::slice]);
+    }
+    for (int u = 0; u < Bundle; ++u) {
+      if (side + u * sides < x.components) {
+        y(y.item(row), own.components[u]) = own.sums[u];
       }
-      for (int c = 0; c < Bundle; ++c) {
-        y(y.item(row), first + c) = sums[c];
-      }
-    });
+    }
   }
 };
 
@@ -122,35 +147,42 @@ public:
     const int lane_bits = exec_.lanes() > 1 ? min<int>(std::bit_width<std::uint64_t>(mean / 8), 7) : 0;
     with_bundle(x.components, [&](auto bundle) {
       using Rows = CsrRows<bundle>;
-      const Index per_team = Rows::threads >> lane_bits;
+      // Eight values side by side fill two sectors of a GPU's memory.
+      const int side_bits =
+          exec_.lanes() > 1 && x.component_step == 1
+              ? min<int>(std::bit_width<unsigned>((x.components - 1) / bundle), min(Rows::thread_bits - lane_bits, 3))
+              : 0;
+      const Index per_team = Rows::threads >> (lane_bits + side_bits);
       const TeamRange teams{divide_up(matrix.rows(), per_team), ScratchSize{}.add<double>(bundle * Rows::threads),
                             Rows::threads, 2 * (mean + 2) * per_team};
-      parallel_for(
-          exec_, "multiply CSR", teams,
-          Rows{matrix.offsets.data(), matrix.indices.data(), matrix.values.data(), matrix.rows(), lane_bits, x, y});
+      parallel_for(exec_, "multiply CSR", teams,
+                   Rows{matrix.offsets.data(), matrix.indices.data(), matrix.values.data(), matrix.rows(), lane_bits,
+                        side_bits, x, y});
     });
   }
 
   void multiply(const Hybrid &matrix, InputVectors x, OutputVectors y) override
   {
     with_bundle(x.components, [&](auto bundle) {
-      parallel_for(exec_, "multiply ELL", Range1D(matrix.rows).costing(2 * matrix.width),
-                   EllRow<bundle>{matrix.ell(), x, y});
+      const int sides = divide_up<int>(x.components, bundle);
+      for_each_value(exec_, "multiply ELL", Range1D(matrix.rows).costing(2 * matrix.width), sides,
+                     EllRow<bundle>{matrix.ell(), sides, x, y});
     });
     const Vertex *rows = matrix.overflow.rows.data();
     const Vertex *indices = matrix.overflow.indices.data();
     const double *values = matrix.overflow.values.data();
     const Index count = matrix.overflow.rows.size();
     // The first entry of a row adds them all.
-    parallel_for(exec_, "multiply COO", Range1D(count).costing(3), [=] RBFMAP_KERNEL(Index first) {
-      for (int c = 0; c < x.components && (first == 0 || rows[first - 1] != rows[first]); ++c) {
-        double sum = 0;
-        for (Index k = first; k < count && rows[k] == rows[first]; ++k) {
-          sum += values[k] * x(indices[k], c);
-        }
-        y(y.item(rows[first]), c) += sum;
-      }
-    });
+    for_each_value(exec_, "multiply COO", Range1D(count).costing(3), x.components,
+                   [=] RBFMAP_KERNEL(Index first, int c) {
+                     if (first == 0 || rows[first - 1] != rows[first]) {
+                       double sum = 0;
+                       for (Index k = first; k < count && rows[k] == rows[first]; ++k) {
+                         sum += values[k] * x(indices[k], c);
+                       }
+                       y(y.item(rows[first]), c) += sum;
+                     }
+                   });
   }
 
   Csr transpose(const Csr &matrix) override

@@ -16,13 +16,17 @@ SparseOperator::SparseOperator(Backend &backend, Csr matrix) : backend_(&backend
       return;
     }
   }
-  vendor_ = entries > 0 ? backend.vendor_product(matrix) : nullptr;
   matrix_ = std::move(matrix);
+}
+
+void SparseOperator::allow_vendor()
+{
+  const auto *csr = std::get_if<Csr>(&matrix_);
+  vendor_ = csr != nullptr && !csr->values.empty() ? backend_->vendor_product(*csr) : nullptr;
 }
 
 void SparseOperator::multiply(InputVectors x, OutputVectors y) const
 {
-  // The vendor's CSR is faster for one vector. Ours reads the matrix once for several, and can reorder the result.
   if (vendor_ && x.components == 1 && y.order == nullptr) {
     return vendor_->multiply(x.data, y.data);
   }

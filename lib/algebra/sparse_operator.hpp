@@ -14,6 +14,9 @@ public:
   SparseOperator(Backend &backend, Hybrid matrix) : backend_(&backend), matrix_(std::move(matrix)) {}
   SparseOperator(Backend &backend, Csr matrix);
 
+  /// The vendor's CSR is faster for one vector, but rounds that otherwise than ours does each of several.
+  void allow_vendor();
+
   void multiply(InputVectors x, OutputVectors y) const;
 
   [[nodiscard]] SparseOperator transposed() const;

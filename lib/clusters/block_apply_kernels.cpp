@@ -1,8 +1,13 @@
-// A map reads every block once. Up to three components share each read; further ones find the block in the cache.
+// A map reads every block once. Without tensor cores, up to three components share each read, and further ones find
+// the block in the cache.
 
 #include "clusters/clusters.hpp"
 #include "instructions/quads.hpp"
 #include "runtime/bundles.hpp"
+
+#ifdef RBFMAP_GPU_BUILD
+#include "clusters/tensor_blocks.hpp"
+#endif
 
 namespace rbfmap::kernels
 {
@@ -75,8 +80,7 @@ struct Forward : PatchWork<Entry> {
       for (int j = 4 * lane; j < stride; j += 16) {
         const Quad weights = load_quad(entries + j);
         for (int c = 0; c < Bundle; ++c) {
-          const Quad field = load_quad(values + c * stride + j);
-          totals[c] += weights[0] * field[0] + weights[1] * field[1] + weights[2] * field[2] + weights[3] * field[3];
+          add_products(totals[c], weights, load_quad(values + c * stride + j));
         }
       }
       for (int c = 0; c < Bundle; ++c) {
@@ -97,7 +101,7 @@ struct Forward : PatchWork<Entry> {
         }
       }
       for (int c = 0; c < Bundle; ++c) {
-        to[Index{row} * components + c] = (totals[c][0] + totals[c][2]) + (totals[c][1] + totals[c][3]);
+        to[Index{row} * components + c] = total_of(totals[c]);
       }
     }
 #endif
@@ -203,14 +207,30 @@ void launch(const Executor &exec, const char *label, const ClusterSet &set, Batc
 
 } // namespace
 
-void Blocks::apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots, int components)
+void Blocks::apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots, int components,
+                   const Judging &judging)
 {
+#ifdef RBFMAP_GPU_BUILD
+  if (apply_on_tensor_cores<TensorForward>(backend_, exec_, "apply blocks", set, batch, components, at_centres,
+                                           at_slots, Judge(judging, set.size))) {
+    return;
+  }
+#endif
   launch<Forward>(exec_, "apply blocks", set, batch, components, at_centres, at_slots);
+  if (judging.spectra != nullptr) {
+    judge(set, batch, judging, at_centres, components);
+  }
 }
 
 void Blocks::apply_transposed(const ClusterSet &set, Batch batch, const Vertex *slot_sites, const double *at_sites,
                               double *parts, int components)
 {
+#ifdef RBFMAP_GPU_BUILD
+  if (apply_on_tensor_cores<TensorBackward>(backend_, exec_, "apply blocks transposed", set, batch, components,
+                                            slot_sites, at_sites, parts)) {
+    return;
+  }
+#endif
   launch<Backward>(exec_, "apply blocks transposed", set, batch, components, slot_sites, at_sites, parts);
 }
 

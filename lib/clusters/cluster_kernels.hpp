@@ -3,6 +3,7 @@
 #include "algebra/global_kernels.hpp"
 #include "basis/basis.hpp"
 #include "clusters/chart.hpp"
+#include "clusters/spectra.hpp"
 #include "runtime/field_kernels.hpp"
 #include "spatial/edges.hpp"
 #include "spatial/tree_kernels.hpp"
@@ -76,6 +77,12 @@ struct Patch {
   Vertex first_row;
   int rows;
 };
+
+/// Whether a patch is the first of its cluster.
+RBFMAP_INLINE bool is_first(const Patch *patches, Index number)
+{
+  return number == 0 || patches[number - 1].cluster != patches[number].cluster;
+}
 
 /// The largest absolute row sums of a cluster's block, before any limit.
 struct Amplification {
@@ -258,8 +265,10 @@ public:
   /// Raises the clusters' amplifications, and writes the blocks unless the batch has no place for them.
   virtual void solve(const ClusterSet &set, const ClusterInputs &inputs, Batch batch) = 0;
 
-  virtual void apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots,
-                     int components) = 0;
+  virtual Spectra find_spectra(const ClusterSet &set, Points centres, bool is_fine) = 0;
+
+  virtual void apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots, int components,
+                     const Judging &judging) = 0;
 
   /// Writes each patch's part of the result, in the order of `list_patch_centres`.
   virtual void apply_transposed(const ClusterSet &set, Batch batch, const Vertex *slot_sites, const double *at_sites,

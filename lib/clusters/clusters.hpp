@@ -43,11 +43,17 @@ public:
   void solve(const ClusterSet &set, const ClusterInputs &inputs, Batch batch) override;
 
   // block_apply_kernels.cpp
-  void apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots, int components) override;
+  void apply(const ClusterSet &set, Batch batch, const double *at_centres, double *at_slots, int components,
+             const Judging &judging) override;
   void apply_transposed(const ClusterSet &set, Batch batch, const Vertex *slot_sites, const double *at_sites,
                         double *parts, int components) override;
 
+  // spectrum_kernels.cpp
+  Spectra find_spectra(const ClusterSet &set, Points centres, bool is_fine) override;
+
 private:
+  void judge(const ClusterSet &set, Batch batch, const Judging &judging, const double *field, int components);
+
   // named_solve_kernels.cpp
   void solve_named(const ClusterSet &set, const ClusterInputs &inputs, Batch batch);
 };

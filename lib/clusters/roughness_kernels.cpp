@@ -1,18 +1,12 @@
 #include "clusters/roughness_kernels.hpp"
 #include "instructions/intrinsics.hpp"
+#include "runtime/bundles.hpp"
 #include "runtime/kernels.hpp"
 
 namespace rbfmap::kernels
 {
 namespace
 {
-
-// Doubt begins at these root mean squares of the residual, over the range, and is full at twice as much. A quadratic
-// leaves 0.08 to 0.2 of a jump, and (kR)² / 68 of a wave with the wave number k in a cluster of radius R. On a surface,
-// a quartic leaves 0.03 of a kink, and 0.008 of a decay by e in each cell. In a volume, a cubic leaves 0.06 of a kink.
-constexpr double rough_for_quadratic = 0.03;
-constexpr double rough_for_quartic = 0.012;
-constexpr double rough_for_cubic = 0.025;
 
 // From the first of these ratios between the longest and the shortest distance in a cell, trust falls to 0 at the
 // second. A cube has 1.7, and a mesher's tetrahedra up to 3.
@@ -23,192 +17,83 @@ constexpr double uneven_stretch = 8;
 /// less than that part of its overshoot.
 constexpr double full_say = 1e-3;
 
-constexpr double largest_value = 32767;
+/// How far a peak may rise above the largest value. Beside a jump, the next values are as large, or else they are far
+/// below in one step. So it is what the five largest fall in their other steps.
+struct Largest {
+  static constexpr int kept = 5;
 
-/// Where a cluster's first of so many entries lies. The next ones follow at steps of `threads_abreast`.
-RBFMAP_INLINE Index first_entry(Index cluster, int entries)
-{
-  return cluster / threads_abreast * threads_abreast * entries + cluster % threads_abreast;
-}
+  double top[kept] = {-infinity, -infinity, -infinity, -infinity, -infinity};
 
-/// All three coordinates are terms, so that no linear field is in doubt on any surface. Those of higher degrees run
-/// over the chart's own dimensions: up to degree 4 on a curve or a surface, and 3 in a volume.
-template <bool HasVolumes, bool IsFine>
-struct SpectralTerms {
-  static constexpr int coarse = HasVolumes ? 9 : 6;
-  static constexpr int all = !IsFine ? coarse : HasVolumes ? 19 : 15;
-
-  /// Those that a chart lacks are 0.
-  RBFMAP_KERNEL static void list(int dimensions, Point u, double *values)
+  RBFMAP_KERNEL void add(double value)
   {
-    const double x = u.x;
-    const double y = dimensions > 1 ? u.y : 0;
-    const double z = dimensions > 2 ? u.z : 0;
-    const double xx = x * x;
-    const double yy = y * y;
-    const double low[] = {u.x, u.y, u.z, xx, x * y, yy, x * z, y * z, z * z};
-    const double of_surface[] = {xx * x, xx * y, x * yy, yy * y, xx * xx, xx * x * y, xx * yy, x * y * yy, yy * yy, 0};
-    const double of_volume[] = {xx * x,    xx * y, x * yy,    yy * y,    xx * z,
-                                x * y * z, yy * z, x * z * z, y * z * z, z * z * z};
-    for (int k = 0; k < all; ++k) {
-      values[k] = k < coarse ? low[k] : dimensions > 2 ? of_volume[k - coarse] : of_surface[k - coarse];
+    for (double &place : top) {
+      const double lower = min(value, place);
+      place = max(value, place);
+      value = lower;
     }
   }
-};
 
-template <class Terms>
-struct FindSpectrum {
-  static constexpr int terms = Terms::all;
-
-  const Chart *charts;
-  const Vertex *lists;
-  int size;
-  Points centres;
-  std::int16_t *values;
-  Spectra::Scales *scales;
-
-  RBFMAP_KERNEL void operator()(Index cluster) const
+  [[nodiscard]] RBFMAP_KERNEL double room() const
   {
-    const Chart &chart = charts[cluster];
-    const auto list_terms = [&](int j, double *row) {
-      row[0] = 1;
-      Terms::list(chart.dimensions, chart.local(centres[lists[cluster * size + j]]), row + 1);
-    };
-    double gram[terms + 1][terms + 1] = {};
-    double row[terms + 1];
-    for (int j = 0; j < chart.count; ++j) {
-      list_terms(j, row);
-      for (int k = 0; k <= terms; ++k) {
-        for (int l = 0; l <= k; ++l) {
-          gram[k][l] += row[k] * row[l];
-        }
-      }
-    }
-
-    // Cholesky's factor, with the reciprocals on the diagonal. It leaves out what depends on earlier terms, and higher
-    // terms once they would take more than three fifths of the centres.
-    int kept = 0;
-    int kept_coarse = 0;
-    for (int k = 0; k <= terms; ++k) {
-      double rest = gram[k][k];
-      for (int l = 0; l < k; ++l) {
-        for (int m = 0; m < l; ++m) {
-          gram[k][l] -= gram[k][m] * gram[l][m];
-        }
-        gram[k][l] *= gram[l][l];
-        rest -= gram[k][l] * gram[k][l];
-      }
-      const bool is_kept = rest > 1e-9 * gram[k][k] && rest > 1e-30 && (k <= 3 || 5 * (kept + 1) <= 3 * chart.count);
-      gram[k][k] = is_kept ? 1 / std::sqrt(rest) : 0;
-      kept += is_kept ? 1 : 0;
-      kept_coarse = k <= Terms::coarse ? kept : kept_coarse;
-    }
-    for (int j = 0; j < size; ++j) {
-      list_terms(j, row);
-      for (int k = 0; k <= terms; ++k) {
-        for (int l = 0; l < k; ++l) {
-          row[k] -= gram[k][l] * row[l];
-        }
-        row[k] *= gram[k][k];
-      }
-      for (int k = 0; k < terms; ++k) {
-        const double value = j < chart.count ? std::rint(largest_value * clamp(row[k + 1], -1, 1)) : 0;
-        values[first_entry(cluster, size * terms) + (j * terms + k) * threads_abreast] =
-            static_cast<std::int16_t>(value);
-      }
-    }
-    const auto scale = [&](int taken, double rough) {
-      return static_cast<float>(chart.count > taken ? 1 / ((chart.count - taken) * rough * rough) : 0);
-    };
-    scales[cluster] = {scale(kept_coarse, rough_for_quadratic),
-                       scale(kept, chart.dimensions > 2 ? rough_for_cubic : rough_for_quartic)};
-  }
-};
-
-template <class Terms>
-struct JudgeField {
-  const Vertex *lists;
-  int size;
-  const std::int16_t *values;
-  const Spectra::Scales *scales;
-  const double *field;
-  int components;
-  Verdict *verdicts;
-
-  RBFMAP_KERNEL void operator()(Index task) const
-  {
-    const Index cluster = task / components;
-    const double *own = field + task % components;
-    const Vertex *list = lists + cluster * size;
-    const std::int16_t *spectrum = values + first_entry(cluster, size * Terms::all);
-    // The list repeats its last centre to its end, and counted from that one's value, the repeats add nothing.
-    const double last = own[Index{list[size - 1]} * components];
-    double low = last;
-    double high = last;
-    double sum = 0;
-    double squares = 0;
-    double parts[Terms::all] = {};
-    int count = 1;
-    RBFMAP_GPU_UNROLL(4)
-    for (int j = 0; j < size; ++j) {
-      const double value = own[Index{list[j]} * components];
-      const double difference = value - last;
-      count += list[j] != list[size - 1] ? 1 : 0;
-      low = min(low, value);
-      high = max(high, value);
-      sum += difference;
-      squares += difference * difference;
-      for (int k = 0; k < Terms::all; ++k) {
-        parts[k] += spectrum[(j * Terms::all + k) * threads_abreast] * difference;
-      }
-    }
-    double residual = squares - sum * sum / count;
-    const auto doubt = [&](int first, int end, float scale) {
-      for (int k = first; k < end; ++k) {
-        residual -= parts[k] * parts[k] * (1 / (largest_value * largest_value));
-      }
-      const double range = (high - low) * (high - low);
-      return scale * residual > range ? static_cast<float>(min(std::sqrt(scale * residual / range) - 1, 1.0)) : 0.0F;
-    };
-    const float coarse = doubt(0, Terms::coarse, scales[cluster].coarse);
-    const auto room = [&](double sign) {
-      return coarse > 0 ? (room_of_peak(own, list, count, sign) + (1 - coarse) * (high - low)) / coarse : infinity;
-    };
-    verdicts[task] = {
-        low, high, low - room(-1), high + room(1), coarse, doubt(Terms::coarse, Terms::all, scales[cluster].fine)};
-  }
-
-  /// How far a peak may rise above the largest value. Beside a jump, the next values are as large, or else they are far
-  /// below in one step. So it is what the five largest fall in their other steps.
-  [[nodiscard]] RBFMAP_KERNEL double room_of_peak(const double *own, const Vertex *list, int count, double sign) const
-  {
-    constexpr int kept = 5;
-    double top[kept] = {-infinity, -infinity, -infinity, -infinity, -infinity};
-    for (int j = 0; j < count; ++j) {
-      double value = sign * own[Index{list[j]} * components];
-      for (double &place : top) {
-        const double lower = min(value, place);
-        place = max(value, place);
-        value = lower;
-      }
-    }
     double step = 0;
     for (int k = 1; k < kept; ++k) {
       step = max(step, top[k - 1] - top[k]);
     }
-    return count >= kept ? top[0] - top[kept - 1] - step : 0;
+    return top[kept - 1] > -infinity ? top[0] - top[kept - 1] - step : 0;
   }
 };
 
-template <class Use>
-void with_terms(const Spectra &spectra, const Use &use)
-{
-  if (spectra.has_volumes) {
-    spectra.is_fine ? use(SpectralTerms<true, true>{}) : use(SpectralTerms<true, false>{});
-  } else {
-    spectra.is_fine ? use(SpectralTerms<false, true>{}) : use(SpectralTerms<false, false>{});
+struct LimitResults {
+  SiteClusters sites;
+  Verdicts verdicts;
+  int components;
+  double *results;
+  double *doubts;
+
+  /// Of many components, a thread takes so many.
+  static constexpr int run = 8;
+
+  RBFMAP_KERNEL void operator()(Index site, int part) const
+  {
+    const int end = min((part + 1) * run, components);
+    int has_doubt = verdicts.has_doubt == nullptr ? 1 : 0;
+    for (Vertex k = sites.offsets[site]; k < sites.offsets[site + 1] && verdicts.has_doubt != nullptr; ++k) {
+      const std::uint8_t *flags = verdicts.has_doubt + Index{sites.clusters[k].cluster} * components;
+      RBFMAP_GPU_UNROLL()
+      for (int c = 0; c < run; ++c) {
+        has_doubt |= part * run + c < end ? flags[part * run + c] : 0;
+      }
+    }
+    for (int c = part * run; c < end && has_doubt != 0; ++c) {
+      limit(site, c);
+    }
   }
-}
+
+  RBFMAP_KERNEL void limit(Index site, int c) const
+  {
+    Verdict all{infinity, -infinity, -infinity, infinity, 0, 0};
+    for (Vertex k = sites.offsets[site]; k < sites.offsets[site + 1]; ++k) {
+      const auto [cluster, say] = sites.clusters[k];
+      const Verdict own = verdicts.all[Index{cluster} * components + c];
+      const double faded = (1 - say) * (own.high - own.low);
+      const double slack = say == 1 ? 0 : say > 0 ? faded / say : infinity;
+      all = {min(all.low, own.low + faded),
+             max(all.high, own.high - faded),
+             max(all.trough, own.trough - slack),
+             min(all.peak, own.peak + slack),
+             max(all.coarse_doubt, say * own.coarse_doubt),
+             max(all.fine_doubt, say * own.fine_doubt)};
+    }
+    if (all.coarse_doubt > 0) {
+      double &value = results[Index{sites.order[site]} * components + c];
+      const double limited = clamp(value, min(all.low, all.trough), max(all.high, all.peak));
+      value = limited + (1 - all.coarse_doubt) * (value - limited);
+    }
+    if (doubts != nullptr) {
+      doubts[Index{sites.order[site]} * components + c] = all.fine_doubt;
+    }
+  }
+};
 
 class Roughness final : public On<RoughnessKernels>
 {
@@ -226,62 +111,39 @@ public:
     });
   }
 
-  Spectra find_spectra(const ClusterSet &set, Points centres, bool is_fine) override
+  void leave_room(const ClusterSet &set, const double *field, int components, Verdicts verdicts) override
   {
-    const Chart *charts = set.charts.data();
-    const Range1D clusters = Range1D(set.charts.size()).costing(100 * Index{set.size});
-    const auto dimensions = [=] RBFMAP_KERNEL(Index i) { return int{charts[i].dimensions}; };
-    Spectra spectra{parallel_reduce(exec_, "find volumes", clusters.costing(5), 0, dimensions, Max{}) == 3, is_fine};
-    with_terms(spectra, [&]<class Terms>(Terms) {
-      parallel_for(exec_, "find spectra", clusters,
-                   FindSpectrum<Terms>{
-                       charts, set.centres.data(), set.size, centres,
-                       spectra.values.reserve(backend_, (clusters.size() + threads_abreast) * set.size * Terms::all),
-                       spectra.scales.reserve(backend_, clusters.size())});
-    });
-    return spectra;
-  }
-
-  void judge(const ClusterSet &set, const Spectra &spectra, const double *field, int components,
-             Verdict *verdicts) override
-  {
-    with_terms(spectra, [&]<class Terms>(Terms) {
-      parallel_for(exec_, "judge fields", Range1D(spectra.scales.size() * components).costing(4 * Index{set.size}),
-                   JudgeField<Terms>{set.centres.data(), set.size, spectra.values.data(), spectra.scales.data(), field,
-                                     components, verdicts});
-    });
-  }
-
-  void limit(SiteClusters sites, const Verdict *verdicts, int components, double *results, double *doubts) override
-  {
-    parallel_for(exec_, "limit results", Range1D(sites.sites).costing(8), [=] RBFMAP_KERNEL(Index site) {
-      for (int c = 0; c < components; ++c) {
-        Verdict all{infinity, -infinity, -infinity, infinity, 0, 0};
-        for (Vertex k = sites.offsets[site]; k < sites.offsets[site + 1]; ++k) {
-          const auto [cluster, say] = sites.clusters[k];
-          const Verdict &own = verdicts[Index{cluster} * components + c];
-          all.coarse_doubt = max(all.coarse_doubt, say * own.coarse_doubt);
-          all.fine_doubt = max(all.fine_doubt, say * own.fine_doubt);
-        }
-        for (Vertex k = sites.offsets[site]; k < sites.offsets[site + 1] && all.coarse_doubt > 0; ++k) {
-          const auto [cluster, say] = sites.clusters[k];
-          const Verdict own = verdicts[Index{cluster} * components + c];
-          const double faded = (1 - say) * (own.high - own.low);
-          all.low = min(all.low, own.low + faded);
-          all.high = max(all.high, own.high - faded);
-          all.trough = say > 0 ? max(all.trough, own.trough - faded / say) : all.trough;
-          all.peak = say > 0 ? min(all.peak, own.peak + faded / say) : all.peak;
-        }
-        if (all.coarse_doubt > 0) {
-          double &value = results[Index{sites.order[site]} * components + c];
-          const double limited = clamp(value, min(all.low, all.trough), max(all.high, all.peak));
-          value = limited + (1 - all.coarse_doubt) * (value - limited);
-        }
-        if (doubts != nullptr) {
-          doubts[Index{sites.order[site]} * components + c] = all.fine_doubt;
-        }
+    const Vertex *lists = set.centres.data();
+    const int size = set.size;
+    const Range1D clusters = Range1D(set.centres.size() / size).costing(20);
+    for_each_value(exec_, "leave room for extrema", clusters, components, [=] RBFMAP_KERNEL(Index cluster, int c) {
+      Verdict &verdict = verdicts.all[cluster * components + c];
+      if (verdicts.has_doubt[cluster * components + c] == 0 || verdict.coarse_doubt == 0) {
+        return;
       }
+      const Vertex *list = lists + cluster * size;
+      Largest highs;
+      Largest lows;
+      RBFMAP_GPU_UNROLL(8)
+      for (int j = 0; j < size; ++j) {
+        const double value = field[Index{list[j]} * components + c];
+        const bool is_repeated = j > 0 && list[j] == list[j - 1];
+        highs.add(is_repeated ? -infinity : value);
+        lows.add(is_repeated ? -infinity : -value);
+      }
+      const double rest = (1 - verdict.coarse_doubt) * (verdict.high - verdict.low);
+      verdict.trough = verdict.low - (lows.room() + rest) / verdict.coarse_doubt;
+      verdict.peak = verdict.high + (highs.room() + rest) / verdict.coarse_doubt;
     });
+  }
+
+  void limit(SiteClusters sites, Verdicts verdicts, int components, double *results, double *doubts) override
+  {
+    if (doubts != nullptr) {
+      backend_.zero(doubts, sites.sites * components * sizeof(double));
+    }
+    for_each_value(exec_, "limit results", Range1D(sites.sites).costing(8), divide_up(components, +LimitResults::run),
+                   LimitResults{sites, verdicts, components, results, doubts});
   }
 
   Buffer<double> find_spacings(const Edges &edges, Points centres) override

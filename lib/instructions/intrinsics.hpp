@@ -22,11 +22,11 @@
 namespace rbfmap
 {
 
-/// So many threads in a row load fastest if their data are interleaved.
+/// A GPU's thread waits for a load only where it uses the value, so a short loop should start so many first.
 #ifdef __CUDACC__
-inline constexpr int threads_abreast = 32;
+inline constexpr int loads_abreast = 4;
 #else
-inline constexpr int threads_abreast = 1;
+inline constexpr int loads_abreast = 1;
 #endif
 
 RBFMAP_INLINE int trailing_zeros(int value)

@@ -5,6 +5,8 @@
 // They are worked on in packs, and nothing within a pack needs a barrier. On a CPU a pack is one vector register. On a
 // GPU it is eight vectors that belong to one warp, so that products run on the tensor cores.
 
+#include "instructions/warps.hpp"
+
 #include <rbfmap/parallel/team.hpp>
 
 // The first unrolls the next loop whole, so that its arrays stay in registers. The second keeps nvcc from unrolling a
@@ -122,18 +124,15 @@ struct Packs {
 
   __device__ static void add_product(Lanes y, int rows, double factor, Shared a, Lanes x, int columns)
   {
-    // The layout of the instruction: a thread holds one entry of a, one of x, and two of y.
-    const int group = thread() / 4;
-    const int member = thread() % 4;
+    const int group = warp::group();
+    const int member = warp::member();
     for (int first = 0; first < rows; first += 8) {
       const int row = first + (first + 8 <= rows ? group : group % 4);
       double sums[2] = {};
 #if __CUDA_ARCH__ >= 800
 #pragma unroll 4
       for (int k = 0; k < columns; k += 4) {
-        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-            : "+d"(sums[0]), "+d"(sums[1])
-            : "d"(a(row, k + member)), "d"(x[k + member][group]));
+        warp::add_product(sums[0], sums[1], a(row, k + member), x[k + member][group]);
       }
 #else
       for (int k = 0; k < columns; ++k) {

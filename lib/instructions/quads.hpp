@@ -1,6 +1,6 @@
 #pragma once
 
-// Four consecutive entries of a block, as doubles. They take one load, whether the block holds floats or doubles.
+// Four consecutive entries of a block, as doubles. They take one load, whatever type the block holds.
 
 #include "instructions/intrinsics.hpp"
 
@@ -10,27 +10,52 @@ namespace rbfmap::kernels
 {
 
 #ifdef RBFMAP_GPU_BUILD
-struct alignas(16) Quad {
-  double entries[4];
+/// Entries as they lie in memory.
+template <class Entry, int Count>
+struct alignas(min<int>(Count * sizeof(Entry), 16)) Stored {
+  Entry entries[Count];
 
-  RBFMAP_KERNEL double operator[](int k) const { return entries[k]; }
+  RBFMAP_KERNEL static Stored load(const Entry *from) { return *reinterpret_cast<const Stored *>(from); }
+
+  RBFMAP_KERNEL Entry operator[](int k) const { return entries[k]; }
+  RBFMAP_KERNEL Entry &operator[](int k) { return entries[k]; }
 };
+
+using Quad = Stored<double, 4>;
+
+/// Of the entries of some quads.
+using QuadSum = double;
+
+RBFMAP_INLINE Quad operator*(const Quad &a, const Quad &b)
+{
+  return {{a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]}};
+}
 
 RBFMAP_INLINE void add_scaled(Quad &sum, double factor, const Quad &quad)
 {
   for (int k = 0; k < 4; ++k) {
-    sum.entries[k] += factor * quad[k];
+    sum[k] += factor * quad[k];
   }
+}
+
+RBFMAP_INLINE void add_products(QuadSum &sum, const Quad &a, const Quad &b)
+{
+  for (int k = 0; k < 4; ++k) {
+    sum = fma(a[k], b[k], sum);
+  }
+}
+
+RBFMAP_INLINE double total_of(QuadSum sum)
+{
+  return sum;
 }
 
 template <class Entry>
 RBFMAP_INLINE Quad load_quad(const Entry *from)
 {
-  struct alignas(16) Stored {
-    Entry entries[4];
-  };
-  const Stored stored = *reinterpret_cast<const Stored *>(from);
-  return {{stored.entries[0], stored.entries[1], stored.entries[2], stored.entries[3]}};
+  const auto stored = Stored<Entry, 4>::load(from);
+  const auto wide = [&](int k) { return static_cast<double>(stored[k]); };
+  return {{wide(0), wide(1), wide(2), wide(3)}};
 }
 
 /// For whole sectors that are read once, and should not push the fields out of the cache.
@@ -51,11 +76,33 @@ RBFMAP_INLINE Quad stream_quad(const double *from)
 #else
 // An alias declaration would drop the attribute.
 typedef double Quad __attribute__((vector_size(32)));
+using QuadSum = Quad;
+
+inline void add_scaled(Quad &sum, double factor, const Quad &quad)
+{
+  sum += factor * quad;
+}
+
+inline void add_products(QuadSum &sum, const Quad &a, const Quad &b)
+{
+  sum += a * b;
+}
+
+inline double total_of(const QuadSum &sum)
+{
+  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
 
 template <class Entry>
 inline Quad load_quad(const Entry *from)
 {
   return Quad{from[0], from[1], from[2], from[3]};
+}
+
+inline Quad load_quad(const std::int16_t *from)
+{
+  typedef std::int32_t Integers __attribute__((vector_size(16)));
+  return __builtin_convertvector(Integers{from[0], from[1], from[2], from[3]}, Quad);
 }
 
 inline void store_quad(double *to, const Quad &quad)

@@ -210,8 +210,7 @@ struct Tiles {
   /// Over the threads that share a row.
   __device__ static Value total(Value part)
   {
-    part += __shfl_xor_sync(~0U, part, 1);
-    return part + __shfl_xor_sync(~0U, part, 2);
+    return warp::over_group(part, Sum{});
   }
 
   /// Over the rows.
@@ -238,9 +237,7 @@ struct Tiles {
     double second = held == 2 ? y.entries[held - 1] : 0;
 #pragma unroll
     for (int h = 0; h < x.held; ++h) {
-      asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-          : "+d"(y.entries[0]), "+d"(second)
-          : "d"(x.entries[h]), "d"(factor(x.column(h), row() * held / 2)));
+      warp::add_product(y.entries[0], second, x.entries[h], factor(x.column(h), row() * held / 2));
     }
     y.entries[held - 1] = held == 2 ? second : y.entries[0];
 #else

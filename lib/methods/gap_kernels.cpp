@@ -1,6 +1,7 @@
 #include "methods/gap_kernels.hpp"
 #include "base/hash.hpp"
 #include "instructions/intrinsics.hpp"
+#include "runtime/bundles.hpp"
 #include "runtime/select.hpp"
 
 #include <cstring>
@@ -32,38 +33,11 @@ RBFMAP_INLINE std::uint32_t scrambled(Point point)
   return hash;
 }
 
-/// A team adds up one column times one component over a run of items. Without columns, it adds up such sums.
+/// A team adds up three columns times some components over a run of items. Its threads take the components side by
+/// side, and the items in strands whose number is the same for any field.
 struct AddRun {
-  Columns columns;
-  const double *values;
-  Index count;
-  Index run;
-  int sums; ///< one per column and component
-  double *totals;
-
-  RBFMAP_KERNEL void operator()(Team &team) const
-  {
-    const Index first = team.index() / sums * run;
-    const Index sum = team.index() % sums;
-    const auto items = static_cast<int>(min(run, count - first));
-    double total = 0;
-    if (columns.points.data == nullptr) {
-      total = team.sum(items, [&](int i) { return values[(first + i) * sums + sum]; });
-    } else {
-      const double *factors = columns.points.axis(static_cast<int>(sum % columns.count)) + first;
-      const Index step = sums / columns.count;
-      const Index component = sum / columns.count;
-      total = values == nullptr
-                  ? team.sum(items, [&](int i) { return factors[i]; })
-                  : team.sum(items, [&](int i) { return factors[i] * values[(first + i) * step + component]; });
-    }
-    team.single([&] { totals[team.index()] = total; });
-  }
-};
-
-/// The same for the three columns of images together, so that the points are read once.
-struct AddImageRun {
-  static constexpr int threads = 256;
+  static constexpr int strands = 32;
+  static constexpr int most_components = 8;
 
   Columns columns;
   const double *values;
@@ -71,22 +45,35 @@ struct AddImageRun {
   int components;
   double *totals;
 
+  [[nodiscard]] RBFMAP_KERNEL int parts() const { return divide_up(components, +most_components); }
+
   RBFMAP_KERNEL void operator()(Team &team) const
   {
-    const Index first = team.index() / components * run;
-    const Index end = min(first + run, columns.points.size);
-    Point sum;
-    RBFMAP_GPU_UNROLL(4)
-    for (Index i = first + team.rank(); i < end; i += team.size()) {
-      sum = sum + values[i * components + team.index() % components] * columns.affine(columns.points[i]);
-    }
-    auto *parts = team.scratch<Point>(threads);
-    parts[team.rank()] = sum;
+    const int first = static_cast<int>(team.index() % parts()) * most_components;
+    const int width = min(components - first, +most_components);
+    const int column = 3 * static_cast<int>(team.index() / parts() % (columns.count / 3));
+    const Index number = team.index() / parts() / (columns.count / 3);
+    const Points points{columns.points.axis(column), columns.points.size, columns.points.stride};
+    const Index end = min((number + 1) * run, points.size);
+    auto *sums = team.scratch<Point>(strands * width);
+    team.for_each(strands * width, [&](int task) {
+      Point sum;
+      RBFMAP_GPU_UNROLL(8)
+      for (Index i = number * run + task / width; i < end; i += strands) {
+        const Point row = columns.are_images ? columns.affine(points[i]) : points[i];
+        const double value = values != nullptr ? values[i * components + first + task % width] : 1;
+        sum = sum + value * row;
+      }
+      sums[task] = sum;
+    });
     team.barrier();
-    for (int axis = 0; axis < 3 && team.rank() < 32; ++axis) {
-      const double total = team.sum(team.size(), [&](int k) { return along(parts[k], axis); });
-      team.single([&] { totals[3 * team.index() + axis] = total; });
-    }
+    team.for_each(3 * width, [&](int task) {
+      double total = 0;
+      for (int strand = 0; strand < strands; ++strand) {
+        total += along(sums[strand * width + task / 3], task % 3);
+      }
+      totals[(number * components + first + task / 3) * columns.count + column + task % 3] = total;
+    });
   }
 };
 
@@ -153,26 +140,23 @@ public:
     const Index runs = divide_up(columns.points.size, run);
     const int count = columns.count * components;
     double *parts = workspace.reserve(backend_, runs * count);
-    if (columns.are_images) {
-      constexpr int threads = AddImageRun::threads;
-      parallel_for(exec_, "add runs", TeamRange{runs * components, ScratchSize{}.add<Point>(threads), threads, 3 * run},
-                   AddImageRun{columns, field, run, components, parts});
-    } else {
-      parallel_for(exec_, "add runs", TeamRange{runs * count, {}, 32, run},
-                   AddRun{columns, field, columns.points.size, run, count, parts});
-    }
-    parallel_for(exec_, "add up runs", TeamRange{count, {}, 32, runs}, AddRun{{}, parts, runs, runs, count, sums});
+    const AddRun add{columns, field, run, components, parts};
+    const int threads = AddRun::strands * min(components, +AddRun::most_components);
+    const Index teams = runs * (columns.count / 3) * add.parts();
+    parallel_for(exec_, "add runs", TeamRange{teams, ScratchSize{}.add<Point>(threads), threads, 3 * run}, add);
+    parallel_for(exec_, "add up runs", TeamRange{count, {}, 32, runs}, [=] RBFMAP_KERNEL(Team & team) {
+      const double total = team.sum(static_cast<int>(runs), [&](Index k) { return parts[k * count + team.index()]; });
+      team.single([&] { sums[team.index()] = total; });
+    });
   }
 
   void add_product(const Columns &columns, const double *sums, double *field, int components) override
   {
-    parallel_for(exec_, "add gap term", Range1D(columns.points.size).costing(2 * components),
-                 [=] RBFMAP_KERNEL(Index i) {
-                   const Point row = columns.are_images ? columns.affine(columns.points[i]) : columns.points[i];
-                   for (int c = 0; c < components; ++c) {
+    for_each_value(exec_, "add gap term", Range1D(columns.points.size).costing(2), components,
+                   [=] RBFMAP_KERNEL(Index i, int c) {
+                     const Point row = columns.are_images ? columns.affine(columns.points[i]) : columns.points[i];
                      field[i * components + c] += dot(row, {sums[3 * c], sums[3 * c + 1], sums[3 * c + 2]});
-                   }
-                 });
+                   });
   }
 };
 

@@ -28,7 +28,7 @@ struct Columns {
   Points points{};
   bool are_images = false;
   Affine affine{};
-  int count = 3; ///< more may follow those of the points, for `multiply_transposed`
+  int count = 3; ///< more threes may follow those of the points, for `multiply_transposed`
 };
 
 /// Of a vector per site.

@@ -26,13 +26,13 @@ Buffer<double> Limiter::doubt_cells(const Edges &edges, Points centres, const Bu
     kernels.judge_cells(sets_[k].set(), edges, centres, spacings.data(), verdicts.data() + firsts_[k]);
   }
   Buffer<double> doubts(backend_, of_sites_.sites);
-  kernels.limit(of_sites_, verdicts.data(), 1, nullptr, doubts.data());
+  kernels.limit(of_sites_, {verdicts.data()}, 1, nullptr, doubts.data());
   if (!aloft.empty()) {
     for (std::size_t k = 0; k < sets_.size(); ++k) {
       kernels.judge_depths(sets_[k].set(), edges, verdicts.data() + firsts_[k]);
     }
     const Buffer<double> deep(backend_, of_sites_.sites);
-    kernels.limit(of_sites_, verdicts.data(), 1, nullptr, deep.data());
+    kernels.limit(of_sites_, {verdicts.data()}, 1, nullptr, deep.data());
     kernels.raise_doubts(deep.data(), aloft.data(), doubts);
   }
   return doubts;
@@ -41,17 +41,23 @@ Buffer<double> Limiter::doubt_cells(const Edges &edges, Points centres, const Bu
 void Limiter::prepare(Points centres, bool is_fine)
 {
   for (const ClusterBlocks &blocks : sets_) {
-    spectra_.push_back(backend_.roughness().find_spectra(blocks.set(), centres, is_fine));
+    spectra_.push_back(backend_.blocks().find_spectra(blocks.set(), centres, is_fine));
   }
+}
+
+Judging Limiter::judging(std::size_t set, int components)
+{
+  const Index count = firsts_.back() * components;
+  const Verdicts verdicts{verdicts_.reserve(backend_, count), has_doubt_.reserve(backend_, count)};
+  return {&spectra_[set], verdicts.from(firsts_[set] * components)};
 }
 
 void Limiter::limit(const double *at_centres, double *at_sites, int components, double *doubts)
 {
-  Verdict *verdicts = verdicts_.reserve(backend_, firsts_.back() * components);
   for (std::size_t k = 0; k < sets_.size(); ++k) {
-    backend_.roughness().judge(sets_[k].set(), spectra_[k], at_centres, components, verdicts + firsts_[k] * components);
+    backend_.roughness().leave_room(sets_[k].set(), at_centres, components, judging(k, components).verdicts);
   }
-  backend_.roughness().limit(of_sites_, verdicts, components, at_sites, doubts);
+  backend_.roughness().limit(of_sites_, {verdicts_.data(), has_doubt_.data()}, components, at_sites, doubts);
 }
 
 } // namespace rbfmap

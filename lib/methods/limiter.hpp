@@ -19,7 +19,10 @@ public:
   /// Before `limit`; see `Spectra`.
   void prepare(Points centres, bool is_fine);
 
-  /// `doubts` gets how little the field lets one trust each result, unless it is null.
+  /// What a map is to find out as it applies a set's blocks.
+  Judging judging(std::size_t set, int components);
+
+  /// After such a map. `doubts` gets how little the field lets one trust each result, unless it is null.
   void limit(const double *at_centres, double *at_sites, int components, double *doubts);
 
 private:
@@ -30,6 +33,7 @@ private:
   SiteClusters of_sites_{};
   std::vector<Spectra> spectra_;
   Buffer<Verdict> verdicts_;
+  Flags has_doubt_;
 };
 
 } // namespace rbfmap

@@ -109,10 +109,12 @@ public:
   void apply_around(const Arrive &arrive, const double *at_centres, double *at_sites, int components) override
   {
     double *at_slots = parts_.reserve(backend_, slots_.sites.size() * components);
+    Limiter *limiter = limiter_ && watch_.limits ? &*limiter_ : nullptr;
     const auto run = [&](Stage stage) {
-      for (ClusterBlocks &blocks : sets_) {
-        blocks.for_each_batch(stage, [&](Batch batch) {
-          backend_.blocks().apply(blocks.set(), batch, at_centres, at_slots, components);
+      for (std::size_t k = 0; k < sets_.size(); ++k) {
+        const Judging judging = limiter != nullptr ? limiter->judging(k, components) : Judging{};
+        sets_[k].for_each_batch(stage, [&](Batch batch) {
+          backend_.blocks().apply(sets_[k].set(), batch, at_centres, at_slots, components, judging);
         });
       }
     };
@@ -122,9 +124,9 @@ public:
     }
     run(arrive ? Stage::Late : Stage::All);
     backend_.fields().sum(slots_.by_site, at_slots, at_sites, components, sites_.order.data());
-    if (limiter_ && watch_.limits) {
-      limiter_->limit(at_centres, at_sites, components,
-                      doubts.empty() ? nullptr : doubts.reserve(backend_, shape.rows * components));
+    if (limiter != nullptr) {
+      limiter->limit(at_centres, at_sites, components,
+                     doubts.empty() ? nullptr : doubts.reserve(backend_, shape.rows * components));
     }
   }
 

@@ -47,6 +47,8 @@ struct ExecutorTraits {
   bool stores_costly_functions = false;
   /// Whether a sparse product is faster if neighbouring rows lie side by side.
   bool prefers_ell = false;
+  /// Whether it multiplies tiles of doubles so fast that eight columns cost no more than reading a matrix.
+  bool has_tensor_cores = false;
   /// From so many pairs per point on, a fast sum may beat the exact one. It evaluates some thousand for each point.
   double least_pairs_for_fast_sums = 5000;
 };

@@ -1,6 +1,7 @@
 #include "runtime/field_kernels.hpp"
 #include "base/insertion_sort.hpp"
 #include "instructions/intrinsics.hpp"
+#include "runtime/bundles.hpp"
 #include "runtime/select.hpp"
 
 #include <bit>
@@ -41,9 +42,15 @@ struct GroupSums {
   {
     const double base = Averages && offsets[group] < offsets[group + 1] ? value(offsets[group], c) : 0;
     double total = 0;
-    RBFMAP_GPU_UNROLL(4)
-    for (Index k = offsets[group] + first; k < offsets[group + 1]; k += step) {
-      total += value(k, c) - base;
+    const Index end = offsets[group + 1];
+    for (Index k = offsets[group] + first; k < end; k += Index{loads_abreast} * step) {
+      double terms[loads_abreast];
+      for (int u = 0; u < loads_abreast; ++u) {
+        terms[u] = k + u * step < end ? value(k + u * step, c) : base;
+      }
+      for (const double term : terms) {
+        total += term - base;
+      }
     }
     return total;
   }
@@ -55,12 +62,10 @@ struct GroupSums {
         Averages && count > 0 ? value(offsets[group], c) + total / count : total;
   }
 
-  RBFMAP_KERNEL void operator()(Index group) const
+  RBFMAP_KERNEL void operator()(Index group, int c) const
   {
     if (crowded == nullptr || offsets[group + 1] - offsets[group] <= Groups::crowd) {
-      for (int c = 0; c < components; ++c) {
-        finish(group, c, part(group, c, 0, 1));
-      }
+      finish(group, c, part(group, c, 0, 1));
     }
   }
 };
@@ -87,7 +92,7 @@ void sum_groups(const Executor &exec, const char *label, const Groups &groups, c
 {
   const GroupSums<Averages> sums{
       groups.offsets.data(), groups.members.data(), groups.crowded.data(), places, from, to, components};
-  parallel_for(exec, label, Range1D(groups.size()).costing(3 * scattered), sums);
+  for_each_value(exec, label, Range1D(groups.size()).costing(3 * scattered), components, sums);
   if (!groups.crowded.empty()) {
     const int threads = groups.largest > 16 * Groups::crowd ? 256 : 64;
     parallel_for(exec, label,
@@ -251,24 +256,20 @@ public:
   void gather(const Buffer<Vertex> &indices, const double *from, double *to, int components) override
   {
     const Vertex *source = indices.data();
-    parallel_for(exec_, "gather", Range1D(indices.size()).costing(scattered), [=] RBFMAP_KERNEL(Index i) {
-      const double *item = from + Index{source[i]} * components;
-      for (int c = 0; c < components; ++c) {
-        to[i * components + c] = item[c];
-      }
-    });
+    for_each_value(
+        exec_, "gather", Range1D(indices.size()).costing(scattered), components,
+        [=] RBFMAP_KERNEL(Index i, int c) { to[i * components + c] = from[Index{source[i]} * components + c]; });
   }
 
   void ship(Shipment shipment, const double *from, double *to, int components) override
   {
-    parallel_for(exec_, "ship values", Range1D(shipment.count).costing(4), [=] RBFMAP_KERNEL(Index i) {
-      const Index source = shipment.sources != nullptr ? shipment.sources[i] : i;
-      const Index place = shipment.places != nullptr ? shipment.places[i] : i;
-      const double weight = shipment.weights != nullptr ? shipment.weights[place] : 1;
-      for (int c = 0; c < components; ++c) {
-        to[place * components + c] = source >= 0 ? weight * from[source * components + c] : 0;
-      }
-    });
+    for_each_value(exec_, "ship values", Range1D(shipment.count).costing(4), components,
+                   [=] RBFMAP_KERNEL(Index i, int c) {
+                     const Index source = shipment.sources != nullptr ? shipment.sources[i] : i;
+                     const Index place = shipment.places != nullptr ? shipment.places[i] : i;
+                     const double weight = shipment.weights != nullptr ? shipment.weights[place] : 1;
+                     to[place * components + c] = source >= 0 ? weight * from[source * components + c] : 0;
+                   });
   }
 
   void sum(const Groups &groups, const double *from, double *to, int components, const Vertex *places) override
@@ -286,12 +287,11 @@ public:
   {
     const Vertex *offsets = groups.offsets.data();
     const Vertex *labels = group_of.data();
-    parallel_for(exec_, "share groups", Range1D(group_of.size()).costing(2 * scattered), [=] RBFMAP_KERNEL(Index i) {
-      const Index g = labels[i];
-      for (int c = 0; c < components; ++c) {
-        to[i * components + c] = from[g * components + c] / (offsets[g + 1] - offsets[g]);
-      }
-    });
+    for_each_value(exec_, "share groups", Range1D(group_of.size()).costing(2 * scattered), components,
+                   [=] RBFMAP_KERNEL(Index i, int c) {
+                     const Index g = labels[i];
+                     to[i * components + c] = from[g * components + c] / (offsets[g + 1] - offsets[g]);
+                   });
   }
 
   /// Sums in levels, each a fixed number of times shorter than the last, so that the host need not wait for any.

@@ -35,7 +35,8 @@ def make_grid(kind: int, side: int) -> tuple[NDArray[np.float64], NDArray[np.int
     levels = itertools.product((0, 1), repeat=axes - 2)
     corners = [(*corner, *level) for level in levels for corner in ((0, 0), (1, 0), (1, 1), (0, 1))]
     cells = np.column_stack([numbers[tuple(slice(k, k + side - 1) for k in corner)].ravel() for corner in corners])
-    return np.ascontiguousarray(points), cells[:, PARTS[kind]].reshape(-1, len(PARTS[kind][0]))
+    parts = cells[:, PARTS[kind]].reshape(-1, len(PARTS[kind][0]))
+    return np.ascontiguousarray(points), np.ascontiguousarray(parts)
 
 
 def wave(points: Any) -> Any:

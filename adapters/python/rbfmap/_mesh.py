@@ -142,7 +142,8 @@ class InputMesh:
                 f"The {what} has the shape {cells.shape}. Give a row per cell, or one list and cell_offsets."
             )
         if mesh.cell_offsets is None:
-            offsets = np.arange(len(cells) + 1) * cells.shape[1]
+            offsets = np.arange(len(cells) + 1)
+            offsets *= cells.shape[1]
         else:
             listed = f"list of cell offsets of the {self._label}"
             offsets = _vertex_numbers(wrap(mesh.cell_offsets, listed).on_host(), listed)
@@ -151,7 +152,7 @@ class InputMesh:
             types.size > 0 and (types.dtype.kind not in "iu" or types.min() < 0 or types.max() > 255)
         ):
             raise InvalidInputError(f"The cell types of the {self._label} are not VTK's. Give numbers such as 5 or 9.")
-        each = np.full(max(len(offsets) - 1, 0), types) if types.ndim == 0 else types
+        each = np.full(max(len(offsets) - 1, 0), types, np.uint8) if types.ndim == 0 else types
         return np.require(each, np.uint8, ["C", "A"]), offsets, _vertex_numbers(cells, what)
 
     def _cells(self, constraint: str) -> NDArray[np.int64]:

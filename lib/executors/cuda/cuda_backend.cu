@@ -107,6 +107,10 @@ public:
     }
     const BackendScope entered(*this);
     id_ = own_.id();
+    // GPUs for graphics have the instruction too, but compute doubles 32 or 64 times slower than floats.
+    int slowness = 0;
+    check(cudaDeviceGetAttribute(&slowness, cudaDevAttrSingleToDoublePrecisionPerfRatio, number_), "query the device");
+    has_tensor_cores_ = attributes.ptxVersion >= 80 && slowness <= 4;
     device_ = &Device::get(number_, id_.value_or(0));
     exec_ = cuda_executor();
     kernels_ = kernels::make_all(*this, exec_);
@@ -130,6 +134,7 @@ public:
     return {.is_asynchronous = true,
             .stores_costly_functions = true,
             .prefers_ell = true,
+            .has_tensor_cores = has_tensor_cores_,
             .least_pairs_for_fast_sums = 22000}; // where the maps of suite `crossover` break even, on average
   }
 
@@ -270,6 +275,7 @@ private:
 
   int number_;
   int threads_;
+  bool has_tensor_cores_ = false;
   pid_t process_ = getpid();
   Context caller_;
   Context own_;

@@ -22,7 +22,7 @@ KernelMatrix::KernelMatrix(Backend &backend, const Centres &centres, Basis basis
     const auto entries = static_cast<double>(offsets.read(centres.size()));
     local_ = entries < all / 4;
     if (local_ && should_store(backend, mode, 12 * entries, "the sparse kernel matrix")) {
-      sparse_.emplace(backend, backend.stencils().assemble(basis, centres.tree(), std::move(offsets)));
+      sparse_.emplace(backend, backend.stencils().assemble(basis, centres.tree(), std::move(offsets))).allow_vendor();
     }
   }
   // Reading a stored entry beats computing it only for logarithms and exponentials, and only on a GPU. The benchmark's

@@ -57,7 +57,8 @@ Preconditioner::Preconditioner(Backend &backend, const Centres &centres, const S
   ClusterSummary unused;
   Hybrid rows = build_stencils(backend, centres.tree(), inputs, {size, earlier}, unused);
   backend.stencils().normalise(rows, inputs, earlier);
-  transposed_factor_ = factor_.emplace(backend, std::move(rows)).transposed();
+  factor_.emplace(backend, std::move(rows)).allow_vendor();
+  transposed_factor_.emplace(factor_->transposed()).allow_vendor();
 }
 
 void Preconditioner::apply(Matrix residual, Matrix result)
