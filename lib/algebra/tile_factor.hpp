@@ -51,7 +51,7 @@ public:
       AnyTeam::barrier();
       Pack::for_each((j + 1) * tile_size, tiles * tile_size, [&](int row) {
         Tile solved{};
-        Ops::add_product(solved, Ops::load(tile(row / tile_size, j), row), transpose(Square{tile(j, j)}));
+        Ops::add_product(solved, Ops::load(tile(row / tile_size, j), row), transpose(Lower{{tile(j, j)}}));
         solved.each([&](int c, auto &entry) { entry = kept_[j * tile_size + c] ? entry : Ops::all(0); });
         Ops::store(tile(row / tile_size, j), row, solved);
       });
@@ -67,7 +67,7 @@ public:
       Tile rest = x[j];
       for_each_tile(j, [&](int k) { Ops::add_product(rest, -x[k], transpose(Square{tile(j, k)})); });
       Tile solved{};
-      Ops::add_product(solved, rest, transpose(Square{tile(j, j)}));
+      Ops::add_product(solved, rest, transpose(Lower{{tile(j, j)}}));
       x.set(j, solved);
     });
   }
@@ -82,7 +82,7 @@ public:
       Tile rest = x[j];
       for_each_tile(done, [&](int k) { Ops::add_product(rest, -x[last - k], Square{tile(last - k, j)}); });
       Tile solved{};
-      Ops::add_product(solved, rest, Square{tile(j, j)});
+      Ops::add_product(solved, rest, Lower{{tile(j, j)}});
       x.set(j, solved);
     });
   }

@@ -13,6 +13,10 @@ namespace rbfmap::kernels
 /// of 10,000 vertices grows by a fifth. At 0.75, there are a third more clusters.
 inline constexpr double ball_radius = 0.88;
 
+/// A site does without a cluster whose weight is below this part of its largest. That saves a third of the rows, and
+/// the errors on the benchmark's meshes grow by 4% at most.
+inline constexpr double slight_weight = 0.08;
+
 /// A site's distance from its anchor counts up to this part of the distance to the cluster's farthest centre. Within an
 /// even mesh it is at most 0.7 spacings, or 0.2. Sites outside the mesh must still find room in a ball.
 inline constexpr double longest_detour = 0.3;
@@ -62,16 +66,46 @@ struct Membership {
     return first_visits != nullptr ? first_visits[cluster * size] : cluster * size;
   }
 
+  [[nodiscard]] RBFMAP_KERNEL Index entry_of(Index visit) const
+  {
+    return first_visits != nullptr ? find_owner(first_visits, entries, visit) : visit;
+  }
+
+  /// Where a visit's sites lie among the members.
+  [[nodiscard]] RBFMAP_KERNEL Index first_member(Index visit, Index entry) const
+  {
+    return offsets[lists[entry]] + (first_visits != nullptr ? visit - first_visits[entry] : 0) * Anchors::run;
+  }
+
+  /// There must be anchors.
+  [[nodiscard]] RBFMAP_KERNEL Index count_sites(Index visit) const
+  {
+    const Index entry = entry_of(visit);
+    return is_repeated(entry) ? 0 : min<Index>(offsets[lists[entry] + 1] - first_member(visit, entry), +Anchors::run);
+  }
+
+  /// Whether it lies after the last centre of its cluster.
+  [[nodiscard]] RBFMAP_KERNEL bool is_repeated(Index entry) const
+  {
+    return entry - cluster_of(entry) * size >= charts[cluster_of(entry)].count;
+  }
+
+  /// A division of 32 bits is several times quicker.
+  [[nodiscard]] RBFMAP_KERNEL Index cluster_of(Index entry) const
+  {
+    return entry <= UINT32_MAX ? static_cast<std::uint32_t>(entry) / static_cast<std::uint32_t>(size) : entry / size;
+  }
+
   /// Calls `visitor(cluster, site, place)`. A cluster's visits are consecutive.
   template <class Visitor>
   RBFMAP_KERNEL void visit(Index number, const Visitor &visitor) const
   {
-    const Index entry = first_visits != nullptr ? find_owner(first_visits, entries, number) : number;
-    const Index cluster = entry / size;
-    const Chart &chart = charts[cluster];
-    if (entry - cluster * size >= chart.count) {
+    const Index entry = entry_of(number);
+    if (is_repeated(entry)) {
       return;
     }
+    const Index cluster = cluster_of(entry);
+    const Chart &chart = charts[cluster];
     const Vertex centre = lists[entry];
     const Point anchor = chart.local(centres[centre]);
     if (offsets == nullptr) {
@@ -83,7 +117,7 @@ struct Membership {
       const Point other = chart.local(centres[opposites[centre]]);
       is_spanned = 2 * chart.length_of(chart.foot(other) - other) < chart.length_of(other - anchor);
     }
-    const Index begin = offsets[centre] + (first_visits != nullptr ? number - first_visits[entry] : 0) * Anchors::run;
+    const Index begin = first_member(number, entry);
     for (Index k = begin; k < min<Index>(offsets[centre + 1], begin + Anchors::run); ++k) {
       const Point foot = chart.foot(chart.local(sites[members[k]]));
       const double distance = chart.per_radius * length(foot - chart.middle);
@@ -96,8 +130,9 @@ struct Membership {
 static inline Buffer<Index> number_runs(Backend &backend, const Executor &exec, Membership all)
 {
   return prefix_sums<Index>(backend, exec, all.entries, [=] RBFMAP_KERNEL(Index entry) {
-    const bool is_used = entry % all.size < all.charts[entry / all.size].count;
-    return is_used ? divide_up(all.offsets[all.lists[entry] + 1] - all.offsets[all.lists[entry]], +Anchors::run) : 0;
+    return !all.is_repeated(entry)
+               ? divide_up(all.offsets[all.lists[entry] + 1] - all.offsets[all.lists[entry]], +Anchors::run)
+               : 0;
   });
 }
 

@@ -38,37 +38,45 @@ Slots Clusters::find_slots(const Cover &cover, Points centres, Points sites, con
 {
   const Visits visits(backend_, exec_, cover, centres, sites, &anchors);
   const Membership membership = visits.membership;
-  const Buffer<Vertex> count_buffer(backend_, visits.range.size());
-  Vertex *counts = count_buffer.data();
-  parallel_for(exec_, "count slots", visits.range, [=] RBFMAP_KERNEL(Index visit) {
-    Vertex count = 0;
-    membership.visit(visit, [&](Index, Vertex, Place place) { count += place.has_weight() ? 1 : 0; });
-    counts[visit] = count;
-  });
-  const auto count_of = [=] RBFMAP_KERNEL(Index i) { return Index{counts[i]}; };
-  const Index total = parallel_reduce(exec_, "total slots", Range1D(count_buffer.size()), Index{0}, count_of, Sum{});
+  const auto count_of = [=] RBFMAP_KERNEL(Index visit) { return membership.count_sites(visit); };
+  const Index total = parallel_reduce(exec_, "total sites", visits.range.costing(5), Index{0}, count_of, Sum{});
   if (2 * max(total, cover.centres.size()) >= std::numeric_limits<Vertex>::max()) {
     throw Error(ErrorCode::InvalidInput, "The clusters hold more than a billion vertices in all, which is the limit. "
                                          "Map the meshes in parts, or lower relative-overlap.");
   }
 
-  const Buffer<Vertex> sums = prefix_sums<Vertex>(backend_, exec_, count_buffer.size(), count_of);
-  Slots slots{{backend_, cover.charts.size() + 1}, {backend_, total}, {backend_, total}, {}, {backend_, sites.size}};
+  // Each site that a cluster's centres anchor is a candidate.
+  const Buffer<Vertex> visit_sums = prefix_sums<Vertex>(backend_, exec_, visits.range.size(), count_of);
+  const Buffer<Vertex> site_buffer(backend_, total);
+  const Buffer<double> weight_buffer(backend_, total);
+  const auto largest_buffer = Buffer<double>::zeros(backend_, sites.size);
+  const Vertex *first_candidates = visit_sums.data();
+  Vertex *candidates = site_buffer.data();
+  double *offered = weight_buffer.data();
+  double *largest = largest_buffer.data();
+  parallel_for(exec_, "weigh sites", visits.range, [=] RBFMAP_KERNEL(Index visit) {
+    Vertex next = first_candidates[visit];
+    membership.visit(visit, [&](Index, Vertex site, Place place) {
+      candidates[next] = site;
+      offered[next] = place.has_weight() ? place.weight() : 0;
+      atomic_max(largest + site, offered[next++]);
+    });
+  });
+  const auto excess = [=] RBFMAP_KERNEL(Index k) { return offered[k] - slight_weight * largest[candidates[k]]; };
+  const Buffer<Vertex> sums =
+      prefix_sums<Vertex>(backend_, exec_, total, [=] RBFMAP_KERNEL(Index k) { return excess(k) > 0; });
+  const Index count = sums.read(total);
+  Slots slots{{backend_, cover.charts.size() + 1}, {backend_, count}, {backend_, count}, {}, {backend_, sites.size}};
   const Vertex *before = sums.data();
   Vertex *first = slots.first.data();
   Vertex *slot_sites = slots.sites.data();
   double *weights = slots.weights.data();
   parallel_for(exec_, "first slots", Range1D(slots.first.size()),
-               [=] RBFMAP_KERNEL(Index i) { first[i] = before[membership.first_visit(i)]; });
-  parallel_for(exec_, "fill slots", visits.range, [=] RBFMAP_KERNEL(Index visit) {
-    Vertex slot = before[visit];
-    if (slot < before[visit + 1]) {
-      membership.visit(visit, [&](Index, Vertex site, Place place) {
-        if (place.has_weight()) {
-          slot_sites[slot] = site;
-          weights[slot++] = place.weight();
-        }
-      });
+               [=] RBFMAP_KERNEL(Index i) { first[i] = before[first_candidates[membership.first_visit(i)]]; });
+  parallel_for(exec_, "fill slots", Range1D(total).costing(4), [=] RBFMAP_KERNEL(Index k) {
+    if (before[k + 1] > before[k]) {
+      slot_sites[before[k]] = candidates[k];
+      weights[before[k]] = excess(k) * (excess(k) / offered[k]); // which fades smoothly
     }
   });
 

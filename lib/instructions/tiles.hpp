@@ -34,6 +34,10 @@ struct Square {
   RBFMAP_KERNEL double operator()(int row, int column) const { return tile[tile_place(row, column)]; }
 };
 
+/// A square that is 0 above its diagonal.
+struct Lower : Square {
+};
+
 struct Thin {
   Lanes columns;
   RBFMAP_KERNEL double operator()(int row, int column) const { return columns[column][row]; }
@@ -49,6 +53,13 @@ template <class Factor>
 RBFMAP_INLINE Transposed<Factor> transpose(Factor factor)
 {
   return {factor};
+}
+
+/// Whether a factor's entry is known to be 0.
+template <class Factor>
+constexpr bool is_zero(int row, int column)
+{
+  return std::is_same_v<Factor, Lower> ? column > row : std::is_same_v<Factor, Transposed<Lower>> && row > column;
 }
 
 /// All of it belongs within `Packs::for_each`, whose packs are the rows.
@@ -306,30 +317,40 @@ struct Tiles {
   {
     RBFMAP_UNROLL
     for (int k = 0; k < Inner; ++k) {
-      y.each([&](int c, Value &sum) { sum += factor(k, c) * x.entries[k]; });
+      y.each([&](int c, Value &sum) {
+        if (!is_zero<Factor>(k, c)) {
+          sum += factor(k, c) * x.entries[k];
+        }
+      });
     }
   }
 
   RBFMAP_KERNEL static void invert_factor(double *tile, double least, double residual_factor, bool *kept)
   {
+    constexpr int packs = tile_size / AnyTeam::width;
+    const auto column = [&](int c, int pack) { return tile + tile_place(pack * AnyTeam::width, c); };
     double scales[tile_size];
+    RBFMAP_UNROLL
     for (int v = 0; v < tile_size; ++v) {
-      double *cleared = tile + tile_place(0, v);
-      const double pivot = cleared[v];
+      const double pivot = tile[tile_place(v, v)];
       kept[v] = pivot > least;
-      scales[v] = kept[v] ? inverse_root(pivot) : residual_factor;
-      const double inverse = kept[v] ? scales[v] * scales[v] : 0;
-      double multiples[tile_size];
-      for (int r = 0; r < tile_size; ++r) {
-        multiples[r] = r > v ? cleared[r] * inverse : 0;
-        cleared[r] = r == v ? 1 : 0;
-      }
+      const double inverse = kept[v] ? 1 / pivot : 0;
+      scales[v] = kept[v] ? std::sqrt(inverse) : residual_factor;
+      double above[tile_size];
+      RBFMAP_UNROLL
       for (int c = 0; c < tile_size; ++c) {
-        double *column = tile + tile_place(0, c);
-        const double above = column[v];
-        RBFMAP_SIMD()
-        for (int r = 0; r < tile_size; ++r) {
-          column[r] -= multiples[r] * above;
+        above[c] = tile[tile_place(v, c)];
+      }
+      RBFMAP_UNROLL
+      for (int pack = 0; pack < packs; ++pack) {
+        const Value numbers = row_numbers(pack * AnyTeam::width);
+        const Value multiples = numbers > v ? AnyTeam::load(column(v, pack)) * inverse : Value{};
+        AnyTeam::store(column(v, pack), numbers == v ? all(1) : -multiples);
+        RBFMAP_UNROLL
+        for (int c = 0; c < tile_size; ++c) {
+          if (c != v && (pack + 1) * AnyTeam::width > v + 1) {
+            AnyTeam::store(column(c, pack), AnyTeam::load(column(c, pack)) - multiples * above[c]);
+          }
         }
       }
     }

@@ -207,7 +207,7 @@ GroupMap map_group(const SetupContext &context, std::shared_ptr<CentreSet> centr
     return continued != nullptr;
   };
   if (has_clusters(plan.method) && plan.crosses_gap) {
-    const auto apply = [&](const double *from, double *to) { method.apply(from, to, 1); };
+    const auto apply = [&](const double *from, double *to) { method.apply(from, to, 3); };
     LocalMap local{
         points,           all.bounds,       [&] { return group.copy_sites(backend); }, apply, method.amplification,
         !set.has_cells(), std::move(bodies)};

@@ -30,8 +30,8 @@ OperatorPtr leave_out_here(const Context &context, const CentreSet &centres)
   if (has_clusters(context.plan.method) && context.plan.crosses_gap && distinct.size() > 4) {
     // With the centres' own values added, the errors are a map from the centres to themselves.
     const auto apply = [&](const double *from, double *to) {
-      method->apply(from, to, 1);
-      backend.fields().add(1, from, distinct.size(), to);
+      method->apply(from, to, 3);
+      backend.fields().add(1, from, 3 * distinct.size(), to);
     };
     errors = sum(errors, make_gap_term(setup, {distinct.points(), distinct.tree().bounds(),
                                                [&] { return copy_points(backend, distinct.points()); }, apply,

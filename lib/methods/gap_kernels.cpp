@@ -88,11 +88,19 @@ public:
                  [=] RBFMAP_KERNEL(Index i) { to.set(i, affine(from[i])); });
   }
 
-  void transform(Points from, const Affine &affine, int axis, double *to) override
+  Buffer<double> interleave(Points from, const Affine &affine) override
   {
-    const Point row = affine.rows[axis];
-    parallel_for(exec_, "transform one coordinate", Range1D(from.size).costing(3),
-                 [=] RBFMAP_KERNEL(Index i) { to[i] = affine.along_row(from[i], row); });
+    Buffer<double> result(backend_, 3 * from.size);
+    double *to = result.data();
+    parallel_for(exec_, "interleave images", Range1D(from.size).costing(4),
+                 [=] RBFMAP_KERNEL(Index i) { write_point(to, i, 3, affine(from[i])); });
+    return result;
+  }
+
+  void subtract(const double *field, MutablePoints points) override
+  {
+    parallel_for(exec_, "subtract images", Range1D(points.size).costing(3),
+                 [=] RBFMAP_KERNEL(Index i) { points.set(i, points[i] - read_point(field, i, 3)); });
   }
 
   Magnitudes limit(MutablePoints vectors, Point per_whole, double limit, Point factors, Points sites,

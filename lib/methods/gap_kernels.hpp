@@ -12,14 +12,10 @@ struct Affine {
   Point shift{};
   Point rows[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 
-  [[nodiscard]] RBFMAP_KERNEL double along_row(Point point, Point row) const
-  {
-    return dot((point - origin) - shift, row);
-  }
-
   RBFMAP_KERNEL Point operator()(Point point) const
   {
-    return {along_row(point, rows[0]), along_row(point, rows[1]), along_row(point, rows[2])};
+    const Point offset = (point - origin) - shift;
+    return {dot(offset, rows[0]), dot(offset, rows[1]), dot(offset, rows[2])};
   }
 };
 
@@ -53,8 +49,10 @@ public:
 
   /// Both may be the same.
   virtual void transform(Points from, const Affine &affine, MutablePoints to) = 0;
-  /// One coordinate of the same.
-  virtual void transform(Points from, const Affine &affine, int axis, double *to) = 0;
+  /// The same, as a field of three components.
+  virtual Buffer<double> interleave(Points from, const Affine &affine) = 0;
+  /// Takes such a field away.
+  virtual void subtract(const double *field, MutablePoints points) = 0;
 
   /// Keeps each vector whose length times `per_whole` is up to 1, and fades it to 0 at 2. If there are sites, the way
   /// from each to the box counts where that is shorter. Then it shortens the vector until the magnitudes of its

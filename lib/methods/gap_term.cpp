@@ -307,15 +307,9 @@ PointBuffer find_gaps(const Context &context, const LocalMap &local)
   PointBuffer sites = local.copy_sites();
   const MutablePoints gaps = sites.mutable_view();
   backend.gaps().transform(sites.view(), centred, gaps);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (along(local.bounds.high - local.bounds.low, axis) > 0) {
-      const Buffer<double> coordinate(backend, local.centres.size);
-      const Buffer<double> image(backend, gaps.size);
-      backend.gaps().transform(local.centres, centred, axis, coordinate.data());
-      local.apply(coordinate.data(), image.data());
-      backend.fields().add(-1, image.data(), gaps.size, gaps.axis(axis));
-    }
-  }
+  const Buffer<double> images(backend, 3 * gaps.size);
+  local.apply(backend.gaps().interleave(local.centres, centred).data(), images.data());
+  backend.gaps().subtract(images.data(), gaps);
   return sites;
 }
 

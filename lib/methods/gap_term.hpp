@@ -23,7 +23,7 @@ struct LocalMap {
   Points centres; ///< which must outlive the term
   Box bounds;     ///< of all ranks' centres
   std::function<PointBuffer()> copy_sites;
-  std::function<void(const double *at_centres, double *at_sites)> apply; ///< for one component
+  std::function<void(const double *at_centres, double *at_sites)> apply; ///< for three components
   double amplification;
   bool is_bare; ///< whether no cells tell that a site among the centres lies off them
   Bodies bodies{};

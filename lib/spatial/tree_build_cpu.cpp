@@ -53,17 +53,73 @@ struct Level {
   [[nodiscard]] std::span<Record> node(Index number) const { return {at(number * span), at((number + 1) * span)}; }
 };
 
-[[gnu::noinline]] void finish_subtree(Record *begin, Record *end, Index span, Box *boxes, Index node)
+/// Copies the records so that the first `split` are the lowest along the box's widest axis. Counting them in bins finds
+/// the few that must be compared, so that hardly a branch is mispredicted.
+void halve(std::span<const Record> from, const Box &box, Index split, Record *to)
 {
-  boxes[node] = bounding_box(begin, end);
-  if (span == TreeView::leaf_size) {
-    std::sort(begin, end, Along{0});
-    return;
+  constexpr Index most_bins = 2048;
+  const int axis = box.widest_axis();
+  const Index bins = std::clamp<Index>(std::ssize(from) / 2, 1, most_bins);
+  const double low = along(box.low, axis);
+  const double scale = (static_cast<double>(bins) - 0.5) / max(along(box.high, axis) - low, 1e-300);
+  const auto bin_of = [&](const Record &record) { return static_cast<int>((record.at[axis] - low) * scale); };
+  std::array<Vertex, most_bins> counts;
+  std::fill_n(counts.begin(), bins, 0);
+  for (const Record &record : from) {
+    ++counts[bin_of(record)];
   }
-  Record *middle = begin + min<Index>(span / 2, end - begin);
-  std::nth_element(begin, middle, end, Along{boxes[node].widest_axis()});
-  finish_subtree(begin, middle, span / 2, boxes, 2 * node);
-  finish_subtree(middle, end, span / 2, boxes, 2 * node + 1);
+  int middle = 0;
+  Index below = 0;
+  for (; middle + 1 < bins && below + counts[middle] <= split; ++middle) {
+    below += counts[middle];
+  }
+  Index lower = 0;
+  Index within = below;
+  Index upper = below + counts[middle];
+  for (const Record &record : from) {
+    const int bin = bin_of(record);
+    if (bin == middle) {
+      to[within++] = record;
+      continue;
+    }
+    const Index is_upper = bin > middle ? 1 : 0;
+    to[lower + ((upper - lower) & -is_upper)] = record;
+    lower += 1 - is_upper;
+    upper += is_upper;
+  }
+  std::nth_element(to + below, to + split, to + within, Along{axis});
+}
+
+/// Writes a leaf's points by rising x.
+void write_leaf(std::span<const Record> records, Index first, const Tree &tree)
+{
+  const MutablePoints ordered = tree.points.mutable_view();
+  for (const Record &record : records) {
+    Index place = first;
+    for (const Record &other : records) {
+      place += int{other.at[0] < record.at[0]} + (int{other.at[0] == record.at[0]} & int{other.number < record.number});
+    }
+    ordered.set(place, {record.at[0], record.at[1], record.at[2]});
+    tree.order.data()[place] = static_cast<Vertex>(record.number);
+  }
+}
+
+/// The records stand for the tree's points from `first` on. They move between their place and as large a spare one.
+[[gnu::noinline]] void finish_subtree(std::span<Record> records, Record *spare, Index first, Index span,
+                                      const Tree &tree, Index node)
+{
+  const Index count = std::ssize(records);
+  const Box &box = tree.boxes.data()[node] = bounding_box(records.data(), records.data() + count);
+  if (span == TreeView::leaf_size) {
+    return write_leaf(records, first, tree);
+  }
+  const Index split = min(span / 2, count);
+  if (split < count) {
+    halve(records, box, split, spare);
+    records = {std::exchange(spare, records.data()), records.size()};
+  }
+  finish_subtree(records.first(split), spare, first, span / 2, tree, 2 * node);
+  finish_subtree(records.subspan(split), spare + split, first + split, span / 2, tree, 2 * node + 1);
 }
 
 /// Two sampled records that very likely have a node's split between them, and few others.
@@ -172,7 +228,7 @@ void split_level(const Executor &exec, const Level &from, const Level &to)
 void fill_tree_on_cpu(Backend &backend, const Executor &exec, Points points, const Tree &tree)
 {
   const Buffer<Record> buffer(backend, points.size);
-  Buffer<Record> spare_buffer;
+  const Buffer<Record> spare_buffer(backend, points.size);
   Level level{buffer.data(), points.size, 1, tree.boxes.size() / 2 * TreeView::leaf_size, tree.boxes.data()};
   const auto load = [=](Index i) {
     level.records[i] = {{points[i].x, points[i].y, points[i].z}, i};
@@ -182,21 +238,16 @@ void fill_tree_on_cpu(Backend &backend, const Executor &exec, Points points, con
   // Subtrees may be a little larger than a thread's share, if that saves a level.
   const Index largest_subtree =
       exec.threads > 1 ? max(4 * block_length, level.count / exec.threads * 9 / 8) : level.span;
-  for (Record *spare = nullptr; level.span > largest_subtree; level.nodes *= 2, level.span /= 2) {
+  Record *spare = spare_buffer.data();
+  for (; level.span > largest_subtree; level.nodes *= 2, level.span /= 2) {
     Level next = level;
-    next.records = spare != nullptr ? spare : spare_buffer.reserve(backend, points.size);
+    next.records = spare;
     split_level(exec, level, next);
     spare = std::exchange(level.records, next.records);
   }
-  const MutablePoints ordered = tree.points.mutable_view();
   parallel_for(exec, "tree subtrees", Range1D(level.nodes).costing(100 * level.span), [&](Index node) {
-    Record *begin = level.at(node * level.span);
-    Record *end = level.at((node + 1) * level.span);
-    finish_subtree(begin, end, level.span, level.boxes, level.nodes + node);
-    for (const Record *record = begin; record < end; ++record) {
-      ordered.set(record - level.records, {record->at[0], record->at[1], record->at[2]});
-      tree.order.data()[record - level.records] = static_cast<Vertex>(record->number);
-    }
+    const Index first = min(node * level.span, level.count);
+    finish_subtree(level.node(node), spare + first, first, level.span, tree, level.nodes + node);
   });
 }
 
