@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(rbfmap VERSION 0.3.0 LANGUAGES C CXX
+project(rbfmap VERSION 0.4.0 LANGUAGES C CXX
         DESCRIPTION "Radial basis function mapping between non-matching meshes")
 
 set(RBFMAP_CUDA AUTO CACHE STRING "Build the CUDA module: AUTO (if nvcc is found), ON or OFF")

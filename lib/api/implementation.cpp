@@ -135,15 +135,20 @@ void Mapping::Implementation::log_warnings(std::size_t first) const
   }
 }
 
+void Mapping::Implementation::warm_up(Transfer &own) const
+{
+  for (const Direction direction : {Direction::SourceToTarget, Direction::TargetToSource}) {
+    if (const int components = reserved[static_cast<int>(direction)]; components > 0) {
+      own.warm_up(direction, components);
+    }
+  }
+}
+
 void Mapping::Implementation::set_up(const Mesh *source, const Mesh *target, Clock::time_point start)
 {
   auto next = std::make_unique<Transfer>(*backend, options, source, target, transfer.get());
   Report &found = next->findings;
-  for (const Direction direction : {Direction::SourceToTarget, Direction::TargetToSource}) {
-    if (const int components = reserved[static_cast<int>(direction)]; components > 0) {
-      next->warm_up(direction, components);
-    }
-  }
+  warm_up(*next);
   if (options.communicator) {
     share_findings(*options.communicator, found);
   }
@@ -179,8 +184,25 @@ void Mapping::Implementation::update(const Mesh *source, const Mesh *target)
   call(purpose(Call::SetUp), [&] {
     transfer->check_faults();
     const Recycling recycling(*backend);
+    Transfer::Meshes meshes{source, target};
+    Transfer::Coordinates loaded;
+    if (const bool had_moved = transfer->has_moved(); transfer->follow(meshes, loaded)) {
+      had_moved ? void() : warm_up(*transfer);
+      report.kept_clusters = report.method == Method::PumDirect ? report.clusters : std::nullopt;
+      report.setup_seconds = seconds_since(start);
+      return log(LogLevel::Info, "Both meshes have moved as one rigid body, so the weights are kept.");
+    }
+    std::array<Mesh, 2> own;
+    for (const int k : {0, 1}) {
+      const Buffer<double> &coordinates = (meshes[k] != nullptr ? loaded : transfer->moved_coordinates())[k];
+      if (!coordinates.empty()) {
+        own[k] = meshes[k] != nullptr ? *meshes[k] : Mesh{{}, transfer->source().dimensions()};
+        own[k].coordinates = {coordinates.data(), static_cast<std::size_t>(coordinates.size())};
+        meshes[k] = &own[k];
+      }
+    }
     try {
-      set_up(source, target, start);
+      set_up(meshes[0], meshes[1], start);
     } catch (...) {
       transfer->restore();
       throw;
@@ -225,7 +247,13 @@ MeshCopy Mapping::Implementation::copy(const Geometry &mesh)
     fail(ErrorCode::InvalidOption, "The mapping has not kept its meshes. Set Options::keep_meshes.");
   }
   MeshCopy result;
-  call(purpose(Call::Other), [&] { result = mesh.copy(); });
+  call(purpose(Call::Other), [&] {
+    result = mesh.copy();
+    if (const Buffer<double> &moved = transfer->moved_coordinates()[&mesh == &transfer->source() ? 0 : 1];
+        !moved.empty()) {
+      result.coordinates = moved.read();
+    }
+  });
   return result;
 }
 

@@ -67,6 +67,9 @@ struct [[gnu::visibility("hidden")]] Mapping::Implementation
 
   void log_warnings(std::size_t first) const;
 
+  /// For what has been reserved.
+  void warm_up(Transfer & own) const;
+
   void set_up(const Mesh *source, const Mesh *target, Clock::time_point start);
 
   void update(const Mesh *source, const Mesh *target);

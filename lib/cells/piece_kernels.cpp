@@ -98,7 +98,7 @@ struct Pairs {
     };
     const Vertex knife = pair == first[sources[pair]] ? -1 : targets[pair];
     if constexpr (IsSolid) {
-      SolidClipper(source.mesh, sources[pair]).visit(target.mesh, knife, visit_simplex);
+      clip_solid(source.mesh, sources[pair], target.mesh, knife, visit_simplex);
     } else {
       Clipper(source.facets.facets[sources[pair]], target.facets, knife).visit(visit_simplex);
     }

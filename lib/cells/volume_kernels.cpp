@@ -85,7 +85,7 @@ public:
     double *volumes = buffer.reserve(backend_, count);
     const auto measure = [=] RBFMAP_KERNEL(Index e) {
       double sum = 0;
-      SolidClipper(mesh, e).visit(mesh, -1, [&](const Point *, double volume) { sum += volume; });
+      clip_solid(mesh, e, mesh, -1, [&](const Point *, double volume) { sum += volume; });
       const double size = sizes_of(mesh, e).longest;
       volumes[e] = sum > 1e-14 * size * size * size ? sum : 0; // a flat one has only round-off
       return size;
@@ -109,9 +109,7 @@ public:
     };
     return list_pairs(backend_, exec_, own.size, 2000, search, [=] RBFMAP_KERNEL(Vertex e, Vertex target) {
       double sum = 0;
-      SolidClipper(own.index.mesh, e).visit(other.index.mesh, target, [&](const Point *, double volume) {
-        sum += volume;
-      });
+      clip_solid(own.index.mesh, e, other.index.mesh, target, [&](const Point *, double volume) { sum += volume; });
       return sum > least_piece * min(own.volumes[e], other.volumes[target]) ? sum : 0;
     });
   }

@@ -86,10 +86,25 @@ public:
     });
   }
 
-  /// The orthonormal polynomials at some points.
-  [[nodiscard]] RBFMAP_KERNEL Slim polynomials(const RowPoints<AnyTeam> &points) const
+  /// Its change over a step from each point, to first order.
+  [[nodiscard]] RBFMAP_KERNEL Tile slopes(const RowPoints<AnyTeam> &points, const RowPoints<AnyTeam> &steps,
+                                          int tile) const
   {
-    Value v[4] = {Ops::all(1), points.x, points.y, points.z};
+    return Tile::of([&](int c) {
+      const int j = tile * tile_size + c;
+      const Point centre = point_in(centres, j);
+      const Value factors =
+          Ops::each_row(points.squared_distance(centre), [&](int, double &number) { number = function.slope(number); });
+      const Value ways =
+          (points.x - centre.x) * steps.x + (points.y - centre.y) * steps.y + (points.z - centre.z) * steps.z;
+      return j < size ? factors * ways : Value{};
+    });
+  }
+
+  /// The orthonormal polynomials at some points; or with a constant of 0, their change over some steps.
+  [[nodiscard]] RBFMAP_KERNEL Slim polynomials(const RowPoints<AnyTeam> &points, double constant = 1) const
+  {
+    Value v[4] = {Ops::all(constant), points.x, points.y, points.z};
     RBFMAP_UNROLL
     for (int k = 0; k < 4; ++k) {
       RBFMAP_UNROLL

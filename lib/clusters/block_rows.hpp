@@ -82,11 +82,13 @@ public:
   RBFMAP_KERNEL void prepare() const
   {
     const BlockColumns &columns = task_.columns;
-    AnyTeam::for_each(columns.corner_count > 0 ? room_ : 0, [&](int j) {
-      simplex_of(task_.inputs.centres, columns.corners + Index{patch.cluster} * ClusterSet::corner_count)
-          .write_coordinates(task_.inputs.centres[list[min(j, columns.size - 1)]], barycentric_[0] + j,
-                             barycentric_.stride);
-    });
+    if (columns.corner_count > 0 && AnyTeam::rank() < room_) {
+      const Points centres = task_.inputs.centres;
+      const Simplex simplex = simplex_of(centres, columns.corners + Index{patch.cluster} * ClusterSet::corner_count);
+      AnyTeam::for_each(room_, [&](int j) {
+        simplex.write_coordinates(centres[list[min(j, columns.size - 1)]], barycentric_[0] + j, barycentric_.stride);
+      });
+    }
   }
 
   /// Finds the weight of a row's site, and which centre it lies on: -1 for none. Calls `locate(local, foot)` with its
@@ -145,6 +147,13 @@ public:
       share = sum > limit ? (limit - 1) / (sum - 1) : share;
       blend_with_average(rows, RowPoints<AnyTeam>(sites), centres, task_.inputs.leave_out ? own : -one, share);
     }
+    finish_plain(first, rows, sites);
+  }
+
+  /// Writes the rows from `first` on as they are, times their weights.
+  template <class Rows>
+  RBFMAP_KERNEL void finish_plain(int first, Rows &rows, Lanes sites) const
+  {
     if (task_.batch.blocks != nullptr) {
       write(first, rows, Ops::load_rows(sites[Weight]));
     }

@@ -154,6 +154,8 @@ struct ClusterInputs {
   double max_amplification = 0; ///< beyond which the automatic function takes over from a named one
   /// Each site is one of its cluster's centres, and its row gives the error of interpolating there from the others.
   bool leave_out = false;
+  /// If there are any, each site is a centre and has so many rows: the derivatives along its chart's axes.
+  int slope_axes = 0;
 
   /// What the automatic function's rows may use of that; the gap term needs little. A row that is held back loses its
   /// order. But in a volume many sites extrapolate at the rim, and their loads would add up on the same centres.
@@ -227,7 +229,11 @@ public:
   /// The clusters as they are once their centres have moved, without those that a new cover would form differently.
   virtual Cover move(const Cover &cover, Points from, const Tree &to, const Anchors &anchors) = 0;
 
-  virtual Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors) = 0;
+  /// A site does without a cluster whose weight is below the `slight` part of its largest.
+  virtual Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors, double slight) = 0;
+
+  /// So many times for each centre: the cluster to whose middle it lies nearest. The cover is that of the centres.
+  virtual Buffer<Vertex> choose_homes(const Cover &cover, Points centres, int times) = 0;
 
   /// The clusters that have a site, and more than `fewest` but at most `size` centres.
   virtual ClusterSet form(const Cover &cover, const Slots &slots, int fewest, int size) = 0;

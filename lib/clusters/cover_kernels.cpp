@@ -182,11 +182,50 @@ public:
         });
   }
 
+  Cover find_clusters(const Buffer<Vertex> &seeds)
+  {
+    Cover found = make_cover(seeds.size());
+    options_.edges.around != nullptr ? grow(seeds, found) : search(seeds, found);
+    return found;
+  }
+
+  /// A late round of a few seeds takes a GPU as long as a full one. So once it can find the clusters of all uncovered
+  /// points at a time, it does, and the later rounds look theirs up.
+  void look_ahead(Index seeds)
+  {
+    // A growing cluster occupies a warp, but only for an eighth of a searching thread's time.
+    const Index most = backend_.traits().threads_abreast / (options_.edges.around != nullptr ? 4 : 1);
+    if (seeds > most || options_.rule == Rule::All || options_.volume_size > local_heap) {
+      return;
+    }
+    const Claim *claims = claims_.data();
+    Buffer<Vertex> left =
+        select(backend_, exec_, sites_.size, [=] RBFMAP_KERNEL(Index i) { return claims[i] != covered; });
+    if (left.size() <= most) {
+      of_left_ = find_clusters(left);
+      left_ = std::move(left);
+    }
+  }
+
+  Cover look_up(const Buffer<Vertex> &proposals)
+  {
+    const Buffer<Vertex> buffer(backend_, proposals.size());
+    const Vertex *seeds = proposals.data();
+    const Vertex *left = left_.data();
+    const Index count = left_.size();
+    Vertex *rows = buffer.data();
+    parallel_for(exec_, "look up seeds", Range1D(buffer.size()),
+                 [=] RBFMAP_KERNEL(Index i) { rows[i] = static_cast<Vertex>(lower_bound(left, count, seeds[i])); });
+    return pick_clusters(backend_, exec_, buffer, of_left_.charts.data(), of_left_.centres.data(), of_left_.size);
+  }
+
   /// Finds each seed's cluster, and returns those that are accepted.
   Cover decide(const Buffer<Vertex> &proposals)
   {
-    const Cover proposed = make_cover(proposals.size());
-    options_.edges.around != nullptr ? grow(proposals, proposed) : search(proposals, proposed);
+    if (left_.empty()) {
+      look_ahead(proposals.size());
+    }
+    const Cover proposed = left_.empty() ? find_clusters(proposals) : look_up(proposals);
     const Vertex *seeds = proposals.data();
     claim(proposed, seeds);
 
@@ -209,6 +248,8 @@ private:
   ClusterOptions options_;
   Buffer<Claim> claims_;
   std::vector<Cover> rounds_;
+  Buffer<Vertex> left_; ///< the points that were uncovered when it looked ahead
+  Cover of_left_;
 };
 
 } // namespace

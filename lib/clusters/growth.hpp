@@ -7,7 +7,7 @@
 #include "base/insertion_sort.hpp"
 #include "clusters/chart_fit.hpp"
 #include "clusters/cluster_kernels.hpp"
-#include "runtime/select.hpp"
+#include "instructions/warps.hpp"
 
 namespace rbfmap::kernels
 {
@@ -111,9 +111,12 @@ private:
     const double bound = count_ < size_ ? infinity : squares_[size_ - 1];
     Team::for_each(members, [&](int k) {
       const Vertex other = edges_.centres[first + k];
-      const bool is_new = met_[slot(other)] != other && edges_.around[other].dimension > 0;
-      new_centres_[k] = is_new ? other : -1;
-      new_squares_[k] = is_new ? metric_.square_of(points_[other]) : 0;
+      new_centres_[k] = -1;
+      if (met_[slot(other)] != other) {
+        const bool takes_part = edges_.around[other].dimension > 0;
+        new_squares_[k] = metric_.square_of(points_[other]);
+        new_centres_[k] = takes_part ? other : -1;
+      }
     });
     Team::barrier();
     for (int k = 0; k < members; ++k) {
@@ -131,13 +134,14 @@ private:
   /// Behind those that it has taken, the list holds the nearest others in order. All threads take the same path.
   RBFMAP_KERNEL void insert(Vertex other, double square)
   {
-    if (Team::sum(count_, [&](int k) { return centres_[k] == other ? 1.0 : 0.0; }) > 0) {
+    if (count_in_team(count_, [&](int k) { return centres_[k] == other; }) > 0) {
       return;
     }
-    int place = taken_ + static_cast<int>(lower_bound(squares_ + taken_, count_ - taken_, square));
-    while (place < count_ && squares_[place] == square && centres_[place] < other) {
-      ++place;
-    }
+    const double *squares = squares_ + taken_;
+    const Vertex *centres = centres_ + taken_;
+    const int place = taken_ + count_in_team(count_ - taken_, [&](int k) {
+                        return squares[k] < square || (squares[k] == square && centres[k] < other);
+                      });
     if (place == size_) {
       return;
     }

@@ -87,6 +87,8 @@ struct TermGroups {
   }
 };
 
+enum class RowKind : std::uint8_t { Value, LeftOut, Slope };
+
 template <class AnyTeam>
 class HigherTerms
 {
@@ -163,17 +165,20 @@ public:
     });
   }
 
-  /// Gives each row the higher terms at its point.
+  /// Gives each row the higher terms at its point, or their change over a way along one axis.
   template <class Steps>
-  RBFMAP_KERNEL void list(Lanes points, Steps &steps) const
+  RBFMAP_KERNEL void list(Lanes points, Steps &steps, Lanes ways = {}) const
   {
     Ops::publish();
     for (int axis = Ops::member(); axis < 3; axis += Ops::sharers) {
       const Value base = Ops::load_rows(points[axis < 2 ? axis : Spare]);
+      const Value way = ways.data != nullptr ? Ops::load_rows(ways[axis]) : Value{};
       Value power = Ops::all(1);
+      Value lower{};
       RBFMAP_UNROLL
       for (int k = 0; k < powers; ++k) {
-        AnyTeam::store(table_[3 * k + axis] + Ops::row(), power);
+        AnyTeam::store(table_[3 * k + axis] + Ops::row(), way > 0 ? static_cast<double>(k) * way * lower : power);
+        lower = power;
         power *= base;
       }
     }
@@ -190,7 +195,7 @@ public:
 
   /// Between the two halves of the interpolant's rows. `steps` starts as the higher terms at the sites.
   template <class Rows, class Steps>
-  RBFMAP_KERNEL void add_to(Rows &y, const Slim &v, Steps &steps, Value variance, bool leave_out) const
+  RBFMAP_KERNEL void add_to(Rows &y, const Slim &v, Steps &steps, Value variance, RowKind kind) const
   {
     add_thin(steps, -v, linear_parts_);
     for_each_tile(steps.size(), [&](int k) {
@@ -199,7 +204,7 @@ public:
       steps.set(k, rest);
     });
     factor_.forward(steps);
-    damp(steps, variance, leave_out);
+    damp(steps, variance, kind);
     factor_.backward(steps);
     for_each_tile(y.size(), [&](int t) {
       Tile sum = y[t];
@@ -222,8 +227,9 @@ private:
   /// of a turbine blade, the RMS error of Franke's function is 9.8e-6. With 1 in place of 3 it is 3.8e-6, but a jump in
   /// the field then overshoots by 0.93 of its height.
   template <class Steps>
-  RBFMAP_KERNEL void damp(Steps &steps, Value own, bool leave_out) const
+  RBFMAP_KERNEL void damp(Steps &steps, Value own, RowKind kind) const
   {
+    const bool leave_out = kind == RowKind::LeftOut;
     const auto at_least = [](Value value, double low) { return value < low ? Ops::all(low) : value; };
     // For a centre that is left out, that figure is minus its entry on the diagonal of the inverse, and the variance
     // is the reciprocal of this entry.
@@ -249,7 +255,8 @@ private:
       const Value ratio =
           affordable * Ops::each_row(variance, [](int, double &number) { number = plain_quotient(1, number); });
       // The sites across a gap all ask for the same step of the relief, so their loads would add up on a few centres.
-      const Value allowed = group <= groups_.degree ? ratio : ratio * ratio * (1.0 / 16);
+      // A derivative follows the centres, whose relief is no function of the chart's coordinates.
+      const Value allowed = group <= groups_.degree ? ratio : ratio * ratio * (kind == RowKind::Slope ? 0 : 1.0 / 16);
       share = allowed < share ? allowed : share;
       for_each_entry(steps, begin, end, [&](int, Value &entry) { entry *= share; });
       begin = end;

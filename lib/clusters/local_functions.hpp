@@ -81,6 +81,16 @@ struct AutomaticFunction {
   /// Separates centres that coincide once an axis is left out.
   [[nodiscard]] RBFMAP_KERNEL double diagonal() const { return 1e-8 * epsilon * spacing; }
 
+  /// Derivatives are taken times this length, over which the part in r is rounded off.
+  [[nodiscard]] RBFMAP_KERNEL double step() const { return 0x1p-8 * spacing; }
+
+  /// The kernel's gradient over the offset from its centre.
+  [[nodiscard]] RBFMAP_KERNEL double slope(double r2) const
+  {
+    const double r = plain_root(r2 + 1e-300);
+    return 3 * r - plain_quotient(epsilon, max(r, step()));
+  }
+
   [[nodiscard]] RBFMAP_KERNEL double kernel(double r2) const { return plain_root(r2 + 1e-300) * (r2 - epsilon); }
 };
 

@@ -13,10 +13,6 @@ namespace rbfmap::kernels
 /// of 10,000 vertices grows by a fifth. At 0.75, there are a third more clusters.
 inline constexpr double ball_radius = 0.88;
 
-/// A site does without a cluster whose weight is below this part of its largest. That saves a third of the rows, and
-/// the errors on the benchmark's meshes grow by 4% at most.
-inline constexpr double slight_weight = 0.08;
-
 /// A site's distance from its anchor counts up to this part of the distance to the cluster's farthest centre. Within an
 /// even mesh it is at most 0.7 spacings, or 0.2. Sites outside the mesh must still find room in a ball.
 inline constexpr double longest_detour = 0.3;

@@ -185,26 +185,35 @@ public:
     const Vertex *lists = set.centres.data();
     const CellsAround *around = edges.around.data();
     const int size = set.size;
-    parallel_for(exec_, "judge cells", Range1D(set.charts.size()).costing(size * size), [=] RBFMAP_KERNEL(Index i) {
+    const TeamRange teams{set.charts.size(), ScratchSize{}.add<Point>(size).add<double>(size), 32, Index{size} * size};
+    parallel_for(exec_, "judge cells", teams, [=] RBFMAP_KERNEL(Team & team) {
       // Two centres that are nearer to each other than to their neighbours lie on two sides of something. Round the
       // edge of a thin body, the chart has a dimension more than the cells to tell them apart.
       constexpr double folded = 0.8;
+      const Index i = team.index();
       const Vertex *list = lists + i * size;
-      Vertex stretch = 0;
-      Vertex dimension = 0;
-      bool is_folded = false;
-      for (int j = 0; j < charts[i].count; ++j) {
-        stretch = max(stretch, around[list[j]].stretch);
-        dimension = max(dimension, around[list[j]].dimension);
-        const Point own = centres[list[j]];
-        const double least = folded * spacings[list[j]];
-        for (int k = 0; k < j; ++k) {
-          const double square = squared_distance(own, centres[list[k]]);
-          is_folded = is_folded || (square < least * least && std::sqrt(square) < folded * spacings[list[k]]);
-        }
-      }
+      const int count = charts[i].count;
+      Point *points = team.scratch<Point>(size);
+      double *squares = team.scratch<double>(size);
+      Team::for_each(count, [&](int j) {
+        points[j] = centres[list[j]];
+        squares[j] = folded * folded * spacings[list[j]] * spacings[list[j]];
+      });
+      Team::barrier();
+      const double stretch = Team::largest(count, [&](int j) { return around[list[j]].stretch; });
+      const double dimension = Team::largest(count, [&](int j) { return around[list[j]].dimension; });
+      const bool is_folded = 0 < Team::sum(count, [&](int j) {
+                               double near = 0;
+                               for (int k = 0; k < j; ++k) {
+                                 near += squared_distance(points[j], points[k]) < min(squares[j], squares[k]) ? 1 : 0;
+                               }
+                               return near;
+                             });
       const double uneven = clamp((0.01 * stretch - even_stretch) / (uneven_stretch - even_stretch), 0, 1);
-      verdicts[i] = {0, 0, 0, 0, 0, is_folded && charts[i].dimensions <= dimension ? 1.0F : static_cast<float>(uneven)};
+      Team::single([&] {
+        verdicts[i] = {0, 0, 0,
+                       0, 0, is_folded && charts[i].dimensions <= dimension ? 1.0F : static_cast<float>(uneven)};
+      });
     });
   }
 };

@@ -34,7 +34,7 @@ Anchors Clusters::find_anchors(const Tree &centres, Points sites, const Anchors 
   return anchors;
 }
 
-Slots Clusters::find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors)
+Slots Clusters::find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors, double slight)
 {
   const Visits visits(backend_, exec_, cover, centres, sites, &anchors);
   const Membership membership = visits.membership;
@@ -62,7 +62,7 @@ Slots Clusters::find_slots(const Cover &cover, Points centres, Points sites, con
       atomic_max(largest + site, offered[next++]);
     });
   });
-  const auto excess = [=] RBFMAP_KERNEL(Index k) { return offered[k] - slight_weight * largest[candidates[k]]; };
+  const auto excess = [=] RBFMAP_KERNEL(Index k) { return offered[k] - slight * largest[candidates[k]]; };
   const Buffer<Vertex> sums =
       prefix_sums<Vertex>(backend_, exec_, total, [=] RBFMAP_KERNEL(Index k) { return excess(k) > 0; });
   const Index count = sums.read(total);
@@ -95,6 +95,24 @@ Slots Clusters::find_slots(const Cover &cover, Points centres, Points sites, con
     }
   });
   return slots;
+}
+
+Buffer<Vertex> Clusters::choose_homes(const Cover &cover, Points centres, int times)
+{
+  const Visits visits(backend_, exec_, cover, centres, centres, nullptr);
+  const Membership membership = visits.membership;
+  const auto buffer = Buffer<std::uint64_t>::zeros(backend_, centres.size);
+  std::uint64_t *best = buffer.data();
+  parallel_for(exec_, "choose homes", visits.range, [=] RBFMAP_KERNEL(Index visit) {
+    membership.visit(visit, [&](Index cluster, Vertex centre, Place place) {
+      atomic_max(best + centre, static_cast<std::uint64_t>(1 + 0x1p30 / (1 + place.distance)) << 32 | cluster);
+    });
+  });
+  Buffer<Vertex> result(backend_, centres.size * times);
+  Vertex *homes = result.data();
+  parallel_for(exec_, "list homes", Range1D(result.size()),
+               [=] RBFMAP_KERNEL(Index row) { homes[row] = static_cast<Vertex>(best[row / times] & UINT32_MAX); });
+  return result;
 }
 
 void Clusters::round_weights(const Slots &slots)

@@ -123,8 +123,8 @@ private:
     } rounded;
     for (int j = 0; j < 4; ++j) { // A conversion rounds down what is positive.
       constexpr int shift = 32768;
-      rounded.entries[j] =
-          static_cast<std::int16_t>(static_cast<int>(Spectra::unit * clamp(row[j], -1, 1) + (shift + 0.5)) - shift);
+      rounded.entries[j] = static_cast<std::int16_t>(
+          min(max(static_cast<int>(Spectra::unit * row[j] + (shift + 0.5)), 1), 2 * shift - 1) - shift);
     }
     *reinterpret_cast<Rounded *>(to) = rounded;
   }

@@ -29,12 +29,13 @@ inline constexpr int loads_abreast = 4;
 inline constexpr int loads_abreast = 1;
 #endif
 
-RBFMAP_INLINE int trailing_zeros(int value)
+template <class Integer>
+RBFMAP_INLINE int trailing_zeros(Integer value)
 {
 #ifdef __CUDA_ARCH__
-  return __ffs(value) - 1;
+  return (sizeof(value) > 4 ? __ffsll(static_cast<long long>(value)) : __ffs(static_cast<int>(value))) - 1;
 #else
-  return __builtin_ctz(value);
+  return sizeof(value) > 4 ? __builtin_ctzll(value) : __builtin_ctz(static_cast<unsigned>(value));
 #endif
 }
 

@@ -52,3 +52,25 @@ __device__ inline void add_product([[maybe_unused]] double &even, [[maybe_unused
 } // namespace rbfmap::kernels::warp
 
 #endif
+
+namespace rbfmap::kernels
+{
+
+/// As `Team::sum`, of the indices for which something holds. A warp needs one vote for 32 of them.
+template <class Holds>
+RBFMAP_INLINE int count_in_team(int count, const Holds &holds)
+{
+  int total = 0;
+#ifdef RBFMAP_GPU_CODE
+  for (int first = 0; first < count; first += 32) {
+    total += __popc(__ballot_sync(~0U, first + warp::lane() < count && holds(first + warp::lane())));
+  }
+#else
+  for (int i = 0; i < count; ++i) {
+    total += holds(i) ? 1 : 0;
+  }
+#endif
+  return total;
+}
+
+} // namespace rbfmap::kernels

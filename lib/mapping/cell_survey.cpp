@@ -15,9 +15,7 @@ constexpr double least_stretch_of_layers = 4;
 
 Labels each_alone(Backend &backend, Index count)
 {
-  std::vector<Vertex> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return {{backend, std::span<const Vertex>(numbers)}, count};
+  return {backend.fields().count_up(count), count};
 }
 
 /// `places` tells which nodes coincide.

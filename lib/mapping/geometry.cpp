@@ -3,6 +3,7 @@
 #include "base/failure.hpp"
 #include "cells/integral_kernels.hpp"
 #include "distributed/regions.hpp"
+#include "mapping/motion_kernels.hpp"
 #include "runtime/field_kernels.hpp"
 
 #include <rbfmap/cell_topology.hpp>
@@ -50,7 +51,7 @@ Geometry::Geometry(Backend &backend, const Mesh &mesh, const Options &options, d
   const bool has_cells = !mesh.typed_cells.types.empty() || !mesh.cells.empty() || (like != nullptr && like->cells_);
   // Cells are surveyed anew at each update, and over MPI the other mesh's have this one dealt out again.
   needs_.coordinates = needs_.coordinates || (needs_.cells && (has_cells || options.communicator));
-  read_coordinates(mesh, options, scale);
+  read_coordinates(mesh, scale);
   if (mesh.on_cells || (like != nullptr && like->on_cells()) || needs_.cells) {
     read_cells(mesh, options.constraint, like);
   }
@@ -189,7 +190,7 @@ void Geometry::read_subset(const Mesh &mesh, const Geometry *before)
   static_cast<FieldLayout &>(*this) = {*backend_, label(), vertices_, vertex_subset_};
 }
 
-void Geometry::read_coordinates(const Mesh &mesh, const Options &options, double scale)
+void Geometry::read_coordinates(const Mesh &mesh, double scale)
 {
   const Index count = size() * dimensions_;
   coordinates_ = load(mesh.coordinates.data(), dimensions_);
@@ -201,7 +202,7 @@ void Geometry::read_coordinates(const Mesh &mesh, const Options &options, double
     fail(ErrorCode::InvalidInput, "Vertex {} of the {} has {} = {}. Coordinates must be finite, and within {:g} of 0.",
          number(*bad / dimensions_), label(), "xyz"[*bad % dimensions_], value, limit);
   }
-  if (options.keep_meshes) {
+  if (needs_.as_given) {
     backend_->copy(as_given_.reserve(*backend_, count), coordinates_, count * sizeof(double));
   }
   if (scale != 1 || needs_.coordinates) {
@@ -251,6 +252,28 @@ void Geometry::release()
     own_coordinates_ = {};
     coordinates_ = nullptr;
   }
+}
+
+bool Geometry::is_like(const Mesh &mesh) const
+{
+  if (mesh.dimensions != dimensions_ || std::ssize(mesh.coordinates) != vertices_ * dimensions_ ||
+      (!mesh.name.empty() && mesh.name != name_) || !mesh.cells.empty() ||
+      (mesh.subset && !(vertex_subset_ && std::ranges::equal(*mesh.subset, *vertex_subset_)))) {
+    return false;
+  }
+  const TypedCells &given = mesh.typed_cells;
+  if ((given.types.empty() && given.offsets.empty() && given.connectivity.empty()) || (!needs_.cells && !on_cells())) {
+    return on_cells() || !mesh.on_cells;
+  }
+  const auto is_same = [&]<class T>(std::span<const T> values, const Buffer<T> &stored) {
+    return std::ssize(values) == stored.size() &&
+           backend_->motions().are_equal(reinterpret_cast<const std::byte *>(Buffer<T>(*backend_, values).data()),
+                                         reinterpret_cast<const std::byte *>(stored.data()), values.size_bytes());
+  };
+  const StoredCells *own = cells_ ? cells_->stored().get() : nullptr;
+  return own != nullptr && mesh.on_cells == on_cells() && given.bound_solid == own->bound_solid &&
+         std::ranges::equal(given.labels, own->labels) && is_same(given.types, own->types) &&
+         is_same(given.offsets, own->offsets) && is_same(given.connectivity, own->connectivity);
 }
 
 MeshCopy Geometry::copy() const

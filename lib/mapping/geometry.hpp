@@ -48,6 +48,13 @@ public:
   /// With `Options::keep_meshes`.
   [[nodiscard]] MeshCopy copy() const;
 
+  /// With `Needs::as_given`: compact, interleaved, and not scaled.
+  [[nodiscard]] const Buffer<double> &as_given() const { return as_given_; }
+  [[nodiscard]] const std::optional<std::vector<Vertex>> &vertex_subset() const { return vertex_subset_; }
+
+  /// Whether an update with that mesh would change nothing but the coordinates.
+  [[nodiscard]] bool is_like(const Mesh &mesh) const;
+
   /// What turns a compact field into the integral that a scaled-consistent constraint keeps; empty without cells.
   [[nodiscard]] const Buffer<double> &weights() const { return weights_; }
 
@@ -55,7 +62,7 @@ public:
 
 private:
   void read_subset(const Mesh &mesh, const Geometry *before);
-  void read_coordinates(const Mesh &mesh, const Options &options, double scale);
+  void read_coordinates(const Mesh &mesh, double scale);
   void read_cells(const Mesh &mesh, Constraint constraint, const Geometry *before);
   [[nodiscard]] std::shared_ptr<StoredCells> store_simplices(std::span<const std::int64_t> vertices,
                                                              Constraint constraint) const;

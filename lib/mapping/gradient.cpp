@@ -1,14 +1,14 @@
-// The gradient, from differences of the method's own interpolant. The automatic function gives each point the value at
-// its foot, so mapping the coordinates tells along which directions the centres extend.
+// The gradient of the method's own interpolant. Treating the coordinates as a field tells along which directions the
+// centres extend.
 //
-// That function is differentiated at the centres, and the slopes are then mapped. Anywhere else, the error along a
-// boundary layer's long cells would be divided by their height. At a centre all interpolants agree, so the step can be
-// tiny. Other functions are differentiated at the sites, with a step that bridges the jumps between stencils or between
-// the boxes of a fast sum.
+// The automatic function is differentiated at the centres, and the slopes are then mapped. Anywhere else, the error
+// along a boundary layer's long cells would be divided by their height. Other functions are differenced at the sites,
+// with a step that bridges the jumps between stencils or between the boxes of a fast sum.
 
 #include "basis/interpolant.hpp"
 #include "mapping/group_map.hpp"
 #include "mapping/slope_kernels.hpp"
+#include "methods/cluster_slopes.hpp"
 
 namespace rbfmap
 {
@@ -44,9 +44,9 @@ SetupContext probing(const Context &context, Report &findings)
   return setup;
 }
 
-/// Steps follow the centres' spacing. If the points are not the vertices, `to_points` maps that to them.
+/// Steps follow the centres' spacing, which `to_points` maps to the points.
 PointBuffer place_probes(const Context &context, const Tree &centres, Points vertices, Points points,
-                         Operator *to_points, Differences &differences)
+                         Operator &to_points, Differences &differences)
 {
   Backend &backend = context.backend;
   const double extent = context.ranks.largest(centres.size() > 0 ? std::sqrt(centres.bounds().squared_diagonal()) : 0);
@@ -54,14 +54,39 @@ PointBuffer place_probes(const Context &context, const Tree &centres, Points ver
   const Box range = context.ranks.sum(backend.slopes().take_logarithms(
       centres.size() > 0 ? backend.trees().survey(centres, vertices) : Buffer<Nearby>(), extent > 0 ? extent : 1,
       logarithms.data()));
-  if (to_points != nullptr) {
-    to_points->apply(logarithms.data(), differences.steps.reserve(backend, points.size), 1);
-  } else {
-    differences.steps = std::move(logarithms);
-  }
+  to_points.apply(logarithms.data(), differences.steps.reserve(backend, points.size), 1);
   const Buffer<double> probes = backend.slopes().place_probes(points, range.low.x, range.high.x, differences);
   return backend.fields().load_points(probes.data(), differences.probes(), differences.dimensions,
                                       context.options.dead_axes);
+}
+
+OperatorPtr differentiate_clusters(const Context &context, const CentreSet &set, int dimensions)
+{
+  Backend &backend = context.backend;
+  if (!set.distinct) {
+    return zero_operator(backend, {0, 0, 1, dimensions});
+  }
+  const Centres &centres = *set.distinct;
+  Options options = context.options;
+  const bool covers_centres = std::exchange(options.project_to_input, true).value_or(true);
+  std::shared_ptr<CentreCache> cache = covers_centres ? set.caches[0] : nullptr;
+  Report unread;
+  MethodInputs inputs{
+      {{backend, options, context.plan, context.ranks, context.watch, context.centre_label, context.centre_label},
+       unread},
+      centres,
+      {},
+      cache};
+  inputs.edges = set.edges ? &*set.edges : nullptr;
+  const OperatorPtr along_axes = make_cluster_slopes(inputs, dimensions);
+
+  Differences derivatives{.dimensions = dimensions, .order = 1, .points = centres.size()};
+  const Buffer<double> tangents(backend, derivatives.probes() * dimensions);
+  along_axes->apply(backend.slopes().interleave(centres.points(), dimensions).data(), tangents.data(), dimensions);
+  backend.slopes().fit(tangents.data(), true, derivatives);
+  return product(gathering(backend, Buffer<Vertex>::copy_of(backend, centres.centre_of()), centres.size()),
+                 std::make_shared<Differencing>(backend, std::move(derivatives)),
+                 product(along_axes, merging(backend, centres)));
 }
 
 } // namespace
@@ -70,12 +95,13 @@ OperatorPtr differentiate(const Context &context, const GroupMap &group)
 {
   Backend &backend = context.backend;
   const Options &options = context.options;
-  if (group.centres->in_regions && options.offsets == Offsets::Constant) {
-    return product(group.map, group.centres->in_regions(context, [](const Context &alone, const auto &own) {
-      return differentiate(alone, {own}); // which has no map, and so leaves the slopes at the vertices
-    }));
-  }
   const int dimensions = group.centres->dimensions;
+  const bool uses_feet = has_clusters(context.plan.method) && takes_automatic_function(options);
+  if (uses_feet && !options.non_negative && options.offsets == Offsets::Constant) {
+    return product(group.map, make_at_vertices(context, *group.centres, [&](const Context &here, const CentreSet &own) {
+                     return differentiate_clusters(here, own, dimensions);
+                   }));
+  }
   Report unread; // what the method says of the probes is no news of the meshes
   const SetupContext of_probes = probing(context, unread);
   const Options automatic{.execution_mode = ExecutionMode::MinimalMemory};
@@ -92,17 +118,13 @@ OperatorPtr differentiate(const Context &context, const GroupMap &group)
   if (options.offsets != Offsets::Constant) { // levers reach off the surface, so no direction is left out
     Differences differences{dimensions, 2, 0.2, sites.size()};
     const GroupMap to_sites = map_group(of_probes, group.centres, copy_points(backend, sites.view()));
-    PointBuffer probes = place_probes(context, tree, vertices.view(), sites.view(), to_sites.map.get(), differences);
+    PointBuffer probes = place_probes(context, tree, vertices.view(), sites.view(), *to_sites.map, differences);
     return product(std::make_shared<Differencing>(backend, std::move(differences)),
                    map_on_levers(of_probes, group.centres, std::move(probes)).map);
   }
 
-  const bool uses_feet = has_clusters(context.plan.method) && takes_automatic_function(options);
-  const bool at_vertices = uses_feet && !options.non_negative;
-  Differences differences =
-      at_vertices ? Differences{dimensions, 2, 0x1p-8, vertices.size()} : Differences{dimensions, 4, 0.2, sites.size()};
-  PointBuffer probes = place_probes(context, tree, vertices.view(), (at_vertices ? vertices : sites).view(),
-                                    at_vertices ? nullptr : group.map.get(), differences);
+  Differences differences{dimensions, 4, 0.2, sites.size()};
+  PointBuffer probes = place_probes(context, tree, vertices.view(), sites.view(), *group.map, differences);
   const auto fit = [&](Operator &to_feet) {
     const Buffer<double> feet(backend, differences.probes() * dimensions);
     to_feet.apply(coordinates.data(), feet.data(), dimensions);
@@ -112,21 +134,11 @@ OperatorPtr differentiate(const Context &context, const GroupMap &group)
     fit(*map_group(of_feet, without_copies, copy_points(backend, probes.view())).map);
   }
   without_copies.reset();
-  std::vector<Vertex> vertex_of_probe(group.centres->edges ? probes.size() : 0);
-  for (Index k = 0; k < std::ssize(vertex_of_probe); ++k) {
-    vertex_of_probe[k] = static_cast<Vertex>(k / (probes.size() / vertices.size()));
-  }
-  OnCells on_cells{{{backend, std::span<const Vertex>(vertex_of_probe)}}};
-  if (group.centres->edges) {
-    backend.fields().look_up(group.centres->distinct->centre_of(), on_cells.footing.anchors);
-  }
-  const OperatorPtr to_probes =
-      map_group(of_probes, group.centres, std::move(probes), nullptr, std::move(on_cells)).map;
+  const OperatorPtr to_probes = map_group(of_probes, group.centres, std::move(probes)).map;
   if (uses_feet) {
     fit(*to_probes);
   }
-  return product(at_vertices ? group.map : nullptr, std::make_shared<Differencing>(backend, std::move(differences)),
-                 to_probes);
+  return product(std::make_shared<Differencing>(backend, std::move(differences)), to_probes);
 }
 
 } // namespace rbfmap

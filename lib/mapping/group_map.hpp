@@ -21,7 +21,7 @@ struct SpreadFeet {
 
 /// What the cells say of a group's sites.
 struct OnCells {
-  Footing footing{};   ///< with centres as its anchors. Probes have only those, and none of what follows
+  Footing footing{};   ///< with centres as its anchors
   OperatorPtr floor{}; ///< the shape functions at their feet
   std::vector<Vertex> far_sites{};
   // Over several ranks:
@@ -91,6 +91,10 @@ GroupMap map_on_levers(const SetupContext &context, std::shared_ptr<CentreSet> c
 
 /// From the set's vertices to the gradient at the sites, which has a value per axis for each component of the map's.
 OperatorPtr differentiate(const Context &context, const GroupMap &group);
+
+/// Has an operator made from the set's vertices to themselves, by each rank for its own region if there are several.
+using MakeAtVertices = std::function<OperatorPtr(const Context &alone, const CentreSet &own)>;
+OperatorPtr make_at_vertices(const Context &context, const CentreSet &centres, const MakeAtVertices &make);
 
 /// At each vertex, what the method gives without it, minus its value; or 0, unless there are two distinct ones.
 OperatorPtr leave_one_out(const Context &context, const CentreSet &centres);

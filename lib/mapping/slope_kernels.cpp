@@ -21,6 +21,9 @@ struct Probes {
         return 0.0;
       }
       const double *f = values + (i * dimensions + axis) * order * components + c;
+      if (order == 1) {
+        return f[0];
+      }
       const double near = f[components] - f[0];
       return (order == 2 ? near / 2 : (8 * near - (f[3 * components] - f[2 * components])) / 12) / steps[i];
     };

@@ -8,7 +8,7 @@ namespace rbfmap
 /// Central differences around some points.
 struct Differences {
   int dimensions = 3;
-  int order = 2;            ///< 2 or 4, with as many probes along each axis
+  int order = 2;            ///< 2 or 4, with as many probes along each axis; or 1 if they hold derivatives already
   double relative_step = 0; ///< in spacings
   Index points = 0;
   Buffer<double> steps{};

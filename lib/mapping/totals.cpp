@@ -50,10 +50,10 @@ void Totals::apply(const double *input, int components, double *result, int resu
   is_news_ = true;
 }
 
-void Totals::describe(Report &report)
+bool Totals::describe(Report &report)
 {
   if (!std::exchange(is_news_, false)) {
-    return;
+    return false;
   }
   host_sums_.resize(blocks_of_component * results_);
   context_.backend.download(host_sums_.data(), sums_.data(), host_sums_.size() * sizeof(Point));
@@ -77,7 +77,7 @@ void Totals::describe(Report &report)
   are_forces() ? list_moment(report.target_moment, moment_of(of_target) + couples) : report.target_moment.reset();
   if (integrates_cells(context_.options.constraint) &&
       context_.plan.method != Method::Overlaps) { // bare points have no integral
-    return;
+    return true;
   }
   if (is_pressure()) {
     list(report.source_total, space, [&](int axis) { return along(of_source[0], axis); });
@@ -88,6 +88,7 @@ void Totals::describe(Report &report)
     list(report.lost_total, inputs_, [&](int c) { return of_source[step * c].y; });
     are_forces() ? list_moment(report.source_moment, moment_of(of_source)) : report.source_moment.reset();
   }
+  return true;
 }
 
 } // namespace rbfmap

@@ -23,8 +23,8 @@ public:
 
   void apply(const double *input, int components, double *result, int results) override;
 
-  /// Tells the totals of the latest map, once the executor has been waited for.
-  void describe(Report &report);
+  /// Tells the totals of the latest map, once the executor has been waited for. Returns false if it has told them.
+  bool describe(Report &report);
 
 private:
   [[nodiscard]] bool is_pressure() const { return context_.options.constraint == Constraint::PressureLoads; }

@@ -37,10 +37,65 @@ Transfer::Transfer(const Transfer &other, std::span<const double> points)
       source_(other.source_), target_(other.target_)
 {
   const bool are_loads = other.built_.plan.gives_loads;
+  const int dimensions = source_->dimensions();
+  const double scale = are_loads ? options_.source_scale : options_.target_scale;
+  const Buffer<double> as_they_were(backend_, other.moved_ ? points : std::span<const double>());
+  if (other.moved_) {
+    backend_.motions().undo(other.moved_->motion, as_they_were, dimensions, scale);
+    points = {as_they_were.data(), points.size()};
+  }
   (are_loads ? source_ : target_) =
-      std::make_shared<Geometry>(backend_, Mesh{points, (are_loads ? source_ : target_)->dimensions()}, options_,
-                                 are_loads ? options_.source_scale : options_.target_scale, "set of points");
+      std::make_shared<Geometry>(backend_, Mesh{points, dimensions}, options_, scale, "set of points");
   set_up(&other, false);
+  if (other.moved_) {
+    moved_ = std::make_unique<MovedMapping>(options_, built_, dimensions);
+    moved_->motion = other.moved_->motion;
+  }
+}
+
+bool Transfer::follow(Meshes meshes, Coordinates &loaded)
+{
+  const std::array<const Geometry *, 2> own{source_.get(), target_.get()};
+  const auto is_like = [&](int k) { return meshes[k] == nullptr || own[k]->is_like(*meshes[k]); };
+  if (!built_.plan.moves_rigidly || ranks_.sum(is_like(0) && is_like(1) ? 0 : 1) > 0) {
+    return false;
+  }
+  std::array<Buffer<Vertex>, 2> subsets;
+  std::array<Positions, 2> positions{};
+  for (const int k : {0, 1}) {
+    if (meshes[k] != nullptr) {
+      loaded[k] = {backend_, meshes[k]->coordinates};
+    }
+    const double *now = (meshes[k] != nullptr ? loaded : coordinates_)[k].data();
+    if (now != nullptr && own[k]->vertex_subset()) {
+      subsets[k] = {backend_, std::span(*own[k]->vertex_subset())};
+    }
+    const Buffer<double> &before = own[k]->as_given();
+    positions[k] = {before.data(),        now != nullptr ? now : before.data(),
+                    subsets[k].data(),    before.size() / own[k]->dimensions(),
+                    own[k]->dimensions(), k == 0 ? options_.source_scale : options_.target_scale};
+  }
+  const std::optional<RigidMotion> motion = find_rigid_motion(backend_, ranks_, positions);
+  if (!motion) {
+    return false;
+  }
+  std::unique_ptr<MovedMapping> first =
+      moved_ ? nullptr : std::make_unique<MovedMapping>(options_, built_, source_->dimensions());
+  OperatorPtr gradient = first && gradient_ ? first->turn_gradient(gradient_) : gradient_;
+  if (ranks_.are_several()) {
+    ranks_.communicator().agree(); // all ranks follow, or none
+  }
+  if (first) {
+    moved_ = std::move(first);
+  }
+  moved_->motion = *motion;
+  gradient_ = std::move(gradient);
+  for (const int k : {0, 1}) {
+    if (meshes[k] != nullptr) {
+      coordinates_[k] = std::move(loaded[k]);
+    }
+  }
+  return true;
 }
 
 void Transfer::set_up(const Transfer *before, bool is_lasting)
@@ -171,9 +226,9 @@ void Transfer::run(Direction direction, const double *input, double *output, int
   watch_.two_valued = faults_.sink(Faults::TwoValued);
   watch_.limits = built_.plan.limits && direction == Direction::SourceToTarget;
   watch_.follows_turns = built_.plan.follows_turns && direction == Direction::SourceToTarget;
-  Operator &forward = gains_component(options_, components) ? *built_.from_plane : *built_.map;
+  Operator &forward = gains_component(options_, components) ? *built_.from_plane : whole_map();
   direction != Direction::TargetToSource ? forward.apply(input, output, components)
-                                         : built_.map->apply_transposed(input, output, components);
+                                         : whole_map().apply_transposed(input, output, components);
 }
 
 int Transfer::result_components(Direction direction, int components) const
@@ -201,7 +256,7 @@ void Transfer::gradient(std::span<const double> input, std::span<double> slopes,
   const auto differentiate = [&](const double *values, double *result) {
     if (!gradient_) {
       const Polling polling(backend_, options_);
-      OperatorPtr made = built_.make_gradient();
+      OperatorPtr made = moved_ ? moved_->turn_gradient(built_.make_gradient()) : built_.make_gradient();
       if (ranks_.are_several()) {
         ranks_.communicator().agree(); // all ranks keep it, or none
       }
@@ -234,8 +289,8 @@ void Transfer::cross_validate(std::span<const double> input, std::span<double> e
 void Transfer::check_faults()
 {
   backend_.synchronize();
-  if (built_.totals) {
-    built_.totals->describe(*watch_.findings);
+  if (built_.totals && built_.totals->describe(*watch_.findings) && moved_) {
+    moved_->turn_totals(*watch_.findings);
   }
   if (faults_.any()) {
     const std::string &centres = (built_.plan.gives_loads ? target_ : source_)->label();
@@ -267,7 +322,7 @@ void Transfer::warm_up(Direction direction, int components)
 SparseMatrix Transfer::matrix()
 {
   refuse_if(built_.plan.no_matrix);
-  Operator &map = *built_.map;
+  Operator &map = whole_map();
   const MatrixAxis columns = count_all_ranks(ranks_, *source_, map.shape.inputs);
   Entries identity(source_->size() * columns.width);
   for (Index k = 0; k < std::ssize(identity); ++k) {
@@ -288,7 +343,7 @@ MatrixFactors Transfer::matrix_factors()
 {
   refuse_if(built_.plan.no_matrix);
   const OperatorShape shape = built_.map->shape;
-  ThinFactors factors = built_.map->list_factors();
+  ThinFactors factors = whole_map().list_factors();
   const MatrixAxis between{nullptr, max<Index>(factors.width, 3)};
   MatrixFactors result{
       export_matrix(std::move(factors.left), {target_.get(), shape.outputs}, between),

@@ -2,6 +2,7 @@
 
 #include "mapping/build.hpp"
 #include "mapping/faults.hpp"
+#include "mapping/rigid_motion.hpp"
 
 #include <rbfmap/sparse_matrix.hpp>
 
@@ -30,6 +31,19 @@ public:
 
   /// Moves the findings to a report, which also gets those of all later maps.
   void publish(Report &report) noexcept;
+
+  /// The meshes of an update. One that is null stays where the latest update has put it.
+  using Meshes = std::array<const Mesh *, 2>;
+  /// Whole coordinates on the executor, or none.
+  using Coordinates = std::array<Buffer<double>, 2>;
+
+  /// Follows the meshes if they have moved as one rigid body since the set-up, and returns whether they have.
+  /// Otherwise `loaded` may get their coordinates.
+  bool follow(Meshes meshes, Coordinates &loaded);
+
+  [[nodiscard]] bool has_moved() const { return moved_ != nullptr; }
+  /// Where such motions have taken the meshes.
+  [[nodiscard]] const Coordinates &moved_coordinates() const { return coordinates_; }
 
   /// A queued map waits for nothing, and leaves its faults to `check_faults`.
   void map(Direction direction, std::span<const double> input, std::span<double> output, int components,
@@ -77,6 +91,7 @@ private:
   template <class Work>
   void pass(const Passage &passage, const Work &work);
   void run(Direction direction, const double *input, double *output, int components);
+  [[nodiscard]] Operator &whole_map() const { return moved_ ? *moved_->map : *built_.map; }
   [[nodiscard]] FaultSink sink(const Geometry &mesh, bool is_result) const;
 
   Backend &backend_;
@@ -87,6 +102,8 @@ private:
   std::shared_ptr<Geometry> source_;
   std::shared_ptr<Geometry> target_;
   Built built_;
+  std::unique_ptr<MovedMapping> moved_;
+  Coordinates coordinates_;
   OperatorPtr gradient_;
   bool factors_known_ = false; ///< whether the caller has asked for them
 };

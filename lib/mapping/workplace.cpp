@@ -56,9 +56,7 @@ OperatorPtr WorkMesh::returning() const
 
 OperatorPtr WorkMesh::returning_owned() const
 {
-  std::vector<Vertex> first(owned_values);
-  std::iota(first.begin(), first.end(), 0);
-  const OperatorPtr owned = gathering(*backend_, {*backend_, std::span<const Vertex>(first)}, values);
+  const OperatorPtr owned = gathering(*backend_, backend_->fields().count_up(owned_values), values);
   return product(returning(), transposed(owned), owned);
 }
 

@@ -53,17 +53,22 @@ Anchors find_anchors(Backend &backend, const Tree &centres, Points sites, const 
   return anchors;
 }
 
+const Cover &cover_of_centres(const MethodInputs &inputs)
+{
+  if (!inputs.cache) {
+    auto first = std::make_shared<CentreCover>();
+    first->cover = cover_centres(inputs.backend, inputs.options, inputs.centres.tree(), inputs.edges);
+    inputs.cache = first;
+  }
+  return static_cast<CentreCover &>(*inputs.cache).cover;
+}
+
 Cover find_cover(const MethodInputs &inputs, Points sites, const Anchors &anchors)
 {
   const Tree &centres = inputs.centres.tree();
-  if (!inputs.cache) {
-    auto first = std::make_shared<CentreCover>();
-    first->cover = cover_centres(inputs.backend, inputs.options, centres, inputs.edges);
-    inputs.cache = first;
-  }
   return inputs.backend.clusters().cover(centres, sites, &anchors,
                                          cluster_options(inputs.options, centres.size(), inputs.edges),
-                                         static_cast<CentreCover &>(*inputs.cache).cover);
+                                         cover_of_centres(inputs));
 }
 
 std::optional<Cover> move_cover(const MethodInputs &inputs, const Formation &formed, Points sites,

@@ -17,6 +17,9 @@ ClusterOptions cluster_options(const Options &options, Index centres, const Edge
 /// With the sites grouped by their anchor.
 Anchors find_anchors(Backend &backend, const Tree &centres, Points sites, const Anchors &known);
 
+/// It lies in the inputs' cache, and is empty without `project-to-input`.
+const Cover &cover_of_centres(const MethodInputs &inputs);
+
 /// Keeps the centres' own clusters in the inputs' cache, and adds those that the sites need.
 Cover find_cover(const MethodInputs &inputs, Points sites, const Anchors &anchors);
 

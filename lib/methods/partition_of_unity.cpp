@@ -3,6 +3,7 @@
 
 #include "methods/cover_choice.hpp"
 
+#include "basis/interpolant.hpp"
 #include "clusters/cluster_blocks.hpp"
 #include "methods/limiter.hpp"
 #include "methods/local_ranges.hpp"
@@ -15,6 +16,11 @@ namespace rbfmap
 {
 namespace
 {
+
+/// Leaving out the clusters with less of a site's largest weight saves a third of the rows, and the errors on the
+/// benchmark's meshes grow by 4% at most. The blend is steeper, which would raise the error in the gradient of a named
+/// function, such as the cubic one, by 60%.
+constexpr double slight_weight = 0.08;
 
 /// Whether the blocks hold floats. A named function may amplify their rounding, and would lose the exactness of a
 /// higher degree.
@@ -55,7 +61,8 @@ public:
       is_new = !moved;
       cover = moved ? std::move(*moved) : find_cover(inputs, sites, anchors_);
     }
-    slots_ = kernels.find_slots(cover, inputs.centres.points(), sites, anchors_);
+    slots_ = kernels.find_slots(cover, inputs.centres.points(), sites, anchors_,
+                                takes_automatic_function(inputs.options) ? slight_weight : 0);
     anchors_ = {std::move(anchors_.of_site), {}, std::move(anchors_.opposites)};
     if (weights != nullptr) {
       backend_.fields().gather(site_positions_, slots_.totals.data(), weights->reserve(backend_, sites.size), 1);

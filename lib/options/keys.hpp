@@ -57,7 +57,7 @@ void for_each_key(auto &o, const auto &visit)
   visit(Key{"vertices-per-cluster", "The centres of each cluster of the partition of unity.", Clusters, 4, 2000}, o.vertices_per_cluster);
   visit(Key{"relative-overlap", "How much farther a cluster reaches than the region that it must cover.", Clusters, 0.01, 1}, o.relative_overlap);
   visit(Key{"project-to-input", "Seeds clusters on centres (the default) or on sites.", Clusters}, o.project_to_input);
-  visit(Key{"keep-clusters", "Lets an update move the clusters with the mesh. Large meshes do so by default.", Clusters}, o.keep_clusters);
+  visit(Key{"keep-clusters", "Lets an update keep its clusters, and after a rigid motion its weights. Large meshes do so by default."}, o.keep_clusters);
   visit(Key{"precision", "mixed stores weights in half the bytes, and keeps linear fields exact. auto does so for large meshes.", Clusters}, o.precision);
   visit(Key{"max-amplification", "The most by which noise in a field may grow.", Limit, 2, 1e100}, o.max_amplification);
   visit(Key{"neighbors", "The centres per site of rbf-local.", Stencils, 1, 2000}, o.neighbors);

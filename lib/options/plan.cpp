@@ -275,12 +275,22 @@ void plan_what_it_lacks(const Options &o, const Facts &facts, Plan &plan)
        to_string(plan.method));
 }
 
+/// Frames and dead axes are fixed in space, and so are the bounds on the components of a force or a motion.
+bool may_move_rigidly(const Options &o)
+{
+  const bool turns_fields = o.offsets != Offsets::Constant || gives_nodal_loads(o.constraint) ||
+                            (o.constraint == Constraint::Conservative && (o.max_distance || o.report_totals));
+  return o.keep_clusters.value_or(true) && o.execution_mode != ExecutionMode::MinimalMemory && !has_frames(o) &&
+         o.dead_axes == std::array<bool, 3>{} && !(turns_fields && (o.bounds.local || o.bounds.low || o.bounds.high));
+}
+
 } // namespace
 
 Needs::Needs(const Options &o)
     : cells(insists_on_cells(o) || (o.method == Method::Auto && !has_dead_axes(o))), does_without(!insists_on_cells(o)),
       coordinates(o.two_sided || integrates_cells(o.constraint) || o.max_distance || o.offsets != Offsets::Constant ||
-                  has_frames(o))
+                  has_frames(o)),
+      as_given(o.keep_meshes || may_move_rigidly(o))
 {
 }
 
@@ -334,8 +344,9 @@ Plan make_plan(const Options &o, const Facts &facts)
     plan_cells(o, centres, sites, plan);
   }
 
-  plan.keeps_clusters = plan.method == Method::PumDirect && !plan.follows_cells && facts.is_lasting &&
-                        o.keep_clusters.value_or(centres.values + sites.values >= fewest_to_keep_clusters);
+  const bool is_worth_keeping =
+      facts.is_lasting && o.keep_clusters.value_or(centres.values + sites.values >= fewest_to_keep_clusters);
+  plan.keeps_clusters = plan.method == Method::PumDirect && !plan.follows_cells && is_worth_keeping;
   // The gap term has negative weights, and levers do its job in their own way.
   plan.crosses_gap =
       Interpolant(o, BasisFunction::Auto).degree >= 1 && !o.non_negative && o.offsets == Offsets::Constant;
@@ -354,6 +365,7 @@ Plan make_plan(const Options &o, const Facts &facts)
       integrates_cells(o.constraint) || (plan.gives_loads && o.max_distance) || (plan.keeps_total && o.report_totals);
   plan_components(o, facts.source.dimensions, plan);
   plan_what_it_lacks(o, facts, plan);
+  plan.moves_rigidly = may_move_rigidly(o) && is_worth_keeping;
   return plan;
 }
 

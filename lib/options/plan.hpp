@@ -20,6 +20,7 @@ struct Needs {
   bool cells;
   bool does_without; ///< whether it maps between bare points if some cell has no shape functions
   bool coordinates;  ///< whether they must last beyond the set-up
+  bool as_given;     ///< whether they are kept as they came, for the caller or to tell a rigid motion
 };
 
 /// Of one mesh, on all ranks together.
@@ -77,6 +78,7 @@ struct Plan : MethodPlan {
   bool gives_loads_on_target = false;
   bool keeps_total = false; ///< which bounds must restore
   bool reports_totals = false;
+  bool moves_rigidly = false; ///< whether an update keeps all weights if both meshes have moved as one body
 
   /// The components of a field on the source and on the target, if the mapping mixes them; and the option that does.
   std::optional<std::array<int, 2>> components;

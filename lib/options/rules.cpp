@@ -107,8 +107,7 @@ void check_pairs(const Options &o, Rules &rules)
                "non-negative", "has weights of its own. Remove basis-function, support-radius, polynomial and degree");
   rules.forbid(o.non_negative && (o.vertices_per_cluster || o.relative_overlap || o.project_to_input), "non-negative",
                "has no clusters. Remove vertices-per-cluster, relative-overlap and project-to-input");
-  rules.forbid(o.non_negative && (o.keep_clusters || o.precision != Precision::Auto), "non-negative",
-               "has no clusters. Remove keep-clusters and precision");
+  rules.forbid(o.non_negative && o.precision != Precision::Auto, "non-negative", "has no clusters. Remove precision");
   rules.forbid(o.precision == Precision::Mixed && o.max_amplification > 1e30, "precision",
                "is mixed, which cannot hold the weights that max-amplification allows. Remove one of them");
   rules.forbid(o.non_negative && o.neighbors > 64, "neighbors",

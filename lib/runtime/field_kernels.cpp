@@ -178,6 +178,15 @@ public:
     return result;
   }
 
+  Buffer<Vertex> count_up(Index count) override
+  {
+    Buffer<Vertex> result(backend_, count);
+    Vertex *numbers = result.data();
+    parallel_for(exec_, "count up", Range1D(count),
+                 [=] RBFMAP_KERNEL(Index i) { numbers[i] = static_cast<Vertex>(i); });
+    return result;
+  }
+
   Buffer<Vertex> invert(const Buffer<Vertex> &permutation) override
   {
     Buffer<Vertex> result(backend_, permutation.size());

@@ -97,6 +97,8 @@ public:
   /// The points at multiples of `step`.
   virtual PointBuffer sample_points(Points points, Index step) = 0;
 
+  virtual Buffer<Vertex> count_up(Index count) = 0;
+
   virtual Buffer<Vertex> invert(const Buffer<Vertex> &permutation) = 0;
 
   virtual Buffer<Vertex> list_nonzero(const Buffer<Vertex> &values) = 0;

@@ -22,6 +22,7 @@
   X(IntegralKernels, integrals)                                                                                        \
   X(LeverKernels, levers)                                                                                              \
   X(LimitKernels, limits)                                                                                              \
+  X(MotionKernels, motions)                                                                                            \
   X(OverlapKernels, overlaps)                                                                                          \
   X(PieceKernels, pieces)                                                                                              \
   X(RangeKernels, ranges)                                                                                              \

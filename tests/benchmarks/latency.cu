@@ -96,6 +96,17 @@ void benchmark_moving()
     print_row(name + ": peak memory", static_cast<double>(mapping->report().peak_memory_bytes) / 0x1p20, "MiB",
               "before the updates", first_peak / 0x1p20);
 
+    const Pair turned = meshes.moved([](Position p) {
+      return Position{0.6 * p[0] - 0.8 * p[1] + 1, 0.8 * p[0] + 0.6 * p[1], p[2]};
+    });
+    std::array rigid{Array<double>(exec, turned.source.coordinates), Array<double>(exec, turned.target.coordinates)};
+    const auto turned_mesh = [&](int side) { return Mesh{{rigid[side].data(), meshes.source.coordinates.size()}}; };
+    mapping->update(mesh(0), mesh(1));
+    const double as_one = median_ms(7, [&] {
+      ++step % 2 == 1 ? mapping->update(turned_mesh(0), turned_mesh(1)) : mapping->update(mesh(0), mesh(1));
+    });
+    print_row(name + ": update after a rigid motion", as_one, "ms", "target", 1);
+
     // A twist that swings to and fro, by up to 30° from end to end.
     constexpr int steps = 1000;
     const double all = elapsed_ms([&] {

@@ -55,11 +55,16 @@ def median_ms(work: Callable[[], Any]) -> float:
 def time_on_gpu(name: str, source: rbfmap.Mesh, target: rbfmap.Mesh, method: str = "rbf") -> None:
     set_up = partial(rbfmap.Mapping, source, target, method=method, executor="cuda")
     mapping = set_up()
-    field = importlib.import_module("cupy").asarray(wave(source.coordinates))
-    result = mapping.map(field)
-    error = np.sqrt(np.mean((result.get() - wave(target.coordinates)) ** 2))
-    map_ms = median_ms(partial(mapping.map, field, out=result))
-    print(f"{name:34} set-up {median_ms(set_up):6.1f} ms, map {map_ms:.2f} ms, error {error:.1e}")
+    times = []
+    for factors in 1, [1, 2, 3]:
+        field = importlib.import_module("cupy").asarray(np.multiply.outer(wave(source.coordinates), factors))
+        result = mapping.map(field)
+        times.append(median_ms(partial(mapping.map, field, out=result)))
+    error = np.sqrt(np.mean((result.get()[:, 0] - wave(target.coordinates)) ** 2))
+    print(
+        f"{name:34} set-up {median_ms(set_up):6.1f} ms, scalar {times[0]:.2f} ms, 3-vector {times[1]:.2f} ms, "
+        f"{mapping.report['peak_memory_bytes'] / 2**20:4.0f} MiB, error {error:.1e}"
+    )
 
 
 def on_gpu() -> None:
@@ -68,6 +73,7 @@ def on_gpu() -> None:
         source, target = (rbfmap.Mesh(*grid, cell_types=kind) for grid in grids)
         time_on_gpu(f"A million {name}", source, target)
         time_on_gpu("  their bare points", rbfmap.Mesh(grids[0][0]), rbfmap.Mesh(grids[1][0]))
+        time_on_gpu("  their shape functions", source, target, "shape-functions")
     for name, kind, side, sites in ("triangles", TRIANGLE, 708, 1000), ("tetrahedra", TETRAHEDRON, 56, 100):
         source = rbfmap.Mesh(*make_grid(kind, side), cell_types=kind)
         time_on_gpu(f"shape-functions in {name}", source, rbfmap.Mesh(make_grid(kind, sites)[0]), "shape-functions")

@@ -150,14 +150,20 @@ void measure_cells(const std::string &name, std::size_t vertices, rbfmap::Option
       source.sample([](Position p) { return std::sin(3 * p[0]) * std::cos(2 * p[1] + p[2]); });
   const double before = peak_resident_mib();
   std::optional<rbfmap::Mapping> mapping;
-  const double set_up = slowest_ms(
-      3, [&] { mapping.emplace(source, target, options); }, [&] { mapping.reset(); });
+  const auto set_up = [&] {
+    return slowest_ms(
+        3, [&] { mapping.emplace(source, target, options); }, [&] { mapping.reset(); });
+  };
+  const double together = set_up();
   const double map = map_ms(*mapping, field, mapping->map(field).size());
   const std::array figures{over_ranks(peak_resident_mib() - before),
                            over_ranks(static_cast<double>(mapping->report().halo_vertices.value()))};
+  options.communicator = {};
+  const double apart = set_up();
   if (rank == 0) {
-    std::printf("%-14s %2d ranks: set-up %7.1f ms, map %6.2f ms, %4.0f MiB resident, halo %6.0f\n", name.c_str(), size,
-                set_up, map, figures[0], figures[1]);
+    std::printf("%-14s %2d ranks: set-up %7.1f ms (separate mappings %7.1f), map %6.2f ms, %4.0f MiB resident, "
+                "halo %6.0f\n",
+                name.c_str(), size, together, apart, map, figures[0], figures[1]);
   }
 }
 

@@ -46,6 +46,19 @@ BOOST_AUTO_TEST_CASE(narrow_blocks_that_move)
   BOOST_TEST(std::abs(totals(mapping.map_transposed(Values(6, 1)), 1)[0] - 6) < 1e-9);
 }
 
+BOOST_AUTO_TEST_CASE(many_components_and_a_rigid_motion)
+{
+  for (const char *entries : {"precision: mixed, keep-clusters: true", "precision: double, keep-clusters: true"}) {
+    Mapping mapping = mapping_of(few, entries);
+    const Values fields = noise(11 * few.source.size());
+    const Values expected = mapping.map(fields, 11);
+    const Pair turned = few.moved([](Position p) { return Position{p[1], p[2] + 1, p[0]}; });
+    mapping.update(turned.source, turned.target);
+    BOOST_TEST(mapping.map(fields, 11) == expected);
+    BOOST_TEST(max_difference(totals(mapping.map_transposed(Values(66, 1), 11), 11), Values(11, 6)) < 1e-9);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_crowd_of_duplicates)
 {
   Pair meshes = few;

@@ -196,4 +196,25 @@ BOOST_AUTO_TEST_CASE(updates_points_and_far_sites_work_across_ranks)
   BOOST_TEST(!parts.mapping.report().warnings.empty());
 }
 
+BOOST_AUTO_TEST_CASE(a_rigid_motion_keeps_the_weights_unless_one_rank_departs_from_it)
+{
+  const Pair meshes = sphere(2000);
+  const auto turn = [](Position p) { return Position{0.6 * p[0] - 0.8 * p[2] + 5, p[1], 0.8 * p[0] + 0.6 * p[2]}; };
+  const Values field = noise(meshes.source.size());
+  for_each_partition([&](auto cuts) {
+    Distributed parts(meshes, cuts, "keep-clusters: true");
+    const Values expected = parts.map(field);
+    const Cloud source = parts.source.cloud.moved(turn);
+    Cloud target = parts.target.cloud.moved(turn);
+    parts.mapping.update(source, target);
+    BOOST_TEST(parts.map(field) == expected);
+    if (world().rank == world().size - 1) {
+      target.coordinates[1] += 1e-4;
+    }
+    parts.mapping.update_target(target);
+    BOOST_TEST(max_difference(parts.map(meshes.source.moved(turn).sample(linear)),
+                              parts.target.assemble(target.sample(linear))) < 1e-10);
+  });
+}
+
 BOOST_AUTO_TEST_SUITE_END()

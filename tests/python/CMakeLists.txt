@@ -11,7 +11,7 @@ function(rbfmap_add_python_test name executor script)
     LABELS ${executor} SKIP_RETURN_CODE 77)
 endfunction()
 
-foreach(suite arrays assemblies cells components copies frames loads mapping pairs scipy_views shape_functions time_loop)
+foreach(suite arrays assemblies cells components copies frames loads mapping pairs rigid_motion scipy_views shape_functions time_loop)
   foreach(executor cpu cuda)
     rbfmap_add_python_test(python.${suite}.${executor} ${executor} ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
   endforeach()

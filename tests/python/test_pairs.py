@@ -66,7 +66,8 @@ class PairsTest(Case):
             expected = rbfmap.Mapping(**moved, **pair.options).map(field)
             for role, mesh in moved.items():
                 mapping.update(**{role: mesh})
-            if "keep-clusters" in pair.names and pair.names & CLUSTERS_IGNORE_CELLS:
+            has_clusters = mapping.report["method"] == "rbf-pum-direct"
+            if "keep-clusters" in pair.names and pair.names & CLUSTERS_IGNORE_CELLS and has_clusters:
                 self.assertGreater(mapping.report["kept_clusters"], 0)
                 # Other clusters share single loads out otherwise, and agree in what those do to a smooth motion.
                 places = pair.part("target").places

@@ -1,4 +1,4 @@
-// The error estimate: at each centre, what the method gives without it.
+// Operators from a mesh's vertices to themselves, which one rank makes for the centres that it has with their halo.
 
 #include "distributed/spread_mesh.hpp"
 #include "mapping/group_map.hpp"
@@ -20,10 +20,8 @@ OperatorPtr leave_out_here(const Context &context, const CentreSet &centres)
   std::shared_ptr<CentreCache> cache = centres.caches[is_global(context.plan.method) ? 1 : 0];
   MethodInputs inputs{setup, distinct, copy_points(backend, distinct.points()), cache};
   inputs.numbers = centres.numbers;
-  std::vector<Vertex> each(centres.edges ? distinct.size() : 0);
-  std::iota(each.begin(), each.end(), 0);
   inputs.edges = centres.edges ? &*centres.edges : nullptr;
-  inputs.anchors = {backend, std::span<const Vertex>(each)};
+  inputs.anchors = backend.fields().count_up(centres.edges ? distinct.size() : 0);
   const std::shared_ptr<MethodOperator> method = code_of(context.plan.method).leave_one_out(inputs);
   OperatorPtr errors = method;
   // The plane through up to four centres would only give the one that is left out its own value.
@@ -43,7 +41,7 @@ OperatorPtr leave_out_here(const Context &context, const CentreSet &centres)
 }
 
 /// A local method works on each region's points and their halo, and a global one on the first rank.
-OperatorPtr leave_out_spread(const Context &context, const CentreSet &centres)
+OperatorPtr make_in_regions(const Context &context, const CentreSet &centres, const MakeAtVertices &make)
 {
   Backend &backend = context.backend;
   Communicator &ranks = context.ranks.communicator();
@@ -62,28 +60,34 @@ OperatorPtr leave_out_spread(const Context &context, const CentreSet &centres)
   }
   const auto back = std::make_shared<Route>(context, work.values, upload(backend, items));
 
-  struct Estimate {
+  struct Own {
     CentreSet centres;
-    OperatorPtr errors{};
+    OperatorPtr made{};
   };
-  const auto estimate =
-      std::make_shared<Estimate>(CentreSet(alone(context), backend.halo().coordinates_of(all).data(), all.size(), 3));
-  estimate->errors = leave_one_out(alone(context), estimate->centres);
-  return product(product(work.returning(), transposed(back)), OperatorPtr(estimate, estimate->errors.get()),
+  const auto here =
+      std::make_shared<Own>(CentreSet(alone(context), backend.halo().coordinates_of(all).data(), all.size(), 3));
+  here->made = make(alone(context), here->centres);
+  return product(product(work.returning(), transposed(back)), OperatorPtr(here, here->made.get()),
                  product(there, work.fetching()));
 }
 
 } // namespace
 
+OperatorPtr make_at_vertices(const Context &context, const CentreSet &centres, const MakeAtVertices &make)
+{
+  if (!context.ranks.are_several()) {
+    return make(context, centres);
+  }
+  return centres.in_regions
+             ? centres.in_regions(context, [&](const Context &here, const auto &own) { return make(here, *own); })
+             : make_in_regions(context, centres, make);
+}
+
 OperatorPtr leave_one_out(const Context &context, const CentreSet &centres)
 {
-  if (context.ranks.are_several()) {
-    return centres.in_regions ? centres.in_regions(context, [](const Context &here,
-                                                               const auto &own) { return leave_one_out(here, *own); })
-                              : leave_out_spread(context, centres);
-  }
-  return centres.tree().size() > 1 ? leave_out_here(context, centres)
-                                   : zero_operator(context.backend, {centres.size, centres.size});
+  return make_at_vertices(context, centres, [](const Context &here, const CentreSet &own) {
+    return own.tree().size() > 1 ? leave_out_here(here, own) : zero_operator(here.backend, {own.size, own.size});
+  });
 }
 
 } // namespace rbfmap
