@@ -78,6 +78,40 @@ RBFMAP_INLINE void evaluate(const Shape &shape, Point u, int count, double *valu
   }
 }
 
+/// The position in an element with straight edges: a bilinear base, and what each of its terms gains up to the top.
+struct StraightMap {
+  Point along_u;
+  Point along_v;
+  Point twist;
+  Point gains[4]; ///< of the first node and of those three; 0 without a height
+
+  [[nodiscard]] RBFMAP_KERNEL Point on_base(Point u) const { return u.x * along_u + u.y * (along_v + u.x * twist); }
+  [[nodiscard]] RBFMAP_KERNEL Point rise(Point u) const
+  {
+    return gains[0] + u.x * gains[1] + u.y * (gains[2] + u.x * gains[3]);
+  }
+
+  [[nodiscard]] RBFMAP_KERNEL Jacobian in_solid(Point u) const
+  {
+    const Point twisted = twist + u.z * gains[3];
+    return {{along_u + u.z * gains[1] + u.y * twisted, along_v + u.z * gains[2] + u.x * twisted, rise(u)}};
+  }
+
+  /// Of the terms that an affine map lacks.
+  [[nodiscard]] RBFMAP_KERNEL double squared_warp() const
+  {
+    return dot(twist, twist) + dot(gains[1], gains[1]) + dot(gains[2], gains[2]) + dot(gains[3], gains[3]);
+  }
+};
+
+/// A point of the reference element near u, so that no shape function is extrapolated.
+RBFMAP_INLINE Point keep_inside(Point u, int simplex_axes)
+{
+  u = {clamp(u.x, 0, 1), clamp(u.y, 0, 1), clamp(u.z, 0, 1)};
+  const double sum = u.x + (simplex_axes > 1 ? u.y : 0) + (simplex_axes > 2 ? u.z : 0);
+  return sum > 1 ? Point{u.x / sum, u.y / sum, simplex_axes > 2 ? u.z / sum : u.z} : u;
+}
+
 /// Positions count from the first node, in a unit of the element's own size, so that nothing cancels or overflows.
 class Element
 {
@@ -96,18 +130,19 @@ public:
     is_straight_ = !shape.is_quadratic();
     has_height_ = shape.dimension == 3;
     const bool has_square = shape.simplex_axes == 1 && shape.dimension > 1;
-    along_u_ = nodes_[1];
-    along_v_ = shape.dimension > 1 ? nodes_[has_square ? 3 : 2] : Point{};
-    twist_ = has_square ? nodes_[2] - nodes_[1] - nodes_[3] : Point{};
-    if (is_straight_ && has_height_) { // The first nodes give way to what each of those three gains up to the top.
+    StraightMap &map = straight;
+    map.along_u = nodes_[1];
+    map.along_v = shape.dimension > 1 ? nodes_[has_square ? 3 : 2] : Point{};
+    map.twist = has_square ? nodes_[2] - nodes_[1] - nodes_[3] : Point{};
+    if (is_straight_ && has_height_) {
       const Point top = nodes_[has_square ? 4 : 3];
       const bool has_top = shape.corners > 5;
-      const Point top_u = has_top ? nodes_[has_square ? 5 : 4] - top : shape.is_pyramid ? Point{} : along_u_;
-      const Point top_v = has_top ? nodes_[shape.corners - 1] - top : shape.is_pyramid ? Point{} : along_v_;
-      nodes_[3] = (shape.corners == 8 ? nodes_[6] - top - top_u - top_v : Point{}) - twist_;
-      nodes_[2] = top_v - along_v_;
-      nodes_[1] = top_u - along_u_;
-      nodes_[0] = top;
+      const Point top_u = has_top ? nodes_[has_square ? 5 : 4] - top : shape.is_pyramid ? Point{} : map.along_u;
+      const Point top_v = has_top ? nodes_[shape.corners - 1] - top : shape.is_pyramid ? Point{} : map.along_v;
+      map.gains[0] = top;
+      map.gains[1] = top_u - map.along_u;
+      map.gains[2] = top_v - map.along_v;
+      map.gains[3] = (shape.corners == 8 ? nodes_[6] - top - top_u - top_v : Point{}) - map.twist;
     }
   }
 
@@ -116,7 +151,7 @@ public:
   {
     evaluate(shape, u, shape.nodes, values);
     if (is_straight_) {
-      return u.x * along_u_ + u.y * (along_v_ + u.x * twist_) + (has_height_ ? u.z * rise(u) : Point{});
+      return straight.on_base(u) + (has_height_ ? u.z * straight.rise(u) : Point{});
     }
     Point sum;
     for (int k = 1; k < shape.nodes; ++k) {
@@ -135,11 +170,10 @@ public:
   [[nodiscard]] RBFMAP_KERNEL Jacobian jacobian(Point u) const
   {
     if (is_straight_ && has_height_) {
-      const Point twist = twist_ + u.z * nodes_[3];
-      return {{along_u_ + u.z * nodes_[1] + u.y * twist, along_v_ + u.z * nodes_[2] + u.x * twist, rise(u)}};
+      return straight.in_solid(u);
     }
     if (is_straight_) {
-      return {{along_u_ + u.y * twist_, along_v_ + u.x * twist_}};
+      return {{straight.along_u + u.y * straight.twist, straight.along_v + u.x * straight.twist}};
     }
     Jacobian result;
     double values[most_nodes];
@@ -172,9 +206,7 @@ public:
   /// Whether it is a hexahedron or a wedge with straight edges, and no affine image of the reference one.
   [[nodiscard]] RBFMAP_KERNEL bool is_warped() const
   {
-    return is_straight_ && has_height_ && !shape.is_pyramid &&
-           dot(twist_, twist_) + dot(nodes_[1], nodes_[1]) + dot(nodes_[2], nodes_[2]) + dot(nodes_[3], nodes_[3]) >
-               1e-20;
+    return is_straight_ && has_height_ && !shape.is_pyramid && straight.squared_warp() > 1e-20;
   }
 
   /// Turns an extent into the mesh's unit.
@@ -194,24 +226,24 @@ public:
       middle_ = element.position(element.shape.centre, values);
     }
 
-    /// `offset` counts from the element's origin. `values` gets the shape functions. It ends at a squared step.
-    RBFMAP_KERNEL Point operator()(Point offset, double *values, double last_step = 1e-26) const
+    /// `offset` counts from the element's origin. `values` gets the shape functions.
+    RBFMAP_KERNEL Point operator()(Point offset, double *values) const
     {
       // Newton's method. The derivative at the centre serves for as long as it gains a digit per step.
       const Point wanted = element_.per_unit_ * offset;
       const Shape &shape = element_.shape;
       Jacobian inverse = inverse_;
-      Point u = element_.inside(shape.centre + inverse * (wanted - middle_));
+      Point u = keep_inside(shape.centre + inverse * (wanted - middle_), shape.simplex_axes);
       double last = 1;
       for (int step = 0;; ++step) {
         const Point rest = wanted - element_.position(u, values);
-        Point next = element_.inside(u + inverse * rest);
-        if (squared_distance(next, u) < last_step || step == 20) {
+        Point next = keep_inside(u + inverse * rest, shape.simplex_axes);
+        if (squared_distance(next, u) < 1e-26 || step == 20) {
           return u;
         }
         if (squared_distance(next, u) > 1e-2 * last) {
           inverse = element_.jacobian(u).inverse(shape.dimension);
-          next = element_.inside(u + inverse * rest);
+          next = keep_inside(u + inverse * rest, shape.simplex_axes);
         }
         last = squared_distance(next, u);
         u = next;
@@ -227,32 +259,15 @@ public:
   const Shape &shape;
   Point origin;
   double unit = 0;
+  StraightMap straight{};
 
 private:
   RBFMAP_KERNEL static int rule_length(const Shape &shape) { return shape.is_quadratic() || shape.is_pyramid ? 3 : 2; }
 
-  /// From the base of a straight solid to its top.
-  [[nodiscard]] RBFMAP_KERNEL Point rise(Point u) const
-  {
-    return nodes_[0] + u.x * nodes_[1] + u.y * (nodes_[2] + u.x * nodes_[3]);
-  }
-
-  /// A point of the reference element near u, so that no shape function is extrapolated.
-  [[nodiscard]] RBFMAP_KERNEL Point inside(Point u) const
-  {
-    u = {clamp(u.x, 0, 1), clamp(u.y, 0, 1), clamp(u.z, 0, 1)};
-    const double sum = u.x + (shape.simplex_axes > 1 ? u.y : 0) + (shape.simplex_axes > 2 ? u.z : 0);
-    return sum > 1 ? Point{u.x / sum, u.y / sum, shape.simplex_axes > 2 ? u.z / sum : u.z} : u;
-  }
-
   const Shapes &shapes_;
   double per_unit_;
   bool has_height_;
-  /// Then these three give the position on its base, from registers.
   bool is_straight_;
-  Point along_u_;
-  Point along_v_;
-  Point twist_;
   Unset<Point, most_nodes> nodes_;
 };
 

@@ -193,7 +193,7 @@ public:
       const double sum = sums[row];
       // Twice the weight is no flaw of the geometry, but a source whose cells overlap.
       sums[row] = lacks[row] == 0 && std::fabs(sum - weights[row]) < 0.5 * weights[row] ? sum : weights[row];
-      return std::fabs(sums[row] - weights[row]) > 1e-3 * std::fabs(weights[row]) ? 1 : 0;
+      return std::fabs(sums[row] - weights[row]) > 1e-9 * std::fabs(weights[row]) ? 1 : 0;
     };
     return elements.owners.any(parallel_reduce(exec_, "judge rows", Range1D(mesh.values).costing(5), 0, judge, Max{}) !=
                                0);

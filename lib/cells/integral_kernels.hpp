@@ -71,7 +71,7 @@ public:
   virtual Csr fill_between_corners(const Elements &elements) = 0;
 
   /// Of the sums of a matrix's rows, it keeps those of the values whose elements are all covered. The others get their
-  /// weight. Returns whether the two differ by a thousandth anywhere.
+  /// weight. Returns whether the two differ beyond round-off anywhere.
   virtual bool keep_row_sums(double *sums, const Elements &elements, const Buffer<double> &covered,
                              const double *weights) = 0;
 

@@ -1,7 +1,6 @@
 #include "cells/piece_kernels.hpp"
-#include "cells/element_functions.hpp"
+#include "cells/pair_integrals.hpp"
 #include "cells/pair_lists.hpp"
-#include "cells/solid_clipper.hpp"
 #include "runtime/field_kernels.hpp"
 
 namespace rbfmap::kernels
@@ -12,151 +11,6 @@ namespace
 /// A batch of so many terms fills a GPU, and takes 0.6 GB while it is sorted.
 constexpr Index batch_terms = Index{1} << 24;
 
-struct Partner {
-  ElementsView mesh;
-  FacetsView facets;
-  Functions functions;
-  int most;
-  bool has_quadratic;
-
-  explicit Partner(Overlapping of)
-      : mesh(of.integrand.elements.view()), facets(of.facets.view()), functions(of.integrand.functions),
-        most(of.integrand.most_functions()), has_quadratic(of.integrand.elements.has_quadratic)
-  {
-  }
-
-  [[nodiscard]] RBFMAP_KERNEL Vertex element_of(Vertex part) const
-  {
-    return facets.facets != nullptr ? facets.facets[part].element : part;
-  }
-
-  [[nodiscard]] RBFMAP_KERNEL Index first_part(Index e) const { return facets.facets != nullptr ? facets.first[e] : e; }
-  [[nodiscard]] RBFMAP_KERNEL int count(Index e) const { return count_of(functions, mesh.shape(e)); }
-};
-
-/// The functions of an element, at points that count from elsewhere.
-class Evaluator
-{
-public:
-  RBFMAP_KERNEL Evaluator(const Partner &partner, Vertex number, Point origin)
-      : element_(partner.mesh, number), functions_(partner.functions), locator_(element_),
-        shift_(origin - element_.origin)
-  {
-  }
-
-  [[nodiscard]] RBFMAP_KERNEL bool is_warped() const { return element_.is_warped(); }
-
-  RBFMAP_KERNEL void operator()(Point point, double *values, double last_step) const
-  {
-    const Point u = locator_(point + shift_, values, last_step);
-    if (functions_ != Functions::Nodal && element_.shape.is_quadratic()) {
-      evaluate(functions_, element_.shape, u, values);
-    }
-  }
-
-private:
-  Element element_;
-  Functions functions_;
-  Element::Locator locator_;
-  Point shift_;
-};
-
-/// It costs nothing.
-struct ConstantEvaluator {
-  RBFMAP_KERNEL ConstantEvaluator(const Partner & /*partner*/, Vertex /*number*/, Point /*origin*/) {}
-  [[nodiscard]] RBFMAP_KERNEL static bool is_warped() { return false; }
-  RBFMAP_KERNEL void operator()(Point /*point*/, double *values, double /*last_step*/) const { values[0] = 1; }
-};
-
-/// A block has the integrals of the target's functions for each of the source's, and room for the most of both.
-struct Pairs {
-  Partner source;
-  Partner target;
-  const Index *first;
-  const Vertex *sources;
-  const Vertex *targets;
-  const double *measures;
-
-  /// Calls `visit(point, weight)` for the quadrature points of a pair's piece.
-  template <bool IsSolid, class Visit>
-  RBFMAP_KERNEL void visit_points(Index pair, int degree, const Visit &visit) const
-  {
-    const Shapes &shapes = *source.mesh.shapes;
-    const int dimension = IsSolid ? 3 : target.facets.dimension;
-    const int n = min(degree / 2 + 1, Shapes::longest_rule);
-    const QuadraturePoint *symmetric = !IsSolid      ? nullptr
-                                       : degree == 2 ? shapes.quadratic
-                                       : n == 3      ? shapes.quintic
-                                                     : nullptr;
-    const int size = symmetric == nullptr ? Shapes::rule_size(dimension, n) : degree == 2 ? 4 : 14;
-    const auto visit_simplex = [&](const Point *c, double measure) {
-      for (int k = 0; k < size && measure > 0; ++k) {
-        const QuadraturePoint q = symmetric != nullptr ? symmetric[k] : shapes.rule(dimension, dimension, n, k);
-        visit(c[0] + q.at.x * (c[1] - c[0]) + q.at.y * (c[2] - c[0]) + q.at.z * (c[3] - c[0]),
-              q.weight * measure * (IsSolid ? 6 : dimension));
-      }
-    };
-    const Vertex knife = pair == first[sources[pair]] ? -1 : targets[pair];
-    if constexpr (IsSolid) {
-      clip_solid(source.mesh, sources[pair], target.mesh, knife, visit_simplex);
-    } else {
-      Clipper(source.facets.facets[sources[pair]], target.facets, knife).visit(visit_simplex);
-    }
-  }
-};
-
-template <bool IsSolid, class OfSource, class OfTarget>
-struct IntegratePair : Pairs {
-  static constexpr bool source_varies = std::is_same_v<OfSource, Evaluator>;
-  static constexpr bool target_varies = std::is_same_v<OfTarget, Evaluator>;
-
-  const Vertex *list;
-  double *blocks;
-
-  RBFMAP_KERNEL void operator()(Index i) const
-  {
-    const Index pair = list[i];
-    const Vertex from = source.element_of(sources[pair]);
-    const Vertex to = target.element_of(targets[pair]);
-    const int columns = source_varies ? source.count(from) : 1;
-    const int rows = target_varies ? target.count(to) : 1;
-    // A small block is summed in the thread's own memory, and a large one in its place.
-    constexpr int room = IsSolid ? 64 : 32;
-    double small[room];
-    double *place = blocks + i * source.most * target.most;
-    double *block = rows * columns <= room ? small : place;
-    for (int k = 0; k < rows * columns; ++k) {
-      block[k] = 0;
-    }
-    const Point origin = IsSolid ? node_of(source.mesh, from, 0) : source.facets.facets[sources[pair]].corners[0];
-    const OfSource of_source(source, from, origin);
-    const OfTarget of_target(target, to, origin);
-    int degree =
-        degree_of(source.functions, source.mesh.shape(from)) + degree_of(target.functions, target.mesh.shape(to));
-    // Between hexahedra, one degree less is exact for all but the product of their cubic terms, with a fifth of the
-    // points.
-    degree = rows == 8 && columns == 8 && IsSolid ? 5 : degree;
-    // A warped face differs from its two triangles by far more than this rule and these steps leave.
-    const bool is_rough = IsSolid && rows * columns <= room && (of_source.is_warped() || of_target.is_warped());
-    degree = is_rough ? 2 : degree;
-    const double last_step = is_rough ? 1e-10 : 1e-26;
-    visit_points<IsSolid>(pair, degree, [&](Point point, double weight) {
-      double trial[source_varies ? most_nodes : 1];
-      double test[target_varies ? most_nodes : 1];
-      of_source(point, trial, last_step);
-      of_target(point, test, last_step);
-      for (int j = 0; j < columns; ++j) {
-        for (int k = 0; k < rows; ++k) {
-          block[j * rows + k] += weight * trial[j] * test[k];
-        }
-      }
-    });
-    for (int k = 0; k < rows * columns; ++k) {
-      place[k] = block[k];
-    }
-  }
-};
-
 class Pieces final : public On<PieceKernels>
 {
 public:
@@ -165,8 +19,8 @@ public:
   Csr integrate(Overlapping source, const Moments &moments, Overlapping target, const Overlaps &overlaps,
                 bool is_pressure) override
   {
-    const Pairs pairs{Partner(source),         Partner(target),         overlaps.first.data(),
-                      overlaps.sources.data(), overlaps.targets.data(), overlaps.measures.data()};
+    const Pairs pairs{Partner(source),         Partner(target),          overlaps.first.data(), overlaps.sources.data(),
+                      overlaps.targets.data(), overlaps.measures.data(), overlaps.shares.data()};
     const Buffer<Vertex> list = select(backend_, exec_, overlaps.measures.size(),
                                        [=] RBFMAP_KERNEL(Index pair) { return pairs.measures[pair] > 0; });
     const Buffer<Index> start_buffer(backend_, overlaps.shares.size() + 1);
@@ -205,18 +59,34 @@ public:
     const Vertex *list;
   };
 
-  template <bool IsSolid>
+  /// Two solids have between one and some hundred pieces, and a GPU's warp takes as long as its longest pair. So pairs
+  /// with a like part of their source go together, the largest first.
+  Buffer<Vertex> order_by_work(const Pairs &pairs, const Vertex *list, Index count)
+  {
+    constexpr int classes = 32;
+    const Buffer<Vertex> buffer(backend_, count);
+    Vertex *of_pair = buffer.data();
+    parallel_for(exec_, "rank pairs", Range1D(count).costing(20), [=] RBFMAP_KERNEL(Index i) {
+      const double whole = max(std::fabs(pairs.shares[pairs.sources[list[i]]].measure), pairs.measures[list[i]]);
+      of_pair[i] = static_cast<Vertex>(classes * (1 - std::cbrt(pairs.measures[list[i]] / whole)) * 0.999);
+    });
+    return backend_.fields().group(buffer, classes).members;
+  }
+
+  template <bool IsSolid, class Varying>
   void launch(const Pairs &pairs, const Vertex *list, Index count, double *blocks)
   {
-    const Range1D range = Range1D(count).costing((IsSolid ? 2000 : 100) * pairs.source.most * pairs.target.most);
+    const Range1D range = Range1D(count).costing((IsSolid ? 1000 : 100) * pairs.source.most * pairs.target.most);
+    const Buffer<Vertex> order = IsSolid ? order_by_work(pairs, list, count) : Buffer<Vertex>();
     if (pairs.source.most == 1) {
       parallel_for(exec_, "integrate pairs", range,
-                   IntegratePair<IsSolid, ConstantEvaluator, Evaluator>{pairs, list, blocks});
+                   IntegratePair<IsSolid, ConstantEvaluator, Varying>{pairs, list, order.data(), blocks});
     } else if (pairs.target.most == 1) {
       parallel_for(exec_, "integrate pairs", range,
-                   IntegratePair<IsSolid, Evaluator, ConstantEvaluator>{pairs, list, blocks});
+                   IntegratePair<IsSolid, Varying, ConstantEvaluator>{pairs, list, order.data(), blocks});
     } else {
-      parallel_for(exec_, "integrate pairs", range, IntegratePair<IsSolid, Evaluator, Evaluator>{pairs, list, blocks});
+      parallel_for(exec_, "integrate pairs", range,
+                   IntegratePair<IsSolid, Varying, Varying>{pairs, list, order.data(), blocks});
     }
   }
 
@@ -227,9 +97,12 @@ public:
     if (result.size() == count) {
       parallel_for(exec_, "take measures", Range1D(count),
                    [=] RBFMAP_KERNEL(Index i) { blocks[i] = pairs.measures[list[i]]; });
+    } else if (pairs.source.facets.facets != nullptr) {
+      launch<false, Evaluator>(pairs, list, count, blocks);
+    } else if (pairs.source.has_quadratic || pairs.target.has_quadratic) {
+      launch<true, Evaluator>(pairs, list, count, blocks);
     } else {
-      pairs.source.facets.facets == nullptr ? launch<true>(pairs, list, count, blocks)
-                                            : launch<false>(pairs, list, count, blocks);
+      launch<true, StraightEvaluator>(pairs, list, count, blocks);
     }
     const Range1D with_duals = Range1D(pairs.target.functions == Functions::Duals ? count : 0).costing(1000);
     parallel_for(exec_, "turn to duals", with_duals, [=] RBFMAP_KERNEL(Index i) {

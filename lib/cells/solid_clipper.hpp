@@ -22,6 +22,13 @@ struct HalfSpace {
   Point normal;
   double level;
 
+  /// From a plane through a point.
+  RBFMAP_KERNEL static HalfSpace towards(Point inner, Point point, Point across)
+  {
+    const Point normal = (dot(across, inner - point) < 0 ? -1 : 1) * across;
+    return {normal, dot(normal, point)};
+  }
+
   [[nodiscard]] RBFMAP_KERNEL double height(Point point) const { return dot(normal, point) - level; }
 };
 
@@ -125,39 +132,81 @@ public:
 
   int count = 0;
   int corner_count = 0;
-  Unset<Point, most_corners> corners;
+  Point corners[most_corners];
 
 private:
-  std::uint16_t nodes_[most];
+  std::uint16_t nodes_[most] = {};
 };
 
-struct Knife {
-  HalfSpace sides[4];
-
-  RBFMAP_KERNEL static Knife of(const Tetrahedron &tetrahedron)
+/// A convex solid.
+class Knife
+{
+public:
+  RBFMAP_KERNEL void take(const Tetrahedron &tetrahedron)
   {
     const Point *c = tetrahedron.corners;
-    Knife knife;
     RBFMAP_UNROLL
     for (int k = 0; k < 4; ++k) {
-      const Point across = cross(c[(k + 1) % 4] - c[k], c[(k + 2) % 4] - c[k]);
-      const Point normal = (dot(across, c[(k + 3) % 4] - c[k]) < 0 ? -1 : 1) * across;
-      knife.sides[k] = {normal, dot(normal, c[k])};
+      sides_[k] = HalfSpace::towards(c[(k + 3) % 4], c[k], cross(c[(k + 1) % 4] - c[k], c[(k + 2) % 4] - c[k]));
     }
-    return knife;
+    count_ = 4;
+  }
+
+  /// Returns false unless the element is convex and its faces are flat. Whole, it leaves a fifth of the pieces.
+  RBFMAP_KERNEL bool take(const Shape &shape, const Shapes &shapes, const Point *c)
+  {
+    constexpr double round_off = 1e-12; // of a corner's height, beside the middle's
+    Point middle;
+    for (int k = 0; k < shape.corners; ++k) {
+      middle = middle + (1.0 / shape.corners) * c[k];
+    }
+    for (count_ = 0; count_ < shape.face_count; ++count_) {
+      const std::uint8_t *face = shape.faces[count_].nodes;
+      const int corners = shapes[shape.faces[count_].kind].corners;
+      const HalfSpace side =
+          HalfSpace::towards(middle, c[face[0]], cross(c[face[2]] - c[face[0]], c[face[corners - 1]] - c[face[1]]));
+      const double least = round_off * side.height(middle);
+      int inside = 0;
+      int outside = 0;
+      for (int k = 0; k < shape.corners; ++k) {
+        inside += side.height(c[k]) > least ? 1 : 0;
+        outside += side.height(c[k]) < -least ? 1 : 0;
+      }
+      if (outside > 0 || inside != shape.corners - corners) {
+        return false;
+      }
+      sides_[count_] = side;
+    }
+    return true;
+  }
+
+  /// As bits: the tetrahedra that no side keeps out whole.
+  [[nodiscard]] RBFMAP_KERNEL std::uint64_t list_cuts(const Tetrahedra &own) const
+  {
+    std::uint64_t outside = 0; // eight bits for each corner
+    for (int side = 0; side < count_; ++side) {
+      for (int k = 0; k < own.corner_count; ++k) {
+        outside |= std::uint64_t{sides_[side].height(own.corners[k]) <= 0 ? 1U : 0U} << (8 * k + side);
+      }
+    }
+    std::uint64_t cuts = 0;
+    for (int i = 0; i < own.count; ++i) {
+      const auto at = [&](int k) { return outside >> 8 * own.node(i, k); };
+      cuts |= ((at(0) & at(1) & at(2) & at(3) & 255) == 0 ? 1U : 0U) << i;
+    }
+    return cuts;
   }
 
   /// Calls `visit(piece)` for all that is left within the sides from this one on.
-  template <int Side = 0, class Visit>
-  RBFMAP_KERNEL void cut(const Tetrahedron &piece, const Visit &visit) const
+  template <class Visit>
+  void cut(const Tetrahedron &piece, const Visit &visit, int side = 0) const // NOLINT(misc-no-recursion): six deep
   {
-    if constexpr (Side == 4) {
-      visit(piece);
-    } else {
-      const Slice slice(piece, sides[Side]);
-      for (int k = 0; k < slice.count(); ++k) {
-        cut<Side + 1>(slice.part(k), visit);
-      }
+    if (side == count_) {
+      return visit(piece);
+    }
+    const Slice slice(piece, sides_[side]);
+    for (int k = 0; k < slice.count(); ++k) {
+      cut(slice.part(k), visit, side + 1);
     }
   }
 
@@ -167,11 +216,11 @@ struct Knife {
   {
     int next = 0;
     bool is_left = true;
-    RBFMAP_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      const Slice slice(piece, sides[k]);
+    RBFMAP_ROLLED
+    for (int k = 0; k < count_ && is_left; ++k) {
+      const Slice slice(piece, sides_[k]);
       const int number = path >> 2 * k & 3;
-      is_left = is_left && slice.count() > 0;
+      is_left = slice.count() > 0;
       if (is_left) {
         next = number + 1 < slice.count() ? (path & ((4 << 2 * k) - 1)) + (1 << 2 * k) : next;
         piece = slice.part(number);
@@ -180,29 +229,11 @@ struct Knife {
     path = next;
     return is_left;
   }
-};
 
-/// As bits, eight for each of the knives: the tetrahedra that none of its sides keeps out whole.
-RBFMAP_INLINE std::uint64_t list_cuts(const Tetrahedra &own, const Tetrahedra &knives)
-{
-  std::uint64_t cuts = 0;
-  for (int j = 0; j < knives.count; ++j) {
-    const Tetrahedron whole = knives[j];
-    const Knife knife = Knife::of(whole);
-    std::uint32_t outside = 0; // four bits for each corner
-    for (int k = 0; k < own.corner_count; ++k) {
-      RBFMAP_UNROLL
-      for (int side = 0; side < 4; ++side) {
-        outside |= (knife.sides[side].height(own.corners[k]) <= 0 ? 1U : 0U) << (4 * k + side);
-      }
-    }
-    for (int i = 0; i < own.count && volume_of(whole.corners) > 0; ++i) {
-      const auto at = [&](int k) { return outside >> 4 * own.node(i, k); };
-      cuts |= std::uint64_t{(at(0) & at(1) & at(2) & at(3) & 15) == 0 ? 1U : 0U} << (8 * j + i);
-    }
-  }
-  return cuts;
-}
+private:
+  int count_ = 0;
+  Unset<HalfSpace, 6> sides_;
+};
 
 /// Calls `visit(corners, volume)` for tetrahedra that make up the part of element `e` within the other mesh's element;
 /// or all of it, if that is negative. Positions count from its first node.
@@ -211,24 +242,31 @@ RBFMAP_INLINE void clip_solid(const ElementsView &mesh, Index e, const ElementsV
                               const Visit &visit)
 {
   const Tetrahedra own(mesh, e, node_of(mesh, e, 0));
-  const Tetrahedra knives(other_mesh, other, node_of(mesh, e, 0));
-  std::uint64_t cuts = other < 0 ? (1U << own.count) - 1 : list_cuts(own, knives);
-#ifdef RBFMAP_GPU_CODE
-  // A stack of pieces would outgrow the caches, and in one flat loop a warp's threads meet at each cut and visit.
-  for (int path = 0; cuts != 0; cuts &= path == 0 ? cuts - 1 : cuts) {
-    const int next = trailing_zeros(cuts);
-    Tetrahedron piece = own[next % 8];
-    if (other < 0 || Knife::of(knives[next / 8]).cut_along(path, piece)) {
-      visit(piece.corners, volume_of(piece.corners));
-    }
+  const Tetrahedra parts(other_mesh, other, node_of(mesh, e, 0));
+  Knife knife;
+  const bool is_whole =
+      other < 0 || (parts.count > 1 && knife.take(other_mesh.shape(other), *other_mesh.shapes, parts.corners));
+  std::uint64_t cuts = is_whole ? knife.list_cuts(own) : 0; // eight bits for each part
+  for (int j = 0; j < parts.count && !is_whole; ++j) {
+    knife.take(parts[j]);
+    cuts |= volume_of(parts[j].corners) > 0 ? knife.list_cuts(own) << 8 * j : 0;
   }
-#else
   const auto visit_piece = [&](const Tetrahedron &piece) { visit(piece.corners, volume_of(piece.corners)); };
-  for (; cuts != 0; cuts &= cuts - 1) {
+  for (int path = 0, held = is_whole ? 0 : parts.count - 1; cuts != 0; cuts &= path == 0 ? cuts - 1 : cuts) {
     const int next = trailing_zeros(cuts);
-    other < 0 ? visit_piece(own[next]) : Knife::of(knives[next / 8]).cut(own[next % 8], visit_piece);
-  }
+    if (next / 8 != held) {
+      held = next / 8;
+      knife.take(parts[held]);
+    }
+#ifdef RBFMAP_GPU_BUILD
+    // A stack of pieces would outgrow the caches, and in one flat loop a warp's threads meet at each cut and visit.
+    if (Tetrahedron piece = own[next % 8]; knife.cut_along(path, piece)) {
+      visit_piece(piece);
+    }
+#else
+    knife.cut(own[next % 8], visit_piece);
 #endif
+  }
 }
 
 } // namespace rbfmap::kernels

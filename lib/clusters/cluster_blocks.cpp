@@ -7,8 +7,11 @@ namespace rbfmap
 namespace
 {
 
-/// Per batch: enough patches to fill a GPU several times.
-constexpr Index batch_entries = Index{8} << 20;
+/// Per batch: enough patches to fill a GPU several times, or as many as stay in a CPU's last cache.
+Index batch_entries(const Backend &backend)
+{
+  return Index{backend.traits().is_asynchronous ? 8 : 2} << 20;
+}
 
 template <class Entry>
 double read_entry(const std::byte *row, int column)
@@ -80,7 +83,7 @@ void ClusterBlocks::list_entries(const std::function<void(Vertex, Vertex, double
 
 void ClusterBlocks::plan_batches()
 {
-  const Index rows = min(set_.rows, max<Index>(batch_entries / set_.stride(), Patch::most_rows));
+  const Index rows = min(set_.rows, max<Index>(batch_entries(backend_) / set_.stride(), Patch::most_rows));
   memory_->bytes = Buffer<std::byte>(backend_, rows * set_.row_bytes());
   std::vector<Batch> batches;
   Index number = 0;

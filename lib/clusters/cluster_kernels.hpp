@@ -68,6 +68,12 @@ struct Slots {
   Buffer<double> totals; ///< of each site's weights, before they were made to sum to 1
 };
 
+/// A site does without a cluster whose weight is below this part of its largest.
+struct Slight {
+  double on_surfaces = 0;
+  double in_volumes = 0;
+};
+
 /// Some of a cluster's sites: the unit of work, so that a cluster with very many sites occupies many teams.
 struct Patch {
   static constexpr int most_rows = 256;
@@ -229,8 +235,7 @@ public:
   /// The clusters as they are once their centres have moved, without those that a new cover would form differently.
   virtual Cover move(const Cover &cover, Points from, const Tree &to, const Anchors &anchors) = 0;
 
-  /// A site does without a cluster whose weight is below the `slight` part of its largest.
-  virtual Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors, double slight) = 0;
+  virtual Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors, Slight slight) = 0;
 
   /// So many times for each centre: the cluster to whose middle it lies nearest. The cover is that of the centres.
   virtual Buffer<Vertex> choose_homes(const Cover &cover, Points centres, int times) = 0;

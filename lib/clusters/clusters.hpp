@@ -20,7 +20,7 @@ public:
 
   // slot_kernels.cpp
   Anchors find_anchors(const Tree &centres, Points sites, const Anchors &known) override;
-  Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors, double slight) override;
+  Slots find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors, Slight slight) override;
   Buffer<Vertex> choose_homes(const Cover &cover, Points centres, int times) override;
   void round_weights(const Slots &slots) override;
   Cover keep_near(const Cover &cover, Points centres, Points sites, const Anchors &anchors) override;

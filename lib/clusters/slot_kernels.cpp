@@ -34,7 +34,7 @@ Anchors Clusters::find_anchors(const Tree &centres, Points sites, const Anchors 
   return anchors;
 }
 
-Slots Clusters::find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors, double slight)
+Slots Clusters::find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors, Slight slight)
 {
   const Visits visits(backend_, exec_, cover, centres, sites, &anchors);
   const Membership membership = visits.membership;
@@ -49,20 +49,21 @@ Slots Clusters::find_slots(const Cover &cover, Points centres, Points sites, con
   const Buffer<Vertex> visit_sums = prefix_sums<Vertex>(backend_, exec_, visits.range.size(), count_of);
   const Buffer<Vertex> site_buffer(backend_, total);
   const Buffer<double> weight_buffer(backend_, total);
-  const auto largest_buffer = Buffer<double>::zeros(backend_, sites.size);
+  const auto least_buffer = Buffer<double>::zeros(backend_, sites.size);
   const Vertex *first_candidates = visit_sums.data();
   Vertex *candidates = site_buffer.data();
   double *offered = weight_buffer.data();
-  double *largest = largest_buffer.data();
+  double *least = least_buffer.data();
   parallel_for(exec_, "weigh sites", visits.range, [=] RBFMAP_KERNEL(Index visit) {
     Vertex next = first_candidates[visit];
-    membership.visit(visit, [&](Index, Vertex site, Place place) {
+    membership.visit(visit, [&](Index cluster, Vertex site, Place place) {
       candidates[next] = site;
       offered[next] = place.has_weight() ? place.weight() : 0;
-      atomic_max(largest + site, offered[next++]);
+      atomic_max(least + site, (membership.charts[cluster].dimensions < 3 ? slight.on_surfaces : slight.in_volumes) *
+                                   offered[next++]);
     });
   });
-  const auto excess = [=] RBFMAP_KERNEL(Index k) { return offered[k] - slight * largest[candidates[k]]; };
+  const auto excess = [=] RBFMAP_KERNEL(Index k) { return offered[k] - least[candidates[k]]; };
   const Buffer<Vertex> sums =
       prefix_sums<Vertex>(backend_, exec_, total, [=] RBFMAP_KERNEL(Index k) { return excess(k) > 0; });
   const Index count = sums.read(total);

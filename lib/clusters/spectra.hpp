@@ -82,6 +82,16 @@ struct Judge {
     double sum;
     double left; ///< of the sum of squares, by the coarse terms
     double fine; ///< what the other terms take of that
+
+    [[nodiscard]] RBFMAP_KERNEL double squared_range() const { return (high - low) * (high - low); }
+    [[nodiscard]] RBFMAP_KERNEL double residual(Spectra::Scales scale) const
+    {
+      return left - sum * sum * scale.per_centre;
+    }
+    [[nodiscard]] RBFMAP_KERNEL bool leave_doubt(Spectra::Scales scale) const
+    {
+      return max(scale.coarse * residual(scale), scale.fine * (residual(scale) - fine)) > squared_range();
+    }
   };
 
   Judge(const Judging &judging, int size) : quads(divide_up(size, 4)), verdicts(judging.verdicts)
@@ -107,11 +117,11 @@ struct Judge {
 
   RBFMAP_KERNEL void record(Index place, Spectra::Scales scale, const Sums &sums) const
   {
-    const double range = (sums.high - sums.low) * (sums.high - sums.low);
+    const double range = sums.squared_range();
     const auto doubt = [&](double scaled) {
       return scaled > range ? static_cast<float>(min(std::sqrt(scaled / range) - 1, 1.0)) : 0.0F;
     };
-    const double residual = sums.left - sums.sum * sums.sum * scale.per_centre;
+    const double residual = sums.residual(scale);
     const float coarse = doubt(scale.coarse * residual);
     const float fine = doubt(scale.fine * (residual - sums.fine));
     verdicts.all[place] = {sums.low, sums.high, -infinity, infinity, coarse, fine};

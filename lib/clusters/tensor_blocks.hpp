@@ -20,7 +20,6 @@ struct TensorWork {
   BlockColumns columns;
   int stride;
   int components;
-  int tune;
 
   [[nodiscard]] RBFMAP_KERNEL int warps_of_patch() const { return divide_up(components, 8 * Groups); }
   [[nodiscard]] TeamRange teams() const
@@ -29,6 +28,15 @@ struct TensorWork {
   }
 
 #ifdef RBFMAP_GPU_CODE
+  /// Requests up to 4 kB, which arrive while the warp gathers the field.
+  template <class T>
+  __device__ static void prefetch_start(const T *items, int count)
+  {
+    if (const int k = warp::lane() * static_cast<int>(128 / sizeof(T)); k < count) {
+      prefetch(items + k);
+    }
+  }
+
   /// Calls `work(number, patch, entries, first component)`. The warps of a patch are neighbours, and share a cache.
   template <class Work>
   __device__ void take(const Team &team, const Work &work) const
@@ -39,10 +47,7 @@ struct TensorWork {
       const Index number = batch.patches[place];
       const Patch patch = patches[number];
       const Entry *entries = static_cast<const Entry *>(batch.blocks) + (patch.first_row - batch.first_row) * stride;
-      constexpr int line = 128 / sizeof(Entry);
-      for (int k = warp::lane() * line; k < min(patch.rows * stride, (tune & 3) * 32 * line); k += 32 * line) {
-        prefetch(entries + k);
-      }
+      prefetch_start(entries, patch.rows * stride);
       work(number, patch, entries, static_cast<int>(task - place * warps_of_patch()) * 8 * Groups);
     }
   }
@@ -89,19 +94,15 @@ struct TensorForward : TensorWork<Entry, Chunks, Groups> {
 #pragma unroll
         for (int s = 0; s < Chunks; ++s) {
           if (16 * s + 4 * warp::member() < stride) {
-            if constexpr (sizeof(Entry) == 4) {
-              if (this->tune & 4) {
-                const float4 v = __ldcs(reinterpret_cast<const float4 *>(own + 16 * s));
-                row.quads[s] = {{v.x, v.y, v.z, v.w}};
-                continue;
-              }
-            }
             row.quads[s] = Stored<Entry, 4>::load(own + 16 * s);
           }
         }
         return row;
       };
       Row next = load(0);
+      if (judge.values != nullptr) {
+        this->prefetch_start(judge.of(patch.cluster), 4 * judge.quads * judge.terms);
+      }
       double values[Groups][4 * Chunks];
       gather(patch.cluster, first, values);
       if (judge.values != nullptr && is_first(this->patches, number)) {
@@ -158,6 +159,17 @@ struct TensorForward : TensorWork<Entry, Chunks, Groups> {
     const int own_quad = warp::member() - this->columns.corner_count / 4;
     const auto difference = [&](int k) { return k >= 4 || own_quad >= 0 ? values[k] - last : 0; };
     Judge::Sums sums{last, last, 0, 0, 0};
+    double left = 0; // this thread's parts of the sums
+    double fine = 0;
+#pragma unroll
+    for (int k = 0; k < 4 * Chunks; ++k) {
+      sums.low = min(sums.low, values[k]);
+      sums.high = max(sums.high, values[k]);
+      sums.sum += difference(k);
+      left = fma(difference(k), difference(k), left);
+    }
+    sums = {warp::over_group(sums.low, Min{}), warp::over_group(sums.high, Max{}), warp::over_group(sums.sum, Sum{}), 0,
+            0};
 #pragma unroll 1
     for (int first = 0; first < judge.terms; first += 8) {
       double products[2] = {};
@@ -176,19 +188,15 @@ struct TensorForward : TensorWork<Entry, Chunks, Groups> {
 #pragma unroll
       for (int k = 0; k < 2; ++k) {
         const bool is_coarse = first + 2 * warp::member() + k < judge.coarse_terms;
-        sums.left -= is_coarse ? Judge::taken_by(products[k]) : 0;
-        sums.fine += is_coarse ? 0 : Judge::taken_by(products[k]);
+        left -= is_coarse ? Judge::taken_by(products[k]) : 0;
+        fine += is_coarse ? 0 : Judge::taken_by(products[k]);
+      }
+      sums.left = warp::over_group(left, Sum{});
+      sums.fine = warp::over_group(fine, Sum{});
+      if (!warp::any(sums.leave_doubt(scales))) { // further terms only lower the residual
+        break;
       }
     }
-#pragma unroll
-    for (int k = 0; k < 4 * Chunks; ++k) {
-      sums.low = min(sums.low, values[k]);
-      sums.high = max(sums.high, values[k]);
-      sums.sum += difference(k);
-      sums.left = fma(difference(k), difference(k), sums.left);
-    }
-    sums = {warp::over_group(sums.low, Min{}), warp::over_group(sums.high, Max{}), warp::over_group(sums.sum, Sum{}),
-            warp::over_group(sums.left, Sum{}), warp::over_group(sums.fine, Sum{})};
     if (warp::member() == 0 && c < components) {
       judge.record(cluster * components + c, scales, sums);
     }
@@ -228,13 +236,6 @@ struct TensorBackward : TensorWork<Entry, Chunks, Groups> {
 #pragma unroll
           for (int s = 0; s < Chunks; ++s) {
             if (const int column = 16 * s + 2 * warp::group(); row < patch.rows && column < stride) {
-              if constexpr (sizeof(Entry) == 4) {
-                if (this->tune & 4) {
-                  const float2 v = __ldcs(reinterpret_cast<const float2 *>(entries + row * stride + column));
-                  pairs[i][s] = {{v.x, v.y}};
-                  continue;
-                }
-              }
               pairs[i][s] = Stored<Entry, 2>::load(entries + row * stride + column);
             }
           }
@@ -285,13 +286,12 @@ bool apply_on_tensor_cores(const Backend &backend, const Executor &exec, const c
   if (!backend.traits().has_tensor_cores || set.stride() > 64) {
     return false;
   }
-  const int tune = getenv("TUNE") ? atoi(getenv("TUNE")) : 0;
   const auto launch = [&]<class Entry, int Chunks, int Groups>(TensorWork<Entry, Chunks, Groups> common) {
-    common = {batch, set.patches.data(), set.columns(), set.stride(), components, tune};
+    common = {batch, set.patches.data(), set.columns(), set.stride(), components};
     parallel_for(exec, label, common.teams(), Work<Entry, Chunks, Groups>{common, arrays...});
   };
   const auto with_chunks = [&]<class Entry, int Chunks>(Stored<Entry, 4>, std::integral_constant<int, Chunks>) {
-    components > 8 && !(tune & 8) ? launch(TensorWork<Entry, Chunks, 2>{}) : launch(TensorWork<Entry, Chunks, 1>{});
+    components > 8 ? launch(TensorWork<Entry, Chunks, 2>{}) : launch(TensorWork<Entry, Chunks, 1>{});
   };
   const auto with_entries = [&](auto quad) {
     set.stride() > 48 ? with_chunks(quad, std::integral_constant<int, 4>{})

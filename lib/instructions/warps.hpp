@@ -30,6 +30,11 @@ __device__ T from_lane(T value, int lane)
   return __shfl_sync(~0U, value, lane);
 }
 
+__device__ inline bool any(bool holds)
+{
+  return __any_sync(~0U, holds) != 0;
+}
+
 template <class Combine>
 __device__ double over_group(double value, const Combine &combine)
 {

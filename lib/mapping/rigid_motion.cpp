@@ -117,7 +117,9 @@ std::optional<RigidMotion> find_rigid_motion(Backend &backend, const Ranks &rank
   const std::array now = frame_of(second.now - first.now, third.now - first.now, dimensions);
   RigidMotion motion{first.before, first.now};
   for (int k = 0; k < 3; ++k) {
-    motion.rows[k] = along(now[0], k) * before[0] + along(now[1], k) * before[1] + along(now[2], k) * before[2];
+    for (int j = 0; j < 3; ++j) { // as a change of the identity, which meshes at rest get exactly
+      motion.rows[k] = motion.rows[k] + along(now[j] - before[j], k) * before[j];
+    }
   }
 
   double square = 0;

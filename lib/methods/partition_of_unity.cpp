@@ -17,17 +17,21 @@ namespace rbfmap
 namespace
 {
 
-/// Leaving out the clusters with less of a site's largest weight saves a third of the rows, and the errors on the
-/// benchmark's meshes grow by 4% at most. The blend is steeper, which would raise the error in the gradient of a named
-/// function, such as the cubic one, by 60%.
-constexpr double slight_weight = 0.08;
+/// Leaving out a site's slight clusters saves nearly a third of the rows, and the errors on the benchmark's meshes grow
+/// by 4% at most. But the blend is steeper, which would raise the error in the gradient of a named function, such as
+/// the cubic one, by 60%. And a volume's loads, for whose sake the amplification is held low, would be less even.
+Slight slight_weights(const MethodInputs &inputs)
+{
+  const double part = takes_automatic_function(inputs.options) ? 0.06 : 0;
+  return {part, inputs.plan.max_amplification < usual_amplification ? 0 : part};
+}
 
 /// Whether the blocks hold floats. A named function may amplify their rounding, and would lose the exactness of a
 /// higher degree.
 bool is_narrow(Precision precision, const ClusterInputs &inputs, double wide_bytes)
 {
   // Smaller blocks stay in a GPU's cache, or a CPU's last one. The rounding also grows with the square of the spacing.
-  constexpr double cached = 50e6;
+  constexpr double cached = 32e6;
   return precision == Precision::Auto ? wide_bytes > cached && !inputs.is_named() && !inputs.leave_out &&
                                             inputs.max_amplification <= usual_amplification
                                       : precision == Precision::Mixed;
@@ -61,8 +65,7 @@ public:
       is_new = !moved;
       cover = moved ? std::move(*moved) : find_cover(inputs, sites, anchors_);
     }
-    slots_ = kernels.find_slots(cover, inputs.centres.points(), sites, anchors_,
-                                takes_automatic_function(inputs.options) ? slight_weight : 0);
+    slots_ = kernels.find_slots(cover, inputs.centres.points(), sites, anchors_, slight_weights(inputs));
     anchors_ = {std::move(anchors_.of_site), {}, std::move(anchors_.opposites)};
     if (weights != nullptr) {
       backend_.fields().gather(site_positions_, slots_.totals.data(), weights->reserve(backend_, sites.size), 1);

@@ -280,7 +280,9 @@ bool may_move_rigidly(const Options &o)
 {
   const bool turns_fields = o.offsets != Offsets::Constant || gives_nodal_loads(o.constraint) ||
                             (o.constraint == Constraint::Conservative && (o.max_distance || o.report_totals));
-  return o.keep_clusters.value_or(true) && o.execution_mode != ExecutionMode::MinimalMemory && !has_frames(o) &&
+  // It takes a copy of the coordinates, and these are chosen for their small memory.
+  const bool is_lean = o.method == Method::Local || o.method == Method::NearestNeighbor;
+  return o.keep_clusters.value_or(!is_lean) && o.execution_mode != ExecutionMode::MinimalMemory && !has_frames(o) &&
          o.dead_axes == std::array<bool, 3>{} && !(turns_fields && (o.bounds.local || o.bounds.low || o.bounds.high));
 }
 

@@ -142,7 +142,7 @@ BOOST_AUTO_TEST_CASE(the_ranks_of_a_machine_budget_its_memory_together)
 {
   // Each rank's blocks take 330 MB. With 800 MB free, one rank may store them and two may not.
   const Cloud source = sphere(3000).source;
-  const Cloud target = sphere(400000).target;
+  const Cloud target = sphere(600000).target;
   const auto away = [](Position p) { return Position{p[0] + 10 * world().rank, p[1], p[2]}; };
   const Pair meshes{source.moved(away), target.moved(away)};
   const Options chosen = distributed("executor: cpu, n-threads: 1, precision: double");
