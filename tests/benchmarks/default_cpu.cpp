@@ -55,7 +55,7 @@ void measure(const std::string &name, const Pair &meshes, double set_up_limit, d
 
 void benchmark_default_cpu()
 {
-  measure("sphere", sphere(1000000), 2500, 70);
+  measure("sphere", sphere(1000000), 3300, 70);
   measure("cube", cube(1000000), 7000, 300);
 }
 

@@ -203,6 +203,19 @@ class Cells(Loads):
             self.assert_close(results[1], results[0], 1e-12)
             self.assert_close(results[2], results[0], 1e-12)
 
+    def test_distorted_solids_with_flat_faces_keep_a_linear_field_closely(self):
+        def extruded(count):
+            grid = block(steps(count), steps(count), steps(count))
+            x, y, _ = grid.points.T
+            grid.points[:, 0] += 0.2 * np.sin(np.pi * x) * np.cos(9 * y) * (1 - x)
+            return grid
+
+        source = extruded(6)
+        for target in source, extruded(7):
+            mapping = rbfmap.Mapping(source.mesh(), target.mesh(), constraint="integral-preserving")
+            self.assert_close(mapping.map(np.full(len(source.points), 300.0)), np.full(len(target.points), 300), 1e-9)
+            self.assert_close(mapping.map(source.points @ [1, 1, 1]), target.points @ [1, 1, 1], 0.003 * 3 / 6)
+
     def test_warped_solids_keep_a_constant_and_every_integral(self):
         def warped(count):
             grid = block(*[steps(count)] * 3)

@@ -93,7 +93,11 @@ class RigidMotionTest(Case):
         source, target, turn = dome(2000, 1), 0.1 + 0.8 * dome(500, 2), any_turn(1)
         field = wave(source)
         mapping = self.create(source, target, **SIZE)
-        values, slopes, at_points = mapping.map(field), mapping.gradient(field), mapping.evaluate(field, source[:50] * 0.99)
+        values, slopes, at_points = (
+            mapping.map(field),
+            mapping.gradient(field),
+            mapping.evaluate(field, source[:50] * 0.99),
+        )
         self.update(mapping, moved(source, turn), moved(target, turn))
         self.assert_close(mapping.gradient(field), slopes @ turn.T)
         self.assert_close(mapping.evaluate(field, moved(source[:50] * 0.99, turn)), at_points)
@@ -110,7 +114,11 @@ class RigidMotionTest(Case):
             (large, 1, {"constraint": "pressure-loads"}),
             (large, 3, {"constraint": "nodal-loads"}),
             (large, 1, {"constraint": "integral-preserving"}),
-            ((skin, box), 3, {"constraint": "conservative", "offsets": "rigid-with-rotations", "max_distance": 9, **SIZE}),
+            (
+                (skin, box),
+                3,
+                {"constraint": "conservative", "offsets": "rigid-with-rotations", "max_distance": 9, **SIZE},
+            ),
             ((box, skin), 6, {"offsets": "rigid-with-rotations", **SIZE}),
             ((box, skin), 3, {"offsets": "rigid", **SIZE}),
         ):
