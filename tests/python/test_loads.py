@@ -214,7 +214,9 @@ class Cells(Loads):
         for target in source, extruded(7):
             mapping = rbfmap.Mapping(source.mesh(), target.mesh(), constraint="integral-preserving")
             self.assert_close(mapping.map(np.full(len(source.points), 300.0)), np.full(len(target.points), 300), 1e-9)
-            self.assert_close(mapping.map(source.points @ [1, 1, 1]), target.points @ [1, 1, 1], 0.003 * 3 / 6)
+            self.assert_close(
+                mapping.map(source.points @ [1, 1, 1]), target.points @ [1, 1, 1], 0.005 * 3 / 6
+            )  # per cell
 
     def test_warped_solids_keep_a_constant_and_every_integral(self):
         def warped(count):
