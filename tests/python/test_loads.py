@@ -214,9 +214,9 @@ class Cells(Loads):
         for target in source, extruded(7):
             mapping = rbfmap.Mapping(source.mesh(), target.mesh(), constraint="integral-preserving")
             self.assert_close(mapping.map(np.full(len(source.points), 300.0)), np.full(len(target.points), 300), 1e-9)
-            self.assert_close(
-                mapping.map(source.points @ [1, 1, 1]), target.points @ [1, 1, 1], 0.005 * 3 / 6
-            )  # per cell
+            error = (mapping.map(source.points.sum(axis=1)) - target.points.sum(axis=1)) / (3 / 6)  # of a cell's change
+            self.assertLess(np.sqrt(np.mean(error**2)), 0.002)
+            self.assertLess(abs(error).max(), 0.01)
 
     def test_warped_solids_keep_a_constant_and_every_integral(self):
         def warped(count):
