@@ -16,8 +16,8 @@ set -uo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 PATH=$PATH:/usr/local/cuda/bin
 bin=build/release/bin
-# Suites that load no library of NVIDIA's, CuPy or PyTorch, whose PTX is incomplete or takes minutes to compile.
-without_vendors='^(local|moving|overlaps|partition|precision|ranges|solver_meshes|python.(components|shape_functions))[.]'
+# Suites that load no library of NVIDIA's, CuPy or PyTorch, which cannot run from PTX alone.
+without_vendors='^(overlaps|partition|precision|ranges|solver_meshes|python.(components|shape_functions))[.]'
 
 gpu_architecture() { nvidia-smi --query-gpu=compute_cap --format=csv,noheader | sed -n '1s/[.]//p'; }
 
@@ -49,7 +49,8 @@ run_step() {
   test) RBFMAP_EXECUTOR=cuda $bin/rbfmap_tests --run_test=basis && ctest --preset release -L cuda -j 4 ;;
   turing)
     # The driver then passes over the machine code. The first run leaves its own in the driver's cache.
-    CUDA_FORCE_PTX_JIT=1 RBFMAP_EXECUTOR=cuda $bin/rbfmap_tests --run_test=kernel_tour &&
+    CUDA_FORCE_PTX_JIT=1 RBFMAP_EXECUTOR=cuda $bin/rbfmap_tests \
+      --run_test='kernel_tour:!kernel_tour/direct,iterative,fast_sums_and_gradients' &&
       CUDA_FORCE_PTX_JIT=1 ctest --preset release -L cuda -R "${value:-$without_vendors}" -j 4
     ;;
   sanitize)

@@ -10,7 +10,7 @@ namespace
 /// Per batch: enough patches to fill a GPU several times, or as many as stay in a CPU's last cache.
 Index batch_entries(const Backend &backend)
 {
-  return Index{backend.traits().is_asynchronous ? 8 : 2} << 20;
+  return Index{backend.traits().is_asynchronous ? 5 : 2} << 20;
 }
 
 template <class Entry>

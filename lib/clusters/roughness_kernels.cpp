@@ -202,13 +202,14 @@ public:
       Team::barrier();
       const double stretch = Team::largest(count, [&](int j) { return around[list[j]].stretch; });
       const double dimension = Team::largest(count, [&](int j) { return around[list[j]].dimension; });
-      const bool is_folded = 0 < Team::sum(count, [&](int j) {
-                               double near = 0;
-                               for (int k = 0; k < j; ++k) {
-                                 near += squared_distance(points[j], points[k]) < min(squares[j], squares[k]) ? 1 : 0;
-                               }
-                               return near;
-                             });
+      const auto count_near = [&](int j) {
+        double near = 0;
+        for (int k = 0; k < j; ++k) {
+          near += squared_distance(points[j], points[k]) < min(squares[j], squares[k]) ? 1 : 0;
+        }
+        return near;
+      };
+      const bool is_folded = Team::sum(count, count_near) > 0;
       const double uneven = clamp((0.01 * stretch - even_stretch) / (uneven_stretch - even_stretch), 0, 1);
       Team::single([&] {
         verdicts[i] = {0, 0, 0,
