@@ -17,7 +17,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 PATH=$PATH:/usr/local/cuda/bin
 bin=build/release/bin
 # Suites that load no library of NVIDIA's, CuPy or PyTorch, which cannot run from PTX alone.
-without_vendors='^(overlaps|partition|precision|ranges|solver_meshes|python.(components|shape_functions))[.]'
+without_vendors='^(overlaps|precision|shapes|spatial|python.(components|shape_functions))[.]'
 
 gpu_architecture() { nvidia-smi --query-gpu=compute_cap --format=csv,noheader | sed -n '1s/[.]//p'; }
 
