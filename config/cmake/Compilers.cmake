@@ -74,7 +74,7 @@ if(RBFMAP_HAS_CUDA)
     endforeach()
     list(REMOVE_DUPLICATES CMAKE_CUDA_ARCHITECTURES)
   elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # The driver compiles the PTX, for some 20 s at first use, for any GPU since Turing that has no machine code here.
+    # The driver compiles the PTX, for a few minutes at first use, for any GPU since Turing that has no machine code here.
     set(architectures 75-virtual 90-real)
     if(RBFMAP_ALL_GPUS)
       list(APPEND architectures 80-real) # which serves all of Ampere and Ada

@@ -7,10 +7,12 @@ namespace rbfmap
 namespace
 {
 
-/// Per batch: enough patches to fill a GPU several times, or as many as stay in a CPU's last cache.
-Index batch_entries(const Backend &backend)
+/// Per batch: enough patches to fill a GPU several times, or as many as stay in a CPU's last cache. A smaller mesh must
+/// still save most of its blocks' memory.
+Index batch_entries(const Backend &backend, Index all)
 {
-  return Index{backend.traits().is_asynchronous ? 5 : 2} << 20;
+  constexpr Index million = Index{1} << 20;
+  return max(million, min(all / 8, (backend.traits().is_asynchronous ? 5 : 2) * million));
 }
 
 template <class Entry>
@@ -83,7 +85,8 @@ void ClusterBlocks::list_entries(const std::function<void(Vertex, Vertex, double
 
 void ClusterBlocks::plan_batches()
 {
-  const Index rows = min(set_.rows, max<Index>(batch_entries(backend_) / set_.stride(), Patch::most_rows));
+  const Index rows =
+      min(set_.rows, max<Index>(batch_entries(backend_, set_.rows * set_.stride()) / set_.stride(), Patch::most_rows));
   memory_->bytes = Buffer<std::byte>(backend_, rows * set_.row_bytes());
   std::vector<Batch> batches;
   Index number = 0;

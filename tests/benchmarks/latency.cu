@@ -91,8 +91,11 @@ void benchmark_moving()
       mapping->update(mesh(step), mesh(step + 1));
     });
     print_row(name + ": update of both meshes, on the device", both, "ms", "target", 8);
-    print_row(name + ": update of the target", median_ms(7, [&] { mapping->update_target(mesh(step + 1)); }), "ms",
-              "a new mapping", fresh);
+    const double one = median_ms(7, [&] {
+      step = 2 - step;
+      mapping->update_target(mesh(step + 1));
+    });
+    print_row(name + ": update of the target", one, "ms", "a new mapping", fresh);
     print_row(name + ": peak memory", static_cast<double>(mapping->report().peak_memory_bytes) / 0x1p20, "MiB",
               "before the updates", first_peak / 0x1p20);
 
