@@ -80,7 +80,7 @@ public:
                int components = 1);
 
   /// The gradient of a mapped field at the target: for each of its values, one per axis. On a surface, it
-  /// is the tangential gradient. For consistent mappings. The first call after a set-up does a larger one of its own.
+  /// is the tangential gradient. For consistent mappings. The first call after a set-up does one of its own.
   void gradient(std::span<const double> source, std::span<double> slopes, int components = 1);
   [[nodiscard]] std::vector<double> gradient(std::span<const double> source, int components = 1);
 

@@ -39,6 +39,21 @@ RBFMAP_INLINE int trailing_zeros(Integer value)
 #endif
 }
 
+/// 1 or 0. A CPU branches for it, and so runs ahead on its guess in place of waiting for the condition.
+RBFMAP_INLINE int guessed(bool holds)
+{
+#ifdef RBFMAP_GPU_BUILD
+  return holds ? 1 : 0;
+#else
+  int result = 0;
+  if (holds) {
+    result = 1;
+    asm volatile("" : "+r"(result));
+  }
+  return result;
+#endif
+}
+
 RBFMAP_INLINE double inverse_root(double value)
 {
 #ifdef __CUDA_ARCH__

@@ -94,7 +94,7 @@ RBFMAP_INLINE void visit_by_gap(const TreeView &tree, const Gap &gap_to, const d
     while (gap < bound && node < tree.first_leaf) {
       const double left = gap_to(tree.boxes[2 * node]);
       const double right = gap_to(tree.boxes[2 * node + 1]);
-      node = 2 * node + (right < left ? 1 : 0);
+      node = 2 * node + guessed(right < left);
       gap = min(left, right);
       postponed[count] = node ^ 1;
       gaps[count++] = max(left, right);
