@@ -193,8 +193,9 @@ public:
   /// points at a time, it does, and the later rounds look theirs up.
   void look_ahead(Index seeds)
   {
+    const Index abreast = Index{512} * exec_.multiprocessors; // threads of 128 registers each; none on a CPU
     // A growing cluster occupies a warp, but only for an eighth of a searching thread's time.
-    const Index most = backend_.traits().threads_abreast / (options_.edges.around != nullptr ? 4 : 1);
+    const Index most = abreast / (options_.edges.around != nullptr ? 4 : 1);
     if (seeds > most || options_.rule == Rule::All || options_.volume_size > local_heap) {
       return;
     }

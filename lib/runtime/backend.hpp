@@ -49,8 +49,6 @@ struct ExecutorTraits {
   bool prefers_ell = false;
   /// Whether it multiplies tiles of doubles so fast that eight columns cost no more than reading a matrix.
   bool has_tensor_cores = false;
-  /// A loop of up to so many long, branching items takes about as long as one of them.
-  Index threads_abreast = 0;
   /// From so many pairs per point on, a fast sum may beat the exact one. It evaluates some thousand for each point.
   double least_pairs_for_fast_sums = 5000;
 };

@@ -111,7 +111,6 @@ public:
     int slowness = 0;
     check(cudaDeviceGetAttribute(&slowness, cudaDevAttrSingleToDoublePrecisionPerfRatio, number_), "query the device");
     has_tensor_cores_ = attributes.ptxVersion >= 80 && slowness <= 4;
-    check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, number_), "query the device");
     device_ = &Device::get(number_, id_.value_or(0));
     exec_ = cuda_executor();
     kernels_ = kernels::make_all(*this, exec_);
@@ -136,7 +135,6 @@ public:
             .stores_costly_functions = true,
             .prefers_ell = true,
             .has_tensor_cores = has_tensor_cores_,
-            .threads_abreast = Index{512} * multiprocessors_, // of 128 registers each
             .least_pairs_for_fast_sums = 22000}; // where the maps of suite `crossover` break even, on average
   }
 
@@ -278,7 +276,6 @@ private:
   int number_;
   int threads_;
   bool has_tensor_cores_ = false;
-  int multiprocessors_ = 0;
   pid_t process_ = getpid();
   Context caller_;
   Context own_;
