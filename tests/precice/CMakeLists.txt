@@ -74,7 +74,7 @@ endforeach()
 target_link_libraries(rbfmap_solver_cpp PRIVATE rbfmap_precice_mpi)
 foreach(suite Languages Schemes Outputs Parallel Options Claims Mistakes)
   string(TOLOWER precice.unchanged.${suite} name)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v test_unchanged.${suite}
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest discover -v -k .${suite}.
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/unchanged)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600
     ENVIRONMENT "${programs};${rbfmap_mpi_environment};${mpich_environment};OMP_NUM_THREADS=1;RBFMAP_EXECUTOR=cpu")

@@ -64,46 +64,78 @@ Link::Link(const Plan &plan, const Takeover &taken, const Participant &participa
   };
 }
 
-void Link::set_up(const Post &post, const Post &among_ranks, const MachineShare &share)
+void Link::set_up(const Post &post, const PostsAmongRanks &among_ranks, const MachineShare &share)
 {
-  share.limit(chosen_.options);
-  PostedMesh received(post, own_.dimensions, alive_axes(chosen_.options));
-  try {
-    if (participant_.size == 1 || own_.size() > 0) {
-      map_halo(received);
+  Options &options = chosen_.options;
+  share.limit(options);
+  PostedMesh received(post, own_.dimensions, alive_axes(options));
+  // A rank that has failed still takes each step that the others wait for.
+  std::exception_ptr failure;
+  const auto attempt = [&](const auto &step) {
+    try {
+      failure ? void() : step();
+    } catch (...) {
+      failure = std::current_exception();
     }
-  } catch (...) {
-    place_twin(received, among_ranks);
-    throw;
+  };
+  if (participant_.size == 1 || own_.size() > 0) {
+    attempt([&] { map_halo(received); });
   }
-  place_twin(received, among_ranks);
-  tell();
+  if (participant_.size > 1 && options.method == Method::Auto) {
+    const auto choose = [&](const SolverMesh &sites) {
+      Method method = Method::Auto;
+      attempt([&] { method = choose_method(post, sites); });
+      return method;
+    };
+    const bool is_in_doubt = mapping_ && may_fill_volume(mapping_->report());
+    const Method agreed = agree_on_method(among_ranks, participant_, is_in_doubt, own_, choose);
+    if (mapping_ && agreed != Method::Auto && agreed != mapping_->report().method) {
+      options.method = agreed;
+      attempt([&] { map_halo(received); });
+    }
+  }
+  place_twin(received, among_ranks("contacts"));
+  failure ? std::rethrow_exception(failure) : tell();
 }
 
-void Link::map_twin(int received_corners)
+std::array<int, 2> Link::count_corners(const PostedMesh &received) const
 {
-  int own_corners = 0;
   if (takeover.needs_cells()) {
-    own_corners = received_corners =
-        own_.dimensions + (takeover.constraint == Constraint::ScaledConsistentVolume ? 1 : 0);
-  } else {
-    own_corners = takeover.wants_cells && !takeover.has_received_centres() ? own_.covering_corners() : 0;
-    received_corners = takeover.wants_cells && takeover.has_received_centres() ? received_corners : 0;
+    const int corners = own_.dimensions + (takeover.constraint == Constraint::ScaledConsistentVolume ? 1 : 0);
+    return {corners, corners};
   }
-  has_cells_ = own_corners + received_corners > 0;
-  const CellMesh here(own_, takeover.own_mesh, own_corners);
-  const CellMesh there(twin_, takeover.received_mesh, received_corners);
-  mapping_.emplace((takeover.is_read ? there : here).view(takeover.needs_cells()),
-                   (takeover.is_read ? here : there).view(takeover.needs_cells()), chosen_.options);
+  if (!takeover.wants_cells) {
+    return {};
+  }
+  return takeover.has_received_centres() ? std::array{0, received.covering_corners()}
+                                         : std::array{own_.covering_corners(), 0};
+}
+
+Mapping Link::map_between(const SolverMesh &own, const SolverMesh &twin, std::array<int, 2> corners) const
+{
+  const CellMesh here(own, takeover.own_mesh, corners[0]);
+  const CellMesh there(twin, takeover.received_mesh, corners[1]);
+  return {(takeover.is_read ? there : here).view(takeover.needs_cells()),
+          (takeover.is_read ? here : there).view(takeover.needs_cells()), chosen_.options};
+}
+
+Method Link::choose_method(const Post &post, const SolverMesh &sites) const
+{
+  PostedMesh whole(post, own_.dimensions, alive_axes(chosen_.options));
+  take_halo(whole, sites, chosen_.options, HUGE_VAL);
+  return map_between(sites, whole.taken(), count_corners(whole)).report().method;
 }
 
 void Link::map_halo(PostedMesh &received)
 {
+  const std::array<int, 2> corners = count_corners(received);
+  has_cells_ = corners[0] + corners[1] > 0;
   // Each round is a set-up, so the reach grows fast. Four rounds cover a mesh of a thousand cells across.
   for (double widening = participant_.size == 1 || reaches_everywhere(chosen_.options) ? HUGE_VAL : 1;; widening *= 4) {
     take_halo(received, own_, chosen_.options, widening);
     twin_ = received.taken();
-    map_twin(received.covering_corners());
+    mapping_.reset();
+    mapping_ = map_between(own_, twin_, corners);
     if (static_cast<double>(twin_.size()) == received.spread().count || std::isinf(widening)) {
       return;
     }

@@ -2,6 +2,7 @@
 
 #include "precice/case/plan.hpp"
 #include "precice/preload/machine.hpp"
+#include "precice/preload/method_choice.hpp"
 #include "precice/preload/posted_mesh.hpp"
 
 #include <rbfmap/mapping.hpp>
@@ -23,7 +24,7 @@ public:
   Link(const Plan &plan, const Takeover &takeover, const Participant &participant, const SolverMesh &own);
 
   /// Chooses the twin from the received mesh, and sets the mapping up. preCICE gets the twin even if that throws.
-  void set_up(const Post &post, const Post &among_ranks, const MachineShare &share);
+  void set_up(const Post &post, const PostsAmongRanks &among_ranks, const MachineShare &share);
 
   [[nodiscard]] bool has_twin() const { return has_twin_; }
   [[nodiscard]] bool carries(std::string_view mesh, std::string_view data) const;
@@ -52,7 +53,11 @@ private:
     std::optional<double> time{}; ///< at which they were read, or any if they were written
   };
 
-  void map_twin(int received_corners);
+  /// Of the solver's cells and of the received ones that the mapping gets, or 0.
+  [[nodiscard]] std::array<int, 2> count_corners(const PostedMesh &received) const;
+  [[nodiscard]] Mapping map_between(const SolverMesh &own, const SolverMesh &twin, std::array<int, 2> corners) const;
+  /// What one rank would choose that had these sites and the whole received mesh.
+  [[nodiscard]] Method choose_method(const Post &post, const SolverMesh &sites) const;
   void map_halo(PostedMesh &received);
   void place_twin(const PostedMesh &received, const Post &among_ranks);
   void tell() const;

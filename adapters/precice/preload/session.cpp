@@ -164,7 +164,10 @@ void Session::set_up_links()
   std::optional<std::string> failure;
   for (Link &link : links_) {
     try {
-      link.set_up(post_of(link.takeover), among_ranks(link, "contacts of " + link.takeover.twin), share);
+      const auto posts = [&](const std::string &topic) {
+        return among_ranks(link, topic + " of " + link.takeover.twin);
+      };
+      link.set_up(post_of(link.takeover), posts, share);
     } catch (const Error &error) {
       failure = failure.value_or(error.what());
     }

@@ -106,6 +106,42 @@ class Case:
     cells: dict = field(default_factory=dict)  # by mesh: their corners and each rank's IDs, given even unasked
 
 
+NEAREST = ("nearest-neighbor", "", "")
+PROJECTION = ("nearest-projection", "", "")
+ALL = dict.fromkeys(("Fluid", "Solid", "Third"), ("--all",))
+IMPLICIT = two_solvers("parallel-implicit", attributes='initialize="true"')
+BOTH_READ = {"fluid": mapping("read", "S", "F", "consistent"), "solid": mapping("read", "F", "S", "consistent")}
+
+
+def first_field(vertices):
+    """What solver.cpp writes as initial data."""
+    return [2 + math.sin(2 * p[0] - p[1] + c) for p in vertices for c in range(len(p))]
+
+
+def initial(fluid, solid="", dimensions=2):
+    """A case whose first readings are the initial data."""
+    return two_solvers("parallel-explicit", fluid, solid, dimensions, 'initialize="true"')
+
+
+def three_solvers(acceptor="Third", connector="Fluid", fluid=None, solid=""):
+    uses = '<use-data name="Shift"/><use-data name="Force"/>'
+    third = f"""<mesh name="G" dimensions="2">{uses}</mesh><mesh name="T" dimensions="2">{uses}</mesh>
+        <participant name="Third"><provide-mesh name="T"/><read-data name="Force" mesh="T"/>
+        <write-data name="Shift" mesh="T"/></participant>"""
+    second = f"""<provide-mesh name="G"/><receive-mesh name="T" from="Third"/><read-data name="Shift" mesh="G"/>
+        <write-data name="Force" mesh="G"/>{fluid_mappings(solid="T", fluid="G")}"""
+    exchanges = [("Force", "T", "Fluid", "Third"), ("Shift", "T", "Third", "Fluid")]
+    link = f'<m2n:sockets acceptor="{acceptor}" connector="{connector}"/>' + scheme(
+        "parallel-explicit", exchanges, ("Fluid", "Third")
+    )
+    config = two_solvers("parallel-implicit", (fluid or fluid_mappings()) + second, solid)
+    config = config.replace('<participant name="Fluid">', third + '<participant name="Fluid">')
+    case = Case(config.replace("</precice-configuration>", link + "</precice-configuration>"))
+    case.meshes |= {"G": [curve(12)], "T": [curve(9)]}
+    case.solvers |= {"Fluid": "1 F Shift Force G Shift Force", "Third": "1 T Force Shift"}
+    return case
+
+
 @dataclass
 class Run:
     folder: Path
