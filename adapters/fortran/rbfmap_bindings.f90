@@ -11,8 +11,8 @@ module rbfmap_bindings
     integer(c_int64_t) :: cell_count = 0
     type(c_ptr) :: name = c_null_ptr, cell_types = c_null_ptr, cell_offsets = c_null_ptr
     integer(c_int) :: corners = 0, on_cells = 0
-    type(c_ptr) :: subset = c_null_ptr
-    integer(c_int64_t) :: reserved(16) = 0
+    type(c_ptr) :: subset = c_null_ptr, vertex_ids = c_null_ptr
+    integer(c_int64_t) :: reserved(15) = 0
   end type
 
   type, bind(c) :: c_subset

@@ -20,8 +20,9 @@ module rbfmap_meshes
     character(:), allocatable :: name
     integer, allocatable :: types(:), offsets(:), connectivity(:)
     logical :: on_cells = .false.
+    integer(c_int64_t), allocatable :: vertex_ids(:)
   contains
-    procedure :: set_cells
+    procedure :: set_cells, set_vertex_ids
   end type
 
   !> `subset` is not an optional argument, since gfortran takes an empty constant for absent, which would mean all.
@@ -105,6 +106,13 @@ contains
     if (present(on_cells)) self%on_cells = on_cells
   end subroutine
 
+  !> Over MPI: for each vertex, a number that only its copies on other ranks share.
+  subroutine set_vertex_ids(self, ids)
+    class(rbfmap_mesh), intent(inout) :: self
+    integer(c_int64_t), intent(in) :: ids(:)
+    self%vertex_ids = ids
+  end subroutine
+
   subroutine translate(mesh, role, to, status)
     type(rbfmap_mesh), intent(in), target, optional :: mesh
     character(*), intent(in) :: role
@@ -136,6 +144,14 @@ contains
       to%mesh%subset = c_loc(to%subset)
       to%subset%count = size(mesh%subset)
       call renumber("subset", mesh%subset, to%vertices, to%subset%vertices)
+    end if
+    if (allocated(mesh%vertex_ids)) then
+      if (size(mesh%vertex_ids) /= xyz%vertices) then
+        call refuse(status, "The "//role//" mesh has # vertices and # vertex IDs. Give one for each vertex.", &
+                    [xyz%vertices, size(mesh%vertex_ids, kind=c_int64_t)])
+      else if (xyz%vertices > 0) then
+        to%mesh%vertex_ids = c_loc(mesh%vertex_ids)
+      end if
     end if
   contains
     subroutine translate_cells()

@@ -58,12 +58,13 @@ struct MeshArrays {
   Indices cell_offsets;
   Indices connectivity;
   bool on_cells;
+  Indices vertex_ids;
 
   [[nodiscard]] Mesh view() const
   {
     const TypedCells typed_cells{span(cell_types), span(cell_offsets), span(connectivity)};
     const auto taking_part = subset ? std::optional(span(*subset)) : std::nullopt;
-    return {span(coordinates), dimensions, span(cells), name, taking_part, typed_cells, on_cells};
+    return {span(coordinates), dimensions, span(cells), name, taking_part, typed_cells, on_cells, span(vertex_ids)};
   }
 };
 
@@ -204,7 +205,7 @@ nb::tuple copy_mesh(const SizedMapping &self, bool is_source)
   return nb::make_tuple(to_numpy(std::move(mesh.coordinates)), mesh.name,
                         mesh.subset ? to_numpy(std::move(*mesh.subset)) : nb::none(),
                         to_numpy(std::move(mesh.cell_types)), to_numpy(std::move(mesh.cell_offsets)),
-                        to_numpy(std::move(mesh.connectivity)), mesh.on_cells);
+                        to_numpy(std::move(mesh.connectivity)), mesh.on_cells, to_numpy(std::move(mesh.vertex_ids)));
 }
 
 nb::tuple to_arrays(SparseMatrix matrix)
@@ -265,9 +266,10 @@ void bind(nb::module_ &module)
       .def_rw("gpu_device_id", &Options::gpu_device_id);
 
   nb::class_<MeshArrays>(module, "Mesh")
-      .def(nb::init<Coordinates, int, Indices, std::string, std::optional<Indices>, Types, Indices, Indices, bool>(),
+      .def(nb::init<Coordinates, int, Indices, std::string, std::optional<Indices>, Types, Indices, Indices, bool,
+                    Indices>(),
            "coordinates"_a.noconvert(), "dimensions"_a, "cells"_a, "name"_a, "subset"_a.none(), "cell_types"_a,
-           "cell_offsets"_a, "connectivity"_a, "on_cells"_a);
+           "cell_offsets"_a, "connectivity"_a, "on_cells"_a, "vertex_ids"_a);
 
   nb::class_<SizedMapping>(module, "Mapping")
       .def(nb::init<const MeshArrays &, const MeshArrays &, const Options &>(), WithoutGil())

@@ -64,7 +64,7 @@ public:
   void reserve(int components, bool transposed_too = false);
 
   /// Sets up for new coordinates, with the memory of earlier updates, and keeps what depends only on the mesh that
-  /// stays. A mesh with as many vertices as before keeps its subset and cells unless it brings new ones. A failure
+  /// stays. A mesh with as many vertices as before keeps its subset, cells and IDs unless it brings new ones. A failure
   /// leaves the previous mapping in place.
   void update(const Mesh &source, const Mesh &target);
   void update_source(const Mesh &source);

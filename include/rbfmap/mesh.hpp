@@ -49,6 +49,10 @@ struct RBFMAP_LAYOUT Mesh {
 
   /// Whether fields on this mesh have a value for each of the typed cells, instead of each vertex.
   bool on_cells = false;
+
+  /// Over MPI: a number for each vertex, in host memory, that only its copies on other ranks share. Without these,
+  /// copies are told by the sides of cells that match; see docs/reference/mpi.md.
+  std::span<const std::int64_t> vertex_ids{};
 };
 
 /// A mesh that owns its arrays, in host memory.
@@ -61,10 +65,11 @@ struct RBFMAP_LAYOUT MeshCopy {
   std::vector<std::int64_t> cell_offsets{};
   std::vector<std::int64_t> connectivity{};
   bool on_cells = false;
+  std::vector<std::int64_t> vertex_ids{};
 
   [[nodiscard]] Mesh view() const
   {
-    return {coordinates, dimensions, {}, name, subset, {cell_types, cell_offsets, connectivity}, on_cells};
+    return {coordinates, dimensions, {}, name, subset, {cell_types, cell_offsets, connectivity}, on_cells, vertex_ids};
   }
 };
 

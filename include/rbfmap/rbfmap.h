@@ -44,7 +44,8 @@ typedef struct rbfmap_mesh {
   int corners;                 /**< of each cell without a type; 0 means as many as the constraint takes */
   int on_cells;                /**< 1 if fields have a value per cell, and 0 if per vertex */
   const rbfmap_subset *subset; /**< NULL means all */
-  int64_t reserved[16];        /**< zeros; later members take their room from here, so that the size stays */
+  const int64_t *vertex_ids;   /**< over MPI: for each vertex, a number that only its copies share; or NULL */
+  int64_t reserved[15];        /**< zeros; later members take their room from here, so that the size stays */
 } rbfmap_mesh;
 
 /* The symbols of the functions that read a mesh name its layout, so that dlsym cannot hand them another. */
@@ -105,8 +106,8 @@ RBFMAP_API rbfmap_status rbfmap_create(const rbfmap_mesh *source, const rbfmap_m
 RBFMAP_API rbfmap_status rbfmap_create_from_file(const rbfmap_mesh *source, const rbfmap_mesh *target, const char *path,
                                                  const char *name, rbfmap_mapping **mapping);
 
-/** Sets up for new coordinates. A mesh that is NULL stays. One with as many vertices as before keeps its subset and
- * cells unless it brings new ones. A failure leaves the previous mapping in place. */
+/** Sets up for new coordinates. A mesh that is NULL stays. One with as many vertices as before keeps its subset, cells
+ * and IDs unless it brings new ones. A failure leaves the previous mapping in place. */
 RBFMAP_API rbfmap_status rbfmap_update(rbfmap_mapping *mapping, const rbfmap_mesh *source, const rbfmap_mesh *target);
 
 /** How many components a map, or its transpose, gives for an input with so many. They differ for pressure-loads and for

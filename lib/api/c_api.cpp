@@ -134,6 +134,9 @@ rbfmap::Mesh to_mesh(const rbfmap_mesh *given, const char *role, rbfmap::Constra
   if (mesh.subset != nullptr) {
     view.subset = array(mesh.subset->vertices, mesh.subset->count, "subset");
   }
+  if (mesh.vertex_ids != nullptr) {
+    view.vertex_ids = array(mesh.vertex_ids, mesh.vertex_count, "vertex_ids");
+  }
   if (mesh.cell_types == nullptr && mesh.cell_offsets == nullptr) {
     view.cells = simplices_of(mesh, role, constraint, dimensions);
   } else if (mesh.cell_count != 0) {

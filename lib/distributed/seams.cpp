@@ -10,12 +10,31 @@ namespace rbfmap
 namespace
 {
 
-/// The nodes at each place where several ranks have one.
-std::vector<std::vector<Vertex>> list_shared_places(const Items &nodes)
+/// What each node has in common with all that may be its copies: its ID, or else its place.
+std::vector<std::int64_t> identify(Communicator &ranks, const Items &nodes, const NodeIds &ids)
 {
-  std::vector<std::pair<std::uint64_t, Vertex>> order(nodes.size());
+  std::vector<std::int64_t> keys(nodes.size());
+  if (!ids) {
+    std::ranges::transform(nodes, keys.begin(), [](const Item &node) { return hash_of(node.at); });
+    return keys;
+  }
+  std::ranges::transform(nodes, keys.begin(), key_of);
+  return ask(
+      ranks, keys, [](std::int64_t key) { return static_cast<int>(key >> 32); },
+      [&](PerRank<std::int64_t> &lists) {
+        for (std::vector<std::int64_t> &list : lists) {
+          std::ranges::transform(list, list.begin(),
+                                 [&](std::int64_t key) { return (*ids)[static_cast<Vertex>(key)]; });
+        }
+      });
+}
+
+/// The nodes with each key that several ranks have.
+std::vector<std::vector<Vertex>> list_shared_places(const Items &nodes, const std::vector<std::int64_t> &keys)
+{
+  std::vector<std::pair<std::int64_t, Vertex>> order(nodes.size());
   for (Vertex i = 0; i < std::ssize(nodes); ++i) {
-    order[i] = {hash_of(nodes[i].at), i};
+    order[i] = {keys[i], i};
   }
   std::ranges::sort(order);
   std::vector<std::vector<Vertex>> places;
@@ -69,12 +88,12 @@ struct Copy {
 
 } // namespace
 
-Seams weld_seams(const Context &context, const Regions &regions, Index held, HostElements &dealt)
+Seams weld_seams(const Context &context, const Regions &regions, Index held, const NodeIds &ids, HostElements &dealt)
 {
   Communicator &ranks = context.ranks.communicator();
   Items &nodes = dealt.nodes;
-  const std::vector<std::vector<Vertex>> places = list_shared_places(nodes);
-  const std::vector<Vertex> labels = match_sides(context, dealt, places);
+  const std::vector<std::vector<Vertex>> places = list_shared_places(nodes, identify(ranks, nodes, ids));
+  const std::vector<Vertex> labels = ids ? std::vector<Vertex>() : match_sides(context, dealt, places);
   std::vector<bool> has_element(nodes.size());
   std::ranges::for_each(dealt.links, [&](Vertex node) { has_element[node] = true; });
 
@@ -86,7 +105,8 @@ Seams weld_seams(const Context &context, const Regions &regions, Index held, Hos
     const auto joined = std::ranges::find_if(place, [&](Vertex node) { return has_element[node]; });
     const auto takes_share = [&](Vertex node) { return has_element[node] || joined == place.end(); };
     const auto stand_in_of = [&](Vertex node) {
-      return has_element[node] ? *std::ranges::find(place, labels[node], [&](Vertex other) { return labels[other]; })
+      return has_element[node] && !ids
+                 ? *std::ranges::find(place, labels[node], [&](Vertex other) { return labels[other]; })
              : joined != place.end() ? *joined
                                      : place[0];
     };

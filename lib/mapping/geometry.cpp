@@ -47,6 +47,7 @@ Geometry::Geometry(Backend &backend, const Mesh &mesh, const Options &options, d
          most_vertices);
   }
   read_subset(mesh, before);
+  read_ids(mesh, before);
   const Geometry *like = before != nullptr && before->vertices_ == vertices_ && mesh.cells.empty() ? before : nullptr;
   const bool has_cells = !mesh.typed_cells.types.empty() || !mesh.cells.empty() || (like != nullptr && like->cells_);
   // Cells are surveyed anew at each update, and over MPI the other mesh's have this one dealt out again.
@@ -59,6 +60,7 @@ Geometry::Geometry(Backend &backend, const Mesh &mesh, const Options &options, d
   own_facts_ = {label(), dimensions_, size(),
                 fields.find_bounds(fields.load_points(coordinates_, size(), dimensions_, options.dead_axes).view()),
                 on_cells()};
+  own_facts_.has_ids = !vertex_ids_.empty();
   if (cells_ && needs_.cells) {
     const Elements &all = elements_.emplace(take_elements());
     own_facts_.cell_dimension = all.size() > 0 ? all.dimension : 0;
@@ -123,7 +125,8 @@ MeshFacts Geometry::facts(const Ranks &ranks) const
                      a.has_quadratic || b.has_quadratic,
                      a.has_weights || b.has_weights,
                      a.has_loose || b.has_loose,
-                     a.is_patchy || b.is_patchy};
+                     a.is_patchy || b.is_patchy,
+                     a.has_ids || b.has_ids};
   });
   return all;
 }
@@ -188,6 +191,27 @@ void Geometry::read_subset(const Mesh &mesh, const Geometry *before)
          before->vertices_, vertices_);
   }
   static_cast<FieldLayout &>(*this) = {*backend_, label(), vertices_, vertex_subset_};
+}
+
+void Geometry::read_ids(const Mesh &mesh, const Geometry *before)
+{
+  const bool keeps = mesh.vertex_ids.empty() && before != nullptr && vertices_ > 0;
+  const std::span<const std::int64_t> ids = keeps ? before->vertex_ids_ : mesh.vertex_ids;
+  if (!ids.empty() && std::ssize(ids) != vertices_) {
+    fail(ErrorCode::InvalidInput, "The {} has {} vertices and {} vertex IDs. Give one for each vertex.", label(),
+         vertices_, ids.size());
+  }
+  vertex_ids_.assign(ids.begin(), ids.end());
+}
+
+std::vector<std::int64_t> Geometry::list_ids() const
+{
+  if (!vertex_subset_ || vertex_ids_.empty()) {
+    return vertex_ids_;
+  }
+  std::vector<std::int64_t> ids(vertex_subset_->size());
+  std::ranges::transform(*vertex_subset_, ids.begin(), [&](Vertex vertex) { return vertex_ids_[vertex]; });
+  return ids;
 }
 
 void Geometry::read_coordinates(const Mesh &mesh, double scale)
@@ -258,6 +282,7 @@ bool Geometry::is_like(const Mesh &mesh) const
 {
   if (mesh.dimensions != dimensions_ || std::ssize(mesh.coordinates) != vertices_ * dimensions_ ||
       (!mesh.name.empty() && mesh.name != name_) || !mesh.cells.empty() ||
+      (!mesh.vertex_ids.empty() && !std::ranges::equal(mesh.vertex_ids, vertex_ids_)) ||
       (mesh.subset && !(vertex_subset_ && std::ranges::equal(*mesh.subset, *vertex_subset_)))) {
     return false;
   }
@@ -287,6 +312,7 @@ MeshCopy Geometry::copy() const
   if (vertex_subset_) {
     mesh.subset.emplace(vertex_subset_->begin(), vertex_subset_->end());
   }
+  mesh.vertex_ids = vertex_ids_;
   if (cells_) {
     mesh.cell_types = cells_->stored()->types.read();
     mesh.cell_offsets = cells_->stored()->offsets.read();

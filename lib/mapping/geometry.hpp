@@ -52,6 +52,9 @@ public:
   [[nodiscard]] const Buffer<double> &as_given() const { return as_given_; }
   [[nodiscard]] const std::optional<std::vector<Vertex>> &vertex_subset() const { return vertex_subset_; }
 
+  /// The IDs of the vertices that take part, or none; see `Mesh::vertex_ids`.
+  [[nodiscard]] std::vector<std::int64_t> list_ids() const;
+
   /// Whether an update with that mesh would change nothing but the coordinates.
   [[nodiscard]] bool is_like(const Mesh &mesh) const;
 
@@ -62,6 +65,7 @@ public:
 
 private:
   void read_subset(const Mesh &mesh, const Geometry *before);
+  void read_ids(const Mesh &mesh, const Geometry *before);
   void read_coordinates(const Mesh &mesh, double scale);
   void read_cells(const Mesh &mesh, Constraint constraint, const Geometry *before);
   [[nodiscard]] std::shared_ptr<StoredCells> store_simplices(std::span<const std::int64_t> vertices,
@@ -74,6 +78,7 @@ private:
   Needs needs_;
   Index vertices_ = 0;
   std::optional<std::vector<Vertex>> vertex_subset_;
+  std::vector<std::int64_t> vertex_ids_;
   const double *coordinates_ = nullptr;
   Buffer<double> own_coordinates_;
   Buffer<double> as_given_;

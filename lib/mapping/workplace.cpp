@@ -17,6 +17,31 @@ PointBuffer load_values(Backend &backend, const Geometry &mesh)
   return backend.fields().load_points(mesh.coordinates(), mesh.size(), mesh.dimensions(), {});
 }
 
+/// Each rank's own numbering, taken for IDs, would turn every seam into a crack.
+NodeIds check_ids(const Ranks &ranks, const Geometry &mesh, const Items &nodes)
+{
+  const std::vector<std::int64_t> ids = mesh.list_ids();
+  if (ids.size() != nodes.size()) {
+    fail(ErrorCode::InvalidInput, "The {} has vertex IDs on some ranks only. Give them on all, or on none.",
+         mesh.label());
+  }
+  const auto mark_of = [&](std::size_t i) { return static_cast<double>(hash_of(nodes[i].at) >> 32); }; // sums are exact
+  std::vector<Keyed> sums(ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    sums[i] = {static_cast<std::uint64_t>(ids[i]), {1, mark_of(i)}};
+  }
+  sums = ranks.add_up_by_key(std::move(sums));
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (sums[i].value.y != sums[i].value.x * mark_of(i)) {
+      fail(ErrorCode::InvalidInput,
+           "Vertices of the {} with the ID {} lie at different places. Number the vertices of all ranks together, and "
+           "give the copies of a vertex exactly the same coordinates.",
+           mesh.label(), ids[i]);
+    }
+  }
+  return ids;
+}
+
 } // namespace
 
 WorkMesh::WorkMesh(Backend &backend, const Geometry &mesh, Elements chosen)
@@ -143,10 +168,10 @@ Workplace::Workplace(const Context &context, const Geometry &first, const Geomet
 {
 }
 
-Excerpt Workplace::deal_and_weld(const HostElements &own) const
+Excerpt Workplace::deal_and_weld(const HostElements &own, const NodeIds &ids) const
 {
   HostElements dealt = deal(context_.ranks.communicator(), *regions_, own, true);
-  Seams seams = weld_seams(context_, *regions_, own.values(), dealt);
+  Seams seams = weld_seams(context_, *regions_, own.values(), ids, dealt);
   return {context_, regions_, dealt, own.values(), std::move(seams)};
 }
 
@@ -154,7 +179,8 @@ Excerpt Workplace::take(const Geometry &mesh, const Elements &own, bool lists_ce
 {
   Backend &backend = context_.backend;
   const Ranks &ranks = context_.ranks;
-  const bool on_cells = mesh.facts(ranks).on_cells;
+  const MeshFacts facts = mesh.facts(ranks);
+  const bool on_cells = facts.on_cells;
   if (on_cells && !mesh.on_cells() && mesh.size() > 0) {
     fail(ErrorCode::InvalidInput, "The {} has its values on cells on some ranks only. Choose the same on all.",
          mesh.label());
@@ -173,7 +199,7 @@ Excerpt Workplace::take(const Geometry &mesh, const Elements &own, bool lists_ce
     part.cells.push_back(
         {on_cells ? values[cell] : Item{{}, ranks.own(), cell}, originals.empty() ? 0 : originals[cell]});
   }
-  return deal_and_weld(part);
+  return deal_and_weld(part, facts.has_ids ? check_ids(ranks, mesh, part.nodes) : NodeIds());
 }
 
 Excerpt Workplace::take(Points points, int space) const

@@ -80,7 +80,7 @@ public:
   void add_nearest(Excerpt &excerpt, std::span<const Point> points) const;
 
 private:
-  [[nodiscard]] Excerpt deal_and_weld(const HostElements &own) const;
+  [[nodiscard]] Excerpt deal_and_weld(const HostElements &own, const NodeIds &ids = {}) const;
   [[nodiscard]] std::vector<double> find_reaches(const Excerpt &excerpt, std::span<const Point> points) const;
   [[nodiscard]] Elements straighten(Geometry &mesh, int dimension) const;
 

@@ -37,6 +37,7 @@ struct MeshFacts {
   bool has_loose = false;   ///< whether some nodes belong to no cell
   /// Whether the elements fail to describe the mesh: some nodes have only cells that take no part, or most have none.
   bool is_patchy = false;
+  bool has_ids = false; ///< see `Mesh::vertex_ids`
 };
 
 /// How the method runs.

@@ -60,7 +60,7 @@ int main(int argc, char **argv)
   CHECK(plugin(RBFMAP_PLUGIN_VERSION - 1) == NULL && plugin(RBFMAP_PLUGIN_VERSION + 1) == NULL)
   CHECK(dlsym(library, "rbfmap_create") == NULL) /* what a program with the shorter mesh of version 0.3 looks for */
   rbfmap_mesh newer = target;
-  newer.reserved[15] = 1;
+  newer.reserved[14] = 1;
   CHECK(create(&source, &newer, NULL, &mapping) == RBFMAP_INVALID_INPUT && strstr(last_error(), "target mesh sets"))
   CHECK(create(&source, &target, NULL, &mapping) == RBFMAP_OK)
   CHECK(map(mapping, values, 3, &result, 1, 1) == RBFMAP_INVALID_INPUT && strstr(last_error(), "square") != NULL)

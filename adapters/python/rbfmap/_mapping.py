@@ -175,7 +175,7 @@ class Mapping:
     def update(self, source: AnyMesh | None = None, target: AnyMesh | None = None) -> None:
         """Sets up for new coordinates of either mesh or both. A failure leaves the previous mapping in place.
 
-        A mesh with as many vertices as before keeps its subset and cells unless it brings new ones.
+        A mesh with as many vertices as before keeps its subset, cells and IDs unless it brings new ones.
         """
         with self._guard, self._collective:
             meshes = _input_meshes(source, target)
@@ -264,8 +264,13 @@ class Mapping:
         return meshes | {key: os.fsdecode(value) for key, value in self._settings} | {"log": self._guard.log}
 
     def _copy_mesh(self, is_source: bool) -> Mesh:
-        coordinates, name, subset, types, offsets, connectivity, on_cells = self._core.copy_mesh(is_source)
-        mesh = Mesh(coordinates.reshape(-1, self._core.dimensions), name=name, subset=subset)
+        coordinates, name, subset, types, offsets, connectivity, on_cells, ids = self._core.copy_mesh(is_source)
+        mesh = Mesh(
+            coordinates.reshape(-1, self._core.dimensions),
+            name=name,
+            subset=subset,
+            vertex_ids=ids if len(ids) > 0 else None,
+        )
         if len(offsets) == 0:
             return mesh
         return replace(mesh, cells=connectivity, cell_types=types, cell_offsets=offsets, on_cells=on_cells)

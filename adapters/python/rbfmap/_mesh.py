@@ -34,6 +34,7 @@ class Mesh:
         name: What messages call the mesh.
         subset: The vertices that take part, as distinct numbers or a boolean mask. Fields still have a row for every
             vertex, and a map neither reads nor writes the others.
+        vertex_ids: Over MPI, a number for each vertex that only its copies on other ranks share.
     """
 
     coordinates: AnyArray | ForeignMesh
@@ -44,6 +45,7 @@ class Mesh:
     cell_types: AnyArray | None = None
     cell_offsets: AnyArray | None = None
     on_cells: bool = False
+    vertex_ids: AnyArray | None = None
 
     def __post_init__(self) -> None:
         if (points := points_of(self.coordinates)) is None:
@@ -125,8 +127,10 @@ class InputMesh:
         types, offsets, connectivity = self.typed_cells()
         mesh = self._mesh
         points = self.points.export()
+        what = f"list of vertex IDs of the {self._label}"
+        ids = _vertex_numbers(np.empty(0) if mesh.vertex_ids is None else wrap(mesh.vertex_ids, what).on_host(), what)
         return _core.Mesh(
-            points, self.dimensions, cells, mesh.name, subset, types, offsets, connectivity, bool(mesh.on_cells)
+            points, self.dimensions, cells, mesh.name, subset, types, offsets, connectivity, bool(mesh.on_cells), ids
         )
 
     def typed_cells(self) -> tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.int64]]:

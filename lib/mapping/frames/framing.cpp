@@ -96,6 +96,9 @@ Framing::Framing(const Problem &problem)
   for (Placement &turn : all.turns) {
     turn = turn * placement;
   }
+  if (!options.has_images()) { // a vertex on a cut continues in an image of one with another ID
+    all.mesh.vertex_ids = given.list_ids();
+  }
   source = std::make_unique<Geometry>(backend, all.mesh.whole(), options, 1, given.label());
   source->stand_for(std::move(originals));
   source->copies = std::move(all.copies);

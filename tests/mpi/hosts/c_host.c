@@ -58,6 +58,13 @@ int main(int argc, char **argv)
   check(rbfmap_options_set_communicator(options, MPI_Comm_c2f(MPI_COMM_WORLD)) == RBFMAP_OK, "communicator");
   check_failure(rbfmap_create(rank == 2 ? NULL : &source, &target, options, &mapping), RBFMAP_INVALID_INPUT,
                 "On rank 2: ");
+  const uint8_t line = 3;
+  const int64_t offsets[] = {0, 2};
+  const int64_t ends[] = {0, 1}; /* as IDs, these are not those of all ranks together */
+  const rbfmap_mesh edge = {from[0], 2, 2, ends, 1, .cell_types = &line, .cell_offsets = offsets, .vertex_ids = ends};
+  check(rbfmap_create(&edge, &target, options, &mapping) == RBFMAP_INVALID_INPUT &&
+            strstr(rbfmap_last_error(), "lie at different places") != NULL,
+        "vertex IDs");
   check(rbfmap_create(&source, &target, options, &mapping) == RBFMAP_OK, "create");
   rbfmap_options_destroy(options);
 

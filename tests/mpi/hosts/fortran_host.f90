@@ -1,10 +1,12 @@
 !> A distributed mapping from Fortran, on three ranks. The last has no source, and the first no target.
 program fortran_host
   use checks
+  use, intrinsic :: iso_fortran_env, only: int64
   use mpi_f08
   implicit none
   type(rbfmap_options) :: options
   type(rbfmap_mapping) :: mapping
+  type(rbfmap_mesh) :: edge
   real(dp), allocatable :: source(:, :), target(:, :), mapped(:), vectors(:, :)
   character(500) :: message
   integer :: rank, status
@@ -28,6 +30,14 @@ program fortran_host
     call mapping%create(source, target, options, stat=status, errmsg=message)
   end if
   call check_failure("On rank 2: A name")
+  edge = rbfmap_mesh(reshape([0, rank, 1, rank]*1.0_dp, [2, 2]))
+  call edge%set_cells([3], [1, 3], [1, 2])
+  call edge%set_vertex_ids([1_int64])
+  call mapping%create(edge, rbfmap_mesh(target), options, stat=status, errmsg=message)
+  call check_failure("On rank 0: The source mesh has 2 vertices and 1 vertex IDs")
+  call edge%set_vertex_ids([1_int64, 2_int64])
+  call mapping%create(edge, rbfmap_mesh(target), options, stat=status, errmsg=message)
+  call check(index(message, "lie at different places") > 0, "each rank's own numbers as IDs")
   call mapping%create(rbfmap_mesh(source), rbfmap_mesh(target), options)
   call options%destroy()
   call check_report(mapping, '"ranks": 3')

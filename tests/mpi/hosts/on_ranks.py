@@ -1,5 +1,6 @@
 """Runs tests that were written for one process on several ranks, by handing each rank a part of their meshes."""
 
+import os
 import unittest
 import warnings
 import zlib
@@ -14,6 +15,7 @@ WORLD = MPI.COMM_WORLD
 WholeMapping = rbfmap.Mapping
 POLYHEDRON = 42
 CUTS = ("slabs", "scattered", "slabs, but none on the first rank")
+GIVES_IDS = "GIVE_VERTEX_IDS" in os.environ
 
 
 def deal(places, cut, random):
@@ -26,7 +28,7 @@ def deal(places, cut, random):
 class Part:
     """This rank's cells with their vertices, and its loose vertices. `rows` are the whole mesh's for its values."""
 
-    def __init__(self, whole):
+    def __init__(self, whole, gives_ids=GIVES_IDS):
         whole = whole if isinstance(whole, rbfmap.Mesh) else rbfmap.Mesh(whole)
         points = np.asarray(whole.coordinates)
         random = np.random.default_rng(zlib.crc32(np.ascontiguousarray(points)))  # so a mesh is always cut alike
@@ -46,7 +48,8 @@ class Part:
                     is_node[place] = False
                     place += flat[place] + 1
             corners = np.maximum.reduceat(np.where(is_node[:, None], points[flat * is_node], -np.inf), offsets[:-1])
-            is_chosen = deal(corners, cut, random) == WORLD.rank
+            # Cells are dealt by their numbers if there are IDs. That also parts those which lie at one place.
+            is_chosen = deal(np.arange(len(types))[:, None] if gives_ids else corners, cut, random) == WORLD.rank
             cells, entries = np.flatnonzero(is_chosen), np.repeat(is_chosen, np.diff(offsets))
             is_own[flat[is_node]] = False
             is_own[flat[entries & is_node]] = True
@@ -56,7 +59,8 @@ class Part:
                 "cell_types": types[cells],
             }
         subset = None if whole.subset is None else np.asarray(whole.subset)[is_own]
-        self.mesh = replace(whole, coordinates=points[is_own], subset=subset, **keywords)
+        ids = np.flatnonzero(is_own) if gives_ids else None
+        self.mesh = replace(whole, coordinates=points[is_own], subset=subset, vertex_ids=ids, **keywords)
         self.rows = cells if whole.on_cells else np.flatnonzero(is_own)
         self.size = len(types) if whole.on_cells else len(points)
         self.copies = WORLD.allreduce(np.bincount(self.rows, minlength=self.size))

@@ -1,11 +1,12 @@
 """What the seams between three ranks must not change, on cells."""
 
 import unittest
+from dataclasses import replace
 
 import numpy as np
 from harness import Case, cloud
 from on_ranks import POLYHEDRON, WORLD, Part, SpreadMapping
-from structures import FACES, HEXAHEDRON, Grid, block, steps
+from structures import FACES, HEXAHEDRON, LINE, QUAD, Grid, block, steps
 
 import rbfmap
 
@@ -92,6 +93,65 @@ class Seams(Case):
             whole = WORLD.rank == 0 and rbfmap.Mapping(*meshes, constraint=constraint).report["peak_memory_bytes"]
             own = rbfmap.Mapping(*(meshes if WORLD.rank == 0 else [empty] * 2), comm=WORLD, constraint=constraint)
             self.assertLess(max(WORLD.allgather(own.report["peak_memory_bytes"])), 2 * WORLD.bcast(whole) / WORLD.size)
+
+
+class VertexIds(Case):
+    """Each rank has a cube, beside that of the rank before. Their nodes match."""
+
+    def cube(self, are_joined):
+        cube = block(steps(4, WORLD.rank, WORLD.rank + 1), steps(4), steps(4))
+        return replace(cube.mesh(), vertex_ids=np.arange(125) + WORLD.rank * (100 if are_joined else 125))
+
+    def load_last_interface(self, target, **options):
+        wall = block(steps(7), steps(7)).moved(lambda y, z, _: (2, y, z))
+        source = wall.mesh(on_cells=True) if WORLD.rank == 0 else np.empty((0, 3))
+        return rbfmap.Mapping(source, target, comm=WORLD, constraint="nodal-loads", **options)
+
+    def received(self, mapping):
+        return WORLD.allreduce(mapping.map(np.ones(mapping.shape[1])).sum())
+
+    def test_they_tell_a_face_between_two_solids_from_a_seam(self):
+        self.assertAlmostEqual(self.received(self.load_last_interface(self.cube(False))), 1, delta=1e-12)
+        self.assertEqual(self.received(self.load_last_interface(self.cube(True))), 0)
+
+    def test_they_last_through_an_update_until_others_come(self):
+        mapping = self.load_last_interface(self.cube(False), keep_clusters=True)
+        mapping.update(target=self.cube(False).coordinates + [0.001, 0, 0])
+        self.assertAlmostEqual(self.received(mapping), 1, delta=1e-12)
+        mapping.update(target=replace(self.cube(True), coordinates=self.cube(True).coordinates + [0.001, 0, 0]))
+        self.assertEqual(self.received(mapping), 0)
+
+    def test_they_serve_a_source_that_is_placed_or_masked(self):
+        wall = block(steps(7), steps(7)).moved(lambda y, z, _: (7, y, z))
+        target = wall.mesh() if WORLD.rank == 0 else np.empty((0, 3))
+        source = replace(self.cube(False), on_cells=True)
+        mapping = rbfmap.Mapping(source, target, comm=WORLD, constraint="nodal-loads", source_shift=(5, 0, 0))
+        ones = np.ma.masked_array(np.ones(64), np.arange(64) + 64 * WORLD.rank == 0)
+        for field in ones.data, ones:
+            self.assertAlmostEqual(WORLD.allreduce(mapping.map(field).sum()), 2, delta=1e-12)
+
+    def test_a_beam_shares_its_node_with_the_shell_of_another_rank(self):
+        plate = block(steps(6), steps(6))
+        beam = Grid(plate.points[24] + steps(5)[:, None] * [0, 0, 1], np.arange(5)[:, None] + [0, 1], LINE)
+        parts = [
+            rbfmap.Mesh(plate.points, plate.cells, cell_types=QUAD, vertex_ids=np.arange(49)),
+            replace(beam.mesh(), vertex_ids=[24, *range(49, 54)]),
+            rbfmap.Mesh(np.empty((0, 3))),
+        ]
+        joint = plate.points[[24]] if WORLD.rank == 2 else np.empty((0, 3))
+        mapping = rbfmap.Mapping(joint, parts[WORLD.rank], comm=WORLD, constraint="conservative")
+        loads = WORLD.allgather(mapping.map(np.ones(len(joint))))
+        self.assert_close([loads[0][24], loads[1][0]], [0.5, 0.5])
+
+    def test_mistakes_are_refused(self):
+        cube = self.cube(True)
+        for message, ids in {
+            "lie at different places": np.arange(125),
+            "on some ranks only": cube.vertex_ids if WORLD.rank != 1 else None,
+            "125 vertices and 124 vertex IDs": cube.vertex_ids[WORLD.rank // 2 :],
+            "as integers": cube.vertex_ids + 0.5,
+        }.items():
+            self.assert_invalid(message, self.load_last_interface, replace(cube, vertex_ids=ids))
 
 
 if __name__ == "__main__":
