@@ -83,14 +83,16 @@ void Link::set_up(const Post &post, const PostsAmongRanks &among_ranks, const Ma
   }
   if (participant_.size > 1 && options.method == Method::Auto) {
     const auto choose = [&](const SolverMesh &sites) {
-      Method method = Method::Auto;
-      attempt([&] { method = choose_method(post, sites); });
-      return method;
+      MethodChoice choice;
+      attempt([&] { choice = choose_method(post, sites); });
+      return choice;
     };
     const bool is_in_doubt = mapping_ && may_fill_volume(mapping_->report());
-    const Method agreed = agree_on_method(among_ranks, participant_, is_in_doubt, own_, choose);
-    if (mapping_ && agreed != Method::Auto && agreed != mapping_->report().method) {
-      options.method = agreed;
+    const MethodChoice agreed = agree_on_method(among_ranks, participant_, is_in_doubt, own_, choose);
+    if (mapping_ && agreed.method != Method::Auto && agreed.method != mapping_->report().method) {
+      options.method = agreed.method;
+      options.basis_function = agreed.function;
+      options.polynomial = agreed.polynomial;
       attempt([&] { map_halo(received); });
     }
   }
@@ -119,11 +121,14 @@ Mapping Link::map_between(const SolverMesh &own, const SolverMesh &twin, std::ar
           (takeover.is_read ? here : there).view(takeover.needs_cells()), chosen_.options};
 }
 
-Method Link::choose_method(const Post &post, const SolverMesh &sites) const
+MethodChoice Link::choose_method(const Post &post, const SolverMesh &sites) const
 {
   PostedMesh whole(post, own_.dimensions, alive_axes(chosen_.options));
   take_halo(whole, sites, chosen_.options, HUGE_VAL);
-  return map_between(sites, whole.taken(), count_corners(whole)).report().method;
+  const Report report = map_between(sites, whole.taken(), count_corners(whole)).report();
+  return reaches_everywhere({.method = report.method})
+             ? MethodChoice{report.method, report.basis_function.value_or(BasisFunction::Auto), report.polynomial}
+             : MethodChoice{report.method, chosen_.options.basis_function, chosen_.options.polynomial};
 }
 
 void Link::map_halo(PostedMesh &received)

@@ -57,7 +57,7 @@ private:
   [[nodiscard]] std::array<int, 2> count_corners(const PostedMesh &received) const;
   [[nodiscard]] Mapping map_between(const SolverMesh &own, const SolverMesh &twin, std::array<int, 2> corners) const;
   /// What one rank would choose that had these sites and the whole received mesh.
-  [[nodiscard]] Method choose_method(const Post &post, const SolverMesh &sites) const;
+  [[nodiscard]] MethodChoice choose_method(const Post &post, const SolverMesh &sites) const;
   void map_halo(PostedMesh &received);
   void place_twin(const PostedMesh &received, const Post &among_ranks);
   void tell() const;

@@ -38,8 +38,9 @@ bool may_fill_volume(const Report &report)
   return reaches_everywhere({.method = report.method}) || (report.far_sites && !report.far_sites->empty());
 }
 
-Method agree_on_method(const PostsAmongRanks &posts, const Identity &own, bool is_in_doubt, const SolverMesh &sites,
-                       const std::function<Method(const SolverMesh &all_sites)> &choose)
+MethodChoice agree_on_method(const PostsAmongRanks &posts, const Identity &own, bool is_in_doubt,
+                             const SolverMesh &sites,
+                             const std::function<MethodChoice(const SolverMesh &all_sites)> &choose)
 {
   using Tally = std::array<std::size_t, 2>;
   std::size_t doubters = 0;
@@ -49,7 +50,7 @@ Method agree_on_method(const PostsAmongRanks &posts, const Identity &own, bool i
     all_sites += count;
   }
   if (doubters == 0) {
-    return Method::Auto;
+    return {};
   }
   const Post of_sites = posts("sites");
   const std::string body = thin_out(sites, all_sites / most_sites + 1);
@@ -59,7 +60,7 @@ Method agree_on_method(const PostsAmongRanks &posts, const Identity &own, bool i
     all.coordinates.resize(all.coordinates.size() + lengths[rank]);
     of_sites.read(rank, 0, std::as_writable_bytes(std::span(all.coordinates).last(lengths[rank])));
   }
-  return gather(posts("method"), own, own.rank == 0 ? choose(all) : Method::Auto).front();
+  return gather(posts("method"), own, own.rank == 0 ? choose(all) : MethodChoice()).front();
 }
 
 } // namespace rbfmap::coupling
