@@ -117,10 +117,12 @@ struct Foot {
   Index facet = -1; ///< none, if negative
 };
 
-/// On the nearest facet within a squared distance that is wanted.
+/// On the nearest facet within a squared distance that is wanted. Of those that share the foot, it takes the one that
+/// faces the point best, so their order does not decide.
 template <class Wanted>
 RBFMAP_INLINE Foot find_foot(const FacetsView &mesh, Point point, double bound, const Wanted &is_wanted)
 {
+  constexpr double aside = 1e-6; // counts so much more, which outweighs round-off down to gaps of 1e-9 of a coordinate
   Foot best;
   const auto gap_to = [&](const Box &box) {
     const double beyond = mesh.fences != nullptr ? max(beyond_fences(mesh, box, &point, 1), 0.0) : 0;
@@ -141,9 +143,11 @@ RBFMAP_INLINE Foot find_foot(const FacetsView &mesh, Point point, double bound, 
       const Facet &facet = mesh.facets[number];
       if (squared_distance(mesh.boxes[place], point) < bound && facet.measure > 0 && is_wanted(facet)) {
         const Point offset = offset_to(facet, mesh.dimension, point);
-        if (dot(offset, offset) < bound) {
+        const double square = dot(offset, offset);
+        const double rank = square + aside * squared_distance(offset, across(facet, mesh.dimension, offset));
+        if ((best.facet < 0 ? square : rank) < bound) {
           best = {offset, number};
-          bound = dot(offset, offset);
+          bound = rank;
         }
       }
     }

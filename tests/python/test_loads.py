@@ -324,6 +324,13 @@ class Overhang(Loads):
         self.assert_close(self.report["lost_total"], [0, 0, -0.5])
         self.assert_warns_of("max-distance")
 
+    def test_the_order_of_the_cells_decides_nothing(self):
+        box = wing_box()[0]
+        shuffled = Grid(box.points, np.random.default_rng(0).permutation(box.cells), box.kind)
+        for wall in wing_skin(), wing_skin().turned(rotation([1, 0, 0], 90)):
+            loads = [self.press(wall, grid, fluid_side="outside") for grid in (box, shuffled)]
+            self.assert_close(*loads, 1e-12)
+
     def test_meshes_at_right_angles_draw_a_warning(self):
         wall, box = wing_skin().turned(rotation([1, 0, 0], 90)), wing_box()[0]
         self.press(wall, box, offsets="rigid", fluid_side="outside")
