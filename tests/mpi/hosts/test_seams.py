@@ -112,14 +112,14 @@ class VertexIds(Case):
 
     def test_they_tell_a_face_between_two_solids_from_a_seam(self):
         self.assertAlmostEqual(self.received(self.load_last_interface(self.cube(False))), 1, delta=1e-12)
-        self.assertEqual(self.received(self.load_last_interface(self.cube(True))), 0)
+        self.assert_invalid("do not overlap", self.load_last_interface, self.cube(True))
 
     def test_they_last_through_an_update_until_others_come(self):
         mapping = self.load_last_interface(self.cube(False), keep_clusters=True)
         mapping.update(target=self.cube(False).coordinates + [0.001, 0, 0])
         self.assertAlmostEqual(self.received(mapping), 1, delta=1e-12)
-        mapping.update(target=replace(self.cube(True), coordinates=self.cube(True).coordinates + [0.001, 0, 0]))
-        self.assertEqual(self.received(mapping), 0)
+        joined = replace(self.cube(True), coordinates=self.cube(True).coordinates + [0.001, 0, 0])
+        self.assert_invalid("do not overlap", lambda: mapping.update(target=joined))
 
     def test_they_serve_a_source_that_is_placed_or_masked(self):
         wall = block(steps(7), steps(7)).moved(lambda y, z, _: (7, y, z))
