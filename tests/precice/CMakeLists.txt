@@ -43,6 +43,8 @@ else()
 endif()
 target_sources(rbfmap_precice_participant PRIVATE ${PROJECT_SOURCE_DIR}/adapters/mpi/transport.cpp)
 target_compile_definitions(rbfmap_precice_mpi INTERFACE RBFMAP_WITH_MPI MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
+target_sources(rbfmap_precice_mpi INTERFACE yield_when_idle.cpp)
+target_link_libraries(rbfmap_precice_mpi INTERFACE ${CMAKE_DL_LIBS})
 target_link_libraries(rbfmap_precice_participant PRIVATE rbfmap_precice_mpi)
 
 add_test(NAME precice.parallel
