@@ -20,7 +20,7 @@ PointBuffer load_values(Backend &backend, const Geometry &mesh)
 /// Each rank's own numbering, taken for IDs, would turn every seam into a crack.
 NodeIds check_ids(const Ranks &ranks, const Geometry &mesh, const Items &nodes)
 {
-  const std::vector<std::int64_t> ids = mesh.list_ids();
+  std::vector<std::int64_t> ids = mesh.list_ids();
   if (ids.size() != nodes.size()) {
     fail(ErrorCode::InvalidInput, "The {} has vertex IDs on some ranks only. Give them on all, or on none.",
          mesh.label());
