@@ -25,6 +25,10 @@ add_subdirectory(adapters/precice)
 add_subdirectory(adapters/python)
 include(config/cmake/Install.cmake)
 
+# Most sources take longer to read their headers than to compile their own lines, so they are joined.
+set_target_properties(rbfmap rbfmap_text rbfmap_files rbfmap_cli rbfmap_study rbfmap_precice_case rbfmap_precice_session
+                      PROPERTIES UNITY_BUILD ON)
+
 # These read arguments and settings, and write reports. Optimising them further only lengthens the build.
 foreach(target rbfmap_cli rbfmap_study rbfmap_precice_case)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -31,6 +31,11 @@ file(GLOB cpu_sources CONFIGURE_DEPENDS executors/cpu/*.cpp)
 set(kernels ${sources})
 list(FILTER kernels INCLUDE REGEX "_kernels[.]cpp$")
 
+# A kernel source takes up to a minute, so joined ones could not keep many cores busy.
+if(NOT CMAKE_UNITY_BUILD)
+  set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+
 # These choose among centres that may be equally near. Without fused multiply-adds, every executor chooses alike.
 set(exact_kernels ${kernels})
 list(FILTER exact_kernels INCLUDE REGEX "/(cloud|contact|cover|cover_motion|foot|halo|overlap|plan|slot|stencil|tree_nearest|tree_query)_kernels")

@@ -8,7 +8,7 @@ namespace
 {
 
 /// Of the largest coordinate. A solver's turn and the fit each leave a few roundings, and steps add theirs up.
-constexpr double round_off = 256 * std::numeric_limits<double>::epsilon();
+constexpr double usual_drift = 256 * std::numeric_limits<double>::epsilon();
 
 /// Right-handed, with the first axis along an edge, and the second towards another as far as that is told.
 std::array<Point, 3> frame_of(Point edge, Point other, int dimensions)
@@ -128,7 +128,7 @@ std::optional<RigidMotion> find_rigid_motion(Backend &backend, const Ranks &rank
   }
   // Where the coordinates have grown so much that their rounding blurs the body, it is another body.
   const double largest = max(length(first.before), min(length(first.now), 1e3 * std::sqrt(max(second.measure, 0.0))));
-  return std::sqrt(ranks.largest(square)) <= round_off * largest ? std::optional(motion) : std::nullopt;
+  return std::sqrt(ranks.largest(square)) <= usual_drift * largest ? std::optional(motion) : std::nullopt;
 }
 
 MovedMapping::MovedMapping(const Options &options, const Built &built, int dimensions)
