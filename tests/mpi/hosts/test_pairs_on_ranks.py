@@ -19,6 +19,16 @@ def share_out(whole, part):
     return whole[part.rows] / WORLD.allreduce(np.bincount(part.rows, minlength=len(whole)))[part.rows, None]
 
 
+def room_to_clip(pair, source, target, field):
+    """At the rim, other clusters have other ranges. Each holds the nearest value, so no clip goes beyond that."""
+    free, nearest = (
+        rbfmap.Mapping(source.mesh, target.mesh, **pair.options | {"bounds": "none"} | method).map(field)
+        for method in ({}, {"method": "nearest-neighbor", "keep_clusters": False})
+    )
+    x, y, _ = target.places.T
+    return (np.abs(free - nearest).T * ((x <= 0.05) | (x >= 1) | (y <= 0.05))).T
+
+
 class PairsOnRanksTest(Case):
     def check(self, pair):
         whole_source, whole_target = pair.part("source"), pair.part("target")
@@ -36,9 +46,11 @@ class PairsOnRanksTest(Case):
             wanted = np.cos(whole_target.places.T) @ expected
             error = np.abs(work - wanted).max() / np.abs(wanted).max()
         else:  # where the target reaches beyond the source, other clusters extrapolate otherwise
-            x, y, _ = target.places.T
-            is_inner = (x > 0.05) & (x < 1) & (y > 0.05) if "bounds: local" in pair.names else True  # or clip otherwise
-            error = np.abs(result - expected[target.rows])[(y < 1) & is_inner].max(initial=0)
+            room = (
+                room_to_clip(pair, whole_source, whole_target, field) if "bounds: local" in pair.names else 0 * expected
+            )
+            errors = np.abs(result - expected[target.rows]) - room[target.rows]
+            error = errors[target.places[:, 1] < 1].max(initial=0)
         self.assertLess(WORLD.allreduce(error, MPI.MAX), 2e-3)
         for total in "source_total", "lost_total":
             self.assert_close(mapping.report.get(total, 0), whole.report.get(total, 0))
