@@ -97,6 +97,13 @@ struct StraightMap {
     return {{along_u + u.z * gains[1] + u.y * twisted, along_v + u.z * gains[2] + u.x * twisted, rise(u)}};
   }
 
+  /// Of the parallelepipeds between the edges and the twist of the three faces at the first node. 0 if those are flat.
+  [[nodiscard]] RBFMAP_KERNEL double volume_under_faces() const
+  {
+    return std::fabs(dot(cross(along_u, along_v), twist)) + std::fabs(dot(cross(along_u, gains[0]), gains[1])) +
+           std::fabs(dot(cross(along_v, gains[0]), gains[2]));
+  }
+
   /// Of the terms that an affine map lacks.
   [[nodiscard]] RBFMAP_KERNEL double squared_warp() const
   {

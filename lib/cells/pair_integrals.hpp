@@ -31,6 +31,21 @@ struct Partner {
   [[nodiscard]] RBFMAP_KERNEL int count(Index e) const { return count_of(functions, mesh.shape(e)); }
 };
 
+/// What decides the rules for the pieces of a solid.
+struct Distortion {
+  double volume = infinity; ///< infinite unless its functions are no polynomials, so that no rule is exact
+  double warp = 0;          ///< how far three faces' fourth corners lie off their planes, in the solid's heights
+
+  /// The volume of a piece that needs only a short rule, or 0. A piece's error falls faster than its volume. On much
+  /// distorted hexahedra, each 0.001 of a solid here leaves a linear field off by 0.02% RMS of its change over a cell.
+  /// Cutting warped faces as flat triangles leaves 2.5% of the warp, so finer rules would gain nothing there.
+  [[nodiscard]] RBFMAP_KERNEL double slight_beside(const Distortion &other) const
+  {
+    const double smaller = min(volume, other.volume);
+    return smaller < infinity ? clamp(0.04 * max(warp, other.warp), 0.0005, 0.004) * smaller : 0;
+  }
+};
+
 /// The functions of an element, at points that count from elsewhere.
 class Evaluator
 {
@@ -43,7 +58,7 @@ public:
   {
   }
 
-  [[nodiscard]] RBFMAP_KERNEL static double warped_volume() { return infinity; }
+  [[nodiscard]] RBFMAP_KERNEL static Distortion distortion() { return {}; }
 
   RBFMAP_KERNEL void operator()(Point point, double *values) const
   {
@@ -75,17 +90,19 @@ public:
     u_ = element.shape.centre;
     corners_ = element.shape.corners;
     is_affine_ = map_.squared_warp() <= 1e-26;
-    warped_volume_ = element.is_warped() ? std::fabs(map_.in_solid(u_).extent(3).x) * element.unit_measure() : infinity;
+    if (element.is_warped()) {
+      const double volume = std::fabs(map_.in_solid(u_).extent(3).x);
+      distortion_ = {volume * element.unit_measure(), volume > 0 ? map_.volume_under_faces() / volume : 0};
+    }
   }
 
-  /// Infinite unless its functions are no polynomials, so that no rule is exact.
-  [[nodiscard]] RBFMAP_KERNEL double warped_volume() const { return warped_volume_; }
+  [[nodiscard]] RBFMAP_KERNEL Distortion distortion() const { return distortion_; }
 
   /// Newton's method starts from the previous point, which is near. Each step leaves about its own square.
   RBFMAP_KERNEL void operator()(Point point, double *values)
   {
     const Point wanted = per_unit_ * (point + shift_);
-    const double last_square = is_affine_ ? infinity : warped_volume_ < infinity ? 1e-2 : 1e-16;
+    const double last_square = is_affine_ ? infinity : distortion_.volume < infinity ? 1e-2 : 1e-16;
     const int simplex_axes = corners_ == 4 ? 3 : corners_ == 6 ? 2 : 1;
     constexpr double off_rim = 1e-6; // where an edge has collapsed, the derivative has no inverse
     RBFMAP_ROLLED
@@ -116,7 +133,7 @@ private:
   Point shift_;
   double per_unit_;
   Point u_;
-  double warped_volume_;
+  Distortion distortion_;
   int corners_;
   bool is_affine_;
 };
@@ -126,7 +143,7 @@ struct ConstantEvaluator {
   static constexpr int room = 1;
 
   RBFMAP_KERNEL ConstantEvaluator(const Partner & /*partner*/, Vertex /*number*/, Point /*origin*/) {}
-  [[nodiscard]] RBFMAP_KERNEL static double warped_volume() { return infinity; }
+  [[nodiscard]] RBFMAP_KERNEL static Distortion distortion() { return {}; }
   RBFMAP_KERNEL void operator()(Point /*point*/, double *values) const { values[0] = 1; }
 };
 
@@ -141,14 +158,15 @@ struct Pairs {
   const Share *shares;
 
   /// Calls `visit(point, weight)` for the quadrature points of a pair's piece. Its slight parts get a rule of
-  /// degree 2, and those below a twentieth of that a single point.
+  /// degree 2, those below a twentieth of that a single point, and those above a hundred times it two degrees more.
   template <bool IsSolid, class Visit>
   RBFMAP_KERNEL void visit_points(Index pair, int degree, double slight, const Visit &visit) const
   {
     const Shapes &shapes = *source.mesh.shapes;
     const int dimension = IsSolid ? 3 : target.facets.dimension;
-    const int n = min(degree / 2 + 1, Shapes::longest_rule);
     const auto visit_simplex = [&](const Point *c, double measure) {
+      const bool is_long = IsSolid && slight > 0 && measure > 100 * slight;
+      const int n = min(degree / 2 + (is_long ? 2 : 1), Shapes::longest_rule);
       const bool is_short = degree == 2 || measure < slight;
       const QuadraturePoint *symmetric = !IsSolid   ? nullptr
                                          : is_short ? shapes.quadratic
@@ -192,10 +210,7 @@ struct IntegratePair : Pairs {
     const Point origin = IsSolid ? node_of(source.mesh, from, 0) : source.facets.facets[sources[pair]].corners[0];
     OfSource of_source(source, from, origin);
     OfTarget of_target(target, to, origin);
-    // Between warped solids, a piece's error falls faster than its volume. On distorted hexahedra with flat faces, this
-    // part leaves a linear field off by 0.1% of its change over a cell, and four times as much by 0.3%.
-    const double warped = min(of_source.warped_volume(), of_target.warped_volume());
-    const double slight = warped < infinity ? 0.004 * warped : 0;
+    const double slight = of_source.distortion().slight_beside(of_target.distortion());
     const int exact =
         degree_of(source.functions, source.mesh.shape(from)) + degree_of(target.functions, target.mesh.shape(to));
     // Between hexahedra, one degree less is exact for all but the product of their cubic terms, with a fifth of the

@@ -39,6 +39,18 @@ def hexahedra(side: int, on_cells: bool) -> None:
     report(f"Hexahedra of {side**3} nodes, on {'cells' if on_cells else 'nodes'}", source, target, **KEEP)
 
 
+def bent_hexahedra(side: int) -> None:
+    """Their faces are almost flat, so their pieces get the finest rules."""
+
+    def bent(count: int) -> rbfmap.Mesh:
+        points, cells = make_grid(HEXAHEDRON, count)
+        points = np.round(points * (count - 1)) / (count - 1)
+        points += 0.01 * np.sin(np.pi * points).prod(axis=1, keepdims=True) * np.array([1, -1, 0.5])
+        return rbfmap.Mesh(points, cells, cell_types=HEXAHEDRON)
+
+    report(f"Slightly bent hexahedra of {side**3} nodes", bent(side), bent(side + 1), **KEEP)
+
+
 def thin_cells(count: int) -> None:
     def strips(cells: int) -> rbfmap.Mesh:
         across, along = np.repeat(np.linspace(0, 1, cells + 1), 2), np.tile([0, 1], cells + 1)
@@ -76,8 +88,10 @@ if __name__ == "__main__":
     if THREADS:
         hexahedra(16, on_cells=False)
         hexahedra(25, on_cells=False)
+        bent_hexahedra(16)
     else:
         sides()
         hexahedra(101, on_cells=True)
         hexahedra(40, on_cells=False)
         hexahedra(100, on_cells=False)
+        bent_hexahedra(100)

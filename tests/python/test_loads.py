@@ -215,8 +215,7 @@ class Cells(Loads):
             mapping = rbfmap.Mapping(source.mesh(), target.mesh(), constraint="integral-preserving")
             self.assert_close(mapping.map(np.full(len(source.points), 300.0)), np.full(len(target.points), 300), 1e-9)
             error = (mapping.map(source.points.sum(axis=1)) - target.points.sum(axis=1)) / (3 / 6)  # of a cell's change
-            self.assertLess(np.sqrt(np.mean(error**2)), 0.002)
-            self.assertLess(abs(error).max(), 0.01)
+            self.assertLess(abs(error).max(), 0.003)
 
     def test_warped_solids_keep_a_constant_and_every_integral(self):
         def warped(count):
@@ -328,8 +327,9 @@ class Overhang(Loads):
         box = wing_box()[0]
         shuffled = Grid(box.points, np.random.default_rng(0).permutation(box.cells), box.kind)
         for wall in wing_skin(), wing_skin().turned(rotation([1, 0, 0], 90)):
-            loads = [self.press(wall, grid, fluid_side="outside") for grid in (box, shuffled)]
-            self.assert_close(*loads, 1e-12)
+            for options in {}, {"offsets": "rigid"}:
+                loads = [self.press(wall, grid, fluid_side="outside", **options) for grid in (box, shuffled)]
+                self.assert_close(*loads, 1e-12)
 
     def test_meshes_at_right_angles_draw_a_warning(self):
         wall, box = wing_skin().turned(rotation([1, 0, 0], 90)), wing_box()[0]
