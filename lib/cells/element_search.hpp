@@ -155,8 +155,8 @@ RBFMAP_INLINE Point normal_of(const ElementsView &mesh, Index e)
 }
 
 /// In a straight simplex that fills the space, the least barycentric coordinate of a point times the height over that
-/// side: how far it lies inside. `at` gets its reference coordinates.
-RBFMAP_INLINE double depth_in_simplex(const ElementsView &mesh, Index e, Point point, Point &at)
+/// side: how far it lies inside, or any number of that sign. `at` gets its reference coordinates.
+RBFMAP_INLINE double depth_in_simplex(const ElementsView &mesh, Index e, Point point, bool sign_will_do, Point &at)
 {
   const int dimension = mesh.shape(e).dimension;
   const Point first = node_of(mesh, e, 0);
@@ -167,6 +167,9 @@ RBFMAP_INLINE double depth_in_simplex(const ElementsView &mesh, Index e, Point p
                             .inverse(dimension);
   at = rows * (per_unit * (point - first));
   const Point *t = rows.tangents;
+  if (sign_will_do) {
+    return min(min(at.x, at.y), min(at.z, 1 - at.x - at.y - at.z)) >= 0 && dot(t[0], t[0]) > 0 ? 0 : -infinity;
+  }
   const double least =
       min(min(at.x / length(t[0]), at.y / length(t[1])),
           min(dimension == 3 ? at.z / length(t[2]) : infinity, (1 - at.x - at.y - at.z) / length(t[0] + t[1] + t[2])));
@@ -184,7 +187,7 @@ RBFMAP_INLINE SiteFoot measure(const ElementsView &mesh, Index e, Point site, do
   const bool is_straight = !shape.is_quadratic();
   if (shape.dimension == mesh.space && is_straight && shape.is_simplex()) {
     Point at;
-    const double depth = depth_in_simplex(mesh, e, site, at);
+    const double depth = depth_in_simplex(mesh, e, site, bound <= touching, at);
     if (depth >= 0 || depth * depth >= bound) {
       return {at, {max(-depth, 0.0)}, e};
     }
