@@ -8,6 +8,7 @@
 #include "spatial/tree_kernels.hpp"
 
 #include <functional>
+#include <numbers>
 
 namespace rbfmap
 {
@@ -56,6 +57,26 @@ RBFMAP_INLINE std::uint64_t cube_of(Point in_frame, double side)
   const Point at = (1 / side) * (in_frame + Point{1, 1, 1}) + Point{0.37, 0.37, 0.37};
   return static_cast<std::uint64_t>(at.x) << 42 | static_cast<std::uint64_t>(at.y) << 21 |
          static_cast<std::uint64_t>(at.z);
+}
+
+/// Widens the cubes until they leave at most two thirds of the last level's lumps, and returns how many. The last call
+/// of `count_at(side)` is for those. A side of 0 is first bisected. Only counts decide, so no partition does.
+template <class Count>
+Index widen_cubes(double &side, Index last, const Count &count_at)
+{
+  const auto are_too_many = [&](Index count) { return 3 * count > 2 * last; };
+  if (side == 0) {
+    side = least_cube;
+    for (int octaves = 16; octaves > 0; octaves /= 2) {
+      const double wider = std::ldexp(side, octaves);
+      side = are_too_many(count_at(wider)) ? wider : side;
+    }
+  }
+  Index count = last;
+  while (are_too_many(count)) {
+    count = count_at(side *= std::numbers::sqrt2);
+  }
+  return count;
 }
 
 /// The weighted nodes that a site holds on to, in the frame.

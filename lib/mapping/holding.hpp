@@ -9,7 +9,6 @@
 #include "spatial/tree_search.hpp"
 
 #include <deque>
-#include <numbers>
 
 namespace rbfmap::kernels
 {
@@ -239,7 +238,7 @@ public:
     return sums.read(nodes.size);
   }
 
-  /// The first has each node by itself. Each further one has at most two thirds as many lumps as the last.
+  /// The first has each node by itself.
   const LumpLevel &add_level()
   {
     const Points nodes = nodes_;
@@ -248,13 +247,8 @@ public:
     Vertex *cubes = cube_buffer.data();
     parallel_for(exec_, "number nodes", Range1D(nodes.size),
                  [=] RBFMAP_KERNEL(Index i) { cubes[i] = static_cast<Vertex>(i); });
-    Index count = nodes.size;
-    if (levels_.size() == 1) {
-      side_ = max(backend_.trees().spacing(levels_[0].tree), least_cube);
-    }
-    while (!levels_.empty() && 3 * count > 2 * levels_.back().lumps.size()) {
-      count = find_cubes(side_ *= std::numbers::sqrt2, cube_buffer);
-    }
+    const auto count_at = [&](double side) { return find_cubes(side, cube_buffer); };
+    const Index count = levels_.empty() ? nodes.size : widen_cubes(side_, levels_.back().lumps.size(), count_at);
     const Groups groups = backend_.fields().group(cube_buffer, count);
     const Vertex *offsets = groups.offsets.data();
     const Vertex *members = groups.members.data();

@@ -4,8 +4,6 @@
 #include "distributed/route.hpp"
 #include "distributed/spread_mesh.hpp"
 
-#include <numbers>
-
 namespace rbfmap
 {
 namespace
@@ -54,7 +52,6 @@ SpreadLumps::SpreadLumps(const Context &context, Points nodes, Points sites, con
   }
 }
 
-/// By the rule of `Holding::add_level`.
 std::vector<std::uint64_t> SpreadLumps::choose_keys()
 {
   std::vector<std::uint64_t> keys(nodes_.size());
@@ -63,16 +60,13 @@ std::vector<std::uint64_t> SpreadLumps::choose_keys()
     last_count_ = context_.ranks.count_distinct(keys);
     return keys;
   }
-  Index count = last_count_;
-  while (3 * count > 2 * last_count_) {
-    side_ *= std::numbers::sqrt2;
-    std::ranges::transform(nodes_, keys.begin(), [&](Point node) { return cube_of(node, side_); });
+  last_count_ = widen_cubes(side_, last_count_, [&](double side) {
+    std::ranges::transform(nodes_, keys.begin(), [&](Point node) { return cube_of(node, side); });
     std::vector<std::uint64_t> distinct = keys;
     std::ranges::sort(distinct);
     distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
-    count = context_.ranks.count_distinct(distinct);
-  }
-  last_count_ = count;
+    return context_.ranks.count_distinct(distinct);
+  });
   return keys;
 }
 
@@ -93,12 +87,7 @@ std::vector<SpreadLumps::Part> SpreadLumps::fetch_parts(bool is_wanted)
   std::vector<Point> centres(own.size());
   std::ranges::transform(own, centres.begin(), [](const Part &part) { return part.lump.centre; });
   const PointBuffer points = upload(backend, centres);
-  if (levels_ == 0) { // the geometric mean of the ranks' spacings
-    const double pairs = max(static_cast<double>(own.size()) - 1, 0.0);
-    const double spacing = pairs > 0 ? backend.trees().spacing(backend.trees().build(points.view())) : 1;
-    const Point sums = context_.ranks.sum(pairs * Point{std::log(spacing), 1});
-    side_ = max(sums.y > 0 ? std::exp(sums.x / sums.y) : 0, least_cube);
-  } else if (levels_ == 1 && is_wanted) {
+  if (levels_ == 1 && is_wanted) {
     std::ranges::transform(holds_.holds.read(), places_.begin(), &Hold::anchor);
   }
   const PointBuffer places = is_wanted ? upload(backend, places_) : PointBuffer();

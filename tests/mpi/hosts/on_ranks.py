@@ -110,7 +110,7 @@ class SpreadMapping:
 
     def map(self, field):
         result = self.target.assemble(self.own.map(self.source.take(field, self.takes_loads)), self.gives_loads)
-        if self.report["method"] == "overlaps" and "carried_share" not in self.report:
+        if self.report["method"] == "overlaps":
             wanted = WORLD.bcast(self.whole and self.whole.map(np.asarray(field, float)))
             np.testing.assert_allclose(result, wanted, rtol=0, atol=1e-8 * abs(wanted).max())
         return result
