@@ -105,8 +105,7 @@ bool is_too_flat(const Spread &halo, const Spread &whole, std::span<const Point>
 std::vector<Point> adopt_unreached_parts(const PostedMesh &received, const Post &among_ranks, const Identity &own)
 {
   using Contact = PostedMesh::Contact;
-  among_ranks.send<Contact>(own, received.list_contacts());
-  const std::vector<Contact> contacts = among_ranks.receive<Contact>();
+  const std::vector<Contact> contacts = among_ranks.gather<Contact>(own, received.list_contacts());
   const std::size_t parts = received.middles().size();
   std::vector<Point> adopted;
   for (std::size_t part = 0; part < parts; ++part) {

@@ -58,8 +58,7 @@ MachineShare::MachineShare(const Post &post, const Identity &own)
   if (sched_getaffinity(0, sizeof(cores.mask), &cores.mask) != 0) { // the machine has more cores than a mask holds
     std::memset(&cores.mask, 0xff, sizeof(cores.mask));
   }
-  post.send(own, std::span<const Cores>(&cores, 1));
-  const std::vector<Cores> all = post.receive<Cores>();
+  const std::vector<Cores> all = post.gather<Cores>(own, {&cores, 1});
   const auto count_here = [&](int ranks) {
     return static_cast<int>(std::ranges::count(std::span(all).first(ranks), cores.machine, &Cores::machine));
   };

@@ -48,8 +48,7 @@ void Outputs::find_watch_points(Link &link, const Post &post)
                       link.own_mesh().locate(read_coordinate(*point), uses_cells)});
     distances.push_back(points.back().location.distance);
   }
-  post.send<double>(participant_, distances);
-  distances = post.receive<double>();
+  distances = post.gather<double>(participant_, distances);
   for (std::size_t k = 0; k < points.size(); ++k) {
     // The first of the nearest ranks writes the file.
     std::size_t nearest = k;

@@ -36,6 +36,14 @@ public:
     return summaries;
   }
 
+  /// Among a participant's ranks: each sends, and gets the summaries of all.
+  template <class T>
+  [[nodiscard]] std::vector<T> gather(const Identity &own, std::span<const T> summary, std::string_view body = {}) const
+  {
+    send(own, summary, body);
+    return receive<T>();
+  }
+
   /// Reads from the body of a rank whose summary has been received.
   void read(std::size_t rank, std::int64_t offset, std::span<std::byte> bytes) const;
 
