@@ -4,9 +4,11 @@
 
 #include <omp.h>
 
+#include <atomic>
 #include <cstring>
 #include <map>
 #include <memory>
+#include <thread>
 
 namespace rbfmap
 {
@@ -43,6 +45,14 @@ void copy_share(std::byte *to, const std::byte *from, std::size_t bytes)
   const auto share = round_up<std::size_t>(divide_up<std::size_t>(bytes, omp_get_num_threads() - idle), 64);
   if (worker >= 0 && worker * share < bytes) {
     std::memcpy(to + worker * share, from + worker * share, min(share, bytes - worker * share));
+  }
+}
+
+/// A barrier for each piece would cost a time slice each where two threads share a core.
+void wait_until(const std::atomic<int> &counter, int count)
+{
+  while (counter < count) {
+    std::this_thread::yield();
   }
 }
 
@@ -167,12 +177,14 @@ void Device::upload(void *to, const void *from, std::size_t bytes, cudaStream_t 
   for (std::size_t first = 0; first < bytes; first += piece * pieces) {
     const std::size_t round = min(piece * pieces, bytes - first);
     cudaError_t status = cudaSuccess;
+    std::array<std::atomic<int>, pieces> shares{};
 #pragma omp parallel num_threads(threads)
     for (std::size_t offset = 0; offset < round; offset += piece) {
       const std::size_t length = min(piece, round - offset);
       copy_share(staging_ + offset, static_cast<const std::byte *>(from) + first + offset, length);
-#pragma omp barrier
+      ++shares[offset / piece];
       if (omp_get_thread_num() == 0 && status == cudaSuccess) {
+        wait_until(shares[offset / piece], omp_get_num_threads());
         status = cudaMemcpyAsync(static_cast<std::byte *>(to) + first + offset, staging_ + offset, length,
                                  cudaMemcpyHostToDevice, stream);
       }
@@ -198,12 +210,14 @@ void Device::download(void *to, const void *from, std::size_t bytes, cudaStream_
       check(cudaEventRecord(arrived_[offset / piece], stream), "download");
     }
     cudaError_t status = cudaSuccess;
+    std::atomic<int> staged = 0;
 #pragma omp parallel num_threads(threads)
     for (std::size_t offset = 0; offset < round; offset += piece) {
-      if (omp_get_thread_num() == 0 && status == cudaSuccess) {
-        status = cudaEventSynchronize(arrived_[offset / piece]);
+      if (omp_get_thread_num() == 0) {
+        status = status == cudaSuccess ? cudaEventSynchronize(arrived_[offset / piece]) : status;
+        ++staged;
       }
-#pragma omp barrier
+      wait_until(staged, static_cast<int>(offset / piece) + 1);
       copy_share(static_cast<std::byte *>(to) + first + offset, staging_ + offset, min(piece, round - offset));
     }
     check(status, "download");
