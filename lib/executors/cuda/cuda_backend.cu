@@ -112,9 +112,12 @@ public:
     check(cudaDeviceGetAttribute(&slowness, cudaDevAttrSingleToDoublePrecisionPerfRatio, number_), "query the device");
     has_tensor_cores_ = attributes.ptxVersion >= 80 && slowness <= 4;
     device_ = &Device::get(number_, id_.value_or(0));
-    exec_ = cuda_executor();
-    kernels_ = kernels::make_all(*this, exec_);
     lane_ = device_->take_lane();
+    if (!lane_->exec.is_gpu()) {
+      lane_->exec = cuda_executor();
+    }
+    exec_ = lane_->exec;
+    kernels_ = kernels::make_all(*this, exec_);
   }
 
   ~CudaBackend() override
@@ -124,7 +127,6 @@ public:
     dense_.reset();
     cudaStreamSynchronize(lane_->stream);
     lane_.reset();
-    exec_ = {};
     caller_.restore();
   }
 
@@ -282,7 +284,7 @@ private:
   std::optional<unsigned long long> id_;
   Device *device_ = nullptr;
   Executor exec_;
-  std::shared_ptr<const Lane> lane_;
+  std::shared_ptr<Lane> lane_;
   bool has_guests_ = false; ///< whether a caller's stream has been used
   bool ordered_ = false;
   std::unique_ptr<DenseAlgebra> dense_;

@@ -3,6 +3,9 @@
 #include <rbfmap/parallel/config.hpp>
 
 #include <omp.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include <atomic>
 #include <cstring>
@@ -37,14 +40,33 @@ void copy_directly(void *to, const void *from, std::size_t bytes, cudaStream_t s
   }
 }
 
+/// The bus reads memory faster than the caches of many cores: by 2 to 3% of a set-up on an H100. `to` is aligned.
+/// Returns the number of bytes that it has copied.
+std::size_t write_past_caches([[maybe_unused]] std::byte *to, [[maybe_unused]] const std::byte *from,
+                              [[maybe_unused]] std::size_t bytes)
+{
+  std::size_t done = 0;
+#ifdef __SSE2__
+  for (; done + sizeof(__m128i) <= bytes; done += sizeof(__m128i)) {
+    _mm_stream_si128(reinterpret_cast<__m128i *>(to + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i *>(from + done)));
+  }
+  _mm_sfence();
+#endif
+  return done;
+}
+
 /// This thread's part of a copy. Thread 0 makes the CUDA calls, and copies only if there are few others.
-void copy_share(std::byte *to, const std::byte *from, std::size_t bytes)
+void copy_share(std::byte *to, const std::byte *from, std::size_t bytes, bool is_for_bus)
 {
   const int idle = omp_get_num_threads() > 3 ? 1 : 0;
   const int worker = omp_get_thread_num() - idle;
   const auto share = round_up<std::size_t>(divide_up<std::size_t>(bytes, omp_get_num_threads() - idle), 64);
   if (worker >= 0 && worker * share < bytes) {
-    std::memcpy(to + worker * share, from + worker * share, min(share, bytes - worker * share));
+    const std::size_t first = worker * share;
+    const std::size_t length = min(share, bytes - first);
+    const std::size_t done = is_for_bus ? write_past_caches(to + first, from + first, length) : 0;
+    std::memcpy(to + first + done, from + first + done, length - done);
   }
 }
 
@@ -86,7 +108,7 @@ Device::Device(int number)
   }
 }
 
-std::shared_ptr<const Lane> Device::take_lane()
+std::shared_ptr<Lane> Device::take_lane()
 {
   std::unique_lock lock(lane_mutex_);
   const auto lane = idle_lanes_.empty() ? idle_lanes_.emplace(idle_lanes_.end()) : idle_lanes_.begin();
@@ -181,7 +203,7 @@ void Device::upload(void *to, const void *from, std::size_t bytes, cudaStream_t 
 #pragma omp parallel num_threads(threads)
     for (std::size_t offset = 0; offset < round; offset += piece) {
       const std::size_t length = min(piece, round - offset);
-      copy_share(staging_ + offset, static_cast<const std::byte *>(from) + first + offset, length);
+      copy_share(staging_ + offset, static_cast<const std::byte *>(from) + first + offset, length, true);
       ++shares[offset / piece];
       if (omp_get_thread_num() == 0 && status == cudaSuccess) {
         wait_until(shares[offset / piece], omp_get_num_threads());
@@ -218,7 +240,7 @@ void Device::download(void *to, const void *from, std::size_t bytes, cudaStream_
         ++staged;
       }
       wait_until(staged, static_cast<int>(offset / piece) + 1);
-      copy_share(static_cast<std::byte *>(to) + first + offset, staging_ + offset, min(piece, round - offset));
+      copy_share(static_cast<std::byte *>(to) + first + offset, staging_ + offset, min(piece, round - offset), false);
     }
     check(status, "download");
   }

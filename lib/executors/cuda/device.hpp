@@ -1,6 +1,7 @@
 #pragma once
 
 #include <rbfmap/parallel/cuda_status.hpp>
+#include <rbfmap/parallel/executor.hpp>
 
 #include <array>
 #include <cstddef>
@@ -18,6 +19,7 @@ struct Lane {
   cudaStream_t stream = nullptr; ///< a blocking one, so that it waits for the caller's default stream
   cudaEvent_t done = nullptr;
   int *fault_flag = nullptr; ///< see `Backend::fault_flag`
+  Executor exec;             ///< the first mapping makes it
 };
 
 /// What the mappings on one GPU share for the life of its context: a memory pool, lanes and pinned staging memory.
@@ -29,7 +31,7 @@ public:
   static Device &get(int number, unsigned long long context_id);
 
   /// The lane must be idle when the last pointer to it goes.
-  std::shared_ptr<const Lane> take_lane();
+  std::shared_ptr<Lane> take_lane();
 
   void *allocate(std::size_t bytes, cudaStream_t stream);
   void release(void *pointer, std::size_t bytes, cudaStream_t stream) noexcept;
