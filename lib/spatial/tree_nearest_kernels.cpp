@@ -102,7 +102,7 @@ Buffer<Nearby> Trees::survey(const Tree &tree, Points queries)
   Buffer<Nearby> result(backend_, queries.size);
   const TreeView view = tree.view();
   Nearby *found = result.data();
-  parallel_for(exec_, "survey", Range1D(queries.size).costing(1000), [=] RBFMAP_KERNEL(Index i) {
+  parallel_for(exec_, "survey", Range1D(queries.size).costing(3000), [=] RBFMAP_KERNEL(Index i) {
     const Neighbor nearest = find_near(view, queries[i]);
     const Point at = view.points[max(nearest.point, 0)];
     Vertex points[5];

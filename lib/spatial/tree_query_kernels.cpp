@@ -1,6 +1,8 @@
 #include "spatial/tree_search.hpp"
 #include "spatial/trees.hpp"
 
+#include <algorithm>
+
 namespace rbfmap::kernels
 {
 namespace
@@ -117,34 +119,38 @@ double Trees::spacing(const Tree &tree)
 bool Trees::may_have_duplicates(const Tree &tree)
 {
   const TreeView view = tree.view();
-  const auto has_close_pair = [=] RBFMAP_KERNEL(Index leaf) {
-    const auto node = static_cast<Vertex>(view.first_leaf + leaf);
-    const Box own = view.boxes[node];
-    const double reach = twin_reach(view, leaf);
+  // On a CPU, the points of a leaf share one search. A warp's threads keep in step better with a point each.
+  const int length = divide_up(+TreeView::leaf_size, exec_.lanes());
+  const auto has_close_pair = [=] RBFMAP_KERNEL(Index run) {
+    const Index own_begin = run * length;
+    const Index own_end = min(own_begin + length, view.points.size);
+    const double reach = twin_reach(view, own_begin / TreeView::leaf_size);
+    Box own;
+    for (Index i = own_begin; i < own_end; ++i) {
+      own = own + Box{view.points[i], view.points[i]};
+    }
+    // On a structured mesh, a leaf's box may hold thousands of other leaves, far from its own points.
+    const auto touches = [&](const Box &box) {
+      Index i = squared_distance(box, own) <= reach ? own_begin : own_end;
+      while (i < own_end && squared_distance(box, view.points[i]) > reach) {
+        ++i;
+      }
+      return i < own_end;
+    };
     bool found = false;
-    visit_leaf(view, node, [&](Vertex own_begin, Vertex own_end) {
-      // On a structured mesh, a leaf's box may hold thousands of other leaves, far from its own points.
-      const auto touches = [&](const Box &box) {
-        Vertex i = squared_distance(box, own) <= reach ? own_begin : own_end;
-        while (i < own_end && squared_distance(box, view.points[i]) > reach) {
-          ++i;
+    visit_in_order(view, touches, found, [&](Vertex begin, Vertex end) {
+      int close = 0;
+      for (Index i = own_begin; i < own_end; ++i) {
+        for (Vertex j = begin; j < end; ++j) {
+          close += squared_distance(view.points[i], view.points[j]) <= reach ? 1 : 0;
         }
-        return i < own_end;
-      };
-      visit_in_order(view, touches, found, [&](Vertex begin, Vertex end) {
-        int close = 0;
-        for (Vertex i = own_begin; i < own_end; ++i) {
-          for (Vertex j = begin; j < end; ++j) {
-            close += squared_distance(view.points[i], view.points[j]) <= reach ? 1 : 0;
-          }
-        }
-        found = close > (begin == own_begin ? end - begin : 0);
-      });
+      }
+      found = close > (begin <= own_begin && own_begin < end ? own_end - own_begin : 0);
     });
     return found ? 1 : 0;
   };
-  const Range1D leaves(divide_up<Index>(tree.size(), TreeView::leaf_size));
-  return parallel_reduce(exec_, "find close pairs", leaves.costing(2 * search_cost), 0, has_close_pair, Max{}) > 0;
+  const Range1D runs(divide_up<Index>(tree.size(), length));
+  return parallel_reduce(exec_, "find close pairs", runs.costing(2 * search_cost), 0, has_close_pair, Max{}) > 0;
 }
 
 bool Trees::are_still_twins(const Tree &tree, Points vertices, const Buffer<Vertex> &point_of)
@@ -166,11 +172,14 @@ bool Trees::consists_of_copies(const Tree &tree)
 {
   const TreeView view = tree.view();
   const Index samples = min<Index>(tree.size(), 32);
-  const auto count = [=] RBFMAP_KERNEL(Index sample) {
-    return has_copies(view, static_cast<Vertex>((2 * sample + 1) * view.points.size / (2 * samples))) ? 1 : 0;
-  };
-  return 2 * parallel_reduce(exec_, "find copies", Range1D(samples).costing(10 * search_cost), 0, count, Sum{}) >
-         samples;
+  const Buffer<int> buffer(backend_, samples);
+  int *verdicts = buffer.data();
+  // In a reduction, these long searches would share one warp.
+  parallel_for(exec_, "find copies", Range1D(samples).costing(10 * search_cost), [=] RBFMAP_KERNEL(Index sample) {
+    verdicts[sample] =
+        has_copies(view, static_cast<Vertex>((2 * sample + 1) * view.points.size / (2 * samples))) ? 1 : 0;
+  });
+  return 2 * std::ranges::count(buffer.read(), 1) > samples;
 }
 
 Labels Trees::label_duplicates(const Tree &tree, Closeness closeness)
