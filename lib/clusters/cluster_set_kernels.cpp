@@ -61,8 +61,9 @@ void Clusters::choose_corners(ClusterSet &set, Points centres)
   const Vertex *lists = set.centres.data();
   Vertex *corners = set.corners.data();
   const int size = set.size;
-  parallel_for(exec_, "choose corners", Range1D(set.charts.size()).costing(20 * size), [=] RBFMAP_KERNEL(Index i) {
-    find_corners(centres, lists + i * size, size, corners + i * ClusterSet::corner_count);
+  const TeamRange teams{set.charts.size(), ScratchSize{}.add<double>(4 * size), 32, 20 * size};
+  parallel_for(exec_, "choose corners", teams, [=] RBFMAP_KERNEL(Team & team) {
+    find_corners(team, centres, lists + team.index() * size, size, corners + team.index() * ClusterSet::corner_count);
   });
 }
 

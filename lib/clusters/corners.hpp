@@ -6,6 +6,7 @@
 // Any other field changes by about 3e-8 of what that function leaves of it.
 
 #include "clusters/cluster_kernels.hpp"
+#include "instructions/intrinsics.hpp"
 
 #include <cstring>
 
@@ -71,25 +72,30 @@ private:
   double shears_[3][3]{};
 };
 
-/// Each corner is the centre that lies farthest off the earlier ones, so no centre has large coordinates.
-RBFMAP_INLINE void find_corners(Points points, const Vertex *list, int count, Vertex *corners)
+/// Each corner is the centre that lies farthest off the earlier ones, so no centre has large coordinates. The team is
+/// one warp, with four doubles of scratch memory for each centre.
+RBFMAP_INLINE void find_corners(Team &team, Points points, const Vertex *list, int count, Vertex *corners)
 {
-  const auto farthest = [&](const Simplex &simplex, int edges) {
-    Vertex best = list[0];
-    double largest = -1;
-    for (int j = 0; j < count; ++j) {
+  double *squares = team.scratch<double>(4 * count);
+  const MutablePoints own{squares + count, count, count};
+  Team::for_each(count, [&](int j) { own.set(j, points[list[j]]); });
+  Team::barrier();
+  const auto take_farthest = [&](int corner, const Simplex &simplex, int edges) {
+    Team::for_each(count, 1, [&](int j, int) {
       double parts[3];
-      const Point rest = simplex.reduce(points[list[j]], edges, parts);
-      best = dot(rest, rest) > largest ? list[j] : best;
-      largest = max(largest, dot(rest, rest));
-    }
-    return best;
+      const Point rest = simplex.reduce(own[j], edges, parts);
+      squares[j] = dot(rest, rest);
+    });
+    const double largest = Team::largest(count, [&](int j) { return squares[j]; });
+    const auto first =
+        -static_cast<int>(Team::largest(count, [&](int j) { return squares[j] < largest ? 1 - count : -j; }));
+    Team::single([&] { corners[corner] = list[first]; });
+    return own[first];
   };
-  corners[0] = farthest(Simplex(points[list[0]]), 0);
-  Simplex simplex(points[corners[0]]);
+  Simplex simplex(take_farthest(0, Simplex(own[0]), 0));
+  RBFMAP_GPU_UNROLL()
   for (int edge = 0; edge < 3; ++edge) {
-    corners[edge + 1] = farthest(simplex, edge);
-    simplex.extend(edge, points[corners[edge + 1]]);
+    simplex.extend(edge, take_farthest(edge + 1, simplex, edge));
   }
 }
 

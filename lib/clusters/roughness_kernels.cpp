@@ -60,7 +60,7 @@ struct LimitResults {
     for (Vertex k = sites.offsets[site]; k < sites.offsets[site + 1] && verdicts.has_doubt != nullptr; ++k) {
       const std::uint8_t *flags = verdicts.has_doubt + Index{sites.clusters[k].cluster} * components;
       RBFMAP_GPU_UNROLL()
-      for (int c = 0; c < run; ++c) {
+      for (int c = 0; c < (loads_abreast > 1 ? run : end - part * run); ++c) {
         has_doubt |= part * run + c < end ? flags[part * run + c] : 0;
       }
     }
@@ -142,7 +142,7 @@ public:
     if (doubts != nullptr) {
       backend_.zero(doubts, sites.sites * components * sizeof(double));
     }
-    for_each_value(exec_, "limit results", Range1D(sites.sites).costing(8), divide_up(components, +LimitResults::run),
+    for_each_value(exec_, "limit results", Range1D(sites.sites).costing(24), divide_up(components, +LimitResults::run),
                    LimitResults{sites, verdicts, components, results, doubts});
   }
 

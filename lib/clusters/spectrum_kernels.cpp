@@ -13,7 +13,7 @@ constexpr double rough_for_quadratic = 0.03;
 constexpr double rough_for_quartic = 0.012;
 constexpr double rough_for_cubic = 0.025;
 
-/// A thread takes a cluster, four centres at a time. Term 0 is the constant, which is not stored.
+/// A team takes a cluster, and a thread four centres at a time. Term 0 is the constant, which is not stored.
 template <int Coarse, int Terms>
 struct FindSpectrum {
   const Chart *charts;
@@ -23,86 +23,105 @@ struct FindSpectrum {
   std::int16_t *values;
   Spectra::Scales *scales;
 
-  RBFMAP_KERNEL void operator()(Index cluster) const
+  [[nodiscard]] ScratchSize scratch() const
   {
+    return ScratchSize{}.add<double>(divide_up(size, 4) * stride).add<double>(at(Terms + 1, 0));
+  }
+
+  RBFMAP_KERNEL void operator()(Team &team) const
+  {
+    const Index cluster = team.index();
     const Chart &chart = charts[cluster];
-    Quad rows[Terms + 1];
-    QuadSum sums[(Terms + 1) * (Terms + 2) / 2] = {};
-    for (int first = 0; first < chart.count; first += 4) {
-      list_terms(cluster, first, rows);
-      RBFMAP_GPU_UNROLL()
-      for (int k = 0; k <= Terms; ++k) {
-        RBFMAP_GPU_UNROLL()
-        for (int l = 0; l <= k; ++l) {
-          add_products(sums[at(k, l)], rows[k], rows[l]);
-        }
+    const int quads = divide_up(size, 4);
+    double *terms = team.scratch<double>(quads * stride);
+    double *factor = team.scratch<double>(at(Terms + 1, 0));
+    const auto term = [&](int quad, int k) { return load_quad(terms + quad * stride + 4 * k); };
+    Team::for_each(4 * quads, [&](int j) {
+      const Point u = j < chart.count ? chart.local(centres[lists[cluster * size + j]]) : Point{};
+      double *own = terms + j / 4 * stride + j % 4;
+      own[0] = j < chart.count ? 1 : 0;
+      own[4] = u.x;
+      own[8] = u.y;
+      own[12] = u.z;
+    });
+    Team::barrier();
+    Team::for_each(quads, [&](int quad) { list_higher_terms(chart, terms + quad * stride); });
+    Team::barrier();
+    // Rows k and `Terms - k` of the triangle together have one length.
+    Team::for_each(at(Terms + 1, 0), [&](int entry) {
+      const int pair = entry / (Terms + 2);
+      const int place = entry % (Terms + 2);
+      const int k = place <= pair ? pair : Terms - pair;
+      const int l = place <= pair ? place : place - pair - 1;
+      QuadSum sum{};
+      for (int quad = 0; quad < quads; ++quad) {
+        add_products(sum, term(quad, k), term(quad, l));
       }
-    }
+      factor[at(k, l)] = total_of(sum);
+    });
+    Team::barrier();
 
     // Cholesky's factor, with the reciprocals on the diagonal. It leaves out what depends on earlier terms, and higher
     // terms once they would take more than three fifths of the centres.
-    double factor[(Terms + 1) * (Terms + 2) / 2];
     int kept = 0;
     int kept_coarse = 0;
-    for (int k = 0; k <= Terms; ++k) {
-      const double whole = total_of(sums[at(k, k)]);
-      double rest = whole;
-      for (int l = 0; l < k; ++l) {
-        double entry = total_of(sums[at(k, l)]);
+    RBFMAP_GPU_UNROLL(1)
+    for (int l = 0; l <= Terms; ++l) {
+      const auto rest_of = [&](int k) {
+        double rest = factor[at(k, l)];
         for (int m = 0; m < l; ++m) {
-          entry -= factor[at(k, m)] * factor[at(l, m)];
+          rest -= factor[at(k, m)] * factor[at(l, m)];
         }
-        factor[at(k, l)] = entry *= factor[at(l, l)];
-        rest -= entry * entry;
-      }
-      const bool is_kept = rest > 1e-9 * whole && rest > 1e-30 && (k <= 3 || 5 * (kept + 1) <= 3 * chart.count);
-      factor[at(k, k)] = is_kept ? inverse_root(rest) : 0;
+        return rest;
+      };
+      const double rest = rest_of(l);
+      const bool is_kept =
+          rest > 1e-9 * factor[at(l, l)] && rest > 1e-30 && (l <= 3 || 5 * (kept + 1) <= 3 * chart.count);
+      const double inverse = is_kept ? inverse_root(rest) : 0;
       kept += is_kept ? 1 : 0;
-      kept_coarse = k <= Coarse ? kept : kept_coarse;
+      kept_coarse = l <= Coarse ? kept : kept_coarse;
+      Team::barrier();
+      Team::for_each(Terms + 1 - l, [&](int k) { factor[at(l + k, l)] = k == 0 ? inverse : rest_of(l + k) * inverse; });
+      Team::barrier();
     }
-    for (int first = 0; first < size; first += 4) {
-      list_terms(cluster, first, rows);
-      RBFMAP_GPU_UNROLL()
-      for (int k = 0; k <= Terms; ++k) {
-        Quad rest = rows[k];
-        RBFMAP_GPU_UNROLL()
+    // Unrolled, this would hold the whole factor in a GPU's registers, and spill it.
+    RBFMAP_GPU_UNROLL(1)
+    for (int k = 0; k <= Terms; ++k) {
+      Team::for_each(quads, [&](int quad) {
+        Quad rest = term(quad, k);
         for (int l = 0; l < k; ++l) {
-          add_scaled(rest, -factor[at(k, l)], rows[l]);
+          add_scaled(rest, -factor[at(k, l)], term(quad, l));
         }
-        add_scaled(rows[k] = Quad{}, factor[at(k, k)], rest);
-        if (k > 0) {
-          write(rows[k], values + (cluster * round_up(size, 4) + first) * Terms + 4 * (k - 1));
-        }
-      }
+        Quad row{};
+        add_scaled(row, factor[at(k, k)], rest);
+        store_quad(terms + quad * stride + 4 * k, row);
+      });
     }
+    Team::barrier();
+    Team::for_each(quads * Terms, [&](int place) {
+      write(term(place / Terms, place % Terms + 1), values + 4 * (cluster * quads * Terms + place));
+    });
     const auto scale = [&](int taken, double rough) {
       return static_cast<float>(chart.count > taken ? 1 / ((chart.count - taken) * rough * rough) : 0);
     };
-    scales[cluster] = {scale(kept_coarse, rough_for_quadratic),
-                       scale(kept, chart.dimensions > 2 ? rough_for_cubic : rough_for_quartic), scale(0, 1)};
+    Team::single([&] {
+      scales[cluster] = {scale(kept_coarse, rough_for_quadratic),
+                         scale(kept, chart.dimensions > 2 ? rough_for_cubic : rough_for_quartic), scale(0, 1)};
+    });
   }
 
 private:
+  /// Between the terms of two quads. The two spare doubles spread them over the banks of a GPU's shared memory.
+  static constexpr int stride = 4 * (Terms + 1) + 2;
+
   RBFMAP_KERNEL static int at(int row, int column) { return row * (row + 1) / 2 + column; }
 
   /// Those that a chart lacks are 0, and so are all after its last centre.
-  RBFMAP_KERNEL void list_terms(Index cluster, int first, Quad *rows) const
+  RBFMAP_KERNEL static void list_higher_terms(const Chart &chart, double *rows)
   {
-    const Chart &chart = charts[cluster];
-    double own[4][4] = {};
-    for (int j = 0; j < 4; ++j) {
-      const Point u = first + j < chart.count ? chart.local(centres[lists[cluster * size + first + j]]) : Point{};
-      own[0][j] = first + j < chart.count ? 1 : 0;
-      own[1][j] = u.x;
-      own[2][j] = u.y;
-      own[3][j] = u.z;
-    }
-    for (int k = 0; k < 4; ++k) {
-      rows[k] = Quad{own[k][0], own[k][1], own[k][2], own[k][3]};
-    }
-    const Quad x = rows[1];
-    const Quad y = chart.dimensions > 1 ? rows[2] : Quad{};
-    const Quad z = chart.dimensions > 2 ? rows[3] : Quad{};
+    const Quad x = load_quad(rows + 4);
+    const Quad y = chart.dimensions > 1 ? load_quad(rows + 8) : Quad{};
+    const Quad z = chart.dimensions > 2 ? load_quad(rows + 12) : Quad{};
     const Quad xx = x * x;
     const Quad xy = x * y;
     const Quad yy = y * y;
@@ -112,7 +131,9 @@ private:
     const Quad of_volume[] = {xx * x, xx * y, x * yy, yy * y, xx * z, xy * z, yy * z, x * zz, y * zz, z * zz};
     RBFMAP_GPU_UNROLL()
     for (int k = 3; k < Terms; ++k) {
-      rows[k + 1] = k < Coarse ? squares[k - 3] : chart.dimensions > 2 ? of_volume[k - Coarse] : of_surface[k - Coarse];
+      store_quad(rows + 4 * (k + 1), k < Coarse             ? squares[k - 3]
+                                     : chart.dimensions > 2 ? of_volume[k - Coarse]
+                                                            : of_surface[k - Coarse]);
     }
   }
 
@@ -187,15 +208,18 @@ struct JudgeField {
 Spectra Blocks::find_spectra(const ClusterSet &set, Points centres, bool is_fine)
 {
   const Chart *charts = set.charts.data();
-  const Range1D clusters = Range1D(set.charts.size()).costing(40 * Index{set.size});
+  const Range1D clusters = Range1D(set.charts.size()).costing(5);
   const auto dimensions = [=] RBFMAP_KERNEL(Index i) { return int{charts[i].dimensions}; };
-  Spectra spectra{parallel_reduce(exec_, "find volumes", clusters.costing(5), 0, dimensions, Max{}) == 3, is_fine};
+  Spectra spectra{parallel_reduce(exec_, "find volumes", clusters, 0, dimensions, Max{}) == 3, is_fine};
   with_terms(spectra, [&](auto coarse, auto all) {
-    parallel_for(
-        exec_, "find spectra", clusters,
-        FindSpectrum<coarse, all>{charts, set.centres.data(), set.size, centres,
-                                  spectra.values.reserve(backend_, clusters.size() * round_up(set.size, 4) * all),
-                                  spectra.scales.reserve(backend_, clusters.size())});
+    const FindSpectrum<coarse, all> find{
+        charts,
+        set.centres.data(),
+        set.size,
+        centres,
+        spectra.values.reserve(backend_, clusters.size() * round_up(set.size, 4) * all),
+        spectra.scales.reserve(backend_, clusters.size())};
+    parallel_for(exec_, "find spectra", TeamRange{clusters.size(), find.scratch(), 32, 40 * Index{set.size}}, find);
   });
   return spectra;
 }
@@ -203,7 +227,7 @@ Spectra Blocks::find_spectra(const ClusterSet &set, Points centres, bool is_fine
 void Blocks::judge(const ClusterSet &set, Batch batch, const Judging &judging, const double *field, int components)
 {
   with_terms(*judging.spectra, [&](auto coarse, auto all) {
-    parallel_for(exec_, "judge fields", Range1D(batch.patches.count * components).costing(3 * Index{set.size}),
+    parallel_for(exec_, "judge fields", Range1D(batch.patches.count * components).costing((all + 2) * Index{set.size}),
                  JudgeField<coarse, all>{
                      {judging, set.size}, batch.patches, set.patches.data(), set.columns(), field, components});
   });

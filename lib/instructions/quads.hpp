@@ -58,6 +58,11 @@ RBFMAP_INLINE Quad load_quad(const Entry *from)
   return {{wide(0), wide(1), wide(2), wide(3)}};
 }
 
+RBFMAP_INLINE void store_quad(double *to, const Quad &quad)
+{
+  *reinterpret_cast<Quad *>(to) = quad;
+}
+
 /// For whole sectors that are read once, and should not push the fields out of the cache.
 RBFMAP_INLINE Quad stream_quad(const float *from)
 {
