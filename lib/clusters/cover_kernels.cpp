@@ -2,11 +2,10 @@
 // is accepted unless one of higher priority covers it. Priorities are a fixed function of the position, so the result
 // does not depend on the order in which threads run.
 
-#include "base/hash.hpp"
+#include "clusters/claims.hpp"
 #include "clusters/clusters.hpp"
 #include "clusters/cover_rows.hpp"
 #include "clusters/growth.hpp"
-#include "clusters/membership.hpp"
 #include "clusters/neighborhood.hpp"
 
 #include <algorithm>
@@ -16,15 +15,6 @@ namespace rbfmap::kernels
 {
 namespace
 {
-
-/// Per point: `covered`, or the highest priority that has claimed it. Later rounds outrank earlier ones.
-using Claim = std::uint64_t;
-constexpr Claim covered = ~Claim{0};
-
-RBFMAP_INLINE Claim priority(int round, Vertex point)
-{
-  return Claim(round + 1) << 32 | scramble(point);
-}
 
 /// The uncovered point of a run that is nearest to the mean of those, or -1.
 RBFMAP_INLINE Vertex propose(Points points, const Claim *claims, Index begin, Index end)
@@ -89,21 +79,10 @@ public:
     return {options_.volume_size, {backend_, count}, {backend_, count * options_.volume_size}};
   }
 
-  /// Raises the claims on the points that clusters cover: to the priorities of their seeds, or else for good.
   void claim(const Cover &cover, const Vertex *seeds, double margin = 1)
   {
-    const Visits visits(backend_, exec_, cover, centres_.points.view(), sites_, anchors_);
-    const Membership membership = visits.membership;
-    const double overlap = options_.overlap;
-    const auto round = static_cast<int>(rounds_.size());
-    Claim *claims = claims_.data();
-    parallel_for(exec_, "claim points", visits.range, [=] RBFMAP_KERNEL(Index visit) {
-      membership.visit(visit, [&](Index cluster, Vertex point, Place place) {
-        if (place.is_covered(overlap, margin) || (seeds != nullptr && point == seeds[cluster])) {
-          atomic_max(claims + point, seeds != nullptr ? priority(round, seeds[cluster]) : covered);
-        }
-      });
-    });
+    claim_points(exec_, {backend_, exec_, cover, centres_.points.view(), sites_, anchors_},
+                 {options_.overlap, margin, static_cast<int>(rounds_.size()), seeds}, claims_.data());
   }
 
   Buffer<Vertex> propose_seeds(Index most)

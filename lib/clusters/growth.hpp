@@ -4,7 +4,7 @@
 // As in neighborhood.hpp, ties fall the same way on every executor.
 
 #include "base/hash.hpp"
-#include "base/insertion_sort.hpp"
+#include "base/short_sorts.hpp"
 #include "clusters/chart_fit.hpp"
 #include "clusters/cluster_kernels.hpp"
 #include "instructions/warps.hpp"
@@ -161,7 +161,7 @@ private:
 
   Points points_;
   const EdgesView &edges_;
-  CellMetric metric_;
+  const CellMetric &metric_; ///< a copy would take half of a GPU thread's registers
   int size_;
   int count_ = 1;
   int taken_ = 0;
@@ -198,7 +198,7 @@ RBFMAP_INLINE Chart fit_grown(Points points, const CellMetric &metric, Point sit
       break;
     }
   }
-  insertion_sort(list, count);
+  counting_sort(list, count);
   for (int j = count; j < room; ++j) {
     list[j] = list[count - 1];
   }

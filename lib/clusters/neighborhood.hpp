@@ -5,7 +5,7 @@
 // Ties between equally near centres must fall the same way on every executor. So the sources that include this are
 // compiled without fused multiply-adds, and it uses no function that may be rounded differently.
 
-#include "base/insertion_sort.hpp"
+#include "base/short_sorts.hpp"
 #include "clusters/cluster_kernels.hpp"
 #include "clusters/rows.hpp"
 
@@ -154,36 +154,6 @@ private:
     return count;
   }
 
-  /// A short list is sorted by counting, on which a warp's threads keep in step.
-  RBFMAP_KERNEL void sort_list(int count)
-  {
-    if (count > local_heap) {
-      return insertion_sort(list_, count);
-    }
-    Vertex unsorted[local_heap];
-    for (int j = 0; j < count; ++j) {
-      unsorted[j] = list_[j];
-    }
-    constexpr int together = 8;
-    for (int first = 0; first < count; first += together) {
-      Vertex own[together];
-      int places[together] = {};
-      for (int k = 0; k < together; ++k) {
-        own[k] = unsorted[min(first + k, count - 1)];
-      }
-      for (int j = 0; j < count; ++j) {
-        for (int k = 0; k < together; ++k) {
-          places[k] += unsorted[j] < own[k] + (j < first + k ? 1 : 0) ? 1 : 0;
-        }
-      }
-      for (int k = 0; k < together; ++k) {
-        if (first + k < count) {
-          list_[places[k]] = own[k];
-        }
-      }
-    }
-  }
-
   /// Puts the list in order, and fits its chart.
   RBFMAP_KERNEL Chart fit(int count)
   {
@@ -192,7 +162,7 @@ private:
       has_anchor = has_anchor || list_[j] == anchor_;
     }
     list_[0] = has_anchor ? list_[0] : anchor_;
-    sort_list(count);
+    counting_sort(list_, count);
     int distinct = 1;
     for (int j = 1; j < count; ++j) {
       list_[distinct] = list_[j];

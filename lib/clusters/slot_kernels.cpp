@@ -1,6 +1,6 @@
+#include "clusters/claims.hpp"
 #include "clusters/clusters.hpp"
 #include "clusters/cover_rows.hpp"
-#include "clusters/membership.hpp"
 #include "clusters/neighborhood.hpp"
 
 #include <limits>
@@ -32,6 +32,18 @@ Anchors Clusters::find_anchors(const Tree &centres, Points sites, const Anchors 
     }
   });
   return anchors;
+}
+
+void claim_points(const Executor &exec, const Visits &visits, Claiming how, Claim *claims)
+{
+  const Membership membership = visits.membership;
+  parallel_for(exec, "claim points", visits.range, [=] RBFMAP_KERNEL(Index visit) {
+    membership.visit(visit, [&](Index cluster, Vertex point, Place place) {
+      if (place.is_covered(how.overlap, how.margin) || (how.seeds != nullptr && point == how.seeds[cluster])) {
+        atomic_max(claims + point, how.seeds != nullptr ? priority(how.round, how.seeds[cluster]) : covered);
+      }
+    });
+  });
 }
 
 Slots Clusters::find_slots(const Cover &cover, Points centres, Points sites, const Anchors &anchors, Slight slight)

@@ -151,7 +151,7 @@ public:
         Vertex *list = lists + i * size;
         fill_list(list, heaps, i, size,
                   [&](NeighborHeap &heap) { search_earlier(heap, tree, static_cast<Vertex>(some[i]), eligibility); });
-        insertion_sort(list, size);
+        counting_sort(list, size);
         charts[i] = fit_chart(tree.points, list, size, Layout());
       });
       return set;

@@ -1,5 +1,5 @@
 #include "runtime/field_kernels.hpp"
-#include "base/insertion_sort.hpp"
+#include "base/short_sorts.hpp"
 #include "instructions/intrinsics.hpp"
 #include "runtime/bundles.hpp"
 #include "runtime/select.hpp"

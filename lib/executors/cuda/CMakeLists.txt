@@ -17,6 +17,9 @@ foreach(name block_solve cover cover_motion named_solve stencil)
   set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/cuda/clusters/${name}_kernels.cpp.cu
                APPEND PROPERTY COMPILE_OPTIONS -maxrregcount=128)
 endforeach()
+# Its visits would keep a whole chart in registers for a site or two. With 64, claims take a third less time on an H100.
+set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/cuda/clusters/slot_kernels.cpp.cu
+             APPEND PROPERTY COMPILE_OPTIONS -maxrregcount=64)
 list(TRANSFORM kernels REPLACE ".+" "${CMAKE_CURRENT_BINARY_DIR}/cuda/\\0.cu" OUTPUT_VARIABLE wrappers)
 rbfmap_join_by_options(rbfmap_cuda ${wrappers})
 
