@@ -146,8 +146,8 @@ class InputMesh:
                 f"The {what} has the shape {cells.shape}. Give a row per cell, or one list and cell_offsets."
             )
         if mesh.cell_offsets is None:
-            offsets = np.arange(len(cells) + 1)
-            offsets *= cells.shape[1]
+            step = cells.shape[1]
+            offsets = np.arange(0, cells.size + 1, step) if step > 0 else np.zeros(len(cells) + 1, np.int64)
         else:
             listed = f"list of cell offsets of the {self._label}"
             offsets = _vertex_numbers(wrap(mesh.cell_offsets, listed).on_host(), listed)
