@@ -51,7 +51,7 @@ run_step() {
     # The driver then passes over the machine code. The first run leaves its own in the driver's cache.
     CUDA_FORCE_PTX_JIT=1 RBFMAP_EXECUTOR=cuda $bin/rbfmap_tests \
       --run_test='kernel_tour:!kernel_tour/direct,iterative,fast_sums_and_gradients' &&
-      CUDA_FORCE_PTX_JIT=1 ctest --preset release -L cuda -R "${value:-$without_vendors}" -j 4
+      CUDA_FORCE_PTX_JIT=1 ctest --preset release -L cuda -R "${value:-$without_vendors}" -j 4 --timeout 1800
     ;;
   sanitize)
     if [[ ${value:-memcheck} == memcheck ]]; then
