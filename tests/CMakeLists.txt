@@ -53,15 +53,17 @@ add_executable(rbfmap_tests
   mapping/shells_test.cpp
   mapping/solver_meshes_test.cpp
   mapping/summation_test.cpp
+  parallel/copiers_test.cpp
   spatial/spatial_test.cpp
-  ../lib/executors/cpu/memory_limits.cpp)
+  ../lib/executors/cpu/memory_limits.cpp
+  ../lib/executors/cuda/copiers.cpp)
 target_link_libraries(rbfmap_tests PRIVATE rbfmap_test_support rbfmap_parallel_checks rbfmap_probes Eigen3::Eigen)
 rbfmap_add_basis(matern ../tutorials/custom-basis/matern.cpp)
 add_dependencies(rbfmap_tests matern)
 target_compile_definitions(rbfmap_tests PRIVATE RBFMAP_CONFIG_FOLDER="${PROJECT_SOURCE_DIR}/config"
   RBFMAP_MATERN="$<TARGET_FILE:matern>" RBFMAP_LIBRARY="$<TARGET_FILE:rbfmap>")
 
-foreach(suite basis config parallel)
+foreach(suite basis config parallel staged_copies)
   rbfmap_add_test(${suite}.cpu rbfmap_tests ${suite} cpu)
 endforeach()
 foreach(suite bare_points cross_validation custom_basis deformation geometry global_direct gradient guard guest input

@@ -2,16 +2,8 @@
 
 #include <rbfmap/parallel/config.hpp>
 
-#include <omp.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-#include <atomic>
-#include <cstring>
 #include <map>
 #include <memory>
-#include <thread>
 
 namespace rbfmap
 {
@@ -37,44 +29,6 @@ void copy_directly(void *to, const void *from, std::size_t bytes, cudaStream_t s
   if (bytes > 0) {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy");
     check(cudaStreamSynchronize(stream), "copy");
-  }
-}
-
-/// The bus reads memory faster than the caches of many cores: by 2 to 3% of a set-up on an H100. `to` is aligned.
-/// Returns the number of bytes that it has copied.
-std::size_t write_past_caches([[maybe_unused]] std::byte *to, [[maybe_unused]] const std::byte *from,
-                              [[maybe_unused]] std::size_t bytes)
-{
-  std::size_t done = 0;
-#ifdef __SSE2__
-  for (; done + sizeof(__m128i) <= bytes; done += sizeof(__m128i)) {
-    _mm_stream_si128(reinterpret_cast<__m128i *>(to + done),
-                     _mm_loadu_si128(reinterpret_cast<const __m128i *>(from + done)));
-  }
-  _mm_sfence();
-#endif
-  return done;
-}
-
-/// This thread's part of a copy. Thread 0 makes the CUDA calls, and copies only if there are few others.
-void copy_share(std::byte *to, const std::byte *from, std::size_t bytes, bool is_for_bus)
-{
-  const int idle = omp_get_num_threads() > 3 ? 1 : 0;
-  const int worker = omp_get_thread_num() - idle;
-  const auto share = round_up<std::size_t>(divide_up<std::size_t>(bytes, omp_get_num_threads() - idle), 64);
-  if (worker >= 0 && worker * share < bytes) {
-    const std::size_t first = worker * share;
-    const std::size_t length = min(share, bytes - first);
-    const std::size_t done = is_for_bus ? write_past_caches(to + first, from + first, length) : 0;
-    std::memcpy(to + first + done, from + first + done, length - done);
-  }
-}
-
-/// A barrier for each piece would cost a time slice each where two threads share a core.
-void wait_until(const std::atomic<int> &counter, int count)
-{
-  while (counter < count) {
-    std::this_thread::yield();
   }
 }
 
@@ -198,18 +152,14 @@ void Device::upload(void *to, const void *from, std::size_t bytes, cudaStream_t 
   prepare_staging();
   for (std::size_t first = 0; first < bytes; first += piece * pieces) {
     const std::size_t round = min(piece * pieces, bytes - first);
+    const auto copy = std::make_shared<SharedCopy>(staging_, static_cast<const std::byte *>(from) + first, round, true);
+    copiers_.offer(copy, threads - 1);
     cudaError_t status = cudaSuccess;
-    std::array<std::atomic<int>, pieces> shares{};
-#pragma omp parallel num_threads(threads)
-    for (std::size_t offset = 0; offset < round; offset += piece) {
-      const std::size_t length = min(piece, round - offset);
-      copy_share(staging_ + offset, static_cast<const std::byte *>(from) + first + offset, length, true);
-      ++shares[offset / piece];
-      if (omp_get_thread_num() == 0 && status == cudaSuccess) {
-        wait_until(shares[offset / piece], omp_get_num_threads());
-        status = cudaMemcpyAsync(static_cast<std::byte *>(to) + first + offset, staging_ + offset, length,
-                                 cudaMemcpyHostToDevice, stream);
-      }
+    for (std::size_t offset = 0; offset < round; offset += piece) { // to its end, since the helpers read the source
+      copy->finish(offset);
+      status = status != cudaSuccess ? status
+                                     : cudaMemcpyAsync(static_cast<std::byte *>(to) + first + offset, staging_ + offset,
+                                                       min(piece, round - offset), cudaMemcpyHostToDevice, stream);
     }
     check(cudaStreamSynchronize(stream), "upload");
     check(status, "upload");
@@ -225,22 +175,21 @@ void Device::download(void *to, const void *from, std::size_t bytes, cudaStream_
   prepare_staging();
   for (std::size_t first = 0; first < bytes; first += piece * pieces) {
     const std::size_t round = min(piece * pieces, bytes - first);
+    const auto copy = std::make_shared<SharedCopy>(static_cast<std::byte *>(to) + first, staging_, round, false);
     for (std::size_t offset = 0; offset < round; offset += piece) {
       check(cudaMemcpyAsync(staging_ + offset, static_cast<const std::byte *>(from) + first + offset,
                             min(piece, round - offset), cudaMemcpyDeviceToHost, stream),
             "download");
       check(cudaEventRecord(arrived_[offset / piece], stream), "download");
     }
-    cudaError_t status = cudaSuccess;
-    std::atomic<int> staged = 0;
-#pragma omp parallel num_threads(threads)
+    cudaError_t status = cudaEventSynchronize(arrived_[0]);
+    copiers_.offer(copy, threads - 1);
     for (std::size_t offset = 0; offset < round; offset += piece) {
-      if (omp_get_thread_num() == 0) {
-        status = status == cudaSuccess ? cudaEventSynchronize(arrived_[offset / piece]) : status;
-        ++staged;
-      }
-      wait_until(staged, static_cast<int>(offset / piece) + 1);
-      copy_share(static_cast<std::byte *>(to) + first + offset, staging_ + offset, min(piece, round - offset), false);
+      status = status != cudaSuccess ? status : cudaEventSynchronize(arrived_[offset / piece]);
+      copy->release(min(offset + piece, round));
+    }
+    for (std::size_t offset = 0; offset < round; offset += piece) {
+      copy->finish(offset);
     }
     check(status, "download");
   }

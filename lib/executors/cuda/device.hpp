@@ -1,5 +1,7 @@
 #pragma once
 
+#include "executors/cuda/copiers.hpp"
+
 #include <rbfmap/parallel/cuda_status.hpp>
 #include <rbfmap/parallel/executor.hpp>
 
@@ -43,8 +45,8 @@ public:
   void download(void *to, const void *from, std::size_t bytes, cudaStream_t stream, int threads);
 
 private:
-  static constexpr std::size_t piece = std::size_t{1} << 20;
-  static constexpr std::size_t pieces = 24;
+  static constexpr std::size_t piece = SharedCopy::piece;
+  static constexpr std::size_t pieces = SharedCopy::pieces;
 
   explicit Device(int number);
   void prepare_staging();
@@ -54,6 +56,7 @@ private:
   std::list<Lane> idle_lanes_;
   std::list<Lane> busy_lanes_;
   std::mutex staging_mutex_;
+  Copiers copiers_;
   std::byte *staging_ = nullptr;
   std::array<cudaEvent_t, pieces> arrived_{};
 };
