@@ -18,10 +18,12 @@ Excerpt::Excerpt(const Context &context, std::shared_ptr<const Regions> own_regi
     : regions(std::move(own_regions)), held(held_values), seams(std::move(own_seams)),
       context_(context), mesh_{dealt.form}
 {
-  nodes_.reserve(dealt.nodes.size());
-  cells_.reserve(dealt.cells.size());
-  elements_.reserve(dealt.elements.size());
-  mesh_.links.reserve(dealt.links.size());
+  // Room for the rings costs no memory until it is used, and spares a copy of all.
+  const auto make_room = [](auto &list, const auto &start) { list.reserve(start.size() + start.size() / 2); };
+  make_room(mesh_.nodes, dealt.nodes);
+  make_room(mesh_.cells, dealt.cells);
+  make_room(mesh_.elements, dealt.elements);
+  make_room(mesh_.links, dealt.links);
   const auto [elements, values] = append(dealt);
   owned_ = elements;
   owned_values_ = values;
@@ -43,9 +45,12 @@ std::array<Index, 2> Excerpt::append(const HostElements &more)
   std::vector<Vertex> nodes(more.nodes.size(), -1);
   std::vector<Vertex> cells(more.cells.size(), -1);
   const auto add = [](auto &numbers, auto &list, const auto &entry, const Item &item) {
-    const auto [found, is_new] = numbers.try_emplace(key_of(item), static_cast<Vertex>(list.size()));
-    is_new ? list.push_back(entry) : void();
-    return found->second;
+    Vertex &number = numbers[key_of(item)];
+    if (number < 0) {
+      list.push_back(entry);
+      number = static_cast<Vertex>(list.size() - 1);
+    }
+    return number;
   };
   Index values = 0;
   for (const bool takes_all : {false, true}) {
@@ -62,7 +67,8 @@ std::array<Index, 2> Excerpt::append(const HostElements &more)
     values = takes_all ? values : mesh_.values();
   }
   const auto add_element = [&](Index e) {
-    if (elements_.try_emplace(more.elements[e].id, static_cast<Vertex>(mesh_.size())).second) {
+    if (Vertex &number = elements_[more.elements[e].id]; number < 0) {
+      number = static_cast<Vertex>(mesh_.size());
       HostElement &element = mesh_.elements.emplace_back(more.elements[e]);
       element.cell = more.form.lists_cells ? cells[element.cell] : 0;
       std::ranges::for_each(more.nodes_of(e), [&](Vertex node) { mesh_.links.push_back(nodes[node]); });
@@ -82,6 +88,7 @@ void Excerpt::take_samples()
   std::vector<bool> has_element(mesh_.nodes.size());
   std::ranges::for_each(mesh_.links, [&](Vertex node) { has_element[node] = true; });
   std::vector<Point> own;
+  own.reserve(max(mesh_.values(), std::ssize(mesh_.nodes)) + context_.ranks.size() * landmarks_per_rank);
   for (Index i = 0; i < (is_bare() ? mesh_.values() : std::ssize(mesh_.nodes)); ++i) {
     is_bare() ? own.push_back(mesh_.value(i).at) : has_element[i] ? own.push_back(mesh_.nodes[i].at) : void();
   }
@@ -94,7 +101,9 @@ void Excerpt::take_samples()
   landmarks_ = gather(context_.ranks.communicator(), samples.data(), lengths);
   // This rank's nodes take the place of its samples, so all ranks have the same first landmark.
   const auto first = landmarks_.begin() + std::reduce(lengths.begin(), lengths.begin() + context_.ranks.own());
-  landmarks_.insert(landmarks_.erase(first, first + std::ssize(samples)), own.begin(), own.end());
+  own.insert(own.begin(), landmarks_.begin(), first);
+  own.insert(own.end(), first + std::ssize(samples), landmarks_.end());
+  landmarks_ = std::move(own);
 }
 
 std::vector<Point> Excerpt::list_nodes() const

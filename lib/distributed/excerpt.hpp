@@ -3,8 +3,6 @@
 #include "distributed/box_search.hpp"
 #include "distributed/seams.hpp"
 
-#include <unordered_map>
-
 namespace rbfmap
 {
 
@@ -60,9 +58,9 @@ private:
 
   Context context_;
   HostElements mesh_;
-  std::unordered_map<std::int64_t, Vertex> nodes_;
-  std::unordered_map<std::int64_t, Vertex> cells_;
-  std::unordered_map<std::int64_t, Vertex> elements_;
+  KeyNumbers nodes_{context_.ranks.own()};
+  KeyNumbers cells_{context_.ranks.own()};
+  KeyNumbers elements_{context_.ranks.own()};
   Index owned_ = 0;
   Index owned_values_ = 0;
   Index home_ = 0;

@@ -3,6 +3,8 @@
 #include "distributed/halo_kernels.hpp"
 #include "ranks/ranks.hpp"
 
+#include <unordered_map>
+
 namespace rbfmap
 {
 
@@ -14,6 +16,35 @@ inline std::int64_t key_of(const Item &item)
 {
   return std::int64_t{item.rank} << 32 | item.index;
 }
+
+/// Gives each key a number once. Most keys are this rank's own, and need no hashing.
+class KeyNumbers
+{
+public:
+  explicit KeyNumbers(int own_rank) : rank_(own_rank) {}
+
+  /// -1 until it is set.
+  Vertex &operator[](std::int64_t key)
+  {
+    if (key >> 32 != rank_) {
+      return others_.try_emplace(key, -1).first->second;
+    }
+    const std::size_t index = static_cast<std::uint32_t>(key);
+    own_.resize(max(own_.size(), index + 1), -1);
+    return own_[index];
+  }
+
+  /// Of a key that has one.
+  [[nodiscard]] Vertex at(std::int64_t key) const
+  {
+    return key >> 32 == rank_ ? own_.at(static_cast<std::uint32_t>(key)) : others_.at(key);
+  }
+
+private:
+  int rank_;
+  std::vector<Vertex> own_;
+  std::unordered_map<std::int64_t, Vertex> others_;
+};
 
 inline Buffer<Item> upload(Backend &backend, const Items &items)
 {
@@ -40,9 +71,16 @@ Buffer<T> join(Backend &backend, std::initializer_list<const Buffer<T> *> lists)
 template <class T>
 std::vector<T> join(PerRank<T> lists)
 {
+  std::size_t count = 0;
+  std::ranges::for_each(lists, [&](const std::vector<T> &list) { count += list.size(); });
   std::vector<T> all;
   for (std::vector<T> &list : lists) {
-    all.empty() ? all.swap(list) : void(all.insert(all.end(), list.begin(), list.end()));
+    if (list.size() == count) {
+      return std::move(list);
+    }
+    all.reserve(count);
+    all.insert(all.end(), list.begin(), list.end());
+    list = std::vector<T>();
   }
   return all;
 }

@@ -133,22 +133,23 @@ private:
     WorkMesh site_work(context_, sites);
     const Ownership owners = work.elements.owners;
     CellSurvey survey(alone(context_), std::move(work.elements), work.coordinates);
-    const Buffer<SiteFoot> feet = find_feet(survey, sites, site_work, of_sites);
-    std::vector<Visit> visits = send_visits(survey.elements(), sites, feet, list_members(site_work, members));
+    const std::vector<double> is_member = list_members(site_work, members);
+    std::vector<Visit> visits =
+        send_visits(survey.elements(), sites, find_feet(survey, sites, site_work, of_sites), is_member);
 
     auto visitors = std::make_unique<Visitors>();
-    Items items(visits.size());
-    std::vector<SiteFoot> own_feet(visits.size());
-    std::vector<double> weights(visits.size());
-    for (std::size_t k = 0; k < visits.size(); ++k) {
-      items[k] = visits[k].site;
-      own_feet[k] = {visits[k].foot.at, visits[k].foot.offset, excerpt_.find(visits[k].foot.element)};
-      weights[k] = visits[k].weight;
-    }
-    visits = {};
-    const Buffer<Item> uploaded = upload(backend_, items);
+    const auto column = [&]<class Part>(const Part &part_of) {
+      std::vector<std::decay_t<std::invoke_result_t<Part, const Visit &>>> parts(visits.size());
+      std::ranges::transform(visits, parts.begin(), part_of);
+      return Buffer<typename decltype(parts)::value_type>(backend_, std::span(std::as_const(parts)));
+    };
+    const Buffer<Item> uploaded = column(&Visit::site);
+    const Buffer<SiteFoot> feet = column([&](const Visit &visit) {
+      return SiteFoot{visit.foot.at, visit.foot.offset, excerpt_.find(visit.foot.element)};
+    });
     const auto route = std::make_shared<Route>(context_, sites.held, uploaded);
-    route->weights = {backend_, std::span<const double>(weights)};
+    route->weights = column(&Visit::weight);
+    visits = std::vector<Visit>();
     visitors->points = backend_.halo().points_of(uploaded);
     visitors->centres = survey.centres();
     visitors->fetching = work.fetching();
@@ -157,8 +158,7 @@ private:
     if (interpolates()) {
       survey.connect(fetch_near(work));
     }
-    visitors->on_cells =
-        survey.stand({backend_, std::span<const SiteFoot>(own_feet)}, visitors->points.view(), extent_);
+    visitors->on_cells = survey.stand(feet, visitors->points.view(), extent_);
 
     OnCells found{.far_sites = return_far_sites(*visitors)};
     found.routes = {work.route, route};
@@ -229,6 +229,7 @@ private:
       return excerpt_.regions->holds({mesh.nodes[node].at, mesh.nodes[node].at});
     };
     PerRank<Visit> visits(context_.ranks.size());
+    visits[self].reserve(feet.size());
     std::vector<Visit> shared;
     std::vector<SiteFoot> shared_feet;
     for (Index i = 0; i < std::ssize(feet); ++i) {

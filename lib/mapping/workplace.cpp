@@ -156,11 +156,9 @@ Index WorkMesh::return_first(Index value) const
 
 Workplace::Workplace(const Context &context, std::initializer_list<Points> points) : context_(context)
 {
-  std::vector<Point> all;
-  for (const Points own : points) {
-    std::ranges::copy(download(context.backend, own), std::back_inserter(all));
-  }
-  regions_ = std::make_shared<Regions>(context.ranks.communicator(), all);
+  std::vector<std::vector<Point>> lists;
+  std::ranges::transform(points, std::back_inserter(lists), [&](Points own) { return download(context.backend, own); });
+  regions_ = std::make_shared<Regions>(context.ranks.communicator(), join(std::move(lists)));
 }
 
 Workplace::Workplace(const Context &context, const Geometry &first, const Geometry &second)
@@ -188,12 +186,14 @@ Excerpt Workplace::take(const Geometry &mesh, const Elements &own, bool lists_ce
   HostElements part{{.space = mesh.dimensions(),
                      .on_cells = on_cells,
                      .lists_cells = lists_cells || on_cells || mesh.copies.covered != mesh.copies.made}};
-  const Items values = list_items(backend, load_values(backend, mesh).view(), ranks.own());
-  part.nodes = mesh.on_cells() ? list_items(backend, mesh.cells()->nodes().view(), ranks.own()) : values;
+  Items values = list_items(backend, load_values(backend, mesh).view(), ranks.own());
+  part.nodes =
+      mesh.on_cells() ? list_items(backend, mesh.cells()->nodes().view(), ranks.own()) : std::exchange(values, {});
   part.read(backend, ranks, own);
   const Index cells = on_cells                                           ? mesh.size()
                       : part.form.lists_cells && mesh.cells() != nullptr ? mesh.cells()->stored()->types.size()
                                                                          : 0;
+  part.cells.reserve(cells);
   for (Vertex cell = 0; cell < cells; ++cell) {
     const std::vector<std::int64_t> &originals = mesh.copies.originals;
     part.cells.push_back(

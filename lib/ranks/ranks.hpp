@@ -99,8 +99,10 @@ std::vector<T> ask(Communicator &ranks, const std::vector<T> &questions, const R
 {
   PerRank<T> lists(ranks.place().size);
   std::vector<int> asked(questions.size());
+  std::ranges::transform(questions, asked.begin(), rank_of);
+  lists[ranks.place().rank].reserve(std::ranges::count(asked, ranks.place().rank));
   for (std::size_t k = 0; k < questions.size(); ++k) {
-    lists[asked[k] = rank_of(questions[k])].push_back(questions[k]);
+    lists[asked[k]].push_back(questions[k]);
   }
   lists = exchange(ranks, std::move(lists));
   answer(lists);
