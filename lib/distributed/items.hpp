@@ -3,6 +3,7 @@
 #include "distributed/halo_kernels.hpp"
 #include "ranks/ranks.hpp"
 
+#include <stdexcept>
 #include <unordered_map>
 
 namespace rbfmap
@@ -34,10 +35,14 @@ public:
     return own_[index];
   }
 
-  /// Of a key that has one.
+  /// Throws if the key has none.
   [[nodiscard]] Vertex at(std::int64_t key) const
   {
-    return key >> 32 == rank_ ? own_.at(static_cast<std::uint32_t>(key)) : others_.at(key);
+    const Vertex number = key >> 32 == rank_ ? own_.at(static_cast<std::uint32_t>(key)) : others_.at(key);
+    if (number < 0) {
+      throw std::out_of_range("A key has no number.");
+    }
+    return number;
   }
 
 private:
