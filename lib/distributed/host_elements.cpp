@@ -41,13 +41,6 @@ private:
   std::vector<Vertex> picked_;
 };
 
-template <class T>
-void move_to_end(std::vector<T> &from, std::vector<T> &to)
-{
-  to.empty() ? to.swap(from) : void(to.insert(to.end(), from.begin(), from.end()));
-  from = std::vector<T>();
-}
-
 } // namespace
 
 Box HostElements::box_of(Index e) const
@@ -155,16 +148,15 @@ HostElements send(Communicator &ranks, const HostElements &from, const std::vect
   elements = exchange(ranks, std::move(elements));
   links = exchange(ranks, std::move(links));
 
-  HostElements all{form};
+  Vertex first_node = 0;
+  Vertex first_cell = 0;
   for (std::size_t rank = 0; rank < size; ++rank) {
-    std::ranges::for_each(links[rank], [&](Vertex &node) { node += static_cast<Vertex>(all.nodes.size()); });
-    std::ranges::for_each(elements[rank], [&](HostElement &e) { e.cell += static_cast<Vertex>(all.cells.size()); });
-    move_to_end(nodes[rank], all.nodes);
-    move_to_end(cells[rank], all.cells);
-    move_to_end(elements[rank], all.elements);
-    move_to_end(links[rank], all.links);
+    std::ranges::for_each(links[rank], [&](Vertex &node) { node += first_node; });
+    std::ranges::for_each(elements[rank], [&](HostElement &e) { e.cell += first_cell; });
+    first_node += static_cast<Vertex>(nodes[rank].size());
+    first_cell += static_cast<Vertex>(cells[rank].size());
   }
-  return all;
+  return {form, join(std::move(nodes)), join(std::move(cells)), join(std::move(elements)), join(std::move(links))};
 }
 
 HostElements deal(Communicator &ranks, const Regions &regions, const HostElements &own, bool keeps_loose, double margin)

@@ -22,6 +22,14 @@ struct Visit {
   double weight;
 };
 
+template <class T, class PartOf>
+Buffer<T> upload_part(Backend &backend, const std::vector<Visit> &visits, const PartOf &part_of)
+{
+  std::vector<T> parts(visits.size());
+  std::ranges::transform(visits, parts.begin(), part_of);
+  return {backend, std::span<const T>(parts)};
+}
+
 /// The radius of a cluster, in cells.
 int count_rings(const Options &options, int dimension)
 {
@@ -138,17 +146,12 @@ private:
         send_visits(survey.elements(), sites, find_feet(survey, sites, site_work, of_sites), is_member);
 
     auto visitors = std::make_unique<Visitors>();
-    const auto column = [&]<class Part>(const Part &part_of) {
-      std::vector<std::decay_t<std::invoke_result_t<Part, const Visit &>>> parts(visits.size());
-      std::ranges::transform(visits, parts.begin(), part_of);
-      return Buffer<typename decltype(parts)::value_type>(backend_, std::span(std::as_const(parts)));
-    };
-    const Buffer<Item> uploaded = column(&Visit::site);
-    const Buffer<SiteFoot> feet = column([&](const Visit &visit) {
+    const auto uploaded = upload_part<Item>(backend_, visits, &Visit::site);
+    const auto feet = upload_part<SiteFoot>(backend_, visits, [&](const Visit &visit) {
       return SiteFoot{visit.foot.at, visit.foot.offset, excerpt_.find(visit.foot.element)};
     });
     const auto route = std::make_shared<Route>(context_, sites.held, uploaded);
-    route->weights = column(&Visit::weight);
+    route->weights = upload_part<double>(backend_, visits, &Visit::weight);
     visits = std::vector<Visit>();
     visitors->points = backend_.halo().points_of(uploaded);
     visitors->centres = survey.centres();
