@@ -40,7 +40,8 @@ def make_grid(kind: int, side: int) -> tuple[NDArray[np.float64], NDArray[np.int
 
 
 def wave(points: Any) -> Any:
-    return np.sin(points @ [3, 2, 1])
+    """Without a matrix product, whose threads would still spin during the next set-up."""
+    return np.sin((np.asarray(points) * [3, 2, 1]).sum(axis=-1))
 
 
 def median_ms(work: Callable[[], Any]) -> float:
