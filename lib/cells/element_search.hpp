@@ -221,30 +221,15 @@ RBFMAP_INLINE SiteFoot find_foot(const ElementIndexView &index, Point site, doub
 {
   SiteFoot best{{}, {}, -1};
   visit_nearest_first(index.tree, site, bound, [&](Vertex begin, Vertex end) {
-    // Listing the candidates first lets a warp's threads measure theirs at the same time.
-    static_assert(TreeView::leaf_size < 32);
-    int candidates = 0;
-    for (Vertex j = begin; j < end; ++j) {
-      candidates |= squared_distance(index.boxes[j], site) < bound ? 1 << (j - begin) : 0;
-    }
-    // The element with the nearest centre goes first, since it leaves few others to measure.
-    Neighbor likely;
-    for (int rest = best.element < 0 ? candidates : 0; rest != 0; rest &= rest - 1) {
-      const Vertex j = begin + trailing_zeros(rest);
-      const double square = squared_distance(index.tree.points[j], site);
-      likely = square < likely.squared_distance ? Neighbor{j, square} : likely;
-    }
-    for (; candidates != 0 && bound > 0; likely = {}) {
-      const Vertex j = likely.point >= 0 ? likely.point : begin + trailing_zeros(candidates);
-      candidates ^= 1 << (j - begin);
-      if (squared_distance(index.boxes[j], site) < bound && is_wanted(index.order[j])) {
-        const SiteFoot found = measure(index.mesh, index.order[j], site, bound);
+    visit_items(index.tree, index.boxes, site, begin, end, bound, best.element < 0, [&](Vertex place) {
+      if (is_wanted(index.order[place])) {
+        const SiteFoot found = measure(index.mesh, index.order[place], site, bound);
         if (dot(found.offset, found.offset) < bound) {
           best = found;
           bound = dot(found.offset, found.offset);
         }
       }
-    }
+    });
   });
   return best;
 }

@@ -112,6 +112,34 @@ RBFMAP_INLINE double beyond_fences(const FacetsView &mesh, const Box &box, const
   return max(gaps[0], gaps[1]);
 }
 
+/// Calls `visitor(place in the tree)` for the items of a leaf whose boxes are nearer to a point than a squared
+/// distance, which the visitor may lower. While none has been found, the item with the nearest centre goes first, since
+/// it leaves few others to measure.
+template <class Visitor>
+RBFMAP_INLINE void visit_items(const TreeView &tree, const Box *boxes, Point point, Vertex begin, Vertex end,
+                               const double &bound, bool has_none, const Visitor &visitor)
+{
+  // Listing the candidates first lets a warp's threads measure theirs at the same time.
+  static_assert(TreeView::leaf_size < 32);
+  int candidates = 0;
+  for (Vertex j = begin; j < end; ++j) {
+    candidates |= squared_distance(boxes[j], point) < bound ? 1 << (j - begin) : 0;
+  }
+  Neighbor likely;
+  for (int rest = has_none ? candidates : 0; rest != 0; rest &= rest - 1) {
+    const Vertex j = begin + trailing_zeros(rest);
+    const double square = squared_distance(tree.points[j], point);
+    likely = square < likely.squared_distance ? Neighbor{j, square} : likely;
+  }
+  for (; candidates != 0 && bound > 0; likely = {}) {
+    const Vertex j = likely.point >= 0 ? likely.point : begin + trailing_zeros(candidates);
+    candidates ^= 1 << (j - begin);
+    if (squared_distance(boxes[j], point) < bound) {
+      visitor(j);
+    }
+  }
+}
+
 struct Foot {
   Point offset;     ///< from the point to its foot
   Index facet = -1; ///< none, if negative
@@ -129,19 +157,10 @@ RBFMAP_INLINE Foot find_foot(const FacetsView &mesh, Point point, double bound, 
     return max(squared_distance(box, point), beyond * beyond);
   };
   visit_by_gap(mesh.tree, gap_to, bound, [&](Vertex begin, Vertex end) {
-    // The facet with the nearest centre goes first, since it leaves few others to measure.
-    Vertex likely = begin;
-    double least = infinity;
-    for (Vertex j = begin; j < end && best.facet < 0; ++j) {
-      const double square = squared_distance(mesh.tree.points[j], point);
-      likely = square < least ? j : likely;
-      least = min(least, square);
-    }
-    for (Vertex j = begin; j < end; ++j) {
-      const Vertex place = j == begin ? likely : j == likely ? begin : j;
+    visit_items(mesh.tree, mesh.boxes, point, begin, end, bound, best.facet < 0, [&](Vertex place) {
       const Vertex number = mesh.order[place];
       const Facet &facet = mesh.facets[number];
-      if (squared_distance(mesh.boxes[place], point) < bound && facet.measure > 0 && is_wanted(facet)) {
+      if (facet.measure > 0 && is_wanted(facet)) {
         const Point offset = offset_to(facet, mesh.dimension, point);
         const double square = dot(offset, offset);
         const double rank = square + aside * squared_distance(offset, across(facet, mesh.dimension, offset));
@@ -150,7 +169,7 @@ RBFMAP_INLINE Foot find_foot(const FacetsView &mesh, Point point, double bound, 
           bound = rank;
         }
       }
-    }
+    });
   });
   return best;
 }

@@ -32,8 +32,9 @@ ClusterBlocks::ClusterBlocks(Backend &backend, ClusterSet clusters, const Cluste
   if (stored && lender != nullptr && lender->can_hold(set_)) {
     memory_ = lender->memory_;
   } else {
-    // The spare rows are for the sites that enter clusters as a mesh moves.
-    const Index rows = stored ? set_.rows + set_.rows / 64 : 0;
+    // The spare rows are for the sites that enter clusters as a mesh moves. A target that slides out of the benchmark's
+    // `cube` by one spacing takes a twentieth more clusters.
+    const Index rows = stored ? set_.rows + set_.rows / 16 : 0;
     memory_ = std::make_shared<Memory>(Memory{{backend, rows * set_.row_bytes()}});
   }
   solve_whole();

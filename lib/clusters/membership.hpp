@@ -96,6 +96,14 @@ struct Membership {
   template <class Visitor>
   RBFMAP_KERNEL void visit(Index number, const Visitor &visitor) const
   {
+    visit(
+        number, [](Index, Vertex) { return true; }, visitor);
+  }
+
+  /// The same where `is_wanted(cluster, site)`.
+  template <class Wanted, class Visitor>
+  RBFMAP_KERNEL void visit(Index number, const Wanted &is_wanted, const Visitor &visitor) const
+  {
     const Index entry = entry_of(number);
     if (is_repeated(entry)) {
       return;
@@ -103,6 +111,9 @@ struct Membership {
     const Index cluster = cluster_of(entry);
     const Chart &chart = charts[cluster];
     const Vertex centre = lists[entry];
+    if (offsets == nullptr && !is_wanted(cluster, centre)) {
+      return;
+    }
     const Point anchor = chart.local(centres[centre]);
     if (offsets == nullptr) {
       const double distance = chart.per_radius * length(anchor - chart.middle);
@@ -115,6 +126,9 @@ struct Membership {
     }
     const Index begin = first_member(number, entry);
     for (Index k = begin; k < min<Index>(offsets[centre + 1], begin + Anchors::run); ++k) {
+      if (!is_wanted(cluster, members[k])) {
+        continue;
+      }
       const Point foot = chart.foot(chart.local(sites[members[k]]));
       const double distance = chart.per_radius * length(foot - chart.middle);
       const double detour = min(chart.per_radius * length(foot - anchor), longest_detour);

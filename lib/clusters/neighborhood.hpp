@@ -92,7 +92,7 @@ private:
   {
     Vertex two[2];
     double squares[2];
-    NeighborHeap(two, squares, 2).search(tree_, site_);
+    NeighborHeap(two, squares, 2).search(tree_.around(anchor_), site_);
     return two[0] == anchor_ ? two[1] : two[0];
   }
 
@@ -102,7 +102,8 @@ private:
     Vertex five[5];
     double squares[5];
     const Point anchor = tree_.points[anchor_];
-    return opposite_ >= 0 && NeighborHeap(five, squares, 5).search(tree_, anchor) < squared_distance(site_, anchor);
+    return opposite_ >= 0 &&
+           NeighborHeap(five, squares, 5).search(tree_.around(anchor_), anchor) < squared_distance(site_, anchor);
   }
 
   /// A site in a hole, or beyond the rim, needs centres that spread several times as far as it is from them. So it
@@ -146,7 +147,8 @@ private:
       const int wanted = divide_up(size - count, rows - k);
       const bool at_site = options_.rule == Rule::Nearest && rows_.count == 1;
       fill_list(list_ + count, spare_, 0, wanted, [&](NeighborHeap &heap) {
-        const double square = heap.search(tree_, at_site ? site_ : tree_.points[rows_.centres[k]] + shift_);
+        const Vertex centre = rows_.centres[k];
+        const double square = heap.search(tree_.around(centre), at_site ? site_ : tree_.points[centre] + shift_);
         layout_.row_radius = k == 0 ? std::sqrt(square) : layout_.row_radius;
       });
       count += wanted;

@@ -60,7 +60,7 @@ struct LimitResults {
     for (Vertex k = sites.offsets[site]; k < sites.offsets[site + 1] && verdicts.has_doubt != nullptr; ++k) {
       const std::uint8_t *flags = verdicts.has_doubt + Index{sites.clusters[k].cluster} * components;
       RBFMAP_GPU_UNROLL()
-      for (int c = 0; c < (loads_abreast > 1 ? run : end - part * run); ++c) {
+      for (int c = 0; c < padded_length(end - part * run, run); ++c) {
         has_doubt |= part * run + c < end ? flags[part * run + c] : 0;
       }
     }

@@ -14,8 +14,9 @@ namespace rbfmap::kernels
 {
 
 /// The nearest centre within 27° of the perpendicular to some directions, or one nearly as near; or -1.
-RBFMAP_INLINE Vertex find_across(const TreeView &tree, Point from, const Directions &flat, double range)
+RBFMAP_INLINE Vertex find_across(const TreeView &tree, Vertex centre, const Directions &flat, double range)
 {
+  const Point from = tree.points[centre];
   const double scale = 1 / (range * range); // so that no fourth power overflows
   const auto gap_to = [&](const Box &box) {
     // An offset is across if twice its part along the directions is less than the rest. That difference changes by at
@@ -32,7 +33,7 @@ RBFMAP_INLINE Vertex find_across(const TreeView &tree, Point from, const Directi
   Neighbor best{-1, range * range};
   double bound = best.squared_distance;
   int leaves = 0;
-  visit_by_gap(tree, gap_to, bound, [&](Vertex begin, Vertex end) {
+  visit_by_gap(tree.around(centre), gap_to, bound, [&](Vertex begin, Vertex end) {
     visit_points(tree, from, begin, end, best.squared_distance, [&](Vertex point, double r2) {
       const Point rest = flat.across(tree.points[point] - from);
       if (r2 < best.squared_distance && 5 * dot(rest, rest) > 4 * r2) {
@@ -45,10 +46,11 @@ RBFMAP_INLINE Vertex find_across(const TreeView &tree, Point from, const Directi
 }
 
 /// The centre that a step from another leads to, if it is at least half a step ahead and more ahead than aside; or -1.
-RBFMAP_INLINE Vertex take_step(const TreeView &tree, Point from, Point step, double haste = 1)
+RBFMAP_INLINE Vertex take_step(const TreeView &tree, Vertex centre, Point step, double haste = 1)
 {
+  const Point from = tree.points[centre];
   const double square = dot(step, step);
-  const Vertex next = find_near(tree, from + step, square, haste).point;
+  const Vertex next = find_near(tree.around(centre), from + step, square, haste).point;
   if (next < 0) {
     return -1;
   }
@@ -89,7 +91,7 @@ struct Rows {
   /// is far less than that unevenness.
   static constexpr double trial_haste = 1.2;
 
-  Vertex centres[most];
+  Vertex centres[most]{};
   int count = 0;
 
   /// Adds a centre and others in the rows before and behind it, up to `wanted` in all. If `strict`, each step must be
@@ -107,11 +109,11 @@ struct Rows {
       End moved{-1, {}};
       if (end.centre >= 0) {
         const Point from = tree.points[end.centre];
-        moved.centre = take_step(tree, from, end.step, strict ? trial_haste : 1);
+        moved.centre = take_step(tree, end.centre, end.step, strict ? trial_haste : 1);
         moved.step = tree.points[max(moved.centre, 0)] - from;
         if (strict && moved.centre >= 0 &&
             (std::fabs(dot(moved.step, end.step) / dot(end.step, end.step) - 1) > unevenness ||
-             has_point_within(tree, from + 0.5 * moved.step, dot(moved.step, moved.step) / 9))) {
+             has_point_within(tree.around(end.centre), from + 0.5 * moved.step, dot(moved.step, moved.step) / 9))) {
           moved.centre = -1;
         }
       }
@@ -132,6 +134,7 @@ struct Surroundings {
   int near_dimensions = 0;
   double near_radius = 0; ///< of the nearest 16
   Point steps[2];         ///< to the next row, along the directions that the nearest do not span
+  Rows trials[2];         ///< those that these steps have been seen to lead to
   int long_directions = 0;
   bool is_pole = false; ///< whether the nearest 16 form a ring around the centre
 
@@ -139,7 +142,7 @@ struct Surroundings {
   RBFMAP_KERNEL void find(const TreeView &tree, Vertex centre, Vertex opposite)
   {
     const Point from = tree.points[centre];
-    const double radius = measure_nearest(tree, from);
+    const double radius = measure_nearest(tree, centre);
     if (const Point across = spanned.across(tree.points[max(opposite, 0)] - from);
         opposite >= 0 && length(across) > radius) {
       const Vertex facing = find_facing(tree, from, across);
@@ -150,7 +153,7 @@ struct Surroundings {
     const int even_rows = long_directions > 0 && near_dimensions == 1 ? 3 : 5;
     const double range = std::sqrt(tree.boxes[1].squared_diagonal()) / (even_rows - 1);
     for (Directions seen = spanned; seen.count < 3 && long_directions < 2;) {
-      const Vertex next = find_across(tree, from, seen, range);
+      const Vertex next = find_across(tree, centre, seen, range);
       if (next < 0) {
         break;
       }
@@ -159,6 +162,7 @@ struct Surroundings {
       Rows trial;
       trial.walk(tree, centre, step, even_rows, true);
       if (trial.count == even_rows) {
+        trials[long_directions] = trial;
         spanned.add(steps[long_directions++] = step);
       }
     }
@@ -170,12 +174,15 @@ struct Surroundings {
     // Each row keeps four centres for every direction that it spans.
     const int most = max(size / (4 * min(near_dimensions, 2)), 2);
     const int widest = long_directions == 1 ? min(most, near_dimensions == 1 ? 7 : 5) : most >= Rows::most ? 5 : 3;
-    Rows line;
-    line.walk(tree, centre, steps[0], widest);
+    Rows line = trials[0];
+    if (line.count != widest) {
+      line.count = 0;
+      line.walk(tree, centre, steps[0], widest);
+    }
     Rows rows = line;
     if (long_directions == 2) {
-      rows.count = 0;
-      for (int k = 0; k < line.count; ++k) {
+      rows = trials[1].count == widest ? trials[1] : Rows();
+      for (int k = rows.count > 0 ? 1 : 0; k < line.count; ++k) {
         rows.walk(tree, line.centres[k], steps[1], k == 0 ? widest : k <= 2 ? 3 : 1);
       }
     }
@@ -207,8 +214,9 @@ struct Surroundings {
 
 private:
   /// Returns the radius of the centres that it has judged by.
-  RBFMAP_KERNEL double measure_nearest(const TreeView &tree, Point from)
+  RBFMAP_KERNEL double measure_nearest(const TreeView &tree, Vertex centre)
   {
+    const Point from = tree.points[centre];
     // A row is known by three centres on each side, and a layer by two rings.
     constexpr int in_row = 7;
     constexpr int in_layer = 16;
@@ -219,7 +227,7 @@ private:
     double squares[in_layer];
     const int found = static_cast<int>(min<Index>(in_layer, tree.points.size));
     NeighborHeap heap(near, squares, found);
-    heap.search(tree, from);
+    heap.search(tree.around(centre), from);
     heap.sort();
     near_radius = std::sqrt(squares[found - 1]);
     // A lattice has at most 12 nearest neighbours, and the next lie √2 times as far.

@@ -27,8 +27,7 @@ Anchors Clusters::find_anchors(const Tree &centres, Points sites, const Anchors 
     if (36 * anchor.squared_distance >
         tree.boxes[tree.first_leaf + anchor.point / TreeView::leaf_size].squared_diagonal()) {
       // This step finds the other side if the site is at least a fifth of the way there.
-      const Point from = tree.points[anchor.point];
-      atomic_max(opposites + anchor.point, take_step(tree, from, 2.5 * (sites[i] - from)));
+      atomic_max(opposites + anchor.point, take_step(tree, anchor.point, 2.5 * (sites[i] - tree.points[anchor.point])));
     }
   });
   return anchors;
@@ -38,9 +37,13 @@ void claim_points(const Executor &exec, const Visits &visits, Claiming how, Clai
 {
   const Membership membership = visits.membership;
   parallel_for(exec, "claim points", visits.range, [=] RBFMAP_KERNEL(Index visit) {
-    membership.visit(visit, [&](Index cluster, Vertex point, Place place) {
+    const auto claim_of = [&](Index cluster) {
+      return how.seeds != nullptr ? priority(how.round, how.seeds[cluster]) : covered;
+    };
+    const auto would_raise = [&](Index cluster, Vertex point) { return peek(claims + point) < claim_of(cluster); };
+    membership.visit(visit, would_raise, [&](Index cluster, Vertex point, Place place) {
       if (place.is_covered(how.overlap, how.margin) || (how.seeds != nullptr && point == how.seeds[cluster])) {
-        atomic_max(claims + point, how.seeds != nullptr ? priority(how.round, how.seeds[cluster]) : covered);
+        atomic_max(claims + point, claim_of(cluster));
       }
     });
   });

@@ -29,6 +29,16 @@ inline constexpr int loads_abreast = 4;
 inline constexpr int loads_abreast = 1;
 #endif
 
+/// The length of a short loop whose body checks its own index. A GPU takes the most, so that it can unroll the loop.
+RBFMAP_INLINE int padded_length([[maybe_unused]] int length, [[maybe_unused]] int most)
+{
+#ifdef RBFMAP_GPU_BUILD
+  return most;
+#else
+  return length;
+#endif
+}
+
 template <class Integer>
 RBFMAP_INLINE int trailing_zeros(Integer value)
 {
@@ -89,6 +99,17 @@ RBFMAP_INLINE double plain_quotient(double a, double b)
   return fma(estimate, fma(error, error, error), estimate);
 #else
   return a / b;
+#endif
+}
+
+/// Reads what other threads may be changing by atomic operations.
+template <class Integer>
+RBFMAP_INLINE Integer peek(const Integer *address)
+{
+#ifdef __CUDA_ARCH__
+  return *static_cast<const volatile Integer *>(address);
+#else
+  return __atomic_load_n(address, __ATOMIC_RELAXED);
 #endif
 }
 

@@ -15,6 +15,13 @@ struct TreeView {
   Points points;
   const Box *boxes = nullptr;
   Vertex first_leaf = 1;
+  Vertex start = 1; ///< the node that `visit_by_gap` searches first, and then climbs from
+
+  /// For a search near one of the points. It measures one box on each level in place of two.
+  [[nodiscard]] RBFMAP_KERNEL TreeView around(Vertex point) const
+  {
+    return {points, boxes, first_leaf, first_leaf + point / leaf_size};
+  }
 };
 
 struct Tree {

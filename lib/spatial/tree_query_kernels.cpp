@@ -60,7 +60,7 @@ struct Group {
     double squares[Most + 1];
     const int count = static_cast<int>(min<Index>(Most + 1, tree.points.size));
     NeighborHeap heap(points, squares, count);
-    heap.search(tree, tree.points[point]);
+    heap.search(tree.around(point), tree.points[point]);
     heap.sort();
     for (int k = 1; k + 1 < count && squares[k] <= reach; ++k) {
       size = squares[k] <= gap * gap * squares[k + 1] ? k + 1 : size;
@@ -80,7 +80,7 @@ struct Group {
 RBFMAP_INLINE Vertex first_twin(const TreeView &tree, Vertex point)
 {
   const double reach = twin_reach(tree, point / TreeView::leaf_size);
-  return find_nearest(tree, tree.points[point], point).squared_distance > reach
+  return find_nearest(tree.around(point), tree.points[point], point).squared_distance > reach
              ? point
              : min(point, Group<most_twins>(tree, point, twin_gap, reach).first());
 }
@@ -110,7 +110,7 @@ double Trees::spacing(const Tree &tree)
   const Index samples = min<Index>(tree.size(), 4096);
   const auto logarithm = [=] RBFMAP_KERNEL(Index sample) {
     const auto point = static_cast<Vertex>(sample * view.points.size / samples);
-    return std::log(find_nearest(view, view.points[point], point).squared_distance);
+    return std::log(find_nearest(view.around(point), view.points[point], point).squared_distance);
   };
   const double sum = parallel_reduce(exec_, "spacing", Range1D(samples).costing(search_cost), 0.0, logarithm, Sum{});
   return std::exp(0.5 * sum / static_cast<double>(samples));

@@ -88,7 +88,8 @@ RBFMAP_INLINE void visit_by_gap(const TreeView &tree, const Gap &gap_to, const d
   Vertex postponed[deepest_tree];
   double gaps[deepest_tree];
   int count = 0;
-  Vertex node = 1;
+  Vertex top = tree.start; // of the subtree that is being searched
+  Vertex node = top;
   double gap = 0;
   while (true) {
     while (gap < bound && node < tree.first_leaf) {
@@ -97,18 +98,24 @@ RBFMAP_INLINE void visit_by_gap(const TreeView &tree, const Gap &gap_to, const d
       node = 2 * node + guessed(right < left);
       gap = min(left, right);
       postponed[count] = node ^ 1;
-      gaps[count++] = max(left, right);
+      gaps[count] = max(left, right);
+      count += gaps[count] < bound ? 1 : 0;
     }
     if (gap < bound) {
       visit_leaf(tree, node, visitor);
     }
     do {
-      if (count == 0) {
+      if (count > 0) {
+        node = postponed[--count];
+        gap = gaps[count];
+      } else if (top > 1) {
+        node = top ^ 1;
+        gap = gap_to(tree.boxes[node]);
+        top /= 2;
+      } else {
         return;
       }
-      gap = gaps[--count];
     } while (gap >= bound);
-    node = postponed[count];
   }
 }
 
