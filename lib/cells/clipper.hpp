@@ -14,6 +14,23 @@ RBFMAP_INLINE Point between(Point a, double height_a, Point b, double height_b)
   return a + (height_a / (height_a - height_b)) * (b - a);
 }
 
+/// Whether one side of a target's prism cuts off all of a source's facet. This is far quicker than to clip it.
+RBFMAP_INLINE bool lies_beside(const Facet &source, const FacetsView &targets, Index number)
+{
+  const Facet &target = targets.facets[number];
+  for (int side = 0; side < target.count; ++side) {
+    const Point inward = targets.prisms[number].inward[side];
+    double highest = -infinity;
+    for (int k = 0; k < source.count; ++k) {
+      highest = max(highest, dot(inward, source.corners[k] - source.corners[0]));
+    }
+    if (highest < dot(inward, target.corners[side] - source.corners[0])) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /// Positions count from the first corner of the source's facet.
 class Clipper
 {

@@ -24,8 +24,8 @@ RBFMAP_INLINE double height_between(const Facet &own, int own_dimension, const F
 }
 
 /// With the nearest facet within a distance that has this sign, or any.
-[[gnu::noinline]] RBFMAP_INLINE Contact find_contact(const Facet &source, const FacetsView &targets, double distance,
-                                                     double sign, bool takes_any, Reach reach)
+RBFMAP_INLINE Contact find_contact(const Facet &source, const FacetsView &targets, double distance, double sign,
+                                   bool takes_any, Reach reach)
 {
   const auto is_wanted = [&](const Facet &other) { return takes_any || faces_alike(source, other, sign); };
   const Foot foot = find_foot(targets, source.centre(), distance * distance, is_wanted);

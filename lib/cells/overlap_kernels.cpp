@@ -68,7 +68,7 @@ struct Candidates {
     return find_foot(targets, point, bound, [&](const Facet &other) { return accepts(i, other); });
   }
 
-  [[gnu::noinline]] RBFMAP_KERNEL void operator()(Index i, CandidateList &list) const
+  RBFMAP_KERNEL void operator()(Index i, CandidateList &list) const
   {
     const Facet &source = facets[i];
     const Contact &contact = contacts[i];
@@ -138,6 +138,9 @@ struct Finder {
       const Facet &facet = search.facets[i];
       const Facet &other = search.targets.facets[number];
       double sum = 0;
+      if (lies_beside(facet, search.targets, number)) {
+        return sum;
+      }
       Clipper clipper(facet, search.targets, number);
       clipper.visit([&](const Point *, double measure) { sum += measure; });
       sum = sum > least_piece * min(facet.measure, other.measure) ? sum : 0;

@@ -93,8 +93,8 @@ private:
   [[nodiscard]] RBFMAP_KERNEL bool share_a_node(Index a, Index b) const
   {
     const ElementsView &mesh = index.mesh;
-    bool shares = false;
-    for (int k = 0; k < mesh.shape(a).corners; ++k) {
+    bool shares = a == b;
+    for (int k = 0; !shares && k < mesh.shape(a).corners; ++k) {
       const Vertex node = index.welded[mesh.nodes[a * mesh.stride + k]];
       for (int j = 0; j < mesh.shape(b).corners; ++j) {
         shares = shares || index.welded[mesh.nodes[b * mesh.stride + j]] == node;

@@ -76,8 +76,9 @@ Buffer<T> sum_by(Backend &backend, const Executor &exec, const Groups &groups, T
   T *terms = buffer.data();
   parallel_for(exec, "list terms", Range1D(buffer.size()).costing(20),
                [=] RBFMAP_KERNEL(Index i) { terms[i] = term(i); });
-  backend.fields().sum(groups, reinterpret_cast<const double *>(terms), reinterpret_cast<double *>(sums.data()),
-                       sizeof(T) / sizeof(double)); // NOLINT(bugprone-sizeof-expression): T may be a double
+  backend.fields().sum_in_pieces(groups, reinterpret_cast<const double *>(terms),
+                                 reinterpret_cast<double *>(sums.data()),
+                                 sizeof(T) / sizeof(double)); // NOLINT(bugprone-sizeof-expression): T may be a double
   return sums;
 }
 

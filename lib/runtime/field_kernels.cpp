@@ -225,23 +225,23 @@ public:
 
   Groups group(const Buffer<Vertex> &group_of, Index groups) override
   {
+    // Atomic counts of a few large groups would wait for each other.
+    if (group_of.size() > largest_small_group * groups) {
+      return group_by_sorting(group_of, groups);
+    }
     const Range1D items = Range1D(group_of.size()).costing(2 * scattered);
     const auto size_buffer = Buffer<Vertex>::zeros(backend_, groups);
     const Vertex *labels = group_of.data();
     Vertex *sizes = size_buffer.data();
     parallel_for(exec_, "count members", items, [=] RBFMAP_KERNEL(Index i) { atomic_add(sizes + labels[i], 1); });
     const auto size_of = [=] RBFMAP_KERNEL(Index g) { return sizes[g]; };
-    Groups result{prefix_sums<Vertex>(backend_, exec_, groups, size_of), {backend_, items.size()}};
+    const Vertex largest = parallel_reduce(exec_, "largest group", Range1D(groups), 0, size_of, Max{});
+    if (largest > largest_small_group) {
+      return group_by_sorting(group_of, groups);
+    }
+    Groups result{prefix_sums<Vertex>(backend_, exec_, groups, size_of), {backend_, items.size()}, largest};
     const Vertex *offsets = result.offsets.data();
     Vertex *members = result.members.data();
-    result.largest = parallel_reduce(exec_, "largest group", Range1D(groups), 0, size_of, Max{});
-    if (result.largest > Groups::crowd) {
-      result.crowded = select(backend_, exec_, groups, [=] RBFMAP_KERNEL(Index g) { return sizes[g] > Groups::crowd; });
-    }
-    if (result.largest > largest_small_group) {
-      sort_members(group_of, groups, members);
-      return result;
-    }
     parallel_for(exec_, "list members", items, [=] RBFMAP_KERNEL(Index i) {
       members[offsets[labels[i] + 1] - atomic_add(sizes + labels[i], -1)] = static_cast<Vertex>(i);
     });
@@ -250,16 +250,26 @@ public:
     return result;
   }
 
-  void sort_members(const Buffer<Vertex> &group_of, Index groups, Vertex *members)
+  Groups group_by_sorting(const Buffer<Vertex> &group_of, Index groups)
   {
-    const Buffer<std::uint64_t> buffer(backend_, group_of.size());
+    const Index count = group_of.size();
+    Groups result{{backend_, groups + 1}, count_up(count)};
+    const Buffer<std::uint64_t> buffer(backend_, count);
     const Vertex *labels = group_of.data();
     std::uint64_t *keys = buffer.data();
-    parallel_for(exec_, "group keys", Range1D(buffer.size()), [=] RBFMAP_KERNEL(Index i) {
-      keys[i] = labels[i];
-      members[i] = static_cast<Vertex>(i);
+    Vertex *offsets = result.offsets.data();
+    parallel_for(exec_, "group keys", Range1D(count), [=] RBFMAP_KERNEL(Index i) { keys[i] = labels[i]; });
+    backend_.sort(keys, result.members.data(), count, std::bit_width(static_cast<std::uint64_t>(groups)));
+    parallel_for(exec_, "find groups", Range1D(groups + 1).costing(50), [=] RBFMAP_KERNEL(Index g) {
+      offsets[g] = static_cast<Vertex>(lower_bound(keys, count, static_cast<std::uint64_t>(g)));
     });
-    backend_.sort(keys, members, buffer.size(), std::bit_width(static_cast<std::uint64_t>(groups)));
+    const auto size_of = [=] RBFMAP_KERNEL(Index g) { return offsets[g + 1] - offsets[g]; };
+    result.largest = parallel_reduce(exec_, "largest group", Range1D(groups), 0, size_of, Max{});
+    if (result.largest > Groups::crowd) {
+      result.crowded =
+          select(backend_, exec_, groups, [=] RBFMAP_KERNEL(Index g) { return size_of(g) > Groups::crowd; });
+    }
+    return result;
   }
 
   void gather(const Buffer<Vertex> &indices, const double *from, double *to, int components) override
@@ -284,6 +294,33 @@ public:
   void sum(const Groups &groups, const double *from, double *to, int components, const Vertex *places) override
   {
     sum_groups<false>(exec_, "sum groups", groups, from, to, components, places);
+  }
+
+  void sum_in_pieces(const Groups &groups, const double *from, double *to, int components) override
+  {
+    constexpr Vertex length = Groups::crowd;
+    if (groups.largest <= length * length) {
+      return sum(groups, from, to, components, nullptr);
+    }
+    const Index count = groups.size();
+    const Vertex *offsets = groups.offsets.data();
+    const Buffer<Vertex> sums = prefix_sums<Vertex>(
+        backend_, exec_, count, [=] RBFMAP_KERNEL(Index g) { return divide_up(offsets[g + 1] - offsets[g], length); });
+    const Buffer<Vertex> group_of(backend_, sums.read(count));
+    const Groups pieces{{backend_, group_of.size() + 1}, Buffer<Vertex>::copy_of(backend_, groups.members), length};
+    const Vertex *first = sums.data();
+    Vertex *owners = group_of.data();
+    Vertex *starts = pieces.offsets.data();
+    parallel_for(exec_, "cut groups", Range1D(pieces.offsets.size()).costing(50), [=] RBFMAP_KERNEL(Index piece) {
+      const Index g = find_owner(first, count + 1, piece);
+      starts[piece] = offsets[g] + static_cast<Vertex>(piece - first[g]) * length;
+      if (g < count) {
+        owners[piece] = static_cast<Vertex>(g);
+      }
+    });
+    const Buffer<double> parts(backend_, pieces.size() * components);
+    sum(pieces, from, parts.data(), components, nullptr);
+    sum(group(group_of, count), parts.data(), to, components, nullptr);
   }
 
   void average(const Groups &groups, const double *from, double *to, int components) override

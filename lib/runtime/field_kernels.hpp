@@ -120,6 +120,9 @@ public:
   virtual void sum(const Groups &groups, const double *from, double *to, int components,
                    const Vertex *places = nullptr) = 0;
 
+  /// The same for a set-up, which may allocate. A very large group then occupies many teams in place of one.
+  virtual void sum_in_pieces(const Groups &groups, const double *from, double *to, int components) = 0;
+
   /// Each group's mean, which is exact if its values are equal. An empty group gets 0.
   virtual void average(const Groups &groups, const double *from, double *to, int components) = 0;
 
