@@ -51,26 +51,26 @@ void benchmark_cells()
   const Grid fluid = make_grid(Quad, 1000, 1000).moved(to_pipe(0.3));
   const Grid faces = fluid.cells();
   const Grid solid = make_grid(Quad, 1111, 900).moved(to_pipe(0.3003));
-  const std::pair target{150.0, 0.3};
   print_times("integral-preserving, cells",
               time_mapping(faces, solid.cells(), "constraint: integral-preserving", faces.sample(franke)), "target",
-              target);
+              {27.6, 0.144});
   print_times("integral-preserving, points",
-              time_mapping(fluid, solid, "constraint: integral-preserving", fluid.sample(franke)), "target", target);
+              time_mapping(fluid, solid, "constraint: integral-preserving", fluid.sample(franke)), "target",
+              {67.2, 0.204});
   print_times("nodal-loads", time_mapping(faces, solid, "constraint: nodal-loads", faces.sample(franke)), "target",
-              target);
+              {33.6, 0.168});
   print_times("pressure-loads", time_mapping(faces, solid, "constraint: pressure-loads", faces.sample(franke)),
-              "target", target);
+              "target", {48, 0.372});
   print_times("pressure-loads, bare points",
-              time_mapping(faces.places(), solid, "constraint: pressure-loads", faces.sample(franke)), "none",
-              {NAN, NAN});
+              time_mapping(faces.places(), solid, "constraint: pressure-loads", faces.sample(franke)), "target",
+              {85.2, 1.68});
 
   const Pair meshes = sphere(1000000);
   const auto time_points = [&](const std::string &entries) {
     return time_mapping(meshes.source, meshes.target, entries, meshes.source.sample(franke));
   };
   const auto plain = time_points("method: rbf");
-  print_times("non-negative", time_points("non-negative: true"), "target", {80, 0.25});
+  print_times("non-negative", time_points("non-negative: true"), "target", {32.4, 0.228});
   print_times("bounds: local", time_points("bounds: local"), "default; 1.3 and 1.5 x", plain);
   print_times("bounds: [0, 1]", time_points("bounds: [0, 1]"), "default; 1.3 and 1.5 x", plain);
 }

@@ -56,7 +56,7 @@ void measure(const std::string &name, const Pair &meshes, double set_up_limit, d
 void benchmark_default_cpu()
 {
   measure("sphere", sphere(1000000), 3300, 70);
-  measure("cube", cube(1000000), 7000, 300);
+  measure("cube", cube(1000000), 7000, 116);
 }
 
 void benchmark_default_scipy()

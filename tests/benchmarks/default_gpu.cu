@@ -81,6 +81,7 @@ struct Targets {
   double map;
   double vector;
   double mebibytes;
+  double least_mebibytes = NAN; ///< with minimal-memory
 };
 
 /// Returns the times of the set-up and of a map.
@@ -109,8 +110,8 @@ void measure_in_full(const std::string &name, Pair meshes, Targets targets)
   const auto [set_up, map] = measure(name, work, targets);
   print_row(name + ": memory held over map time", 1e-6 * work.mapping->report().memory_bytes / map, "GB/s",
             "device copy", copy_bandwidth());
-  print_row(name + ": scalar map, host arrays", work.host_map_ms(1), "ms", "target", 3);
-  print_row(name + ": 3-vector map, host arrays", work.host_map_ms(3), "ms", "target", 6.5);
+  print_row(name + ": scalar map, host arrays", work.host_map_ms(1), "ms", "target", 1.1);
+  print_row(name + ": 3-vector map, host arrays", work.host_map_ms(3), "ms", "target", 3);
   const auto [forth, back] = work.both_ways_ms(32);
   print_row(name + ": 32 fields, on the device", forth, "ms", "32 scalars", 32 * map);
   print_row(name + ": their transpose", back, "ms", "32 scalars", 32 * map);
@@ -122,16 +123,16 @@ void measure_in_full(const std::string &name, Pair meshes, Targets targets)
   print_row(name + ": its RMS error", work.error(), "", "target", targets.error);
   work.set_up_ms({.execution_mode = ExecutionMode::MinimalMemory});
   print_row(name + ": minimal-memory map", work.device_map_ms(5), "ms", "stored", map);
-  print_row(name + ": minimal-memory peak", work.peak_mebibytes(), "MiB", "target", 500);
+  print_row(name + ": minimal-memory peak", work.peak_mebibytes(), "MiB", "target", targets.least_mebibytes);
 }
 
 } // namespace
 
 void benchmark_default()
 {
-  measure_in_full("sphere", sphere(million), {1.3e-11, 1.1, 20, 0.35, 0.45, 700});
-  measure_in_full("cube", cube(million), {1e-7, 1.1, 55, 0.5, 0.65, 1200});
-  measure_in_full("graded", graded(million), {1e-10, 1.1, 20, 0.35, 0.45, 700});
+  measure_in_full("sphere", sphere(million), {1.3e-11, 1.1, 20, 0.35, 0.45, 700, 360});
+  measure_in_full("cube", cube(million), {1e-7, 1.1, 55, 0.46, 0.65, 1150, 406});
+  measure_in_full("graded", graded(million), {1e-10, 1.1, 20, 0.35, 0.45, 700, 356});
 }
 
 void benchmark_solver_meshes()
