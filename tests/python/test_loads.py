@@ -123,6 +123,17 @@ class Sides(Loads):
                     self.assertAlmostEqual((forces * pipe.points)[:, :2].sum() / (2 * np.pi), sign, delta=0.06)
                     self.assertEqual(abs(forces[abs(np.hypot(*pipe.points.T[:2]) - radius) > 1e-3]).max(), 0)
 
+    def test_each_large_sheet_faces_as_most_of_its_area_does(self):
+        def plate(shift, count, excess):
+            grid = block(steps(count, shift, shift + 1), steps(count))
+            is_up = np.arange(count**2)[:, None] < count**2 // 2 + excess
+            return Grid(grid.points, np.where(is_up, grid.cells, grid.cells[:, ::-1]))
+
+        wall = plate(0, 150, 1) + plate(2, 4, -1) + plate(4, 160, -1)
+        shell = plate(0, 6, 18) + plate(2, 6, 18) + plate(4, 6, 18)
+        forces = self.press(wall, shell, fluid_side="front")
+        self.assert_close(forces[:, 2].reshape(3, -1).sum(axis=1), [-1, 1, 1])
+
     def test_a_duct_does_not_turn_the_sides_of_a_vane(self):
         side = block(steps(11), steps(9))
         duct = tube([3], 20).moved(lambda x, y, z: (8 * z - 4, y, x))
