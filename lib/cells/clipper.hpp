@@ -14,23 +14,6 @@ RBFMAP_INLINE Point between(Point a, double height_a, Point b, double height_b)
   return a + (height_a / (height_a - height_b)) * (b - a);
 }
 
-/// Whether one side of a target's prism cuts off all of a source's facet. This is far quicker than to clip it.
-RBFMAP_INLINE bool lies_beside(const Facet &source, const FacetsView &targets, Index number)
-{
-  const Facet &target = targets.facets[number];
-  for (int side = 0; side < target.count; ++side) {
-    const Point inward = targets.prisms[number].inward[side];
-    double highest = -infinity;
-    for (int k = 0; k < source.count; ++k) {
-      highest = max(highest, dot(inward, source.corners[k] - source.corners[0]));
-    }
-    if (highest < dot(inward, target.corners[side] - source.corners[0])) {
-      return true;
-    }
-  }
-  return false;
-}
-
 /// Positions count from the first corner of the source's facet.
 class Clipper
 {
@@ -40,15 +23,22 @@ public:
       : source_(source), dimension_(targets.dimension)
   {
     // A side is open if no neighbour takes what lies beyond it. These come last, so that they cut only what is lost.
-    count_ = number >= 0 ? targets.facets[number].count : 0;
-    const double sign = number >= 0 && dot(source.facing(), targets.facets[number].facing()) < 0 ? -1 : 1;
-    for (int k = 0, last = count_ - 1; k < count_; ++k) {
+    for (int k = 0; number >= 0 && k < targets.facets[number].count && !is_empty_; ++k) {
+      const Facet &target = targets.facets[number];
       const Prism &prism = targets.prisms[number];
-      const Vertex neighbor = prism.neighbors[k];
-      const bool is_open = neighbor < 0 || !faces_alike(source, targets.facets[neighbor], sign);
-      const int place = is_open ? last-- : first_open_++;
-      normals_[place] = prism.inward[k];
-      levels_[place] = dot(prism.inward[k], targets.facets[number].corners[k] - source.corners[0]);
+      const double level = dot(prism.inward[k], target.corners[k] - source.corners[0]);
+      int beyond = 0;
+      for (int j = 0; j < source.count; ++j) {
+        beyond += dot(prism.inward[k], source.corners[j] - source.corners[0]) < level ? 1 : 0;
+      }
+      is_empty_ = beyond == source.count;
+      if (beyond > 0 && !is_empty_) {
+        const double sign = dot(source.facing(), target.facing()) < 0 ? -1 : 1;
+        const bool is_open = prism.neighbors[k] < 0 || !faces_alike(source, targets.facets[prism.neighbors[k]], sign);
+        const int place = is_open ? --first_open_ : closed_++;
+        normals_[place] = prism.inward[k];
+        levels_[place] = level;
+      }
     }
   }
 
@@ -56,6 +46,9 @@ public:
   template <class Visit>
   RBFMAP_KERNEL void visit(const Visit &visit)
   {
+    if (is_empty_) {
+      return;
+    }
     constexpr int most = 10; // a cut adds one corner, or two to a warped quadrilateral
     Unset<Point[most], 2> rings;
     int size = source_.count;
@@ -64,7 +57,8 @@ public:
     }
     Point *ring = rings[0];
     Point *spare = rings[1];
-    for (int side = 0; side < count_; ++side) {
+    for (int turn = 0; turn < closed_ + 4 - first_open_; ++turn) {
+      const int side = turn < closed_ ? turn : first_open_ + turn - closed_;
       double heights[most];
       double lowest = 0;
       for (int k = 0; k < size; ++k) {
@@ -110,8 +104,10 @@ private:
 
   const Facet &source_;
   int dimension_;
-  int count_ = 0;
-  int first_open_ = 0;
+  bool is_empty_ = false;
+  // The sides that cut: the closed ones from the start, and the open ones up to the end.
+  int closed_ = 0;
+  int first_open_ = 4;
   Point normals_[4];
   double levels_[4];
 };

@@ -138,9 +138,6 @@ struct Finder {
       const Facet &facet = search.facets[i];
       const Facet &other = search.targets.facets[number];
       double sum = 0;
-      if (lies_beside(facet, search.targets, number)) {
-        return sum;
-      }
       Clipper clipper(facet, search.targets, number);
       clipper.visit([&](const Point *, double measure) { sum += measure; });
       sum = sum > least_piece * min(facet.measure, other.measure) ? sum : 0;
