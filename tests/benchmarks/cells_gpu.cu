@@ -1,4 +1,4 @@
-// Cells and ranges on the GPU. The targets are for an H100.
+// Cells and ranges on the GPU. The targets are a fifth more than version 0.3.0 took on an H100.
 
 #include "benchmark.hpp"
 #include "support/array.hpp"
